@@ -1,0 +1,140 @@
+"""Finding the stores that belong to a project under other ids, and merging them in."""
+
+from __future__ import annotations
+
+import os
+
+from somtum import home, notices
+from somtum.project import id_of, split_remote
+from somtum.workspace import database_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from somtum.project import Project
+    from somtum.workspace import Workspace
+
+_MARKER = "somtum.json"
+_SUBFOLDERS_TRIED = 5_000
+
+
+def described(project_id: str) -> dict[str, Any]:
+    """A store's name, remote and folder. The original Somtum recorded none of them."""
+    return home.read_state(home.path("projects", project_id, "project.json"))
+
+
+def store_ids() -> list[str]:
+    names = home.names_in(home.path("projects"))
+    return [name for name in names if os.path.exists(database_of(name))]
+
+
+def _marker(project: Project) -> dict[str, Any]:
+    return home.read_state(os.path.join(project.common_dir, _MARKER)) if project.common_dir else {}
+
+
+def former_ids(project: Project) -> list[str]:
+    """The ids that the original Somtum may have given this project."""
+    spellings = {project.root, project.root + "/", project.main_root, project.folder}
+    if project.remote:
+        spellings.add(project.remote)
+    if parts := project.remote and split_remote(project.remote):
+        for host, repository in {parts, (parts[0].lower(), parts[1].lower())}:
+            starts = (f"https://{host}/", f"http://{host}/", f"git@{host}:", f"ssh://git@{host}/")
+            for start in starts:
+                spellings.update(start + repository + end for end in ("", "/", ".git", ".git/"))
+    return sorted({id_of(spelling) for spelling in spellings} - {project.id})
+
+
+def strays(project: Project) -> list[str]:
+    """Stores to merge in. Cheap enough for every hook."""
+    former = former_ids(project)
+    marker = _marker(project)
+    # A checkout that still stands at its old place was copied, not moved.
+    if marker.get("id", project.id) != project.id and not marker.get("remote"):
+        old_root = str(marker.get("root"))
+        if old_root == project.main_root or not os.path.exists(os.path.join(old_root, ".git")):
+            former.append(id_of(old_root))
+    return [name for name in dict.fromkeys(former) if os.path.exists(database_of(name))]
+
+
+def remote_changed(project: Project) -> bool:
+    marker = _marker(project)
+    return bool(marker.get("remote")) and marker.get("id") != project.id
+
+
+def _subfolder_strays(project: Project) -> list[str]:
+    """The original opened a new store for each subfolder that it was started in."""
+    unclaimed = {name for name in store_ids() if name != project.id and not described(name)}
+    found = []
+    if unclaimed and project.git_dir:
+        for tried, (folder, inner, files) in enumerate(os.walk(project.root)):
+            if tried > _SUBFOLDERS_TRIED:
+                break
+            if folder != project.root and ".git" in inner + files:
+                inner.clear()
+            elif id_of(folder) in unclaimed:
+                found.append(id_of(folder))
+            inner[:] = [name for name in inner if name[0] != "." and name != "node_modules"]
+    return found
+
+
+def bring_up_to_date(workspace: Workspace) -> None:
+    """Make or migrate the stores, index what others wrote to them, and merge in the strays."""
+    for store in (workspace.store, workspace.global_store):
+        store.index_foreign_writes()
+    if workspace.project.located:
+        _adopt(workspace)
+
+
+def _adopt(workspace: Workspace) -> None:
+    """Merge in the project's strays, and record which store is now its own."""
+    project = workspace.project
+    description = {"name": project.name, "remote": project.address, "root": project.main_root}
+    is_new = described(project.id) != description
+    for stray in strays(project) + (_subfolder_strays(project) if is_new else []):
+        merge(workspace, stray)
+    if is_new:
+        home.write_state(project.path("project.json"), description)
+    marker = _marker(project)
+    if remote_changed(project) and marker["id"] in store_ids():
+        notices.post(
+            project,
+            "remote",
+            f"This checkout's remote was {marker['remote']}, whose memories stay apart. "
+            f"To bring them here: somtum projects merge {marker['id']}",
+        )
+    if project.common_dir and marker != (current := {"id": project.id, **description}):
+        from contextlib import suppress
+
+        with suppress(OSError):  # A read-only checkout works; only a move goes unnoticed.
+            home.write_state(os.path.join(project.common_dir, _MARKER), current)
+
+
+def merge(workspace: Workspace, source_id: str) -> None:
+    """Move another store into this project's. Its database stays among the backups."""
+    import shutil
+    from contextlib import closing
+
+    from somtum.locks import locked
+    from somtum.store import backups, merging
+    from somtum.store.migrations import open_store
+
+    target = workspace.store
+    with locked(home.path("projects", ".merge.lock"), workspace.patience):
+        if not os.path.exists(database_of(source_id)):
+            return
+        with closing(
+            open_store(database_of(source_id), source_id, workspace.redact, workspace.patience)
+        ) as source:
+            merging.absorb(target, source)
+            backups.take(source, f"merged-{source_id}")
+        for name in ("backups", "sync"):
+            if os.path.isdir(kept := os.path.join(source.folder, name)):
+                shutil.copytree(kept, workspace.project.path(name), dirs_exist_ok=True)
+        for name in ("config.json", "pauses.json"):
+            kept = os.path.join(source.folder, name)
+            if os.path.exists(kept) and not os.path.exists(workspace.project.path(name)):
+                os.replace(kept, workspace.project.path(name))
+        shutil.rmtree(source.folder)
+    notices.withdraw(workspace.project, "remote")

@@ -1,0 +1,1 @@
+"""Everything that touches SQLite, and the Markdown copies that follow it."""

@@ -1,0 +1,37 @@
+"""Copies of a database, kept in `backups/` beside it."""
+
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from somtum import home
+from somtum.store.database import Store
+
+
+def folder(store: Store) -> Path:
+    return Path(store.folder, "backups")
+
+
+def of(store: Store) -> list[Path]:
+    """This store's backups, oldest first."""
+    return sorted(folder(store).glob("*.sqlite"))
+
+
+def take(store: Store, reason: str) -> Path:
+    home.make_folder(str(folder(store)))
+    backup = folder(store) / f"{home.now()}-{reason}.sqlite"
+    partial = folder(store) / "partial"
+    partial.unlink(missing_ok=True)
+    partial.touch(mode=0o600)
+    with closing(sqlite3.connect(partial)) as copy:
+        store.db.backup(copy)
+        copy.execute("PRAGMA journal_mode = DELETE")
+    os.replace(partial, backup)
+    return backup
+
+
+def drop_free_pages(db: sqlite3.Connection) -> None:
+    """Leave no deleted text in the file or its WAL."""
+    db.execute("VACUUM")
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,0 +1,75 @@
+"""Purging: leaving no trace of a memory's text in the database, its WAL or its backups."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from pathlib import Path
+
+from somtum.store import backups
+from somtum.store.database import Store
+
+# Where text can hide, with the test that finds a purged memory's rows there.
+_HIDING_PLACES = {
+    "history": "id IN (SELECT id FROM temp.doomed)",
+    "injections": "EXISTS (SELECT 1 FROM temp.doomed WHERE instr(details, json_quote(id)))",
+    "observations": "id IN (SELECT id FROM temp.doomed)",
+}
+
+
+def forgotten_before(store: Store, moment: int) -> list[str]:
+    return store.column("SELECT id FROM observations WHERE deleted_at <= ?", moment)
+
+
+def _tables(db: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
+
+
+def _delete(db: sqlite3.Connection, memory_ids: Iterable[str]) -> None:
+    db.execute("CREATE TEMP TABLE doomed (id TEXT PRIMARY KEY)")
+    db.executemany("INSERT OR IGNORE INTO temp.doomed VALUES (?)", zip(memory_ids))
+    tables = _tables(db)
+    for table, test in _HIDING_PLACES.items():
+        if table in tables:
+            db.execute(f"DELETE FROM {table} WHERE {test}")
+    db.execute("DROP TABLE temp.doomed")
+
+
+def purge(store: Store, memory_ids: Sequence[str]) -> None:
+    """Delete the rows and leave markers with no text. `scrub` finishes the work."""
+    with store.writing():
+        store.db.executemany("INSERT OR IGNORE INTO purged VALUES (?)", zip(memory_ids))
+        store.db.executemany("INSERT OR IGNORE INTO changes (id) VALUES (?)", zip(memory_ids))
+        _delete(store.db, memory_ids)
+        store.note("unscrubbed", 1)
+
+
+def purged_ids(store: Store) -> list[str]:
+    return store.column("SELECT id FROM purged")
+
+
+def scrub(store: Store) -> None:
+    """Erase what deletion leaves behind. An interrupted scrub is taken up by the next one."""
+    if not store.noted("unscrubbed"):
+        return
+    for backup in backups.of(store):
+        _scrub_backup(backup, purged_ids(store))
+    with store.writing():
+        # Deleted terms stay in an FTS5 index until it is rewritten.
+        for index in ("keywords", "observations_fts"):
+            store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
+    backups.drop_free_pages(store.db)
+    store.note("unscrubbed", None)
+
+
+def _scrub_backup(backup: Path, memory_ids: list[str]) -> None:
+    with closing(sqlite3.connect(backup)) as db:
+        _delete(db, memory_ids)
+        db.execute("INSERT INTO observations_fts (observations_fts) VALUES ('rebuild')")
+        if "keywords" in _tables(db):
+            for table in ("keywords", "term_counts", "lookups", "vectors"):
+                db.execute(f"DELETE FROM {table}")
+            db.execute("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+            db.execute("DELETE FROM notes WHERE name IN ('indexed_docs', 'indexed_terms')")
+            db.execute("INSERT OR IGNORE INTO unindexed SELECT rowid FROM observations")
+        db.commit()
+        backups.drop_free_pages(db)

@@ -1,0 +1,52 @@
+"""The one merge of two states of a memory, which gives the same result in any order.
+
+Each part (see `writes.PARTS`) is decided alone, by its counter and then by its content. So an
+edit never undoes a forgetting, and a wording that loses is kept in the history.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from somtum.memory import Memory
+from somtum.store import memories, writes
+from somtum.store.database import Store
+
+
+def _rank(memory: Memory, part: str) -> tuple[Any, ...]:
+    counter = (memory.revisions or {}).get(part, 0)
+    content = writes.compact([getattr(memory, name) for name in writes.PARTS[part]])
+    if part == "text":
+        # A person's edit beats any capture, and a fuller capture a thinner one.
+        edited = memory.edited_at is not None
+        return (edited, 0 if edited else memory.extent, counter, content)
+    return (counter, any(getattr(memory, name) for name in writes.PARTS[part]), content)
+
+
+def same_state(one: Memory, other: Memory) -> bool:
+    return all(_rank(one, part) == _rank(other, part) for part in writes.PARTS)
+
+
+def reconcile(store: Store, incoming: Memory, history: Iterable[Mapping[str, Any]]) -> bool:
+    """Merge another store's state of a memory into this one. True if anything changed."""
+    if writes.is_purged(store, incoming.id):
+        return False
+    versions = [writes.add_version(store, incoming.id, version) for version in history]
+    stored = memories.get(store, incoming.id)
+    if stored is None:
+        return writes.insert(store, incoming)
+    winning = [part for part in writes.PARTS if _rank(incoming, part) > _rank(stored, part)]
+    loser, winner = (stored, incoming) if "text" in winning else (incoming, stored)
+    # A fuller capture of the same turn replaces a thinner one without a trace.
+    outgrown = 0 < loser.extent < winner.extent and loser.edited_at is None
+    if (
+        writes.digest(writes.wording(loser)) != writes.digest(writes.wording(winner))
+        and not outgrown
+    ):
+        versions.append(writes.add_version(store, stored.id, writes.version_of(loser, rival=True)))
+    if not winning and not any(versions):
+        return False
+    taken = {name: getattr(incoming, name) for part in winning for name in writes.PARTS[part]}
+    counters = {part: (incoming.revisions or {}).get(part, 0) for part in winning}
+    revisions = {part: n for part, n in {**(stored.revisions or {}), **counters}.items() if n}
+    writes.overwrite(store, stored.id, {**taken, "revisions": revisions or None})
+    return True

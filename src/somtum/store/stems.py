@@ -1,0 +1,30 @@
+"""English stems, from the Porter stemmer that SQLite ships."""
+
+from __future__ import annotations
+
+import sqlite3
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+_MOST_KEPT = 30_000
+_known: dict[str, str] = {}
+
+
+def stems(words: Iterable[str]) -> dict[str, str]:
+    """Each word's stem. A word that is not plain letters is its own."""
+    found = {word: _known.get(word, word) for word in words}
+    new = [word for word in found if word not in _known and word.isascii() and word.isalpha()]
+    if new:
+        db = sqlite3.connect(":memory:")
+        db.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'porter ascii')")
+        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, instance)")
+        db.execute("INSERT INTO words VALUES (?)", (" ".join(new),))
+        learnt = {new[at]: stem for at, stem in db.execute("SELECT offset, term FROM stems")}
+        db.close()
+        if len(_known) > _MOST_KEPT:
+            _known.clear()
+        _known.update(learnt)
+        found.update(learnt)
+    return found
