@@ -1,0 +1,93 @@
+"""Reading any agent's transcript, and finding a project's past ones."""
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from somtum.agents import claude_settings
+from somtum.agents.claude_transcript import ClaudeReader
+from somtum.agents.records import Records, text_at
+from somtum.agents.turn import Reader, Turn
+from somtum.errors import SomtumError
+from somtum.project import Project, below, is_id, locate
+
+_RECORDS_SEARCHED = 200
+
+
+class Transcript:
+    """The turns from `start` on. The last of them may be unfinished."""
+
+    def __init__(
+        self, stream: BinaryIO, start: int = 0, context: dict[str, Any] | None = None
+    ) -> None:
+        self.path = str(stream.name)
+        self.records = Records(stream, start)
+        self.context = dict(context or {})
+
+    def __iter__(self) -> Iterator[Turn]:
+        reader: Reader = ClaudeReader(self.path, self.context)
+        turn = None
+        for record, offset in self.records:
+            reader.feed(record, offset)
+            if turn is not reader.turn:
+                if turn:
+                    yield turn
+                turn = reader.turn
+        if turn:
+            yield turn
+
+
+def _started_in(path: Path) -> str:
+    try:
+        with path.open("rb") as stream:
+            records = islice(Records(stream), _RECORDS_SEARCHED)
+            return next(filter(None, (text_at(record, "cwd") for record, _ in records)), "")
+    except OSError:
+        return ""
+
+
+def _belongs(project: Project, folder: str) -> bool:
+    if os.path.isdir(folder):
+        here = locate(folder)
+        return here.id == project.id
+    # A worktree or subfolder that has since been removed.
+    return bool(project.git_dir and below(project.main_root, folder))
+
+
+def _slug(folder: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", folder)
+
+
+def of_claude(project: Project) -> Iterator[Path]:
+    # A folder's name is lossy, and a worktree may lie anywhere, so the records' own `cwd` decides.
+    for folder in Path(claude_settings.config_folder(), "projects").glob("*"):
+        paths = sorted(folder.glob("*.jsonl"))
+        paths = [path for path in paths if not path.name.startswith("agent-")]
+        named_alike = folder.name.startswith(_slug(project.main_root)[:200])
+        if named_alike or any(_belongs(project, _started_in(path)) for path in paths[:2]):
+            for path in paths:
+                started_in = _started_in(path)
+                moved_here = folder.name == _slug(project.root) and not os.path.isdir(started_in)
+                if moved_here or _belongs(project, started_in):
+                    yield path
+
+
+def past(project: Project, agent: str = "all") -> list[Path]:
+    """The project's transcripts, oldest first."""
+    finders = {"claude-code": of_claude}
+    if agent not in (*finders, "all"):
+        raise SomtumError(f"{agent!r} is not an agent. Choose from: all, {', '.join(finders)}.")
+    found = (
+        path for name, find in finders.items() if agent in (name, "all") for path in find(project)
+    )
+    return sorted(found, key=lambda path: path.stat().st_mtime)
+
+
+def of_session(session_id: str) -> str | None:
+    if not is_id(session_id):
+        return None
+    found = Path(claude_settings.config_folder(), "projects").glob(f"*/{session_id}.jsonl")
+    return next(map(str, found), None)

@@ -1,0 +1,1 @@
+"""Turning transcripts into memories, with no model."""

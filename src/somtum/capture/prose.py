@@ -1,0 +1,137 @@
+"""Reducing an agent's Markdown, and a user's request, to the sentences that say something."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from somtum import terms, text
+
+_DECORATION = re.compile(
+    r"\*\*|[\U0001F000-\U0001FAFF\u2600-\u27BF\u2B50\u2B06\u23E9-\u23FA\uFE0F\u2500-\u259F]"
+    r"|\[Image #?\d*\]|</?(?:summary|details|b|i|br|p|em|strong|code|thinking)/?>"
+)
+_EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
+_LINK = re.compile(r"!?\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)")
+_BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+|\[[ x]\]\s+)+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.\.)\s+|(?<=[。！？])")
+_EXCLAMATION = re.compile(
+    r"(?i)(?:(?:perfect|great|excellent|done|all done|good|good news|good catch|sure|ok|okay|ah|oh"
+    r"|got it|alright|awesome|absolutely|exactly|right|indeed|i see|now|so|yes!"
+    r"|fixed(?=!)|updated(?=!)|noted|no problem|understood"
+    r"|(?:great|good) (?:question|point|idea)|you['’]re (?:absolutely |totally )?(?:right|welcome))"
+    r"(?:\s*[!.,:—–]+|\s+-)\s*)+"
+)
+_NARRATION = re.compile(
+    r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me|let['’]s|i['’]ll|i will|i['’]m going to"
+    r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
+    r"|do you want|should i|shall i|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
+    r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me)"
+)
+_STATUS = re.compile(
+    r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
+    r"(?: (?:is|are|now|fully|looks|should|implemented|and|verified|complete|completed|done|good"
+    r"|ready|work|working|to go))*[.!:]?$|ready to \w+.*!$|(?:summary|changes|notes?|results?)$"
+)
+_SELF_PRAISE = re.compile(
+    r"(?i)^(?:i(?:['’]ve| have)? )(?:successfully |now |just |also )*(?=\w+ed\b|made|built|wrote|set|put)"
+    r"|^successfully "
+)
+_COURTESY = re.compile(
+    r"(?i)(?:(?:hey|hi|hello|claude|ok|okay|so|oh no|oh|wait|well|now|also|and|but|then|great|thanks"
+    r"|please|actually|fair enough|to be fair|maybe|just|alright)\b[\s,.!:-]*"
+    r"|(?:can|could|would|will) (?:you|we)(?: mind)? |i(?:['’]d| would) like (?:you to|your help with|to) "
+    r"|i (?:want|need) (?:you )?to |help me (?:to )?|let['’]s )+"
+)
+
+
+def _is_table_head(line: str, following: str) -> bool:
+    return line.startswith("|") and "--" in following and not following.strip("|-: ")
+
+
+def lines(markdown: str) -> Iterator[str]:
+    """Plain lines. Code blocks go, since they are file contents; a one-line one is a command."""
+    fenced: list[str] | None = None
+    for line, following in pairwise([*text.printable(markdown).split("\n"), ""]):
+        line = line.strip().removesuffix("\\")
+        if line.startswith(("```", "~~~")) and line.count("```") < 2:
+            if fenced and len(fenced) == 1 and len(fenced[0]) < 160:
+                yield f"`{fenced[0]}`"
+            fenced = [] if fenced is None else None
+        elif fenced is not None:
+            fenced += filter(None, [line])
+        elif not re.match(r"#{1,6} |[-=*_|: ]+$", line) and not _is_table_head(line, following):
+            if line.startswith("|"):
+                cells = (_DECORATION.sub("", cell).strip() for cell in line.strip("|").split("|"))
+                line = ": ".join(filter(None, cells))
+            line = _EMPHASIS.sub(r"\1", _LINK.sub(r"\1", _DECORATION.sub("", line))).strip()
+            bullet = _BULLET.match(line)
+            if line := " ".join(line[bullet.end() if bullet else 0 :].split()):
+                yield line
+
+
+def sentences(plain: Iterable[str]) -> Iterator[str]:
+    for line in plain:
+        yield from filter(None, map(str.strip, _SENTENCE_END.split(line)))
+
+
+def capitalised(sentence: str) -> str:
+    first = sentence.split(" ", 1)[0]
+    return (
+        sentence[:1].upper() + sentence[1:]
+        if first.rstrip(",").isalpha() and first.islower()
+        else sentence
+    )
+
+
+def _without(opening: re.Pattern[str], sentence: str) -> str:
+    found = opening.match(sentence)
+    return capitalised(sentence[found.end() :]) if found else sentence
+
+
+def statements(answer: str) -> Iterator[str]:
+    """An answer's sentences, less its cheering, narration, offers and bare labels."""
+    for sentence in sentences(lines(answer)):
+        sentence = _without(_EXCLAMATION, sentence)
+        if _NARRATION.match(sentence) or _STATUS.match(sentence) or sentence.endswith(("?", "？")):
+            continue
+        sentence = _without(_SELF_PRAISE, sentence).replace(" successfully", "")
+        is_label = sentence.endswith((":", "：")) and len(terms.words(sentence)) < 4
+        is_preamble = re.search(r"(?i)\bhere['’]s what\b|\blet me know\b", sentence)
+        if not is_label and not is_preamble and terms.words(sentence, function_words=True):
+            yield sentence
+
+
+def joined(parts: Iterable[str], limit: int) -> str:
+    """As many whole parts as fit, as running text."""
+    result = ""
+    for part in dict.fromkeys(parts):
+        glue = "" if not result else " " if result[-1] in ".!?:。：！" else "; "
+        if len(result) + len(glue) + len(part) > limit:
+            if len(result) < limit / 3:
+                result = text.shorten(result + glue + part, limit)
+            break
+        result += glue + part
+    # An introduction whose list was cut off says nothing.
+    head, _, tail = result.rpartition(". ")
+    return (head + "." if head and tail.endswith(":") else result).rstrip(":：")
+
+
+def gist(answer: str, limit: int) -> str:
+    return joined(statements(answer), limit)
+
+
+def is_pasted_output(ask: str) -> bool:
+    """Most of the ask's many lines start as no sentence does."""
+    starts = [line[0] for line in ask.split("\n") if line]
+    return (
+        len(starts) > 8
+        and sum(start.isalpha() or start in "-*#" for start in starts) < len(starts) / 2
+    )
+
+
+def requests(ask: str) -> list[str]:
+    """An ask's sentences, without their greetings and politeness."""
+    if is_pasted_output(ask):
+        ask = ask.partition("\n")[0]
+    bare = (capitalised(_without(_COURTESY, sentence)) for sentence in sentences(lines(ask)))
+    return [sentence for sentence in bare if terms.words(sentence, function_words=True)]

@@ -1,0 +1,3 @@
+from somtum.worker.queue import drain
+
+drain()

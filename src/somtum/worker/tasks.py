@@ -1,0 +1,116 @@
+"""What the worker can be asked to do. Each task returns a few words for the log, if any."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from somtum import embedding, home
+from somtum.agents import transcripts
+from somtum.capture import reading
+from somtum.capture.setting import Setting
+from somtum.errors import NotATranscriptError
+from somtum.project import id_of
+from somtum.recall.freshness import Freshness
+from somtum.store import cursors, memories
+from somtum.workspace import Workspace
+
+if TYPE_CHECKING:
+    from somtum.embedding.model import Model
+
+Job = dict[str, Any]
+
+_EMBEDDED_AT_ONCE = 200
+_DAY = 86_400
+# How long each kind of short-lived file is of use, in seconds.
+_LIFETIMES = {"warmstart": {"": 1_800}, "session": {"win_": 30 * _DAY, "": _DAY}}
+
+
+def _capture_inline(workspace: Workspace, job: Job) -> str:
+    path = workspace.project.path("inline", f"{id_of(job['inline'])}.jsonl")
+    home.write(path, job["inline"])
+    try:
+        return str(reading.capture_file(Setting(workspace), path, session_id=job["session_id"]))
+    finally:
+        home.remove(path)
+
+
+def capture(workspace: Workspace, job: Job) -> str:
+    if "inline" in job:
+        return _capture_inline(workspace, job)
+    path = job.get("path") or transcripts.of_session(job["session_id"])
+    if not path or not os.path.isfile(path):
+        return "WARN: the transcript is gone"
+    try:
+        return str(
+            reading.capture_file(
+                Setting(workspace, live=True), path, last_answer=job.get("answer", "")
+            )
+        )
+    except NotATranscriptError as error:
+        return f"WARN: {error}"  # Trying again would not help.
+
+
+def pass_over(workspace: Workspace, job: Job) -> str:
+    if os.path.isfile(job["path"]):
+        reading.pass_over(workspace, job["path"], job["end"])
+    return ""
+
+
+def prepare(_workspace: Workspace, _job: Job) -> str:
+    """Opening the project has already migrated and merged its stores."""
+    return ""
+
+
+def _remove_expired() -> None:
+    for folder, lifetimes in _LIFETIMES.items():
+        for name in home.names_in(home.path(folder)):
+            lifetime = next(
+                seconds for start, seconds in lifetimes.items() if name.startswith(start)
+            )
+            if home.age(home.path(folder, name)) > lifetime:
+                home.remove(home.path(folder, name))
+
+
+def start(workspace: Workspace, _job: Job) -> str:
+    """At a conversation's start: tidy, finish what a killed client left, and ask git ahead."""
+    _remove_expired()
+    setting = Setting(workspace)
+    for path in cursors.lately_read(workspace.store, home.now() - 7 * _DAY * 1000):
+        if os.path.isfile(path) and home.age(path) > 600 and reading.unread_bytes(workspace, path):
+            reading.capture_file(setting, path)
+    if workspace.project.git_dir:
+        history = Freshness(workspace.project, patience=20).history
+        history.moves  # noqa: B018
+        for memory in memories.one_for_each_branch(workspace.store):
+            if memory.git_branch not in history.own_branches:
+                history.is_unmerged(memory)
+    return ""
+
+
+def embed(workspace: Workspace, _job: Job) -> str:
+    """A batch at a time, so that a capture never waits long behind it."""
+    if not (files := embedding.at_hand(workspace.settings)):
+        return ""
+    from somtum.recall.meaning import embed_lacking
+
+    stores = workspace.store, workspace.global_store
+    done = sum(embed_lacking(store, _model(files), _EMBEDDED_AT_ONCE) for store in stores)
+    return f"embedded={done}"
+
+
+@cache
+def _model(files: embedding.ModelFiles) -> "Model":
+    from somtum.embedding.model import Model
+
+    return Model(files)
+
+
+# In order of urgency.
+TASKS: dict[str, Callable[[Workspace, Job], str]] = {
+    "pass_over": pass_over,
+    "capture": capture,
+    "prepare": prepare,
+    "start": start,
+    "embed": embed,
+}
