@@ -1,0 +1,56 @@
+"""Fetching a model from its hub. Only `init`, `reindex` and `doctor --fix` do this."""
+
+import logging
+import os
+import shutil
+from contextlib import suppress
+
+from somtum import embedding, home
+from somtum.embedding import ModelFiles
+from somtum.embedding.model import Model
+from somtum.errors import ModelError
+
+
+def _fetch(model: str, afresh: bool) -> None:
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+
+    def copy(name: str) -> None:
+        cached = hf_hub_download(model, name, force_download=afresh)
+        # A copy of our own: the hub's cache may be cleaned, or lie elsewhere for the server.
+        target = os.path.join(embedding.folder_of(model), name)
+        home.make_folder(os.path.dirname(target))
+        os.replace(shutil.copyfile(cached, f"{target}.{os.getpid()}.tmp"), target)
+
+    copy(embedding.TOKENIZER)
+    for name in embedding.WEIGHTS:
+        with suppress(RemoteEntryNotFoundError):
+            return copy(name)
+    return None
+
+
+def _files(model: str) -> ModelFiles:
+    if files := embedding.files_of(model):
+        return files
+    raise ModelError(
+        f"{model} must hold {embedding.TOKENIZER} and one of {', '.join(embedding.WEIGHTS)}."
+    )
+
+
+def obtain(model: str) -> Model:
+    """The loaded model, downloaded first if it is missing or damaged."""
+    if embedding.is_local(model):
+        return Model(_files(model))
+    if present := embedding.files_of(model):
+        with suppress(ModelError):
+            return Model(present)
+    try:
+        _fetch(model, afresh=bool(present))
+    except Exception as error:  # The hub's client raises its HTTP library's errors as well.
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise ModelError(
+            f"Could not download {model} ({cause}). Try again with `somtum reindex`."
+        ) from error
+    return Model(_files(model))

@@ -1,0 +1,94 @@
+"""Turning any text into the few weighted terms that are worth searching for."""
+
+from __future__ import annotations
+
+from math import log
+
+from somtum import terms
+from somtum.store import keywords
+from somtum.store.stems import stems
+from somtum.vocabulary import COMMON_WORDS, is_common_gram
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from somtum.store.database import Store
+
+_HEAD, _TAIL = 2_500, 500
+_MOST_TERMS = 16
+# A store counts as if it also held this many ordinary texts, so that a new one ranks sensibly.
+_IMAGINED = 100
+_RARE, _UNSPACED, _COMMON, _EVERYWHERE = 0.002, 0.01, 0.05, 0.5
+
+
+def excerpt(text: str) -> str:
+    """A long prompt says what it wants at its start or its end."""
+    text = text.strip()
+    return text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}\n{text[-_TAIL:]}"
+
+
+def _usual_share(word: str) -> float:
+    """The share of ordinary texts that hold a word."""
+    if terms.gram_size(word[0]):
+        return _EVERYWHERE if is_common_gram(word) else _UNSPACED
+    return _COMMON if word in COMMON_WORDS or (len(word) < 3 and word.isascii()) else _RARE
+
+
+class Query:
+    """The stores are searched as one body of text, so that their scores compare."""
+
+    def __init__(self, text: str, stores: Sequence[Store]) -> None:
+        self.text = text = excerpt(text)
+        bare = terms.without_particles(text)
+        words = terms.words(bare) or terms.words(text, function_words=True)
+        self.unspaced = sum(terms.gram_size(word[0]) > 0 for word in words) / max(len(words), 1)
+        self.is_latin = 2 * sum(word[0] < "\u0250" for word in words) > len(words)
+        sizes = [keywords.size(store) for store in stores]
+        self.memories = sum(docs for docs, _ in sizes)
+        self.usual_length = max(sum(length for _, length in sizes) / max(self.memories, 1), 1)
+        # The weight of a rare word that one memory holds: the unit that evidence is counted in.
+        self.unit = self._rarity(1, _RARE)
+
+        # A word shorter than its script's grams is found at the start of one.
+        self.term_of = {
+            word: stem + "*" if len(word) < terms.gram_size(word[0]) else stem
+            for word, stem in stems(words).items()
+        }
+        self.word_of = {term: word for word, term in self.term_of.items()}
+        self.held_by = dict.fromkeys(self.word_of, 0)
+        for store in stores:
+            for term, docs in keywords.counts(store, list(self.word_of)):
+                self.held_by[term] += docs
+        weights = self._weights(words, terms.words(bare.partition("\n")[0]))
+        strongest = sorted(weights, key=weights.__getitem__, reverse=True)
+        most = _MOST_TERMS if self.is_latin else 2 * _MOST_TERMS
+        # What a memory that said everything in the text would score.
+        self.total = sum(weights[term] for term in strongest[:most])
+        known = [term for term in strongest if self.held_by[term]][:most]
+        self.weights = {term: weights[term] for term in known}
+
+    def _rarity(self, held_by: int, usual_share: float) -> float:
+        holders = min(held_by, self.memories) + _IMAGINED * usual_share + 0.5
+        return log(1 + (self.memories + _IMAGINED) / holders)
+
+    def _weights(self, words: list[str], first_line: list[str]) -> dict[str, float]:
+        times = dict.fromkeys(self.word_of, 0)
+        for word in words:
+            times[self.term_of[word]] += 1
+        leading = {self.term_of.get(word) for word in first_line or words}
+        return {
+            term: (1 + log(times[term]) + 2 * (term in leading))
+            / 3
+            * self._rarity(self.held_by[term], _usual_share(word))
+            for term, word in self.word_of.items()
+        }
+
+    def split_by_cost(self, budget: int) -> tuple[list[str], list[str]]:
+        """The rarest terms, which about `budget` memories hold between them, and the rest."""
+        by_rarity = sorted(self.weights, key=self.held_by.__getitem__)
+        for taken, term in enumerate(by_rarity):
+            budget -= self.held_by[term]
+            if budget < 0 and taken:
+                return by_rarity[:taken], by_rarity[taken:]
+        return by_rarity, []

@@ -1,0 +1,106 @@
+"""Ordering memories by their words and, where a model is at hand, their meaning."""
+
+from __future__ import annotations
+
+from somtum.memory import Memory
+from somtum.record import Record
+from somtum.store import keywords, memories
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from somtum.recall.meaning import Closeness, Meaning
+    from somtum.recall.query import Query
+    from somtum.store.database import Store
+    from somtum.store.keywords import Indexed
+    from somtum.store.memories import Filter
+
+_K1, _B = 1.2, 0.75
+_FEWEST_CANDIDATES = 30
+# Scoring every memory that holds a common term would cost more than the rest of a hook.
+_POSTINGS = 1_500
+_MEANING_SHARE = 0.6
+
+
+class Hit(Record):
+    # Loaded only for the hits that ranking keeps.
+    memory: Memory = Memory(id="", title="", created_at=0)
+    score: float = 0.0
+    # BM25, and the part of it that merely holding the terms earns.
+    bm25: float = 0.0
+    covered: float = 0.0
+    matched: Sequence[str] = ()
+    length: int = 0
+    cosine: float | None = None
+    confidence: float = 1.0
+    # A caution that goes wherever the memory is shown.
+    label: str = ""
+    # Why it is not told.
+    held_back: str = ""
+
+
+def _by_words(query: Query, row: Indexed) -> Hit:
+    # Doubled spaces let neighbouring occurrences be counted apart.
+    head, rest = (f" {part.replace(' ', '  ')} " for part in (row[1], f"{row[2]} {row[3]}"))
+    length = (head.count(" ") + rest.count(" ")) // 2
+    damping = _K1 * (1 - _B + _B * length / query.usual_length)
+    bm25 = covered = 0.0
+    matched = []
+    for term, weight in query.weights.items():
+        needle = f" {term[:-1]}" if term[-1] == "*" else f" {term} "
+        if times := 2 * head.count(needle) + rest.count(needle):
+            bm25 += weight * times * (_K1 + 1) / (times + damping)
+            covered += weight
+            matched.append(query.word_of[term])
+    return Hit(bm25=bm25, covered=covered, matched=matched, length=length)
+
+
+def _candidates(
+    store: Store, query: Query, wanted: Filter, limit: int, near: Closeness | None
+) -> list[int]:
+    docs = []
+    if query.weights:
+        required, others = query.split_by_cost(query.memories * 99 if wanted.narrows else _POSTINGS)
+        docs = keywords.best(store, required, others, wanted, limit)
+        if others and len(docs) < limit:
+            docs = keywords.best(store, required + others, [], wanted, limit)
+    if near:
+        docs += near.nearest(limit, memories.docs(store, wanted) if wanted.narrows else None)
+    return docs
+
+
+def rank(
+    stores: Sequence[Store],
+    query: Query,
+    wanted: Filter,
+    limit: int,
+    meaning: Meaning | None = None,
+    meaning_share: float = _MEANING_SHARE,
+) -> list[Hit]:
+    """The best `limit` memories, best first. A score near 1 is a match of everything."""
+    found: list[tuple[Hit, Store, int, float | None]] = []
+    for store in stores:
+        near = meaning.closeness(store, query.text) if meaning else None
+        docs = _candidates(store, query, wanted, max(2 * limit, _FEWEST_CANDIDATES), near)
+        cosines = near.of(docs) if near else {}
+        for row in keywords.indexed(store, docs, wanted) if docs else ():
+            hit = _by_words(query, row)
+            hit.cosine, centred = cosines.get(row[0], (None, None))
+            found.append((hit, store, row[0], centred))
+    scale = max([query.total, 1e-9, *(hit.bm25 for hit, *_ in found)])
+    for hit, _, _, centred in found:
+        hit.score = (0.7 * hit.bm25 + 0.3 * hit.covered) / scale
+        if centred is not None:
+            hit.score += meaning_share * (centred - hit.score)
+    found.sort(key=lambda each: (each[0].score, each[2]), reverse=True)
+    del found[limit:]
+    loaded = {
+        store: memories.by_doc(store, [doc for _, holder, doc, _ in found if holder is store])
+        for store in stores
+    }
+    return [
+        hit.replace(memory=loaded[store][doc])
+        for hit, store, doc, _ in found
+        if doc in loaded[store]
+    ]
