@@ -1,0 +1,75 @@
+"""A turn ends, the context is about to be compacted, or the client exits.
+
+The work is queued for the worker, so nothing is lost when the client cuts this hook short.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+
+from somtum import jobs, pauses
+from somtum.errors import SomtumError
+from somtum.hooks.event import Reply
+from somtum.window import Window
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from somtum.hooks.event import Event
+    from somtum.workspace import Workspace
+
+# At exit, a short wait lets a conversation that starts right away hear of this one.
+_EXIT_WAIT = 0.6
+_ANSWER_KEPT = 20_000
+
+
+def _queue_capture(workspace: Workspace, event: Event) -> str | None:
+    project, path = workspace.project, event.text("transcript_path")
+    path = path and os.path.join(project.folder, os.path.expanduser(path))
+    if pauses.is_paused(project) or not workspace.settings["capture.enabled"]:
+        if os.path.isfile(path):
+            return jobs.add(project, "pass_over", path, path=path, end=os.path.getsize(path))
+        return None
+    if inline := event.text("transcript"):
+        from somtum.capture import inline_text
+
+        records = inline_text.redacted(inline, workspace.redact)
+        return jobs.add(project, "capture", records, inline=records, session_id=event.session_id)
+    if not path and event.session_id:
+        return jobs.add(project, "capture", event.session_id, session_id=event.session_id)
+    if not path:
+        raise SomtumError("the payload names no transcript")
+    if not os.path.isfile(path):
+        return None
+    if event.name != "Stop":
+        return jobs.add(project, "capture", path, path=path, closing=True)
+    answer = event.text("last_assistant_message")
+    # An excluded turn's answer must not rest in the queue, and only the worker can tell.
+    usable = 0 < len(answer) <= _ANSWER_KEPT and not workspace.settings["capture.exclude"]
+    return jobs.add(
+        project,
+        "capture",
+        path + " turn",
+        path=path,
+        turn_end=os.path.getsize(path),
+        answer=workspace.redact(answer) if usable else "",
+    )
+
+
+def post_session(workspace: Workspace, event: Event) -> Reply:
+    deadline = time.monotonic() + _EXIT_WAIT
+    job = _queue_capture(workspace, event)
+    if job:
+        jobs.start_worker()
+    if event.name == "PreCompact":
+        with Window(workspace.project, event.session_id) as window:
+            window.begin_compaction()
+    if job is None:
+        return Reply(outcome="nothing to capture: paused, turned off, or no transcript yet")
+    while (
+        event.name not in ("Stop", "PreCompact")
+        and not jobs.is_done(job)
+        and time.monotonic() < deadline
+    ):
+        time.sleep(0.01)
+    return Reply(outcome="capture done" if jobs.is_done(job) else "capture queued")

@@ -1,0 +1,103 @@
+"""Handling one hook event, whichever transport brought it. Nothing here may raise or wait."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+
+from somtum import adoption, home, jobs, notices, pauses, text
+from somtum.errors import BusyError, SomtumError
+from somtum.hooks.event import Event, Reply
+from somtum.store.database import explained
+from somtum.workspace import Workspace, database_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from somtum.recall.meaning import Meaning
+
+    # Gives the resident model, if it is loaded.
+    Resident = Callable[[Workspace], Meaning | None]
+
+# Each hook's client event, and the module whose function of the same name answers it.
+HOOKS = {
+    "session_start": ("SessionStart", "starts"),
+    "subagent_start": ("SubagentStart", "starts"),
+    "pre_prompt": ("UserPromptSubmit", "prompts"),
+    "pre_read": ("PreToolUse", "tools"),
+    "post_tool": ("PostToolUseFailure", "tools"),
+    "post_session": ("SessionEnd", "ends"),
+}
+_PATIENCE = 0.2
+_MIGRATED_AT_ONCE = 600_000
+
+
+def handle(name: str, payload: Callable[[], object], resident: Resident | None = None) -> str:
+    """What to print. Every run leaves one line in the log."""
+    if os.environ.get("SOMTUM_IN_HOOK"):
+        return ""
+    started, output = time.perf_counter(), ""
+    try:
+        if name not in HOOKS:
+            raise SomtumError(f"no such hook; the hooks are {', '.join(HOOKS)}")
+        event = Event(payload())
+        reply = _answer(name, event, resident)
+        is_success = name == "post_tool" and event.name == "PostToolUse"
+        output = reply.as_output(event.name if is_success else HOOKS[name][0])
+        outcome = f"ok — {reply.outcome}"
+    except (SomtumError, OSError) as error:
+        outcome = f"ERROR: {error}"
+    except Exception as error:
+        # An unforeseen error's own message could quote the prompt.
+        outcome = f"ERROR: {type(error).__name__} at {_place_of(error)}"
+    elapsed = (time.perf_counter() - started) * 1000
+    home.log(text.one_line(name)[:40] or "hook", f"{outcome} ({elapsed:.0f} ms)")
+    return output
+
+
+def _place_of(error: Exception) -> str:
+    import traceback
+
+    last = traceback.extract_tb(error.__traceback__)[-1]
+    return f"{os.path.basename(last.filename)}:{last.lineno}"
+
+
+def _answer(name: str, event: Event, resident: Resident | None) -> Reply:
+    project = event.project()
+    if pauses.is_paused(project) and name != "post_session":
+        reminder = "Somtum is paused here. `somtum resume` restarts it."
+        return Reply(outcome="paused", message=reminder if name == "session_start" else "")
+    workspace = Workspace(project, _PATIENCE)
+    try:
+        if name in ("session_start", "pre_prompt"):
+            _catch_up(workspace)
+        # Each hook pays for importing its own module alone.
+        module = __import__(f"somtum.hooks.{HOOKS[name][1]}", fromlist=[name])
+        event.meaning = resident(workspace) if resident and name == "pre_prompt" else None
+        reply: Reply = getattr(module, name)(workspace, event)
+        return reply
+    except (sqlite3.Error, SomtumError) as error:
+        failure = (
+            explained(error, database_of(project.id)) if isinstance(error, sqlite3.Error) else error
+        )
+        if name == "session_start" and not isinstance(failure, BusyError):
+            return Reply(outcome=f"ERROR: {failure}", message=f"Somtum: {failure}")
+        raise failure from error
+    finally:
+        workspace.close()
+
+
+def _catch_up(workspace: Workspace) -> None:
+    """Migrate and merge what the original Somtum left: at once if it is small, else detached."""
+    project = workspace.project
+    old = [store.path for store in workspace.existing_stores() if store.is_behind]
+    old += map(database_of, adoption.strays(project))
+    if not old:
+        return
+    if sum(map(os.path.getsize, old)) <= _MIGRATED_AT_ONCE:
+        adoption.bring_up_to_date(workspace)
+    if "prepare" not in notices.standing(project):
+        jobs.add(project, "prepare")
+        jobs.start_worker()

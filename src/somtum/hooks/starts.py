@@ -1,0 +1,52 @@
+"""A conversation or a subagent begins."""
+
+from __future__ import annotations
+
+from somtum import jobs, notices, text
+from somtum.hooks.event import Reply
+from somtum.hooks.telling import reply_with, window_of
+from somtum.recall import standing
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from somtum.hooks.event import Event
+    from somtum.window import Window
+    from somtum.workspace import Workspace
+
+
+def _news(workspace: Workspace, window: Window) -> list[str]:
+    if window.knows("news"):
+        return []
+    window.learn(["news"])
+    news = [*workspace.settings.warnings[:3], *notices.standing(workspace.project).values()]
+    return [f"Somtum: {text.one_line(each)}" for each in news]
+
+
+def session_start(workspace: Workspace, event: Event) -> Reply:
+    source = event.text("source") or "startup"
+    reply = Reply(outcome="injection is off")
+    with window_of(workspace, event) as window:
+        if source == "compact":
+            window.end_compaction()
+        elif not window.knows("news"):
+            jobs.add(workspace.project, "start", session_id=event.session_id)
+            jobs.start_worker()
+        news = _news(workspace, window)
+        if workspace.settings["injection.enabled"]:
+            recalled = standing.rules(workspace, window)
+            titles = (
+                standing.last_conversation(workspace, window)
+                if source in ("startup", "clear")
+                else ""
+            )
+            recalled.context = "\n".join(filter(None, [recalled.context, titles]))
+            reply = reply_with(workspace, event, "start", recalled)
+    return reply.replace(message="\n".join(filter(None, [reply.message, *news])))
+
+
+def subagent_start(workspace: Workspace, event: Event) -> Reply:
+    if not workspace.settings["injection.enabled"]:
+        return Reply(outcome="injection is off")
+    with window_of(workspace, event) as window:
+        reply = reply_with(workspace, event, "subagent", standing.rules(workspace, window))
+    return reply.replace(message="")

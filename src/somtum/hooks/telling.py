@@ -1,0 +1,38 @@
+"""Turning what was recalled into a hook's reply, and keeping a record of it."""
+
+from __future__ import annotations
+
+from somtum import text
+from somtum.hooks.event import Reply
+from somtum.store import activity
+from somtum.window import Window
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from somtum.hooks.event import Event
+    from somtum.recall.choosing import Recalled
+    from somtum.workspace import Workspace
+
+
+def window_of(workspace: Workspace, event: Event) -> Window:
+    return Window(workspace.project, event.session_id, event.text("agent_id"))
+
+
+def reply_with(workspace: Workspace, event: Event, occasion: str, recalled: Recalled) -> Reply:
+    if recalled.told or (recalled.candidates and occasion == "prompt"):
+        activity.record(
+            workspace.project.path(),
+            occasion,
+            event.session_id,
+            text.estimate_tokens(recalled.context),
+            method=recalled.method,
+            candidates=recalled.explanation(),
+        )
+    titles = [text.shorten(text.one_line(hit.memory.title), 60) for hit in recalled.told]
+    more = f" and {len(titles) - 3} more" if len(titles) > 3 else ""
+    shown = titles and workspace.settings["injection.show_budget"]
+    return Reply(
+        outcome=f"told {len(titles)}: {recalled.method}",
+        context=recalled.context,
+        message=f"Somtum recalled: {' · '.join(titles[:3])}{more}" if shown else "",
+    )

@@ -1,0 +1,1 @@
+"""Wiring Somtum into an agent, and taking it out again."""

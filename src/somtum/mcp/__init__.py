@@ -1,0 +1,1 @@
+"""The MCP door: tools for the model, and the resident transport for hooks."""

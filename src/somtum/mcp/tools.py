@@ -1,0 +1,209 @@
+"""The tools that the model sees. A class's fields are its arguments, and its docstring its help."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+from somtum import dates, home, manage, text
+from somtum.errors import NotFoundError, SomtumError
+from somtum.exchange.records import Kind
+from somtum.memory import GLOBAL_ID, Memory
+from somtum.recall import frame
+from somtum.recall.freshness import Freshness
+from somtum.recall.search import search
+from somtum.store import activity, writes
+from somtum.store.memories import Filter
+from somtum.workspace import Workspace
+
+if TYPE_CHECKING:
+    from somtum.recall.meaning import Meaning
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Call:
+    workspace: Workspace
+    meaning: "Meaning | None"
+
+    def kept(self, memory_id: str) -> Memory | None:
+        with suppress(NotFoundError):
+            memory = manage.find(self.workspace, memory_id)
+            return memory if memory.deleted_at is None else None
+        return None
+
+    def confirm(self, found: list[Memory]) -> None:
+        for memory in found:
+            writes.confirm(self.workspace.store_of(memory), [memory.id], home.now())
+
+
+class Tool(BaseModel):
+    effect: ClassVar[Literal["reads", "writes", "destroys"]] = "reads"
+
+    def run(self, call: Call) -> Result:
+        raise NotImplementedError
+
+
+def _fields(memory: Memory, *names: str) -> Result:
+    return {name: getattr(memory, name) for name in names}
+
+
+def _caution(label: str) -> Result:
+    return {"label": label} if label else {}
+
+
+class Recall(Tool):
+    """Search the memories of this project's earlier conversations: decisions, fixes, commands and
+    answers. Returns titles and ids; `get` gives the text."""
+
+    query: str
+    k: int | None = Field(None, ge=1, le=100, description="Most results.")
+    strategy: Literal["bm25", "embeddings", "hybrid", "index"] | None = None
+    kind: Kind | None = None
+    file: str | None = Field(None, description="Only memories about this file or folder.")
+    since: str | int | None = Field(None, description="An ISO date, or an age such as 7d.")
+    until: str | int | None = Field(None, description="An ISO date, or an age such as 7d.")
+
+    def run(self, call: Call) -> Result:
+        workspace = call.workspace
+        wanted = Filter(
+            kind=self.kind,
+            file=next(iter(manage.project_paths(workspace.project, [self.file or ""])), None),
+            since=dates.moment(self.since),
+            until=dates.moment(self.until, end_of_day=True),
+        )
+        found = search(
+            workspace,
+            self.query,
+            limit=self.k,
+            strategy=self.strategy,
+            wanted=wanted,
+            meaning=call.meaning,
+        )
+        activity.count_search(workspace.store, found.strategy)
+        call.confirm([hit.memory for hit in found.hits])
+        results = [
+            _fields(hit.memory, "id", "title", "kind", "scope", "files")
+            | {"score": round(hit.score, 4)}
+            | _caution(hit.label)
+            for hit in found.hits
+        ]
+        return {
+            "query": workspace.redact(self.query),
+            "strategy": found.strategy,
+            "requested_strategy": found.requested,
+            "fell_back_to_bm25": found.strategy == "bm25" != found.requested,
+            "k": self.k or workspace.settings["retrieval.k"],
+            "results": results,
+            "tokens": text.estimate_tokens(" ".join(hit.memory.title for hit in found.hits)),
+        }
+
+
+class Get(Tool):
+    """Read memories in full, by their ids or the last 8 characters of them."""
+
+    ids: list[str] = Field(min_length=1, max_length=100)
+
+    def run(self, call: Call) -> Result:
+        found = list(filter(None, map(call.kept, dict.fromkeys(self.ids))))
+        call.confirm(found)
+        freshness = Freshness(call.workspace.project, patience=5)
+        names = (
+            "id",
+            "title",
+            "body",
+            "kind",
+            "scope",
+            "files",
+            "tags",
+            "created_at",
+            "last_confirmed_at",
+        )
+        observations = [
+            _fields(memory, *names)
+            | {"body": frame.for_tool(memory.body)}
+            | _caution(freshness.of(memory)[0])
+            for memory in found
+        ]
+        tokens = sum(text.estimate_tokens(memory.title + memory.body) for memory in found)
+        return {"observations": observations, "tokens": tokens}
+
+
+class Remember(Tool):
+    """Store a note for later conversations. It should stand on its own and say why."""
+
+    effect = "writes"
+    title: str = Field(min_length=1, description="Up to 80 characters.")
+    body: str = Field(min_length=1)
+    kind: Kind = "other"
+    files: list[str] = []
+    tags: list[str] = []
+    scope: Literal["project", "workspace", "global"] = Field(
+        "project", description="`global` holds in every project."
+    )
+
+    def run(self, call: Call) -> Result:
+        memory = manage.remember(call.workspace, **self.model_dump(), source="mcp")
+        return _fields(memory, "id", "title", "kind", "scope") | {
+            "stored_in": "global" if memory.project_id == GLOBAL_ID else "project",
+            "tokens": text.estimate_tokens(memory.title + memory.body),
+        }
+
+
+class Update(Tool):
+    """Correct a memory. The earlier text stays in its history."""
+
+    effect = "destroys"
+    id: str
+    title: str | None = None
+    body: str | None = None
+    tags: list[str] | None = None
+    files: list[str] | None = None
+
+    def run(self, call: Call) -> Result:
+        if not (memory := call.kept(self.id)):
+            return {"ok": False, "error": "not_found"}
+        changes = self.model_dump(exclude={"id"}, exclude_none=True)
+        if self.files:
+            changes["files"] = manage.project_paths(call.workspace.project, self.files)
+        memory = manage.edit(call.workspace, memory, **changes)
+        return {
+            "ok": True,
+            **_fields(memory, "id", "title"),
+            "tokens": text.estimate_tokens(memory.title + memory.body),
+        }
+
+
+class Forget(Tool):
+    """Stop recalling a memory. The user can restore it."""
+
+    effect = "destroys"
+    id: str
+
+    def run(self, call: Call) -> Result:
+        memory = call.kept(self.id)
+        return {"ok": bool(memory and manage.forget(call.workspace, memory))}
+
+
+class ForgetAll(Tool):
+    """Forget every memory of this project. Only when the user has asked for exactly that."""
+
+    effect = "destroys"
+    confirm: bool = Field(strict=True, description="Must be true.")
+
+    def run(self, call: Call) -> Result:
+        if not self.confirm:
+            raise SomtumError("Nothing was forgotten: `confirm` must be true.")
+        return {"ok": True, "deleted": manage.forget_many(call.workspace)}
+
+
+TOOLS: dict[str, type[Tool]] = {
+    "recall": Recall,
+    "get": Get,
+    "remember": Remember,
+    "update": Update,
+    "forget": Forget,
+    "forget_all": ForgetAll,
+}
