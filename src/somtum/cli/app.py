@@ -1,0 +1,74 @@
+"""The application, and what its commands share."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+import somtum
+from somtum.cli import output
+from somtum.opening import project_at
+from somtum.working import working_on
+from somtum.workspace import Workspace
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Ask nothing.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")
+]
+MemoryId = Annotated[
+    str, typer.Argument(metavar="ID", help="A memory's id, or a unique part of it.")
+]
+
+app = typer.Typer(
+    help="Local-first memory and a prompt cache for Claude Code. Start with `somtum init`.",
+    context_settings={"help_option_names": ["-h", "--help"]},
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def command(
+    name: str, example: str, *, group: typer.Typer = app, free_text: bool = False
+) -> Callable[[Function], Function]:
+    """With `free_text`, an argument may start with a dash."""
+    settings = {"ignore_unknown_options": free_text}
+    return group.command(name, epilog=f"\b\nExample: somtum {example}", context_settings=settings)
+
+
+def group(name: str, about: str, example: str, **options: Any) -> typer.Typer:
+    inner = typer.Typer(help=about, epilog=f"\b\nExample: somtum {example}", **options)
+    app.add_typer(inner, name=name)
+    return inner
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(somtum.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _version: Annotated[
+        bool,
+        typer.Option(
+            "--version", "-V", help="Print the version.", callback=_show_version, is_eager=True
+        ),
+    ] = False,
+) -> None:
+    pass
+
+
+@contextmanager
+def here() -> Iterator[Workspace]:
+    """The current folder's project."""
+    with working_on(project_at()) as workspace:
+        try:
+            yield workspace
+        finally:
+            for warning in dict.fromkeys(workspace.settings.warnings):
+                output.warn(warning)

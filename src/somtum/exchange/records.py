@@ -1,0 +1,144 @@
+"""A memory as a JSON record: the original Somtum's keys in its order, and then ours."""
+
+import hashlib
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from ulid import ULID
+
+from somtum import home
+from somtum.errors import SomtumError
+from somtum.memory import Memory, admitted
+from somtum.project import is_id
+from somtum.store import writes
+
+_YEAR_3000 = 32_503_680_000_000
+
+
+def _milliseconds(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be Unix milliseconds or an ISO date")
+    if isinstance(value, str) and not value.strip().isdigit():
+        moment = datetime.fromisoformat(value.strip())
+        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+    return round(value) if isinstance(value, float) and abs(value) < _YEAR_3000 else value
+
+
+def _folder_name(value: str) -> str:
+    if not is_id(value):
+        raise ValueError("may hold only letters, digits, - and _")
+    return value
+
+
+Moment = Annotated[int, BeforeValidator(_milliseconds), Field(ge=0, le=_YEAR_3000)]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+Name = Annotated[str, Field(max_length=1_000)]
+Names = Annotated[list[Annotated[str, Field(max_length=5_000)]], Field(max_length=5_000)]
+Kind = Literal["decision", "learning", "bugfix", "file_summary", "command", "other"]
+
+
+class Anchor(BaseModel):
+    lines: list[int] = Field(max_length=1_000)
+    wrote: bool
+    seen: bool
+
+
+class Wording(BaseModel):
+    kind: Kind
+    title: str
+    body: str
+    files: Names = []
+    tags: Names = []
+
+
+class Version(Wording):
+    revision: Count = 0
+    rival: bool = False
+    replaced_at: Moment = 0
+
+
+class Origin(BaseModel):
+    """The store that a record of `export --all` goes back to."""
+
+    id: Annotated[str, AfterValidator(_folder_name)]
+    name: Name = ""
+    remote: Name | None = None
+    root: Name = ""
+
+
+class Incoming(Wording):
+    id: Name = ""
+    session_id: Name = "import"
+    created_at: Moment | None = None
+    tokens_saved: Count = 0
+    tokens_spent: Count = 0
+    superseded_by: Name | None = None
+    deleted_at: Moment | None = None
+    scope: Literal["project", "workspace", "global"] = "project"
+    last_confirmed_at: Moment | None = None
+    git_branch: Name | None = None
+    git_commit: Name | None = None
+    git_before_first_commit: bool = False
+    pinned: bool = False
+    folder: Name | None = None
+    source: Name | None = None
+    author: Name | None = None
+    shared: bool = False
+    edited_at: Moment | None = None
+    extent: Count = 0
+    anchors: dict[str, Anchor] | None = None
+    revisions: dict[Name, Count] | None = None
+    history: list[Version] = []
+    store: Origin | None = None
+
+
+def to_record(memory: Memory, history: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
+    return {**memory.fields(), **({"history": history} if history else {})}
+
+
+def checked(record: object) -> Incoming:
+    if not isinstance(record, dict):
+        raise SomtumError("the record must be a JSON object")
+    try:
+        return Incoming.model_validate(
+            {key: value for key, value in record.items() if value is not None}
+        )
+    except ValidationError as error:
+        problem = error.errors()[0]
+        reason = problem["msg"].removeprefix("Value error, ")
+        # An invalid date's message would quote it.
+        raise SomtumError(
+            f"{'.'.join(map(str, problem['loc']))}: {reason.partition(': ')[0]}"
+        ) from None
+
+
+def stable_id(created_at: int | None, *parts: object) -> str:
+    """The same for the same parts, so that importing twice adds nothing."""
+    digest = hashlib.sha256(repr(parts).encode("utf-8", "replace")).digest()
+    return str(ULID.from_bytes((created_at or 0).to_bytes(6) + digest[:10]))
+
+
+def to_memory(
+    incoming: Incoming, redact: Callable[[str], str]
+) -> tuple[Memory, list[dict[str, Any]]]:
+    """The memory and its history, as they may be stored."""
+    fields = incoming.model_dump(exclude={"history", "store"})
+    fields["id"] = incoming.id or stable_id(
+        incoming.created_at, *(fields[name] for name in writes.WORDING)
+    )
+    fields["created_at"] = home.now() if incoming.created_at is None else incoming.created_at
+    for name in ("session_id", "git_branch", "git_commit", "folder", "source", "author"):
+        fields[name] = fields[name] and redact(fields[name])
+    if redact(fields["id"]) != fields["id"]:
+        fields["id"] = stable_id(incoming.created_at, fields["id"])
+    memory = admitted(Memory(**fields), redact)
+    if memory.anchors:
+        memory.anchors = {
+            file: anchor for file, anchor in memory.anchors.items() if file in memory.files
+        }
+    history = [version.model_dump() for version in incoming.history]
+    for version in history:
+        version |= writes.wording(admitted(Memory(**version), redact))
+    return memory, history
