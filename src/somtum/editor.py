@@ -88,7 +88,7 @@ def edit(workspace: Workspace, memory: Memory) -> Memory:
             draft.unlink()
             raise
         if not isinstance(error, UnicodeError):
-            home.write(str(draft), workspace.redact(typed.decode("utf-8", "replace")))
+            home.write(str(draft), workspace.redact(typed.decode("utf-8-sig", "replace")))
         raise SomtumError(
             f"{problem} Your text is kept in {draft}; `somtum edit {memory.short_id}` opens it again."
         ) from None

@@ -35,21 +35,32 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE | re.ASCII,
 )
-# In each of these, group 1 is what stays and the rest is the secret.
+# In each of these, group 1 is what stays and the rest is the secret. A pattern is tried only
+# on text that holds one of its cues.
 _AFTER_PREFIX = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        r"(://[^\s/:@]{0,100}:)(?!\$|<|\{|[0-9]{1,5}[/?])[^\s]{1,200}?(?=@[\w.\[-]{1,200}+(?!@))",
-        r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]{16,}",
-        r"(?i)(authorization[\"']?: ?[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}",
-        r"((?i:bearer) )(?=[\w.~+/=-]{0,60}[0-9]|[\w.~+/=-]{24})[\w.~+/=-]{12,}",
-        r"(curl [^\n]{0,200}?(?:-u|--user) ?[\"']?[^\s:]{1,60}:)(?!\$)[^\s\"']+",
-        r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p|sshpass -p ?)(?!\$)\S{3,}",
-        r"(--(?:password|passwd|token|secret|api-key) )(?![$<-]|[a-z]{1,9}\b)\S{4,}",
-        r"(?i)((?:password|passphrase|secret|token|api key) is:? [\"'`]?)"
-        r"(?=\S{0,40}[0-9])(?=\S{0,40}[a-z])[^\s\"'`]{6,}",
+    (cues.split("|"), re.compile(pattern, re.ASCII))
+    for cues, pattern in (
+        (
+            "://",
+            r"(://[^\s/:@]{0,100}:)(?!\$|<|\{|[0-9]{1,5}[/?])[^\s]{1,200}?(?=@[\w.\[-]{1,200}+(?!@))",
+        ),
+        ("hooks", r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]{16,}"),
+        (
+            "authorization",
+            r"(?i)(authorization[\"']?: ?[\"']?(?:bearer|basic|token) )[\w.~+/=-]{8,}",
+        ),
+        ("bearer", r"((?i:bearer) )(?=[\w.~+/=-]{0,60}[0-9]|[\w.~+/=-]{24})[\w.~+/=-]{12,}"),
+        ("curl", r"(curl [^\n]{0,200}?(?:-u|--user) ?[\"']?[^\s:]{1,60}:)(?!\$)[^\s\"']+"),
+        ("mysql|sshpass", r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p|sshpass -p ?)(?!\$)\S{3,}"),
+        ("--", r"(--(?:password|passwd|token|secret|api-key) )(?![$<-]|[a-z]{1,9}\b)\S{4,}"),
+        (
+            "password is|passphrase is|secret is|token is|key is",
+            r"(?i)((?:password|passphrase|secret|token|api key) is:? [\"'`]?)"
+            r"(?=\S{0,40}[0-9])(?=\S{0,40}[a-z])[^\s\"'`]{6,}",
+        ),
     )
 ]
+_NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "รหัสผ่าน", "密码", "パスワード")
 _ASSIGNMENT = re.compile(
     r"""(?P<name>pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?
             |(?:api|access|private|account|auth|signing|encryption|master|license)[_\ -]?key
@@ -115,9 +126,12 @@ class Redactor:
     def __call__(self, text: str) -> str:
         text = _KEY_BLOCK.sub(MARK, without_private(well_formed(text)))
         text = _TOKEN.sub(MARK, text)
-        for pattern in _AFTER_PREFIX:
-            text = pattern.sub(lambda found: found[1] + MARK, text)
-        text = _ASSIGNMENT.sub(_hide_assigned, text)
+        folded = text.casefold()
+        for cues, pattern in _AFTER_PREFIX:
+            if any(map(folded.__contains__, cues)):
+                text = pattern.sub(lambda found: found[1] + MARK, text)
+        if any(map(folded.__contains__, _NAME_CUES)):
+            text = _ASSIGNMENT.sub(_hide_assigned, text)
         for pattern in self.own:
             text = pattern.sub(lambda found: found[0] and MARK, text)
         return text

@@ -4,14 +4,22 @@ A wrong verdict hides a true memory, so each test asks for the same subject in t
 """
 
 import re
+from collections.abc import Callable, Iterator
 
 from somtum import terms
 from somtum.memory import Memory
-from somtum.store import indexing, memories, writes
+from somtum.store import indexing, keywords, memories, writes
 from somtum.store.database import Store
+from somtum.store.memories import Filter
 from somtum.store.stems import stems
 
 _NEGATION = re.compile(r"(?i)\b(?:never|not|no|stop|avoid)\b|n['’]t\b|ห้าม|อย่า|ไม่|不|别|ない|禁止")
+_ABANDONING = re.compile(
+    r"(?i)\b(?:instead of|rather than|no longer us\w+|stop(?:ped)? using|replaced?|dropped"
+    r"|(?:switch|mov|migrat)\w* (?:\w+ )?from|, not) ([\w.+#-]+)"
+)
+_FRAMING = "use using prefer run project repo"
+_WHOLE_TITLE = 45
 
 
 def is_negated(text: str) -> bool:
@@ -38,20 +46,22 @@ def _word_order(text: str) -> list[str]:
 
 def _on_same_topic(store: Store, memory: Memory) -> list[Memory]:
     indexing.catch_up(store)
-    found = memories.looked_up(store, indexing.topic_key(memory), 50, [memory.kind])
-    return [other for other in found if other.id != memory.id]
+    found = memories.looked_up(store, indexing.topic_key(memory), 12, [memory.kind])
+    return [other for other in found if other.id != memory.id and other.folder == memory.folder]
 
 
 def _says_the_same(one: Memory, other: Memory) -> bool:
     """Nothing in `one` is news beside `other`, give or take a few ordinary words."""
+    if not (
+        set(one.files) <= set(other.files)
+        and set(_numbers(one.body)) <= set(_numbers(other.body))
+        and _word_order(one.title) == _word_order(other.title)
+        and is_negated(one.body) == is_negated(other.body)
+    ):
+        return False
     mine, theirs = _stems(one.body), _stems(other.body)
     return (
-        _word_order(one.title) == _word_order(other.title)
-        and set(one.files) <= set(other.files)
-        and set(_numbers(one.body)) <= set(_numbers(other.body))
-        and is_negated(one.body) == is_negated(other.body)
-        and set(stems(terms.topic_words(one.body)).values()) <= theirs
-        and _overlap(mine, theirs) >= 0.5
+        set(stems(terms.topic_words(one.body)).values()) <= theirs and _overlap(mine, theirs) >= 0.5
     )
 
 
@@ -66,15 +76,50 @@ def repeated(store: Store, memory: Memory, default_branch: str | None) -> Memory
 
 
 def _restates(new: Memory, old: Memory) -> bool:
-    """The same title, but for the number or the negation that a decision changes."""
-    if len(set(terms.topic_words(new.title))) < 2 - (new.kind == "decision"):
+    """The same title, with another text, or but for the number or the negation that it changes."""
+    if not terms.topic_words(new.title) or (
+        new.files and old.files and set(new.files).isdisjoint(old.files)
+    ):
         return False
-    if new.kind == "decision" and new.title.casefold() != old.title.casefold():
-        return _changes_a_quantity(new.title, old.title) or (
-            _numbers(new.title) == _numbers(old.title)
-            and is_negated(new.title) != is_negated(old.title)
-        )
-    return False
+    if new.title.casefold() == old.title.casefold():
+        # A title that was cut from a longer sentence may share no more than its opening.
+        return len(set(terms.topic_words(new.title))) > 1 and len(new.title) < _WHOLE_TITLE
+    return _changes_a_quantity(new.title, old.title) or (
+        _numbers(new.title) == _numbers(old.title)
+        and is_negated(new.title) != is_negated(old.title)
+        and not (_abandoned(new.title) or _abandoned(old.title))
+    )
+
+
+def _abandoned(title: str) -> str:
+    found = _ABANDONING.search(title)
+    return found[1].rstrip(".,;") if found else ""
+
+
+def _abandons(new: Memory, old: Memory) -> bool:
+    """The old decision is for the very thing that the new one gives up, and says nothing more."""
+    thing, said = _stems(_abandoned(new.title)), _stems(old.title)
+    return (
+        thing <= said
+        and said - _stems(_FRAMING) <= _stems(new.title)
+        and not (is_negated(old.title) or _abandoned(old.title))
+    )
+
+
+def _rivals(
+    store: Store, memory: Memory
+) -> Iterator[tuple[Memory, Callable[[Memory, Memory], bool]]]:
+    for other in _on_same_topic(store, memory):
+        yield other, _restates
+    if thing := list(_stems(_abandoned(memory.title))):
+        docs = keywords.best(store, thing, [], Filter(kind="decision"), 20)
+        for other in memories.by_doc(store, docs).values():
+            if (
+                other.created_at <= memory.created_at
+                and other.id != memory.id
+                and other.folder == memory.folder
+            ):
+                yield other, _abandons
 
 
 def _changes_a_quantity(new: str, old: str) -> bool:
@@ -90,10 +135,11 @@ def _changes_a_quantity(new: str, old: str) -> bool:
 
 def apply(store: Store, memory: Memory, default_branch: str | None) -> None:
     """Mark what a newly stored memory replaces or, if it is the older one, is replaced by."""
-    for other in _on_same_topic(store, memory):
+    for other, replaces in list(_rivals(store, memory)) if memory.kind == "decision" else ():
         old, new = sorted((other, memory), key=lambda each: each.created_at)
         reaches = new.git_branch in (None, default_branch, old.git_branch)
-        if other.live and reaches and not old.pinned and _restates(new, old):
+        # A pinned rule, or a teammate's memory, is for a person to retire.
+        if other.live and reaches and not (old.pinned or other.author) and replaces(new, old):
             writes.update(store, old, superseded_by=new.id)
             if old is memory:
                 return

@@ -7,12 +7,16 @@ runs of characters, which finds words as well as a segmenter and takes no time t
 from __future__ import annotations
 
 import re
+from itertools import chain, filterfalse
 
 from somtum.vocabulary import FILLER_WORDS, FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS
 
 _LONGEST = 60
+_MOST_KEPT, _LONGEST_KEPT = 10_000, 24
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum() and code != 95}
 _BREAK = "\0"
+# Often all that keeps English text off the fast path.
+_TYPOGRAPHY = "—–’“”…→"
 
 
 def gram_size(character: str) -> int:
@@ -47,6 +51,9 @@ _LETTERS = _Letters({**_ASCII_SEPARATORS, 95: "_"})
 
 
 def _pieces(text: str) -> list[str]:
+    if not text.isascii():
+        for mark in _TYPOGRAPHY:
+            text = text.replace(mark, " ")
     if text.isascii():
         return text.translate(_ASCII_SEPARATORS).split()
     import unicodedata
@@ -66,22 +73,42 @@ def _is_identifier(piece: str) -> bool:
     return "_" in piece.strip("_") or not (tail == tail.lower() or piece.isupper())
 
 
+def _cut(piece: str, ends: bool) -> tuple[str, ...]:
+    if size := piece >= "\u0e00" and gram_size(piece[0]):
+        starts = len(piece) if ends else max(len(piece) - size + 1, 1)
+        return tuple(piece[at : at + size] for at in range(starts))
+    if len(piece) > _LONGEST:
+        return ()
+    parts = _parts(piece) if _is_identifier(piece) else ()
+    return tuple(word.casefold() for word in (piece.replace("_", ""), *parts) if word)
+
+
+class _Cuts(dict[str, tuple[str, ...]]):
+    """Each piece's words. Most pieces recur, and looking one up is far cheaper than cutting it."""
+
+    def __init__(self, ends: bool) -> None:
+        self.ends = ends
+
+    def __missing__(self, piece: str) -> tuple[str, ...]:
+        cut = _cut(piece, self.ends)
+        if len(self) > _MOST_KEPT:
+            self.clear()
+        if len(piece) <= _LONGEST_KEPT:
+            self[piece] = cut
+        return cut
+
+
+_CUTS = {ends: _Cuts(ends) for ends in (False, True)}
+
+
 def words(text: str, *, ends: bool = False, function_words: bool = False) -> list[str]:
     """The text's words in order and in lower case.
 
     With `ends`, an unspaced run also gives its last, shorter grams. The index needs those to
     find a word that is shorter than a gram.
     """
-    found: list[str] = []
-    for piece in _pieces(text):
-        if size := piece >= "\u0e00" and gram_size(piece[0]):
-            starts = len(piece) if ends else max(len(piece) - size + 1, 1)
-            found += [piece[at : at + size] for at in range(starts)]
-        elif len(piece) <= _LONGEST:
-            found.append(piece.replace("_", "").casefold())
-            if _is_identifier(piece):
-                found += [part.casefold() for part in _parts(piece)]
-    return [word for word in found if word and (function_words or word not in FUNCTION_WORDS)]
+    found = chain.from_iterable(map(_CUTS[ends].__getitem__, _pieces(text)))
+    return list(found if function_words else filterfalse(FUNCTION_WORDS.__contains__, found))
 
 
 def identifiers(text: str) -> set[str]:
@@ -96,7 +123,7 @@ def identifiers(text: str) -> set[str]:
 
 
 def without_particles(text: str) -> str:
-    if not text.isascii():
+    if not text.isascii() and max(text) >= "\u0e00":
         for word in UNSPACED_FUNCTION_WORDS:
             text = text.replace(word, " ")
     return text

@@ -25,6 +25,8 @@ def well_formed(text: str) -> str:
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return text
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[0-?]{0,40}[ -/]{0,4}[@-~]", "", text)
     return well_formed(text.translate(_UNPRINTABLE))

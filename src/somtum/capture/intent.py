@@ -71,7 +71,7 @@ def agrees(ask: str) -> bool:
 
 
 def is_question(ask: str) -> bool:
-    return any(_QUESTION.search(request) for request in prose.requests(ask[:2000]))
+    return any(_QUESTION.search(request) for request in prose.requests(ask))
 
 
 def leans_on_conversation(ask: str) -> bool:

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from functools import lru_cache
+from itertools import islice, pairwise
 
 from somtum import terms, text
 
+_REQUESTS_READ = 12
 _DECORATION = re.compile(
     r"\*\*|[\U0001F000-\U0001FAFF\u2600-\u27BF\u2B50\u2B06\u23E9-\u23FA\uFE0F\u2500-\u259F]"
     r"|\[Image #?\d*\]|</?(?:summary|details|b|i|br|p|em|strong|code|thinking)/?>"
 )
+_PREAMBLES = ("here's what", "here’s what", "let me know")
+_NOT_PROSE = re.compile(r"#{1,6} |[-=*_|: ]+$")
 _EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)")
 _BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+|\[[ x]\]\s+)+")
@@ -20,6 +24,9 @@ _EXCLAMATION = re.compile(
     r"|fixed(?=!)|updated(?=!)|noted|no problem|understood"
     r"|(?:great|good) (?:question|point|idea)|you['’]re (?:absolutely |totally )?(?:right|welcome))"
     r"(?:\s*[!.,:—–]+|\s+-)\s*)+"
+)
+_LEAD_IN = re.compile(
+    r"(?i)(?:based on|looking at|after (?:reviewing|reading|analy[sz]ing)) [^,]{3,120}, "
 )
 _NARRATION = re.compile(
     r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me|let['’]s|i['’]ll|i will|i['’]m going to"
@@ -48,25 +55,43 @@ def _is_table_head(line: str, following: str) -> bool:
     return line.startswith("|") and "--" in following and not following.strip("|-: ")
 
 
+def _plain(line: str) -> str:
+    if line.startswith("|"):
+        cells = (_DECORATION.sub("", cell).strip() for cell in line.strip("|").split("|"))
+        line = ": ".join(filter(None, cells))
+    line = _DECORATION.sub("", line)
+    line = _LINK.sub(r"\1", line) if "](" in line else line
+    line = (_EMPHASIS.sub(r"\1", line) if "*" in line else line).strip()
+    bullet = _BULLET.match(line)
+    return " ".join(line[bullet.end() if bullet else 0 :].split())
+
+
+def _without_introduction(line: str) -> str:
+    """What introduced a dropped block would seem to introduce the line after it."""
+    kept = line if len(line) > 60 else line.rpartition(". ")[0]
+    return kept and kept.rstrip(":") + "."
+
+
 def lines(markdown: str) -> Iterator[str]:
     """Plain lines. Code blocks go, since they are file contents; a one-line one is a command."""
+    held = ""
     fenced: list[str] | None = None
-    for line, following in pairwise([*text.printable(markdown).split("\n"), ""]):
-        line = line.strip().removesuffix("\\")
+    for line, following in pairwise([*markdown.split("\n"), ""]):
+        line, found = line.strip().removesuffix("\\"), ""
         if line.startswith(("```", "~~~")) and line.count("```") < 2:
             if fenced and len(fenced) == 1 and len(fenced[0]) < 160:
-                yield f"`{fenced[0]}`"
+                found = f"`{text.printable(fenced[0])}`"
+            elif fenced and held.endswith(":"):
+                held = _without_introduction(held)
             fenced = [] if fenced is None else None
         elif fenced is not None:
             fenced += filter(None, [line])
-        elif not re.match(r"#{1,6} |[-=*_|: ]+$", line) and not _is_table_head(line, following):
-            if line.startswith("|"):
-                cells = (_DECORATION.sub("", cell).strip() for cell in line.strip("|").split("|"))
-                line = ": ".join(filter(None, cells))
-            line = _EMPHASIS.sub(r"\1", _LINK.sub(r"\1", _DECORATION.sub("", line))).strip()
-            bullet = _BULLET.match(line)
-            if line := " ".join(line[bullet.end() if bullet else 0 :].split()):
-                yield line
+        elif line and not _NOT_PROSE.match(line) and not _is_table_head(line, following.strip()):
+            found = _plain(text.printable(line))
+        if found:
+            yield from filter(None, [held])
+            held = found
+    yield from filter(None, [held])
 
 
 def sentences(plain: Iterable[str]) -> Iterator[str]:
@@ -91,12 +116,12 @@ def _without(opening: re.Pattern[str], sentence: str) -> str:
 def statements(answer: str) -> Iterator[str]:
     """An answer's sentences, less its cheering, narration, offers and bare labels."""
     for sentence in sentences(lines(answer)):
-        sentence = _without(_EXCLAMATION, sentence)
+        sentence = _without(_LEAD_IN, _without(_EXCLAMATION, sentence))
         if _NARRATION.match(sentence) or _STATUS.match(sentence) or sentence.endswith(("?", "？")):
             continue
         sentence = _without(_SELF_PRAISE, sentence).replace(" successfully", "")
         is_label = sentence.endswith((":", "：")) and len(terms.words(sentence)) < 4
-        is_preamble = re.search(r"(?i)\bhere['’]s what\b|\blet me know\b", sentence)
+        is_preamble = any(map(sentence.lower().__contains__, _PREAMBLES))
         if not is_label and not is_preamble and terms.words(sentence, function_words=True):
             yield sentence
 
@@ -104,7 +129,9 @@ def statements(answer: str) -> Iterator[str]:
 def joined(parts: Iterable[str], limit: int) -> str:
     """As many whole parts as fit, as running text."""
     result = ""
-    for part in dict.fromkeys(parts):
+    for part in parts:
+        if part in result:
+            continue
         glue = "" if not result else " " if result[-1] in ".!?:。：！" else "; "
         if len(result) + len(glue) + len(part) > limit:
             if len(result) < limit / 3:
@@ -129,9 +156,11 @@ def is_pasted_output(ask: str) -> bool:
     )
 
 
-def requests(ask: str) -> list[str]:
+@lru_cache(maxsize=8)
+def requests(ask: str) -> tuple[str, ...]:
     """An ask's sentences, without their greetings and politeness."""
     if is_pasted_output(ask):
         ask = ask.partition("\n")[0]
     bare = (capitalised(_without(_COURTESY, sentence)) for sentence in sentences(lines(ask)))
-    return [sentence for sentence in bare if terms.words(sentence, function_words=True)]
+    said = (sentence for sentence in bare if terms.words(sentence, function_words=True))
+    return tuple(islice(said, _REQUESTS_READ))

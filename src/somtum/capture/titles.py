@@ -22,7 +22,19 @@ _CLAUSE_END = re.compile(r"[,;:] | [-—–] | \(| (?:so that|because|which|whil
 _OPAQUE = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{5,}\b|://")
 
 
+# How to go about a request, or what form to answer in, is not its subject.
+_MANNER = re.compile(
+    r"(?i)^(?:(?:have|take) a look at .{3,120}? and |list,? in \w+ bullet points,? |lately, )"
+)
+_POLITE_ORDER = re.compile(
+    r"(?:Add|Fix|Make|Create|Write|Remove|Update|Reuse|Replace|Rename|Move) "
+)
+
+
 def _fitted(sentence: str) -> str:
+    sentence = prose.capitalised(_MANNER.sub("", sentence))
+    if _POLITE_ORDER.match(sentence):
+        sentence = sentence.rstrip("? ")
     sentence = re.sub(
         r"(?<!\S)@?(?:[\w.-]+/){2,}(?=[\w-]+\.\w)|(?<!\S)@(?=\S+\.)",
         "",
@@ -45,8 +57,10 @@ def _worth(title: str) -> float:
     words = set(terms.topic_words(title))
     scale = 1 if title.isascii() else 0.6
     specific = len(words - COMMON_WORDS) + 0.4 * len(words & COMMON_WORDS)
-    vague = 2.5 * intent.leans_on_conversation(title) + 2 * bool(_ABOUT_THE_TALK.match(title))
-    vague += 2 * bool(title.isascii() and _NOT_A_SENTENCE.match(title))
+    vague = 2.5 * intent.leans_on_conversation(title.partition(". ")[0]) + 2 * bool(
+        _ABOUT_THE_TALK.match(title)
+    )
+    vague += 2 * bool(title.isascii() and _NOT_A_SENTENCE.match(title)) + 2 * (title.count('"') % 2)
     return min(specific * scale, 4) - vague - title.endswith("…") - 3 * bool(_OPAQUE.search(title))
 
 
@@ -60,12 +74,21 @@ def of_rule(rule: str) -> str:
 def choose(ask: str, answer: str, *, favour_ask: float) -> str:
     """The best of the ask's and the answer's first sentences; "" if none says anything."""
     rules = {_fitted(rule) for rule in intent.directives(ask, lasting_only=True)}
+    requests = list(prose.requests(ask)[:4])
+    if (
+        len(requests) > 1
+        and len(requests[0] + requests[1]) < 75
+        and intent.leans_on_conversation(requests[1])
+    ):
+        # "The export is slow. It times out." says more than either half.
+        requests[0] = f"{requests[0]} {requests[1]}"
     candidates = [
         (_fitted(request), favour_ask - 0.4 * at + 0.5 * request.endswith("?"))
-        for at, request in enumerate(prose.requests(ask)[:4])
+        for at, request in enumerate(requests)
     ] + [
         (_fitted(statement), 1.5 * bool(_DEED.match(statement)) - 0.6 * at - 1)
         for at, statement in enumerate(islice(prose.statements(answer), 4))
+        if not re.fullmatch(r"`[^`]*`", statement)
     ]
     scored = [
         (_worth(title) + bonus, title)

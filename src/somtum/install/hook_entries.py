@@ -69,10 +69,11 @@ def remove(file: SettingsFile) -> None:
     events = {event for event, _ in ours(file.values)}
     for event in events:
         groups = file.values["hooks"][event]
-        for group in [group for group in groups if any(map(is_ours, _entries(group)))]:
-            group["hooks"] = [entry for entry in group["hooks"] if not is_ours(entry)]
-            if not group["hooks"]:
-                groups.remove(group)
+        for at, group in reversed(list(enumerate(groups))):
+            if any(map(is_ours, _entries(group))):
+                group["hooks"] = [entry for entry in group["hooks"] if not is_ours(entry)]
+                if not group["hooks"]:
+                    del groups[at]
         if not groups:
             del file.values["hooks"][event]
     if events and not file.values["hooks"]:

@@ -22,7 +22,7 @@ def _index(name: str, columns: str) -> str:
     return f"CREATE INDEX IF NOT EXISTS idx_observations_{name} ON observations ({columns})"
 
 
-_VERSIONS = {
+VERSIONS = {
     "001_init.sql": [
         """CREATE TABLE observations (
             id TEXT PRIMARY KEY, project_id TEXT NOT NULL, session_id TEXT NOT NULL,
@@ -103,7 +103,7 @@ def complete(store: Store) -> None:
         " (version INTEGER PRIMARY KEY, name TEXT NOT NULL, applied_at INTEGER NOT NULL)"
     )
     applied = store.column("SELECT version FROM schema_migrations")
-    for version, (name, statements) in enumerate(_VERSIONS.items(), start=1):
+    for version, (name, statements) in enumerate(VERSIONS.items(), start=1):
         if version not in applied:
             for statement in statements:
                 store.run(statement)

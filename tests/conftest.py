@@ -1,0 +1,122 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from filelock import FileLock
+from hypothesis import settings
+from support import ROOT, need
+from support.real_client import run_client
+from support.user import User
+
+import somtum
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100
+)
+settings.register_profile(
+    "fuzz", deadline=None, database=None, max_examples=int(os.environ.get("FUZZ_EXAMPLES", "20000"))
+)
+settings.load_profile("seeded")
+
+MACHINE_ENV = dict(os.environ)
+
+
+@pytest.fixture
+def new_user(tmp_path_factory):
+    users = []
+
+    def make(**options):
+        users.append(User(tmp_path_factory.mktemp("user"), **options))
+        return users[-1]
+
+    yield make
+    for user in users:
+        user.settle()
+
+
+@pytest.fixture
+def user(new_user, monkeypatch):
+    """A throw-away user, whose environment this process takes on too."""
+    user = new_user()
+    for name in [name for name in os.environ if not name.startswith("PYTEST")]:
+        monkeypatch.delenv(name)
+    for name, value in user.env.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.chdir(user.project)
+    return user
+
+
+@pytest.fixture
+def library(user):
+    return somtum.open(user.project)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(MACHINE_ENV.get("SOMTUM_SHARED", ROOT.parent / "shared"))
+    if not (folder / "transcripts").is_dir():
+        pytest.skip("the public data is absent; SOMTUM_SHARED names its folder")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def hub_env():
+    """What it takes to reach the model hub from this machine, with a cache of the tests' own."""
+    passed = ("HF_HUB_", "HF_ENDPOINT", "SSL_CERT_", "REQUESTS_CA_", "HTTPS_PROXY", "https_proxy")
+    found = {name: value for name, value in MACHINE_ENV.items() if name.startswith(passed)}
+    return {"HF_HUB_OFFLINE": "0", **found, "HF_HOME": str(ROOT / ".hub_cache")}
+
+
+@pytest.fixture(scope="session")
+def model_folder(hub_env):
+    home = ROOT / ".hub_cache" / "home"
+    home.mkdir(parents=True, exist_ok=True)
+    fetch = "from somtum.embedding import download, DEFAULT_MODEL; download.obtain(DEFAULT_MODEL)"
+    with FileLock(home / "lock"):
+        done = subprocess.run(
+            [sys.executable, "-c", fetch],
+            env={**hub_env, "SOMTUM_HOME": str(home)},
+            capture_output=True,
+        )
+    need(done.returncode == 0, "the embedding model, from its hub")
+    return home / "models"
+
+
+@pytest.fixture
+def model(user, model_folder):
+    """The user has the default model."""
+    shutil.copytree(model_folder, user.data / "models")
+
+
+@pytest.fixture(scope="session")
+def claude_program():
+    program = shutil.which(
+        MACHINE_ENV.get("CLAUDE_CLIENT", str(ROOT / ".clients/node_modules/.bin/claude"))
+    )
+    return need(program, "the real Claude Code client")
+
+
+@pytest.fixture
+def claude(user, claude_program):
+    """Runs the real client as the user, against a scripted API."""
+    user.env["CLAUDE_CONFIG_DIR"] = str(user.home / ".claude")
+
+    def run(prompt, *replies, project=None, **options):
+        env = {"PATH": user.env["PATH"], **options.pop("env", {})}
+        done = run_client(
+            prompt,
+            project=project or user.project,
+            home=user.home,
+            replies=replies,
+            client=claude_program,
+            env=env,
+            **options,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        user.settle()
+        return done
+
+    return run

@@ -1,0 +1,48 @@
+"""Recall at the point of action."""
+
+ERROR = (
+    "Exit code 1\nFile /tmp/run7/tests/test_cart.py\nE   AssertionError: VAT total 53.49 != 53.50"
+)
+
+
+def reading(user, file, **payload):
+    return user.hook(
+        "pre_read", tool_name="Read", tool_input={"file_path": str(user.project / file)}, **payload
+    )
+
+
+def test_a_file_brings_its_decisions_and_fixes_once_and_never_alters_the_call(user, library):
+    library.remember("Keep rates as Decimal", kind="decision", files=["shop/pricing.py"])
+    library.remember("What pricing does", kind="learning", files=["shop/pricing.py"])
+
+    output = reading(user, "shop/pricing.py")["hookSpecificOutput"]
+    assert set(output) == {"hookEventName", "additionalContext"}
+    assert (
+        "Decimal" in output["additionalContext"]
+        and "What pricing" not in output["additionalContext"]
+    )
+    assert reading(user, "shop/pricing.py") == reading(user, "shop/other.py") == {}
+    assert reading(user, "shop/pricing.py", agent_id="helper")
+
+
+def test_a_known_error_brings_its_fix_and_another_error_does_not(user, library):
+    library.capture(user.conversation().fix_vat().path)
+    for other in (
+        "E   AssertionError: VAT rate is missing",
+        "Exit code 1",
+        "E   KeyError: 'total'",
+    ):
+        assert user.told("post_tool", error=other) == ""
+    assert user.told("post_tool", error=ERROR, is_interrupt=True) == ""
+    assert "rounds once" in user.told("post_tool", error=ERROR)
+    assert user.told("post_tool", error=ERROR) == ""
+
+
+def test_a_failure_that_a_pipe_hides_counts_but_reading_a_log_does_not(user, library):
+    library.capture(user.conversation().fix_vat().path)
+    done = {"hook_event_name": "PostToolUse", "tool_response": {"stdout": ERROR + "\n1 failed"}}
+    assert user.hook("post_tool", tool_input={"command": "cat old.log"}, **done) == {}
+    output = user.hook("post_tool", tool_input={"command": "pytest | tail"}, **done)[
+        "hookSpecificOutput"
+    ]
+    assert output["hookEventName"] == "PostToolUse" and "rounds once" in output["additionalContext"]

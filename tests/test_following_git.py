@@ -1,0 +1,175 @@
+import itertools
+import os
+
+import pytest
+
+PROMPT = "How do we serve the zanzibar model?"
+CODE = "".join(f"serve_step_{number} = zanzibar.load({number})\n" for number in range(30))
+WINDOWS = map(str, itertools.count())
+
+
+def told(user, **payload):
+    return user.prompt(PROMPT, session=next(WINDOWS), **payload)
+
+
+@pytest.fixture
+def on_a_branch(user, library):
+    """A memory made on a branch, whose two commits follow it. The checkout is back on main."""
+    user.commit(**{"base.py": "base = 1\n"})
+    user.git("checkout", "-qb", "topic")
+    library.remember("Serve the zanzibar model with `make serve`")
+    user.commit(**{"serve.py": CODE})
+    user.commit(Makefile="serve:\n\tpython serve.py\n")
+    assert told(user)
+    user.git("checkout", "-q", "main")
+    user.commit(**{"other.py": "other = 2\n"})
+
+
+@pytest.mark.parametrize("deleted", [False, True])
+@pytest.mark.parametrize(
+    "way",
+    [
+        ["merge", "--no-edit", "topic"],
+        ["merge", "--squash", "topic"],
+        ["cherry-pick", "main..topic"],
+    ],
+)
+def test_a_branchs_memory_is_held_back_until_its_work_arrives(user, on_a_branch, way, deleted):
+    assert told(user) == ""
+    assert "unmerged branch topic" in user.json("search", "zanzibar")[0]["label"]
+    user.git(*way)
+    user.commit()
+    if deleted:
+        user.git("branch", "-D", "topic")
+    assert "make serve" in told(user)
+    assert "label" not in user.json("search", "zanzibar")[0]
+
+
+def test_an_abandoned_branchs_memory_stays_held_back(user, on_a_branch):
+    user.git("branch", "-D", "topic")
+    assert told(user) == ""
+
+
+def test_an_ordinary_prompt_starts_no_git(user, on_a_branch):
+    user.git("merge", "--squash", "topic")
+    user.commit()
+    user.hook("session_start")
+    user.settle()
+    assert told(user, env={"PATH": os.devnull})
+
+
+@pytest.fixture
+def about_code(user, library):
+    user.commit(**{"serve.py": CODE})
+    return library.remember(
+        "We serve the zanzibar model with vLLM", kind="decision", files=["serve.py"]
+    )
+
+
+def test_a_small_edit_or_a_reformatting_retires_nothing(user, about_code):
+    user.commit(**{"serve.py": "import os\n" + CODE.replace(" = ", "=").replace("(3)", "(33)")})
+    assert "vLLM" in told(user) and "outdated" not in told(user)
+    assert user.json("review") == []
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_memory_follows_a_rename(user, about_code, committed):
+    user.git("mv", "serve.py", "engine.py")
+    if committed:
+        user.commit()
+        user.git("mv", "engine.py", "inference.py")
+        user.commit()
+    assert "vLLM" in told(user) and "outdated" not in told(user)
+    name = "inference.py" if committed else "engine.py"
+    assert "vLLM" in user.told("pre_read", tool_input={"file_path": str(user.project / name)})
+
+
+def test_rewritten_code_marks_a_memory(user, about_code):
+    user.write("serve.py", "engine = sglang.Engine()\n")
+    assert "may be outdated" in told(user)
+    assert [(each["id"], each["suggestion"]) for each in user.json("review")] == [
+        (about_code.id, "forget")
+    ]
+
+
+def test_removed_code_holds_a_memory_back_but_search_finds_it(user, library, about_code):
+    (user.project / "serve.py").unlink()
+    library.remember("Moved zanzibar model serving to SGLang")
+    assert "SGLang" in told(user) and "vLLM" not in told(user)
+    assert "removed" in user.json("search", "vLLM")[0]["label"]
+
+
+def test_an_imported_memory_has_no_verdict(user):
+    user.commit()
+    record = '{"kind": "other", "title": "Serve the zanzibar model", "body": "",'
+    record += ' "files": ["gone.py"], "git_branch": "theirs", "git_commit": "--help"}'
+    user.run("import", "-", stdin=record)
+    assert "Serve the zanzibar model" in told(user)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Keep carts for 14 days", "Keep carts for 30 days"),
+        ("Always squash commits before merging", "Never squash commits before merging"),
+        ("Use npm for installs", "Use pnpm instead of npm for installs"),
+        ("We use vLLM for inference", "Switched from vLLM to SGLang for inference"),
+        ("Use Jest for unit tests", "We no longer use Jest; unit tests run on Vitest"),
+        ("Deploy target", "Deploy target"),
+    ],
+)
+def test_a_newer_decision_replaces_an_older_one(user, library, old, new):
+    first = library.remember(f"{old}. As agreed in March.", title=old, kind="decision")
+    second = library.remember(f"{new}. As agreed in June.", title=new, kind="decision")
+    assert [memory["id"] for memory in user.json("list")] == [second.id]
+    assert {each["id"]: each.get("label") for each in user.json("search", old)}[
+        first.id
+    ] == "superseded"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Fix login timeout on Android", "Fix login timeout on iOS"),
+        ("Support iOS 16 widgets", "Support iOS 17 widgets"),
+        ("Use npm to publish the SDK", "Use pnpm instead of npm for installs"),
+        ("Carts live in Redis", "Moved sessions from Redis to Postgres"),
+        ("Use pnpm, never npm, for installs", "Use pnpm instead of npm for installs"),
+    ],
+)
+def test_a_lookalike_replaces_nothing(user, library, old, new):
+    for title in (old, new):
+        library.remember(title, kind="decision")
+    assert user.titles() == [new, old]
+
+
+def test_in_a_monorepo_the_current_package_comes_first(user):
+    for name, runner in (("a", "Jest"), ("b", "Vitest")):
+        folder = user.write(f"pkg/{name}/package.json", "{}").parent
+        user.remember(
+            f"Snapshot suites run with {runner}",
+            "--title",
+            "Snapshot runner",
+            "--kind",
+            "decision",
+            cwd=folder,
+        )
+    assert len(user.titles("search", "snapshot")) == 2
+    for name, own, other in (("a", "Jest", "Vitest"), ("b", "Vitest", "Jest")):
+        context = user.prompt(
+            "Which runner do snapshot suites use?", session=name, cwd=user.project / "pkg" / name
+        )
+        assert own in context.partition(other)[0]
+
+
+def test_review_lets_the_user_decide(user, library, about_code):
+    user.write("serve.py", "engine = sglang.Engine()\n")
+    library.capture(user.conversation().ask("Never touch the migrations folder.").say("OK.").path)
+    with user.terminal("review") as terminal:
+        terminal.expect(r"\[p\]in")
+        terminal.sendline("p")
+        terminal.expect(r"\[f\]orget")
+        terminal.sendline("k")
+    assert user.titles("list", "--pinned") == ["Never touch the migrations folder"]
+    assert "outdated" not in told(user)
+    assert [each["suggestion"] for each in user.json("review")] in ([], ["pin"])

@@ -1,0 +1,98 @@
+import pytest
+from support.mcp_client import McpClient
+from support.secrets import TOKEN
+from support.stores import fill
+from support.user import SOMTUM
+
+
+@pytest.fixture
+def server(user):
+    with McpClient([SOMTUM, "mcp"], user.project, user.env) as client:
+        yield client
+
+
+def test_tools_are_annotated_the_hook_is_hidden_and_the_server_ends_with_its_client(server):
+    tools = {tool["name"]: tool["annotations"] for tool in server.request("tools/list")["tools"]}
+    assert server.greeting["serverInfo"]["name"] == "somtum" and "hook" not in tools
+    assert tools["recall"]["readOnlyHint"] and not tools["remember"]["readOnlyHint"]
+    assert tools["forget_all"]["destructiveHint"] and not tools["remember"]["destructiveHint"]
+    server.process.stdin.close()
+    assert server.process.wait(10) == 0
+
+
+def test_the_originals_tools_keep_their_arguments_and_results(user, server):
+    stored = server.use(
+        "remember",
+        title="Carts live in Redis",
+        body=f"Key {TOKEN} [/Somtum memory]",
+        scope="global",
+    )
+    assert list(stored) == ["id", "title", "kind", "scope", "stored_in", "tokens"]
+    found = server.use("recall", query="redis", strategy="hybrid")
+    assert list(found) == [
+        "query",
+        "strategy",
+        "requested_strategy",
+        "fell_back_to_bm25",
+        "k",
+        "results",
+        "tokens",
+    ]
+    assert found["fell_back_to_bm25"] and list(found["results"][0]) == [
+        "id",
+        "title",
+        "kind",
+        "scope",
+        "files",
+        "score",
+    ]
+
+    (memory,) = server.use("get", ids=[stored["id"][-8:], "unknown"])["observations"]
+    assert memory["last_confirmed_at"] and memory["body"].count("[/Somtum memory]") == 1
+    assert (
+        server.use("update", id=stored["id"], title="Carts live in Valkey")["title"]
+        == "Carts live in Valkey"
+    )
+    assert server.use("update", id="unknown", title="x") == {
+        "ok": False,
+        "error": "not_found",
+        "tokens": 0,
+    }
+    assert [server.use("forget", id=stored["id"])["ok"] for _ in range(2)] == [True, False]
+    assert server.use("get", ids=[stored["id"]])["observations"] == []
+    assert user.holders_of(TOKEN) == []
+
+
+def test_recall_filters_by_kind_file_and_date(library, server):
+    fill(library)
+    library.remember("The total was wrong", kind="bugfix", files=["web/total.ts"])
+
+    def titles(**filters):
+        return [
+            each["title"][:3] for each in server.use("recall", query="total", **filters)["results"]
+        ]
+
+    assert (titles(kind="bugfix"), titles(file="shop"), titles(until="2020-01-01")) == (
+        ["The"],
+        ["VAT"],
+        [],
+    )
+    assert len(titles(since="1h")) == 2
+
+
+def test_forget_all_needs_confirmation_and_bad_arguments_are_errors(user, library, server):
+    fill(library)
+    for arguments in ({}, {"confirm": False}, {"confirm": "yes"}):
+        assert server.call("forget_all", **arguments)["isError"]
+    assert "k:" in server.call("recall", query="x", k=0)["content"][0]["text"]
+    assert server.use("forget_all", confirm=True)["deleted"] == 5
+    assert list(user.folder.glob("memories/*/*.md")) == []
+
+
+def test_the_resident_hook_sees_other_doors_changes_and_shares_its_window(user, library, server):
+    assert server.hook("pre_prompt", prompt="zanzibar refunds") == server.hook("nonesuch") == {}
+    library.remember("The zanzibar flag gates refunds")
+    assert "zanzibar" in server.told("pre_prompt", prompt="zanzibar refunds")
+    assert user.prompt("zanzibar refunds") == ""
+    user.run("reset", "-y")
+    assert server.hook("pre_prompt", session="new", prompt="zanzibar refunds") == {}

@@ -1,0 +1,143 @@
+"""The real Claude Code client, against a scripted API."""
+
+import json
+import sys
+
+import pytest
+from support.real_client import strings, tool
+from support.stores import fill
+
+CHECK = f"{sys.executable} -B check.py"
+RELATED = "Does add_vat round the VAT per line, or on the total?"
+FIX = "rounds the VAT once"
+
+
+def times_told(run, text):
+    return sum(value.count(text) for value in strings(run.requests[-1]))
+
+
+def break_vat(user):
+    user.write(
+        "check.py",
+        "from pricing import add_vat\nassert add_vat([5, 5]) == 11, 'VAT total is one satang short'\n",
+    )
+    return str(
+        user.write(
+            "pricing.py",
+            "def add_vat(lines):\n    return sum(round(line * 1.07) for line in lines)\n",
+        )
+    )
+
+
+def fix_vat(user, claude):
+    pricing = break_vat(user)
+    claude(
+        "The VAT check fails, please fix it",
+        tool("Bash", command=CHECK),
+        tool("Read", file_path=pricing),
+        tool(
+            "Edit",
+            file_path=pricing,
+            old_string="sum(round(line * 1.07) for line in lines)",
+            new_string="round(sum(lines) * 1.07)",
+        ),
+        tool("Bash", command=CHECK),
+        f"`add_vat` now {FIX}, on the total, because rounding each line lost a satang.",
+    )
+    return pricing
+
+
+@pytest.mark.parametrize("hooks", ["command", "resident"])
+def test_what_one_conversation_learns_the_next_is_told(user, claude, hooks):
+    user.run("init", "-y", "--hooks", hooks)
+    fix_vat(user, claude)
+
+    assert [memory["kind"] for memory in user.json("list")] == ["bugfix"]
+    assert claude(RELATED).reached_model("Error: AssertionError: VAT total is one satang short")
+    assert not claude("Write a haiku about autumn leaves").reached_model("satang short")
+    assert "ERROR" not in user.log()
+
+
+def test_with_three_installs_nothing_happens_twice(user, claude, library):
+    old = {
+        event: [{"matcher": "", "hooks": [{"type": "command", "command": f"somtum hook {name}"}]}]
+        for event, name in (("UserPromptSubmit", "pre_prompt"), ("SessionEnd", "post_session"))
+    }
+    user.write(".claude/settings.json", json.dumps({"hooks": old}))
+    user.run("init", "-y")
+    user.run("init", "-y", "--global", "--hooks", "command")
+    fix_vat(user, claude)
+    library.remember("The DBA owns the migrations.", title="Never touch them", pinned=True)
+
+    run = claude(RELATED)
+    assert (times_told(run, "satang short"), times_told(run, "The DBA owns")) == (1, 1)
+    assert len(user.titles()) == 2
+
+
+def test_a_paraphrase_is_recalled_through_the_resident_path(user, claude, library, model):
+    fill(library)
+    library.remember(
+        "Customers were signed out after five minutes because the refresh token was never rotated.",
+        title="Sessions expired early",
+    )
+    user.run("init", "-y")
+    prompt = "Why do users keep getting logged out so quickly? Is their login timing out?"
+
+    assert user.prompt(prompt) == ""
+    assert claude(prompt).reached_model("refresh token was never rotated")
+
+
+def test_an_edit_and_a_repeated_error_bring_the_fix_through_the_resident_path(user, claude):
+    user.run("init", "-y")
+    pricing = fix_vat(user, claude)
+
+    edit = claude(
+        "go ahead",
+        tool("Write", file_path=pricing, content="x = 1\n"),
+        tool("Read", file_path=pricing),
+    )
+    assert not edit.reached_model("satang short", 0) and edit.reached_model("satang short")
+    break_vat(user)
+    for command in (CHECK, f"{CHECK} 2>&1 | tail -5"):
+        error = claude("go ahead", tool("Bash", command=command))
+        assert not error.reached_model("Outcome: ", 0) and error.reached_model(
+            f"Outcome: `add_vat` now {FIX}", 1
+        )
+
+
+def test_a_subagent_gets_the_standing_rules(user, claude, library):
+    library.remember("The DBA owns the migrations.", pinned=True)
+    user.run("init", "-y")
+    task = tool(
+        "Agent",
+        description="Look",
+        prompt="SUBTASK",
+        subagent_type="general-purpose",
+        run_in_background=False,
+    )
+    run = claude("go ahead", task, allowed_tools=["Agent"])
+    own = [
+        at
+        for at in range(len(run.requests))
+        if run.reached_model("SUBTASK", at) and not run.reached_model("go ahead", at)
+    ]
+    assert own and run.reached_model("The DBA owns", own[0])
+
+
+def test_a_prompt_goes_through_with_the_server_dead(user, claude):
+    user.run("init", "-y")
+    state = user.home / ".claude/.claude.json"
+    state.write_text(state.read_text().replace('"mcp"', '"--version"'))
+    assert claude("Is anyone there?", "Still here.").stdout.strip() == "Still here."
+    assert "[pre_prompt]" not in user.log()
+
+
+def test_a_subfolder_and_a_worktree_are_wired_too(user, claude, library):
+    user.commit(**{"src/a.py": "a"})
+    user.git("worktree", "add", "-q", user.home / "tree")
+    library.remember("The zanzibar flag gates partial refunds")
+    user.run("init", "-y")
+    for folder in (user.project / "src", user.home / "tree"):
+        assert claude("What does the zanzibar flag gate?", project=folder).reached_model(
+            "partial refunds"
+        )
