@@ -22,7 +22,7 @@ _KEY_BLOCK = re.compile(
     re.DOTALL,
 )
 _TOKEN = re.compile(
-    r"""(?<![A-Za-z0-9_-])(?:
+    r"""(?<![A-Za-z0-9_-])(?=[\w.:+/=-]{14})(?:
       sk-(?:(?:ant|proj|or|svcacct|admin)-|(?=[\w-]{0,80}[0-9A-Z])|(?=[a-z]{20}))[\w-]{16,}
     | [sr]k_(?:live|test)_\w{10,} | whsec_[\w+/=]{16,}
     | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt|ptt)-[\w.-]{16,}

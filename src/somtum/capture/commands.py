@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from somtum import failures, text
 from somtum.agents.turn import Step
@@ -23,6 +24,7 @@ _LAUNCHERS = frozenset(
 )
 
 
+@lru_cache(maxsize=256)
 def bare(command: str) -> str:
     """The command without the `cd` before it, or the paging after it."""
     command = re.sub(r"^(?:cd (?:\"[^\"]*\"|'[^']*'|\S+) *(?:&&|;) *)+", "", command.strip())
@@ -34,6 +36,7 @@ def _words(command: str) -> list[str]:
     return [word for word in first_line.split() if not re.match(r"-|\w+=|\d+$", word)]
 
 
+@lru_cache(maxsize=256)
 def is_routine(command: str) -> bool:
     programs = (_words(part) for part in bare(command).partition("\n")[0].split("&&"))
     return all(not words or words[0] in _ROUTINE or words[0][0] == "#" for words in programs)

@@ -1,6 +1,7 @@
 """What kind of thing the user said: assent, a question, a rule, a correction."""
 
 import re
+from functools import lru_cache
 
 from somtum import terms, text
 from somtum.capture import prose
@@ -45,6 +46,14 @@ _CORRECTION = re.compile(
     r"|^not (?:like )?that|\bi (?:told you|said|meant)\b|^(?:please )?use \S.{0,80}?(?:, not|instead|rather than)"
     r"|^ไม่ใช่|^ผิด|^不对|^不是|^错了|^違|^いや"
 )
+# An English sentence that matches any of the three patterns above holds one of these.
+_CUES = frozenset(
+    """
+    always never remember prefer rule now forward future no not t dont use decided agreed switched
+    moved convention policy forbidden limits avoid stop sure repo project codebase nope wrong
+    actually incorrect told said meant
+    """.split()
+)
 _PLEASANTRY = re.compile(
     r"(?i)\b(?:thanks?|cheers|bye|good (?:morning|night|job)|well done|how are you)\b"
     r"|ขอบคุณ|สวัสดี|谢谢|你好|ありがとう|こんにちは"
@@ -87,27 +96,38 @@ def _own_sentences(ask: str) -> list[str]:
     return list(prose.sentences(re.sub(r"^(?:[-*•]|\d{1,2}[.)]) +", "", line) for line in typed))
 
 
-def directives(ask: str, *, lasting_only: bool = False) -> list[str]:
-    """The sentences that lay down a rule or correct the agent, verbatim."""
-    found: list[str] = []
+@lru_cache(maxsize=8)
+def _directives(ask: str) -> list[tuple[str, bool]]:
+    """Each such sentence, and whether it is meant to last."""
+    found: list[tuple[str, bool]] = []
     own = _own_sentences(ask)
     for sentence, following in zip(own, [*own[1:], ""], strict=False):
         if sentence.endswith(("?", "？")) or len(sentence) > 600:
             continue
-        passing = _PROHIBITION.search(sentence) or _CORRECTION.search(sentence)
-        if _LASTING.search(sentence) or (passing and not lasting_only):
+        if sentence.isascii() and _CUES.isdisjoint(terms.words(sentence, function_words=True)):
+            continue
+        lasting = bool(_LASTING.search(sentence))
+        if lasting or _PROHIBITION.search(sentence) or _CORRECTION.search(sentence):
             # "No." and "Don't do that." leave their point to the next sentence.
             said = [sentence] if terms.topic_words(sentence) else [sentence, following]
             if len(terms.words(" ".join(said))) > 1:
-                found += said
-    return text.distinct(found)
+                found += [(each, lasting) for each in said]
+    return found
+
+
+def directives(ask: str, *, lasting_only: bool = False) -> list[str]:
+    """The sentences that lay down a rule or correct the agent, verbatim."""
+    return text.distinct(
+        sentence for sentence, lasting in _directives(ask) if lasting or not lasting_only
+    )
 
 
 def is_only_directives(ask: str) -> bool:
     """The ask is a rule or correction, with at most its reason beside it."""
-    said, own = directives(ask), _own_sentences(ask)
+    said = directives(ask)
     if not said or all(_FOR_NOW.search(sentence) for sentence in said):
         return False
+    own = _own_sentences(ask)
     rest = [sentence for sentence in own if sentence not in said]
     opens_with_one = said[0] == next((each for each in own if terms.topic_words(each)), said[0])
     return not terms.words(" ".join(rest)) or (

@@ -56,7 +56,7 @@ def capture_file(
     """Memories and the place in the file are saved together, so a crash loses nothing."""
     store, tally = setting.workspace.store, Captured()
     path = os.path.realpath(path)
-    with open(path, "rb") as stream:
+    with open(path, "rb", buffering=2**20) as stream:
         status = os.fstat(stream.fileno())
         cursor = cursors.get(store, path)
         if cursor.mark != _mark(stream, cursor.read_to):

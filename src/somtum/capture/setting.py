@@ -91,8 +91,12 @@ class Setting:
                 step.target = self.relative(turn, step.target) or ""
                 step.action = step.action if step.target else "other"
             elif step.action == "command":
-                step.target = cleaned(step.target)
-                failed = commands.failed(step) and not commands.is_routine(step.target)
+                # Of a script only the first line is ever kept, and of a routine command nothing.
+                first, more, _ = step.target.strip().partition("\n")
+                step.target = (
+                    "" if commands.is_routine(first) else cleaned(first) + more + "…" * bool(more)
+                )
+                failed = bool(step.target) and commands.failed(step)
                 step.output = cleaned(step.output) if failed else ""
                 troubled = troubled or failed
             # Remarks are only read for the cause of a failure.

@@ -30,7 +30,11 @@ def _by_words(query: Query, hit: Hit) -> float:
 
 
 def _by_grams(query: Query, hit: Hit) -> float:
-    return 11.54 * hit.bm25 / (query.total + query.unit) - 0.32 * log(query.memories + 10) - 1.98
+    coverage = 11.5 * hit.bm25 / (query.total + query.unit)
+    if query.gram_size == 3:
+        # Three letters of an alphabet say less than two ideographs: a long text holds most runs.
+        return coverage - 1.15 * max(log(hit.length / 50), 0) - 3.2
+    return coverage - 0.32 * log(query.memories + 10) - 2.0
 
 
 def _by_words_and_meaning(query: Query, hit: Hit, cosine: float) -> float:

@@ -42,7 +42,11 @@ class Query:
         self.text = text = excerpt(text)
         bare = terms.without_particles(text)
         words = terms.words(bare) or terms.words(text, function_words=True)
-        self.unspaced = sum(terms.gram_size(word[0]) > 0 for word in words) / max(len(words), 1)
+        grams = (
+            [] if text.isascii() else [size for word in words if (size := terms.gram_size(word[0]))]
+        )
+        # The share of the words that are in a script without spaces, and how those were cut.
+        self.unspaced, self.gram_size = len(grams) / max(len(words), 1), max(grams, default=0)
         self.is_latin = 2 * sum(word[0] < "\u0250" for word in words) > len(words)
         sizes = [keywords.size(store) for store in stores]
         self.memories = sum(docs for docs, _ in sizes)

@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 _K1, _B = 1.2, 0.75
 _FEWEST_CANDIDATES = 30
 # Scoring every memory that holds a common term would cost more than the rest of a hook.
-_POSTINGS = 1_500
-_MEANING_SHARE = 0.6
+_POSTINGS = 600
+# With ideographs, holding more of the query's grams says more than repeating a few of them.
+_COVERAGE_SHARE = 0.7
+_MEANING_SHARE = 0.55
 
 
 class Hit(Record):
@@ -43,7 +45,7 @@ class Hit(Record):
 def _by_words(query: Query, row: Indexed) -> Hit:
     # Doubled spaces let neighbouring occurrences be counted apart.
     head, rest = (f" {part.replace(' ', '  ')} " for part in (row[1], f"{row[2]} {row[3]}"))
-    length = (head.count(" ") + rest.count(" ")) // 2
+    length = max((head.count(" ") + rest.count(" ")) // 2, 1)
     damping = _K1 * (1 - _B + _B * length / query.usual_length)
     bm25 = covered = 0.0
     matched = []
@@ -61,7 +63,8 @@ def _candidates(
 ) -> list[int]:
     docs = []
     if query.weights:
-        required, others = query.split_by_cost(query.memories * 99 if wanted.narrows else _POSTINGS)
+        budget = query.memories * 99 if wanted.narrows else max(_POSTINGS, query.memories // 40)
+        required, others = query.split_by_cost(budget)
         docs = keywords.best(store, required, others, wanted, limit)
         if others and len(docs) < limit:
             docs = keywords.best(store, required + others, [], wanted, limit)
@@ -89,8 +92,9 @@ def rank(
             hit.cosine, centred = cosines.get(row[0], (None, None))
             found.append((hit, store, row[0], centred))
     scale = max([query.total, 1e-9, *(hit.bm25 for hit, *_ in found)])
+    by_coverage = _COVERAGE_SHARE if query.gram_size == 2 and not query.is_latin else 0
     for hit, _, _, centred in found:
-        hit.score = (0.7 * hit.bm25 + 0.3 * hit.covered) / scale
+        hit.score = (hit.bm25 + by_coverage * (hit.covered - hit.bm25)) / scale
         if centred is not None:
             hit.score += meaning_share * (centred - hit.score)
     found.sort(key=lambda each: (each[0].score, each[2]), reverse=True)

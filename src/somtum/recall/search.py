@@ -12,6 +12,7 @@ from somtum.recall.freshness import Freshness
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
 from somtum.store.memories import Filter
+from somtum.terms import gram_size
 from somtum.workspace import Workspace
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 MOST_RESULTS = 1_000
 # Unrelated texts seldom come closer than this.
 _RELATED = 0.27
-_GRAMS_OF_A_WORD = 6
+_WORD_LETTERS = 10
 
 
 @dataclass
@@ -36,8 +37,8 @@ def _is_a_match(query: Query, hit: Hit, strategy: str) -> bool:
     close = (hit.cosine or 0) >= _RELATED
     if strategy == "embeddings":
         return close
-    if query.unspaced == 1 and len(query.word_of) <= _GRAMS_OF_A_WORD and " " not in query.text:
-        # A gram or two in common is only part of another word.
+    if len(query.text) <= _WORD_LETTERS and all(gram_size(letter) == 3 for letter in query.text):
+        # In Thai, a gram or two in common is only part of another word.
         return hit.covered > 0.5 * query.total or 2 * len(hit.matched) > len(query.word_of)
     return close or bool(hit.matched)
 
