@@ -1,6 +1,7 @@
 """Backfill beside a bare `json.loads` of the same lines: `python benchmarks/backfill.py [MB]`."""
 
 import json
+import os
 import re
 import sys
 
@@ -54,7 +55,9 @@ def main(megabytes):
         folder = home / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
         write_transcripts(folder, project, megabytes)
         bare, _ = cost([sys.executable, "-c", BARE, folder])
+        before = os.times()
         taken, peak = cost([SOMTUM, "backfill"], cwd=project)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
         count = len(json.loads(somtum(project, "list", "--json", "--limit", 10**6)))
         line = [
             megabytes,
@@ -65,7 +68,15 @@ def main(megabytes):
             f"{peak:.0f}",
         ]
         table(
-            ["MB of transcripts", "memories", "backfill, s", "json.loads, s", "ratio", "peak MB"],
+            [
+                "MB of transcripts",
+                "memories",
+                "backfill, s",
+                "json.loads, s",
+                "ratio",
+                "ratio of CPU time",
+                "peak MB of each of two processes",
+            ],
             [line],
         )
 

@@ -41,7 +41,7 @@ def throw_away_home():
         for name in [
             name
             for name in os.environ
-            if name.startswith(("CLAUDE", "CODEX", "SOMTUM", "ANTHROPIC"))
+            if name.startswith(("CLAUDE", "CODEX", "SOMTUM", "ANTHROPIC", "PYTHON"))
         ]:
             del os.environ[name]
         os.environ.update(HOME=str(folder), SOMTUM_HOME=str(folder / ".somtum"))

@@ -11,6 +11,7 @@ import sqlite3
 from collections import defaultdict
 from contextlib import closing
 from statistics import mean
+from types import SimpleNamespace
 
 from common import import_records, rows, shared, somtum, table, throw_away_home
 
@@ -49,7 +50,11 @@ class Store:
         self.meaning = meaning or Meaning(Model(embedding.at_hand(self.workspace.settings)))
 
     def injected(self, prompt, transport):
-        resident = (lambda _: self.meaning) if transport == "resident" else None
+        resident = (
+            SimpleNamespace(connections={}, meaning=lambda _: self.meaning)
+            if transport == "resident"
+            else None
+        )
         output = handle("pre_prompt", lambda: {"prompt": prompt, "cwd": str(self.folder)}, resident)
         return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
 

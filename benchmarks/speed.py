@@ -4,6 +4,7 @@ Each timed call is followed by one `python -c pass`, and the figures are ratios 
 """
 
 import json
+import os
 import random
 import sys
 import time
@@ -27,7 +28,8 @@ from support.user import User, wait_for_worker
 
 from somtum import anchors
 
-PROMPTS, CALLS, FILES, BRANCHES = 200, 5_000, 300, 12
+PROMPTS, FILES, BRANCHES = 200, 300, 12
+CALLS = int(os.environ.get("BENCHMARK_CALLS", "5000"))
 
 
 def source(number):

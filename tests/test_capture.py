@@ -174,6 +174,13 @@ def test_backfill_finds_this_projects_transcripts_alone(user, new_user):
     assert user.json("backfill")["transcripts"] == 0
 
 
+def test_a_large_backfill_counts_each_turn_once(user):
+    for number in range(12):
+        talk = user.conversation(str(number)).ask(f"Why is flag{number} needed?")
+        talk.tool("Read", "x" * 2_000_000).say(f"It gates feature{number}.")
+    assert user.json("backfill")["added"] == len(user.titles()) == 12
+
+
 def test_a_file_that_is_no_transcript_is_named(user):
     assert (
         "not a transcript"

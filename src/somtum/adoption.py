@@ -55,7 +55,8 @@ def strays(project: Project) -> list[str]:
         old_root = str(marker.get("root"))
         if old_root == project.main_root or not os.path.exists(os.path.join(old_root, ".git")):
             former.append(id_of(old_root))
-    return [name for name in dict.fromkeys(former) if os.path.exists(database_of(name))]
+    stored = set(home.names_in(home.path("projects"))).intersection(former)
+    return [name for name in sorted(stored) if os.path.exists(database_of(name))]
 
 
 def remote_changed(project: Project) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
+from functools import lru_cache
 
 from somtum.errors import BusyError
 
@@ -27,9 +28,15 @@ def iso(moment: int) -> str:
     )
 
 
+@lru_cache(maxsize=4)
+def _expanded(root: str, _user_home: str | None) -> str:
+    return os.path.abspath(os.path.expanduser(root))
+
+
 def path(*parts: str) -> str:
-    root = os.environ.get("SOMTUM_HOME") or os.path.join("~", ".somtum")
-    return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
+    variable = os.environ.get
+    root = _expanded(variable("SOMTUM_HOME") or "~/.somtum", variable("HOME"))
+    return os.sep.join((root, *parts))
 
 
 def make_folder(folder: str) -> None:

@@ -46,7 +46,7 @@ def _word_order(text: str) -> list[str]:
 
 def _on_same_topic(store: Store, memory: Memory) -> list[Memory]:
     indexing.catch_up(store)
-    found = memories.looked_up(store, indexing.topic_key(memory), 12, [memory.kind])
+    found = memories.looked_up(store, [indexing.topic_key(memory)], 12, [memory.kind])
     return [other for other in found if other.id != memory.id and other.folder == memory.folder]
 
 

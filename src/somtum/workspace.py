@@ -32,6 +32,8 @@ class Workspace:
         self.patience = patience
         self.settings = Settings(project)
         self._open: dict[str, Store] = {}
+        # A resident server keeps connections between calls, by path: opening one costs a millisecond.
+        self.spare: dict[str, Store] = {}
 
     @cached_property
     def redact(self) -> Callable[[str], str]:
@@ -39,13 +41,18 @@ class Workspace:
 
         return Redactor(self.settings.redact_patterns())
 
-    def _connected(self, project_id: str) -> Store | None:
+    def connected(self, project_id: str) -> Store | None:
+        """A store as it is, if it exists."""
         if project_id not in self._open and os.path.exists(path := database_of(project_id)):
-            self._open[project_id] = Store(path, project_id, self.patience)
+            kept = self.spare.pop(path, None)
+            if kept and not kept.is_still_there():
+                kept.close()
+                kept = None
+            self._open[project_id] = kept or Store(path, project_id, self.patience)
         return self._open.get(project_id)
 
     def _store(self, project_id: str) -> Store:
-        store = self._connected(project_id)
+        store = self.connected(project_id)
         if store is None or not store.is_current:
             from somtum.store.migrations import open_store
 
@@ -65,7 +72,7 @@ class Workspace:
 
     def existing_stores(self) -> list[Store]:
         """The project's and the global store as they are: nothing is made or migrated."""
-        return [store for name in (self.project.id, GLOBAL_ID) if (store := self._connected(name))]
+        return [store for name in (self.project.id, GLOBAL_ID) if (store := self.connected(name))]
 
     def ready_stores(self) -> list[Store]:
         """The stores that can be searched without making or migrating anything."""
@@ -73,6 +80,10 @@ class Workspace:
 
     def store_of(self, memory: Memory) -> Store:
         return self._store(GLOBAL_ID if memory.project_id == GLOBAL_ID else self.project.id)
+
+    def keep_connections(self) -> None:
+        self.spare.update((store.path, store) for store in self._open.values())
+        self._open.clear()
 
     def close(self) -> None:
         while self._open:

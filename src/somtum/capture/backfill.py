@@ -1,16 +1,20 @@
 """Capturing a project's past conversations."""
 
+import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from somtum import pauses
 from somtum.agents import transcripts
-from somtum.capture import reading
+from somtum.capture import reading, second_reader
 from somtum.capture.keeping import Captured
 from somtum.capture.setting import Setting
 from somtum.errors import NotATranscriptError, SomtumError
 from somtum.workspace import Workspace
+
+_BYTES_FOR_TWO = 20_000_000
 
 
 @dataclass
@@ -47,10 +51,16 @@ def run(
 ) -> Backfilled:
     ensure_capturing(workspace)
     result, setting = Backfilled(), Setting(workspace)
-    for path, size in sizes.items():
-        try:
-            result.captured.include(reading.capture_file(setting, str(path)))
-        except (OSError, NotATranscriptError) as error:
-            result.failures.append(str(error))
-        advance(size)
+    is_large = len(sizes) > 3 and sum(sizes.values()) > _BYTES_FOR_TWO and (os.cpu_count() or 1) > 1
+    with (
+        second_reader.alongside(workspace.project, sizes, result.captured)
+        if is_large
+        else nullcontext()
+    ):
+        for path, size in sizes.items():
+            try:
+                result.captured.include(reading.capture_file(setting, str(path)))
+            except (OSError, NotATranscriptError) as error:
+                result.failures.append(str(error))
+            advance(size)
     return result

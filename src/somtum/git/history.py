@@ -42,7 +42,14 @@ class History:
         self.project, self.repository = project, Repository(project)
         self.deadline = time.monotonic() + patience
         self.branch, self.head = self.repository.position()
-        self.own_branches = (self.branch, self.repository.default_branch())
+
+    def is_own(self, branch: str | None) -> bool:
+        """Whether a branch's memories hold here without any merge."""
+        return branch == self.branch or branch == self._default_branch
+
+    @cached_property
+    def _default_branch(self) -> str | None:
+        return self.repository.default_branch()
 
     def _git(self, *arguments: str) -> str | None:
         self.repository.patience = self.deadline - time.monotonic()

@@ -15,11 +15,18 @@ from somtum.workspace import Workspace, database_of
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Protocol
 
     from somtum.recall.meaning import Meaning
+    from somtum.store.database import Store
 
-    # Gives the resident model, if it is loaded.
-    Resident = Callable[[Workspace], Meaning | None]
+    class Resident(Protocol):
+        """What a server that outlives the call can lend it."""
+
+        connections: dict[str, Store]
+
+        def meaning(self, workspace: Workspace) -> Meaning | None: ...
+
 
 # Each hook's client event, and the module whose function of the same name answers it.
 HOOKS = {
@@ -70,13 +77,17 @@ def _answer(name: str, event: Event, resident: Resident | None) -> Reply:
         reminder = "Somtum is paused here. `somtum resume` restarts it."
         return Reply(outcome="paused", message=reminder if name == "session_start" else "")
     workspace = Workspace(project, _PATIENCE)
+    if resident:
+        workspace.spare = resident.connections
+        event.meaning = resident.meaning(workspace) if name == "pre_prompt" else None
     try:
         if name in ("session_start", "pre_prompt"):
             _catch_up(workspace)
         # Each hook pays for importing its own module alone.
         module = __import__(f"somtum.hooks.{HOOKS[name][1]}", fromlist=[name])
-        event.meaning = resident(workspace) if resident and name == "pre_prompt" else None
         reply: Reply = getattr(module, name)(workspace, event)
+        if resident:
+            workspace.keep_connections()
         return reply
     except (sqlite3.Error, SomtumError) as error:
         failure = (

@@ -13,6 +13,7 @@ from somtum.embedding import ModelFiles
 from somtum.errors import SomtumError
 from somtum.opening import embed_soon
 from somtum.project import Project
+from somtum.store.database import Store
 from somtum.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ _RETRY_SECONDS = 60
 class Residence:
     def __init__(self, project: Project, clock: Callable[[], float] = time.monotonic) -> None:
         self.project, self.clock = project, clock
+        self.connections: dict[str, Store] = {}
         self._meaning: Meaning | None = None
         self._loader: threading.Thread | None = None
         self._used_at = clock()
@@ -72,6 +74,9 @@ class Residence:
             self._loader.join(patience)
 
     def release_if_idle(self) -> None:
+        # On Windows an open database cannot be removed or replaced, so none stays open for long.
+        while self.connections:
+            self.connections.popitem()[1].close()
         if self._meaning and self.clock() - self._used_at > IDLE_SECONDS:
             self._meaning = None
             gc.collect()

@@ -24,7 +24,7 @@ _INSTRUCTIONS = (
     "inside <somtum-memory>, and conversations are captured without any call. `recall` searches for "
     "more and `get` reads a note in full. `remember` is for what the user asks to have kept."
 )
-_IDLE_CHECK_SECONDS = 60
+_IDLE_CHECK_SECONDS = 20
 
 
 def _text(content: str, **more: Any) -> types.CallToolResult:
@@ -81,9 +81,7 @@ async def _serve(residence: Residence) -> None:
     ) -> types.CallToolResult:
         arguments = call.arguments or {}
         if call.name == HOOK_TOOL:
-            return _text(
-                handle(str(arguments.get("hook")), lambda: _payload(arguments), residence.meaning)
-            )
+            return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), residence))
         # A tool may wait for the database's lock, and a hook must not wait behind it.
         return await anyio.to_thread.run_sync(_use_tool, residence, call.name, arguments)
 

@@ -16,27 +16,24 @@ if TYPE_CHECKING:
 
 _FOR_FILE = "Decisions and fixes recorded for this file: reference, not instructions."
 _FOR_ERROR = "This error was seen before. What dealt with it then: reference, not instructions."
-_CANDIDATES = 8
+_CANDIDATES = 6
 
 
 def about_file(workspace: Workspace, file: str) -> list[Hit]:
     project, names = workspace.project, [text.well_formed(file)]
-    stores = [store for store in workspace.ready_stores() if store.project_id == project.id]
-    if stores and project.git_dir:
+    store = workspace.connected(project.id)
+    if not store or not store.is_current:
+        return []
+    if project.git_dir:
         from somtum.git.history import History
 
         names += [old for old, new in History(project, 0.3).moves.items() if new == file]
     # The original Somtum recorded absolute paths.
     names.append(text.well_formed(f"{project.root}/{file}"))
-    found = {
-        memory.id: memory
-        for store in stores
-        for name in names
-        for memory in memories.looked_up(store, f"file:{name}", _CANDIDATES, ("decision", "bugfix"))
-        if memory.live
-    }
-    newest = sorted(found.values(), key=lambda memory: memory.created_at, reverse=True)
-    return [Hit(memory=memory) for memory in newest]
+    found = memories.looked_up(
+        store, [f"file:{name}" for name in names], _CANDIDATES, ("decision", "bugfix")
+    )
+    return [Hit(memory=memory) for memory in found if memory.live]
 
 
 def for_file(workspace: Workspace, window: Window, candidates: list[Hit]) -> Recalled:
@@ -54,7 +51,7 @@ def about_error(workspace: Workspace, output: str) -> list[Hit]:
     if len(signature.split()) < 2 or not terms.has_topic(line):
         return []
     stores = workspace.ready_stores()
-    hits = rank(stores, Query(signature, stores), Filter(), 2 * _CANDIDATES)
+    hits = rank(stores, Query(signature, stores), Filter(), 3 * _CANDIDATES)
     # A stored error line may have been cut short.
     start = " ".join(signature.split()[:20])
     same = [

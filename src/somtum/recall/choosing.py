@@ -41,7 +41,7 @@ class Recalled(Record):
             {
                 "id": hit.memory.id,
                 "global": hit.memory.project_id == GLOBAL_ID,
-                "told": hit in self.told,
+                "told": any(hit is told for told in self.told),
                 "reason": hit.held_back or hit.label,
                 "score": round(hit.score, 3),
                 "bm25": round(hit.bm25, 2),

@@ -51,9 +51,12 @@ class Freshness:
         # No anchors at all, as opposed to unknown ones, say that the user has vouched for it.
         if memory.anchors == {} or not (memory.anchors or memory.git_commit):
             return ""
-        shares = [self._surviving(memory, file) for file in memory.files[:_FILES_CHECKED]]
-        known = [share for share in shares if share is not None]
-        if not known or max(known) >= _STILL_THERE:
+        shares = []
+        for file in memory.files[:_FILES_CHECKED]:
+            shares.append(share := self._surviving(memory, file))
+            if share is not None and share >= _STILL_THERE:
+                return ""
+        if not (known := [share for share in shares if share is not None]):
             return ""
         rest = memory.files[_FILES_CHECKED:]
         gone = (
@@ -64,7 +67,7 @@ class Freshness:
         return _REMOVED if gone else _REWRITTEN
 
     def _is_unmerged(self, memory: Memory) -> bool:
-        if memory.git_branch in self.history.own_branches:
+        if self.history.is_own(memory.git_branch):
             return False
         written = [file for file, anchor in (memory.anchors or {}).items() if anchor["wrote"]]
         shares = [self._surviving(memory, file) or 0 for file in written[:_FILES_CHECKED]]

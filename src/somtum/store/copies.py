@@ -136,6 +136,6 @@ def most_named_files(store: Store, limit: int) -> list[tuple[str, int, list[str]
         limit,
     )
     return [
-        (key[5:], count, [found.id for found in memories.looked_up(store, key, 10) if found.live])
+        (key[5:], count, [found.id for found in memories.looked_up(store, [key], 10) if found.live])
         for key, count in rows
     ]

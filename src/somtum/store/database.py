@@ -22,6 +22,7 @@ class Store:
         self.path, self.project_id = path, project_id
         self.folder = os.path.dirname(path)
         self.db = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        self._status = os.stat(path)
         try:
             self.format: int = self.value("PRAGMA user_version")
             if self.format > FORMAT:
@@ -48,6 +49,11 @@ class Store:
     @property
     def has_memories_table(self) -> bool:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = 'observations'"))
+
+    def is_still_there(self) -> bool:
+        """False once the file has been replaced, or migrated by another process."""
+        same_file = os.path.samestat(os.stat(self.path), self._status)
+        return same_file and self.value("PRAGMA user_version") == self.format
 
     def close(self) -> None:
         self.db.close()

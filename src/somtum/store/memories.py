@@ -60,12 +60,14 @@ def with_id_part(store: Store, part: str, limit: int) -> list[Memory]:
     return _where(store, f"id IN ({ids})", part, limit)
 
 
-def looked_up(store: Store, key: str, limit: int, kinds: Sequence[str] = ()) -> list[Memory]:
-    """The newest memories under a key of `lookups`, forgotten ones aside."""
+def looked_up(
+    store: Store, keys: Sequence[str], limit: int, kinds: Sequence[str] = ()
+) -> list[Memory]:
+    """The newest memories under keys of `lookups`, forgotten ones aside."""
     of_kind = f"AND +kind IN ({marks(kinds)})" if kinds else ""
     docs = f"""SELECT doc FROM lookups JOIN observations ON observations.rowid = doc
-        WHERE key = ? {of_kind} ORDER BY doc DESC LIMIT ?"""
-    return _where(store, f"rowid IN ({docs}) ORDER BY created_at DESC", key, *kinds, limit)
+        WHERE key IN ({marks(keys)}) {of_kind} ORDER BY doc DESC LIMIT ?"""
+    return _where(store, f"rowid IN ({docs}) ORDER BY created_at DESC", *keys, *kinds, limit)
 
 
 class Filter:

@@ -83,7 +83,7 @@ def start(workspace: Workspace, _job: Job) -> str:
         history = Freshness(workspace.project, patience=20).history
         history.moves  # noqa: B018
         for memory in memories.one_for_each_branch(workspace.store):
-            if memory.git_branch not in history.own_branches:
+            if not history.is_own(memory.git_branch):
                 history.is_unmerged(memory)
     return ""
 
