@@ -65,6 +65,7 @@ def main(megabytes):
             f"{taken:.1f}",
             f"{bare:.1f}",
             f"{taken / bare:.2f}",
+            f"{cpu / bare:.2f}",
             f"{peak:.0f}",
         ]
         table(
