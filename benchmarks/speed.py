@@ -128,7 +128,7 @@ def main(count):
         ]
         peak = max(cost(command, input=payload("", prompt))[1] for prompt in prompts[:40])
         with McpClient([SOMTUM, "mcp"], project) as server:
-            time.sleep(2 + count / 20_000)
+            server.wait_for_model()
             process = psutil.Process(server.process.pid)
             files = [f"{project}/src/module_{number}.py" for number in range(PROMPTS)]
 

@@ -54,6 +54,14 @@ class Window:
     def compacted_at(self) -> int:
         return int(self._state.get("compacted_at", 0))
 
+    @property
+    def is_changing_files(self) -> bool:
+        return bool(self._state.get("changing"))
+
+    @is_changing_files.setter
+    def is_changing_files(self, changing: bool) -> None:
+        self._set(changing=changing)
+
     def knows(self, key: str) -> bool:
         return key in self._state.get("told", ())
 

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import time
 
 
 class McpClient:
@@ -42,6 +43,12 @@ class McpClient:
 
     def told(self, name, **fields):
         return self.hook(name, **fields).get("hookSpecificOutput", {}).get("additionalContext", "")
+
+    def wait_for_model(self):
+        deadline = time.monotonic() + 60
+        while self.use("recall", query="anything")["strategy"] != "hybrid":
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
     def __enter__(self):
         return self

@@ -47,6 +47,7 @@ class ClaudeReader:
     def __init__(self, path: str, context: dict[str, Any]) -> None:
         self.path, self.context = path, context
         self.turn: Turn | None = None
+        self._tasks: dict[str, tuple[str, str]] = {}
         self._waiting: dict[str, tuple[Step, dict[str, Any]]] = {}
 
     def feed(self, record: dict[str, Any], offset: int) -> None:
@@ -95,6 +96,10 @@ class ClaudeReader:
                 self.turn.interrupted = True
         elif typed and not typed.startswith(MACHINE_TEXT):
             self._open(record, typed, offset)
+            if self.turn and any(
+                block.get("type") != "text" for block in objects_at(message, "content")
+            ):
+                self.turn.has_attachments = True
 
     def _open(self, record: dict[str, Any], typed: str, offset: int) -> None:
         is_command = typed.startswith("<command-")
@@ -169,8 +174,20 @@ class ClaudeReader:
                 step.succeeded = None
         elif step.action == "edit" and not failed:
             _note_edits(step, given, details)
+        elif given["tool"] in ("TaskCreate", "TaskUpdate") and not failed:
+            self.turn.todos = self._tasks_after(given, output)
         elif step.action == "delegate":
             self.turn.steps += self._subagent_steps(text_at(details, "agentId"))
+
+    def _tasks_after(self, given: dict[str, Any], output: str) -> dict[str, str]:
+        created = re.search(r"#(\w+)", output)
+        number = str(given.get("taskId") or (created[1] if created else len(self._tasks) + 1))
+        subject, status = self._tasks.get(number, ("", "pending"))
+        self._tasks[number] = (
+            text_at(given, "subject") or subject,
+            text_at(given, "status") or status,
+        )
+        return dict(self._tasks.values())
 
     def _subagent_steps(self, agent_id: str) -> list[Step]:
         """What a subagent changed and ran is part of the turn that started it."""

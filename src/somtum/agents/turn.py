@@ -66,6 +66,8 @@ class Turn:
     interrupted: bool = False
     # Asked by another agent or a slash command, so not in the user's own words.
     secondhand: bool = False
+    # The ask came with an image or a document.
+    has_attachments: bool = False
     todos: dict[str, str] | None = None
     model: str = ""
     # What the API counted for each of the turn's requests.

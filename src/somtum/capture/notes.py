@@ -122,7 +122,7 @@ def _talk(turn: Turn, outcome: str) -> Note | None:
     return Note(ask, "learning" if question else "other", title, body, _files_discussed(turn))
 
 
-def _rule(ask: Ask) -> Note | None:
+def rule_in(ask: Ask) -> Note | None:
     whole = intent.is_only_directives(ask.text) and len(ask.text) <= _RULE_CHARACTERS
     said = intent.directives(ask.text, lasting_only=not whole)
     title = next((titles.of_rule(each) for each in said if terms.words(each)), "")
@@ -137,7 +137,7 @@ def of(turn: Turn, in_focus: list[str]) -> list[Note]:
 
     `in_focus` holds the files that the conversation was last about, and is kept up to date.
     """
-    rules = [] if turn.secondhand else [rule for ask in turn.asks if (rule := _rule(ask))]
+    rules = [] if turn.secondhand else [rule for ask in turn.asks if (rule := rule_in(ask))]
     work = _work(turn)
     if work and work.files:
         in_focus[:] = work.files[:2]

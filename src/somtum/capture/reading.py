@@ -2,12 +2,12 @@
 
 import os
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from somtum.agents.transcripts import Transcript
 from somtum.agents.turn import Turn
-from somtum.capture import exchanges, notes
+from somtum.capture import exchanges, notes, sequels
 from somtum.capture.keeping import Captured, as_memory, keep
 from somtum.capture.setting import Setting
 from somtum.errors import NotATranscriptError
@@ -51,7 +51,6 @@ def capture_file(
     *,
     last_answer: str = "",
     session_id: str = "",
-    on_turn: Callable[[Turn, list[Memory]], object] | None = None,
 ) -> Captured:
     """Memories and the place in the file are saved together, so a crash loses nothing."""
     store, tally = setting.workspace.store, Captured()
@@ -71,8 +70,7 @@ def capture_file(
                 for turn, captured in found:
                     for memory in captured:
                         keep(store, memory, setting.default_branch, tally)
-                    if on_turn:
-                        on_turn(turn, captured)
+                    sequels.follow(setting.workspace, turn, captured)
                 if cursor:
                     cursors.save(store, path, cursor)
             found.clear()

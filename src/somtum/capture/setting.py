@@ -4,7 +4,6 @@ import bisect
 import os
 import re
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any
 
@@ -12,22 +11,12 @@ from somtum import anchors, pauses
 from somtum.agents.turn import Turn
 from somtum.capture import commands
 from somtum.git import GitUnavailableError, Repository
+from somtum.globs import matches
 from somtum.project import below, locate
 from somtum.workspace import Workspace
 
 # A file saved, or a turn read, this soon after the turn ended is as the turn left it.
 _JUST_NOW_MS = 120_000
-
-
-def matches(path: str, globs: list[str]) -> bool:
-    """Whether a glob names the path, its tail, or a folder above it."""
-    path = "/" + path.replace("\\", "/").lstrip("/")
-    for glob in globs:
-        glob = os.path.expanduser(glob).replace("\\", "/").removeprefix("**/").removeprefix("./")
-        glob = "*/" + glob.removesuffix("/**").strip("/")
-        if fnmatchcase(path, glob) or fnmatchcase(path, glob + "/*"):
-            return True
-    return False
 
 
 class Setting:

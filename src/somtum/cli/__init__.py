@@ -19,6 +19,7 @@ _MODULES = (
     "changing",
     "judging",
     "capturing",
+    "saving",
     "moving",
     "upkeep",
     "settings",

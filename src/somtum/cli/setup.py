@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from somtum import pauses, text
+from somtum import home, pauses, text
 from somtum.agents import claude_settings
 from somtum.cli import output
 from somtum.cli.app import Yes, command, here
@@ -36,6 +36,20 @@ def _get_model(workspace: Workspace) -> None:
     except ModelError as error:
         output.warn(str(error))
         output.say("Ranking: keywords alone, since there is no model. Everything else works.")
+
+
+def _offer_distillation(workspace: Workspace) -> None:
+    settings, offered = workspace.settings, home.path("offered.json")
+    if "extraction.backend" in settings.origins or home.read_state(offered).get("distillation"):
+        return
+    home.write_state(offered, {"distillation": True})
+    output.say(
+        "\nSomtum is free as it is. It can also have a small model rewrite new memories into sharper notes. That sends "
+        "redacted turns through your API key or Claude Code login: a few thousand tokens for each conversation, "
+        f"and at most {settings['extraction.daily_token_cap']:,} a day."
+    )
+    if typer.confirm("Turn distillation on for this project?", default=False):
+        editing.set_value(workspace.project, "extraction.backend", "auto")
 
 
 @command("init", "init --yes")
@@ -85,6 +99,8 @@ def init(
             read_in_the_past(workspace)
         if workspace.settings["retrieval.embeddings.enabled"]:
             _get_model(workspace)
+        if output.is_interactive() and not yes:
+            _offer_distillation(workspace)
     output.say(
         "Ready. Start a new conversation and work as usual; `somtum list` shows what is kept.",
         "green",

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # At exit, a short wait lets a conversation that starts right away hear of this one.
 _EXIT_WAIT = 0.6
+_READ_AT_ONCE = 24 * 2**20
 _ANSWER_KEPT = 20_000
 
 
@@ -42,7 +43,7 @@ def _queue_capture(workspace: Workspace, event: Event) -> str | None:
     if not os.path.isfile(path):
         return None
     if event.name != "Stop":
-        return jobs.add(project, "capture", path, path=path, closing=True)
+        return jobs.add(project, "capture", path, path=path)
     answer = event.text("last_assistant_message")
     # An excluded turn's answer must not rest in the queue, and only the worker can tell.
     usable = 0 < len(answer) <= _ANSWER_KEPT and not workspace.settings["capture.exclude"]
@@ -56,14 +57,28 @@ def _queue_capture(workspace: Workspace, event: Event) -> str | None:
     )
 
 
+def _before_compaction(workspace: Workspace, event: Event) -> None:
+    with Window(workspace.project, event.session_id, event.text("agent_id")) as window:
+        window.begin_compaction()
+    path = event.text("transcript_path")
+    if window.is_subagent or not os.path.isfile(path) or pauses.is_paused(workspace.project):
+        return
+    if os.path.getsize(path) > _READ_AT_ONCE:
+        jobs.add(workspace.project, "warm_start", window.key, path=path, window=window.key)
+        jobs.start_worker()
+    else:
+        from somtum.warmstart import brief
+
+        brief.save(workspace, path, window.key)
+
+
 def post_session(workspace: Workspace, event: Event) -> Reply:
     deadline = time.monotonic() + _EXIT_WAIT
     job = _queue_capture(workspace, event)
     if job:
         jobs.start_worker()
     if event.name == "PreCompact":
-        with Window(workspace.project, event.session_id) as window:
-            window.begin_compaction()
+        _before_compaction(workspace, event)
     if job is None:
         return Reply(outcome="nothing to capture: paused, turned off, or no transcript yet")
     while (

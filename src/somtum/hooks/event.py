@@ -67,6 +67,9 @@ class Reply(Record):
     answer: str = ""
     denial: str = ""
 
+    def after(self, context: str) -> Reply:
+        return self.replace(context="\n".join(filter(None, [context, self.context])))
+
     def as_output(self, event_name: str) -> str:
         specific: dict[str, Any] = {}
         output: dict[str, Any] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from somtum import jobs, notices, text
 from somtum.hooks.event import Reply
-from somtum.hooks.telling import reply_with, window_of
+from somtum.hooks.telling import reply_with, warm_start, window_of
 from somtum.recall import standing
 
 TYPE_CHECKING = False
@@ -26,6 +26,7 @@ def session_start(workspace: Workspace, event: Event) -> Reply:
     source = event.text("source") or "startup"
     reply = Reply(outcome="injection is off")
     with window_of(workspace, event) as window:
+        warm = warm_start(workspace, event, window) if source == "compact" else ""
         if source == "compact":
             window.end_compaction()
         elif not window.knows("news"):
@@ -41,7 +42,7 @@ def session_start(workspace: Workspace, event: Event) -> Reply:
             )
             recalled.context = "\n".join(filter(None, [recalled.context, titles]))
             reply = reply_with(workspace, event, "start", recalled)
-    return reply.replace(message="\n".join(filter(None, [reply.message, *news])))
+    return reply.after(warm).replace(message="\n".join(filter(None, [reply.message, *news])))
 
 
 def subagent_start(workspace: Workspace, event: Event) -> Reply:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from somtum import text
+from somtum import text, warmstart
 from somtum.hooks.event import Reply
 from somtum.store import activity
 from somtum.window import Window
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
 
 def window_of(workspace: Workspace, event: Event) -> Window:
     return Window(workspace.project, event.session_id, event.text("agent_id"))
+
+
+def warm_start(workspace: Workspace, event: Event, window: Window) -> str:
+    if context := warmstart.take(workspace.project, window.key):
+        activity.record(
+            workspace.project.path(), "warm_start", event.session_id, text.estimate_tokens(context)
+        )
+    return context
 
 
 def reply_with(workspace: Workspace, event: Event, occasion: str, recalled: Recalled) -> Reply:

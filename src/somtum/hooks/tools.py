@@ -2,22 +2,62 @@
 
 from __future__ import annotations
 
+from somtum import text
 from somtum.hooks.event import Reply
 from somtum.hooks.telling import reply_with, window_of
-from somtum.recall import actions
+from somtum.recall import actions, frame
+from somtum.store import activity
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.hooks.event import Event
     from somtum.workspace import Workspace
 
+_SUMMARY_UNITS = 4_000
+
+
+def _gate(workspace: Workspace, event: Event, file: str) -> Reply | None:
+    from somtum import gating
+
+    is_partial = any(
+        event.value("tool_input", name) is not None for name in ("offset", "limit", "pages")
+    )
+    is_read = event.text("tool_name") == "Read"
+    summarised = event.session_id and not is_partial and gating.summary_of(workspace, file)
+    if not summarised:
+        return None
+    summary, tokens = summarised
+    folder, call = workspace.project.path(), f"call:{event.text('tool_use_id')}"
+    with window_of(workspace, event) as window:
+        if event.text("tool_use_id") and window.knows(call):
+            return None  # Another install's hook has answered this very call.
+        if window.knows(f"gated:{file}") and is_read and not window.knows(f"read:{file}"):
+            activity.record(folder, "gate", event.session_id, ledger={"file_gate_reread": tokens})
+        if (
+            not is_read
+            or window.is_changing_files
+            or window.knows(f"gated:{file}")
+            or window.knows(f"read:{file}")
+        ):
+            window.learn([f"read:{file}", call])
+            return None
+        window.learn([f"gated:{file}", call])
+    introduction = "Somtum's file gating gave this summary. Reading the file again succeeds."
+    denial = frame.around(introduction, frame.indented(text.shorten(summary, _SUMMARY_UNITS)))
+    ledger = {"file_gate_denied": tokens, "file_gate_summary": text.estimate_tokens(denial)}
+    activity.record(folder, "gate", event.session_id, ledger=ledger)
+    return Reply(outcome="gated", denial=denial)
+
 
 def pre_read(workspace: Workspace, event: Event) -> Reply:
     path = event.text("tool_input", "file_path") or event.text("tool_input", "notebook_path")
-    file = path and workspace.project.relative(path)
-    if not file or not workspace.settings["injection.enabled"]:
-        return Reply(outcome="no file of this project, or injection is off")
-    if not (candidates := actions.about_file(workspace, file)):
+    if not (file := path and workspace.project.relative(text.well_formed(path))):
+        return Reply(outcome="no file of this project")
+    if workspace.settings["file_gating.enabled"] and (gated := _gate(workspace, event, file)):
+        return gated
+    if not workspace.settings["injection.enabled"] or not (
+        candidates := actions.about_file(workspace, file)
+    ):
         return Reply(outcome="told 0: file")
     with window_of(workspace, event) as window:
         return reply_with(workspace, event, "file", actions.for_file(workspace, window, candidates))

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from somtum import dates, home, manage, text
+from somtum import dates, home, manage, stats, text
+from somtum.cache import lookup
 from somtum.errors import NotFoundError, SomtumError
 from somtum.exchange.records import Kind
 from somtum.memory import GLOBAL_ID, Memory
 from somtum.recall import frame
 from somtum.recall.freshness import Freshness
 from somtum.recall.search import search
-from somtum.store import activity, writes
+from somtum.store import activity, answers, writes
 from somtum.store.memories import Filter
 from somtum.workspace import Workspace
 
@@ -199,6 +200,52 @@ class ForgetAll(Tool):
         return {"ok": True, "deleted": manage.forget_many(call.workspace)}
 
 
+class CacheLookup(Tool):
+    """Look for a cached answer to a question, whose files are unchanged."""
+
+    prompt: str
+
+    def run(self, call: Call) -> Result:
+        found = lookup.find(call.workspace, text.well_formed(self.prompt), call.meaning)
+        answer = found.answer
+        answers.count(
+            call.workspace.store, found.event, answer.id if answer else found.stale_id, home.now()
+        )
+        if not answer:
+            return {"hit": False}
+        return {
+            "hit": True,
+            "id": answer.id,
+            "response": frame.disarmed(answer.response),
+            "model": answer.model,
+            "hit_count": answer.hit_count + 1,
+            "tokens": text.estimate_tokens(answer.response),
+        }
+
+
+class ReportFalseHit(Tool):
+    """Say that a cached answer was wrong, which retires it."""
+
+    effect = "writes"
+    cache_entry_id: str
+
+    def run(self, call: Call) -> Result:
+        store = call.workspace.store
+        if not answers.was_retired(store, self.cache_entry_id) and answers.retire(
+            store, self.cache_entry_id
+        ):
+            answers.count(store, "cache_false_hit", self.cache_entry_id, home.now())
+            activity.add_to_ledger(store, "cache_false_hit", 0, None, home.now())
+        return {"ok": True}
+
+
+class Stats(Tool):
+    """Counts of this project's memories, injections, cache hits and tokens."""
+
+    def run(self, call: Call) -> Result:
+        return stats.of(call.workspace)
+
+
 TOOLS: dict[str, type[Tool]] = {
     "recall": Recall,
     "get": Get,
@@ -206,4 +253,7 @@ TOOLS: dict[str, type[Tool]] = {
     "update": Update,
     "forget": Forget,
     "forget_all": ForgetAll,
+    "cache_lookup": CacheLookup,
+    "report_false_hit": ReportFalseHit,
+    "stats": Stats,
 }

@@ -71,6 +71,7 @@ def tell(
     candidates: list[Hit],
     method: str,
     introduction: str = frame.REFERENCE,
+    room: int = frame.CLIENT_CAP,
 ) -> Recalled:
     """Tell the first candidates that nothing holds back."""
     freshness, places = Freshness(workspace.project), workspace.settings["injection.k"]
@@ -85,7 +86,9 @@ def tell(
         else:
             hit.held_back = "better memories took the places"
     chosen = [hit for hit in candidates if not hit.held_back]
-    context, told = frame.of_hits(chosen, workspace.settings["injection.max_chars"], introduction)
+    context, told = frame.of_hits(
+        chosen, min(room, workspace.settings["injection.max_chars"]), introduction
+    )
     for hit in chosen[len(told) :]:
         hit.held_back = "no room within injection.max_chars"
     window.learn(key_of(hit.memory) for hit in told)
@@ -102,7 +105,11 @@ def _hold_back_the_weak(hits: list[Hit], floor: float) -> None:
 
 
 def for_prompt(
-    workspace: Workspace, window: Window, prompt: str, meaning: Meaning | None
+    workspace: Workspace,
+    window: Window,
+    prompt: str,
+    meaning: Meaning | None,
+    room: int = frame.CLIENT_CAP,
 ) -> Recalled:
     prompt, settings = text.well_formed(excerpt(prompt)), workspace.settings
     if not terms.has_topic(prompt):
@@ -119,4 +126,6 @@ def for_prompt(
         hit.confidence = confidence.of(query, hit)
     _hold_back_the_weak(hits, settings["injection.min_relevance_score"])
     by_meaning = any(hit.cosine is not None for hit in hits)
-    return tell(workspace, window, hits, "keywords and meaning" if by_meaning else "keywords")
+    return tell(
+        workspace, window, hits, "keywords and meaning" if by_meaning else "keywords", room=room
+    )

@@ -67,11 +67,15 @@ def file_away(store: Store, shared: Store) -> None:
 
 
 def _file_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
-    from somtum.store import writes
+    from somtum.store import answers, writes
 
     at, event, session_id = entry["at"], entry["event"], entry["session_id"]
     if entry["tokens"]:
-        add_to_ledger(store, entry.get("ledger", "injection"), entry["tokens"], session_id, at)
+        add_to_ledger(store, "injection", entry["tokens"], session_id, at)
+    for name, tokens in entry.get("ledger", {}).items():
+        add_to_ledger(store, name, tokens, session_id, at)
+    if event.startswith("cache_"):
+        answers.count(store, event, entry.get("entry"), at)
     if "candidates" in entry:
         told = [found for found in entry["candidates"] if found["told"]]
         writes.confirm(store, [found["id"] for found in told], at)

@@ -5,13 +5,23 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from somtum import home
+from somtum.project import id_of
 from somtum.store import backups
 from somtum.store.database import Store
+
+
+def _quotes_one(column: str) -> str:
+    return f"""EXISTS (SELECT 1 FROM temp.doomed JOIN observations AS gone USING (id)
+        WHERE instr({column}, gone.title) OR (gone.body != '' AND instr({column}, gone.body)))"""
+
 
 # Where text can hide, with the test that finds a purged memory's rows there.
 _HIDING_PLACES = {
     "history": "id IN (SELECT id FROM temp.doomed)",
     "injections": "EXISTS (SELECT 1 FROM temp.doomed WHERE instr(details, json_quote(id)))",
+    "distill_queue": f"id IN (SELECT id FROM temp.doomed) OR {_quotes_one('text')}",
+    "cache_entries": f"id IN (SELECT id FROM temp.doomed) OR {_quotes_one('prompt_text || response')}",
     "observations": "id IN (SELECT id FROM temp.doomed)",
 }
 
@@ -51,6 +61,7 @@ def scrub(store: Store) -> None:
     """Erase what deletion leaves behind. An interrupted scrub is taken up by the next one."""
     if not store.noted("unscrubbed"):
         return
+    _remove_loose_copies(store)
     for backup in backups.of(store):
         _scrub_backup(backup, purged_ids(store))
     with store.writing():
@@ -59,6 +70,19 @@ def scrub(store: Store) -> None:
             store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
     backups.drop_free_pages(store.db)
     store.note("unscrubbed", None)
+
+
+def _remove_loose_copies(store: Store) -> None:
+    """Files that may quote a purged memory, and that can be done without."""
+    for memory_id in purged_ids(store):
+        Path(store.folder, "drafts", f"{id_of(memory_id)}.md").unlink(missing_ok=True)
+    for file in Path(home.path("warmstart")).glob("ws_*"):
+        if home.read_state(str(file)).get("project_id") == store.project_id:
+            file.unlink(missing_ok=True)
+    for file in Path(store.folder).glob("**/.*.tmp"):
+        if home.age(str(file)) > 1:  # Left by a process that was killed while writing.
+            file.unlink(missing_ok=True)
+    (backups.folder(store) / "partial").unlink(missing_ok=True)
 
 
 def _scrub_backup(backup: Path, memory_ids: list[str]) -> None:

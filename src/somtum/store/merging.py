@@ -4,7 +4,14 @@ from somtum.store import erasure, memories, rivals, writes
 from somtum.store.database import Store
 
 # Tables whose rows are simply added. A row that both stores have stays as it is in the target.
-_ADDED = ("cache_entries", "file_fingerprints", "session_progress", "repeats", "transcripts")
+_ADDED = (
+    "cache_entries",
+    "file_fingerprints",
+    "session_progress",
+    "repeats",
+    "transcripts",
+    "distill_queue",
+)
 _RENUMBERED = {"token_ledger": "id", "injections": "seq"}
 _COUNTERS = (
     """INSERT INTO retrieval_stats SELECT ?, strategy, call_count, last_called_at

@@ -61,6 +61,15 @@ _VERSION_1 = [
     """CREATE TABLE transcripts (
         path TEXT PRIMARY KEY, resume_at INTEGER NOT NULL, read_to INTEGER NOT NULL,
         mark TEXT NOT NULL, context TEXT NOT NULL, read_at INTEGER NOT NULL)""",
+    # `rests_on` is null in the original's entries. `tokens` is what the API counted for the turn.
+    "ALTER TABLE cache_entries ADD rests_on TEXT",
+    "ALTER TABLE cache_entries ADD gist TEXT",
+    "ALTER TABLE cache_entries ADD tokens INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX cache_gist ON cache_entries (gist)",
+    # A distilled turn keeps its row, without the text, so that it is not paid for twice.
+    """CREATE TABLE distill_queue (
+        id TEXT PRIMARY KEY, extent INTEGER NOT NULL, text TEXT,
+        attempts INTEGER NOT NULL DEFAULT 0)""",
     """CREATE TABLE injections (
         seq INTEGER PRIMARY KEY, at INTEGER NOT NULL, session_id TEXT, event TEXT NOT NULL,
         details TEXT NOT NULL)""",

@@ -10,7 +10,7 @@ from somtum.errors import BusyError, SomtumError
 from somtum.locks import locked
 from somtum.opening import embed_soon, opened
 from somtum.project import Project, locate
-from somtum.worker.tasks import TASKS
+from somtum.worker.tasks import TASKS, follow_ups
 from somtum.workspace import Workspace
 
 # A command first does the project's waiting captures itself, if they are this small.
@@ -49,6 +49,7 @@ def _run(name: str) -> bool:
         try:
             with opened(project) as workspace:
                 outcome = TASKS[task](workspace, job)
+                follow_ups(workspace, job)
                 embed_soon(workspace)
         except Exception as error:
             cause = error if isinstance(error, SomtumError | OSError) else type(error).__name__

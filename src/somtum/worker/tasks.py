@@ -2,17 +2,21 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from somtum import embedding, home
+from somtum import embedding, home, jobs, notices
 from somtum.agents import transcripts
+from somtum.cache import filling
 from somtum.capture import reading
 from somtum.capture.setting import Setting
-from somtum.errors import NotATranscriptError
+from somtum.errors import BusyError, NotATranscriptError
 from somtum.project import id_of
 from somtum.recall.freshness import Freshness
-from somtum.store import cursors, memories
+from somtum.store import cursors, distilling, memories
+from somtum.text import estimate_tokens
+from somtum.warmstart import brief
 from somtum.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -41,14 +45,48 @@ def capture(workspace: Workspace, job: Job) -> str:
     path = job.get("path") or transcripts.of_session(job["session_id"])
     if not path or not os.path.isfile(path):
         return "WARN: the transcript is gone"
+    setting, answer = Setting(workspace, live=True), job.get("answer", "")
     try:
-        return str(
-            reading.capture_file(
-                Setting(workspace, live=True), path, last_answer=job.get("answer", "")
-            )
-        )
+        captured = reading.capture_file(setting, path, last_answer=answer)
     except NotATranscriptError as error:
         return f"WARN: {error}"  # Trying again would not help.
+    cached = "turn_end" in job and filling.fill(setting, path, job["turn_end"], answer, job["at"])
+    return f"{captured} cached={cached:d}"
+
+
+def warm_start(workspace: Workspace, job: Job) -> str:
+    return f"saved={os.path.isfile(job['path']) and brief.save(workspace, job['path'], job['window']):d}"
+
+
+def distill(workspace: Workspace, job: Job) -> str:
+    """One call at a time, so that a capture never waits long behind it."""
+    from somtum.distill import running
+
+    queued = distilling.waiting(workspace.store, running.UNATTENDED_ATTEMPTS, 100)
+    enough = workspace.settings["extraction.min_new_tokens"] * ("under_way" not in job)
+    if (
+        workspace.settings["extraction.backend"] == "none"
+        or sum(estimate_tokens(turn.text) for turn in queued) < enough
+    ):
+        return ""
+    progress = running.Progress()
+    with suppress(BusyError):  # `somtum distill` is at it.
+        if running.one_batch(workspace, progress, running.UNATTENDED_ATTEMPTS, patience=0):
+            jobs.add(workspace.project, "distill", under_way=True)
+    if progress.stopped:
+        return f"WARN: {progress.stopped}"
+    return f"turns={progress.turns} notes={progress.notes} tokens={progress.tokens}" * bool(
+        progress.tokens
+    )
+
+
+def follow_ups(workspace: Workspace, job: Job) -> None:
+    """Queue what is due when a conversation starts, is compacted or ends."""
+    if job["task"] == "start" or (job["task"] == "capture" and "turn_end" not in job):
+        if workspace.settings["extraction.backend"] == "none":
+            notices.withdraw(workspace.project, "distillation")
+        else:
+            jobs.add(workspace.project, "distill")
 
 
 def pass_over(workspace: Workspace, job: Job) -> str:
@@ -108,9 +146,11 @@ def _model(files: embedding.ModelFiles) -> "Model":
 
 # In order of urgency.
 TASKS: dict[str, Callable[[Workspace, Job], str]] = {
+    "warm_start": warm_start,
     "pass_over": pass_over,
     "capture": capture,
     "prepare": prepare,
     "start": start,
     "embed": embed,
+    "distill": distill,
 }

@@ -1,0 +1,1 @@
+"""The prompt cache: answers to self-contained questions, served while their files are unchanged."""

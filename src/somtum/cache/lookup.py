@@ -1,0 +1,82 @@
+"""Finding a cached answer that still holds."""
+
+from __future__ import annotations
+
+import hashlib
+
+from somtum import home
+from somtum.record import Record
+from somtum.store import answers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from somtum.recall.meaning import Meaning
+    from somtum.store.answers import Answer
+    from somtum.store.database import Store
+    from somtum.workspace import Workspace
+
+_LONGEST_REWORDING = 300
+
+
+class Lookup(Record):
+    answer: Answer | None = None
+    # A matching entry whose files have changed.
+    stale_id: str | None = None
+
+    @property
+    def event(self) -> str:
+        return "cache_hit" if self.answer else "cache_stale" if self.stale_id else "cache_miss"
+
+
+def hash_of(prompt: str) -> str:
+    return hashlib.sha256(" ".join(prompt.split()).encode("utf-8", "replace")).hexdigest()
+
+
+def oldest_served(workspace: Workspace) -> int:
+    return int(home.now() - workspace.settings["cache.ttl_days"] * 86_400_000)
+
+
+def _reworded(store: Store, prompt: str, meaning: Meaning, threshold: float) -> list[Answer]:
+    from somtum.cache import questions, rewording
+
+    def closeness(other: str) -> float:
+        one, two = (meaning.model.embed(rewording.essence(each)) for each in (prompt, other))
+        return meaning.model.on_default_scale(float(one @ two)) + 1e-4
+
+    return [
+        answer
+        for answer in answers.by_gist(store, rewording.gist(prompt))
+        if rewording.asks_the_same(prompt, answer.prompt_text)
+        and questions.stands_alone(prompt)
+        and closeness(answer.prompt_text) >= threshold
+    ]
+
+
+def _is_fit(answer: Answer) -> bool:
+    """The original cached every turn, "yes" included, with its tool calls in the answer."""
+    if answer.rests_on is not None:
+        return True
+    from somtum.cache import questions
+
+    return questions.stands_alone(answer.prompt_text) and "[tool_use " not in answer.response
+
+
+def find(workspace: Workspace, prompt: str, meaning: Meaning | None) -> Lookup:
+    settings, store = workspace.settings, workspace.connected(workspace.project.id)
+    if not (store and store.is_current and settings["cache.enabled"]):
+        return Lookup()
+    found = answers.by_hash(store, hash_of(prompt))
+    if (
+        not found
+        and meaning
+        and settings["cache.fuzzy_match"]
+        and len(prompt) <= _LONGEST_REWORDING
+    ):
+        found = _reworded(store, prompt, meaning, settings["cache.fuzzy_threshold"])
+    for answer in found:
+        if answer.created_at >= oldest_served(workspace) and _is_fit(answer):
+            from somtum.cache import grounds
+
+            holds = grounds.still_hold(workspace.project.root, answer)
+            return Lookup(answer=answer) if holds else Lookup(stale_id=answer.id)
+    return Lookup()

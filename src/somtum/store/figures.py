@@ -1,0 +1,44 @@
+"""Counts and sums over a store."""
+
+from typing import Any
+
+from somtum.memory import KINDS
+from somtum.store.database import Store
+
+
+def by_kind(store: Store) -> dict[str, int]:
+    sql = "SELECT kind, count(*) FROM observations WHERE +deleted_at IS NULL GROUP BY +kind"
+    return dict.fromkeys(KINDS, 0) | dict(store.rows(sql))
+
+
+def recorded_estimates(store: Store) -> tuple[int, int]:
+    """The tokens saved and spent that the original Somtum put on its memories."""
+    sql = "SELECT total(tokens_saved), total(tokens_spent) FROM observations WHERE +deleted_at IS NULL"
+    saved, spent = store.rows(sql)[0]
+    return int(saved), int(spent)
+
+
+def ledger(store: Store, since: int) -> dict[str, dict[str, int]]:
+    sql = (
+        "SELECT event, count(*), sum(tokens) FROM token_ledger WHERE created_at >= ? GROUP BY event"
+    )
+    return {
+        event: {"events": events, "tokens": tokens}
+        for event, events, tokens in store.rows(sql, since)
+    }
+
+
+def cache_counts(store: Store) -> tuple[int, int]:
+    hits, misses = store.rows("SELECT total(hit_count), total(miss_count) FROM cache_hit_stats")[0]
+    return int(hits), int(misses)
+
+
+def searches(store: Store) -> list[dict[str, Any]]:
+    names = ("strategy", "call_count", "last_called_at")
+    rows = store.rows(f"SELECT {', '.join(names)} FROM retrieval_stats ORDER BY call_count DESC")
+    return [dict(zip(names, row, strict=True)) for row in rows]
+
+
+def repeated_in(store: Store, memory_id: str) -> list[str]:
+    """The conversations that said a memory again."""
+    return store.column("SELECT session_id FROM repeats WHERE of = ?", memory_id)
