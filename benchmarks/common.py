@@ -1,7 +1,9 @@
 """What the benchmarks share: a throw-away user, the public data, and a resident server."""
 
+import itertools
 import json
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -62,6 +64,27 @@ def import_records(project, records):
         file.writelines(json.dumps(record).encode() + b"\n" for record in records)
         file.seek(0)
         somtum(project, "import", "-", stdin=file)
+
+
+def made_up_records(count):
+    chance = random.Random(0)
+    words = [
+        "".join(chance.choices("abcdefghiklmnoprstu", k=chance.randint(3, 9)))
+        for _ in range(20_000)
+    ]
+    # As in real text, a few words are frequent and most are rare.
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    for number in range(count):
+        title, body = (
+            " ".join(chance.choices(words, cum_weights=weights, k=size)) for size in (6, 60)
+        )
+        yield {
+            "id": f"memory-{number:08}",
+            "kind": "other",
+            "title": f"Note {title}",
+            "body": body,
+            "files": [f"src/{number % 500}.py"],
+        }
 
 
 def seconds(command, **options):

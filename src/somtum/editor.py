@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,8 @@ def _run_editor(file: Path) -> None:
 
 def edit(workspace: Workspace, memory: Memory) -> Memory:
     """A draft that cannot be saved is kept, redacted, and the next edit starts from it."""
-    draft = Path(workspace.store_of(memory).folder, "drafts", f"{id_of(memory.id)}.md")
+    # A folder of its own, so that the editor's backup and swap files go with it.
+    draft = Path(workspace.store_of(memory).folder, "drafts", id_of(memory.id), "memory.md")
     original = _as_text(memory)
     if not draft.exists():
         home.write(str(draft), original)
@@ -85,12 +87,13 @@ def edit(workspace: Workspace, memory: Memory) -> Memory:
         problem = "The file must be saved as UTF-8." if isinstance(error, UnicodeError) else error
         typed = draft.read_bytes()
         if typed == original.encode():
-            draft.unlink()
+            shutil.rmtree(draft.parent)
             raise
         if not isinstance(error, UnicodeError):
+            shutil.rmtree(draft.parent)
             home.write(str(draft), workspace.redact(typed.decode("utf-8-sig", "replace")))
         raise SomtumError(
             f"{problem} Your text is kept in {draft}; `somtum edit {memory.short_id}` opens it again."
         ) from None
-    draft.unlink()
+    shutil.rmtree(draft.parent)
     return edited

@@ -158,6 +158,32 @@ def pin(workspace: Workspace, memory: Memory, pinned: bool = True) -> Memory:
     return change(workspace, memory, pinned=pinned)
 
 
+def share(workspace: Workspace, memory: Memory) -> Memory:
+    if memory.project_id == GLOBAL_ID:
+        raise SomtumError("A global memory belongs to no project, so it has no team to go to.")
+    return change(workspace, memory, shared=True)
+
+
+def history(workspace: Workspace, memory: Memory) -> list[dict[str, Any]]:
+    """Earlier and rival texts, oldest first, numbered from 1."""
+    present = writes.digest(writes.wording(memory))
+    others = (
+        each
+        for each in writes.history(workspace.store_of(memory), memory.id)
+        if writes.digest(each) != present
+    )
+    return [{"number": number, **version} for number, version in enumerate(others, 1)]
+
+
+def bring_back(workspace: Workspace, memory: Memory, number: int) -> Memory:
+    versions = history(workspace, memory)
+    if not 0 < number <= len(versions):
+        raise SomtumError(
+            f"There is no text number {number}. `somtum history {memory.short_id}` lists them."
+        )
+    return edit(workspace, memory, **{name: versions[number - 1][name] for name in writes.WORDING})
+
+
 def purge_one(workspace: Workspace, memory: Memory) -> None:
     erasure.purge(workspace.store_of(memory), [memory.id])
 

@@ -10,6 +10,7 @@ from somtum.errors import SomtumError
 from somtum.project import Project, locate
 from somtum.store import activity, copies, erasure, vectors
 from somtum.store.database import explained
+from somtum.sync.progress import IDENTITY
 from somtum.workspace import Workspace, database_of
 
 
@@ -46,11 +47,20 @@ def _prepare(workspace: Workspace) -> None:
     if not os.path.exists(home.path("config.json")):
         home.write(home.path("config.json"), "{}\n")
     activity.file_away(workspace.store, workspace.global_store)
+    tend_mailbox(workspace)
+
+
+def tend_mailbox(workspace: Workspace) -> None:
+    if os.path.exists(workspace.project.path(IDENTITY)):
+        from somtum.sync.remotes import tend_own_mailbox
+
+        tend_own_mailbox(workspace)
 
 
 def settle(workspace: Workspace, advance: Callable[[int], object] = bool) -> None:
     """Bring whatever follows the database up to date."""
     project = workspace.project
+    tend_mailbox(workspace)
     name = adoption.described(project.id).get("name", project.id)
     copies.catch_up(workspace.store, name, advance)
     for store in workspace.existing_stores():

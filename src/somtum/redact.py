@@ -61,6 +61,7 @@ _AFTER_PREFIX = [
     )
 ]
 _NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "รหัสผ่าน", "密码", "パスワード")
+_URL_PASSWORD = re.compile(r"://[^:/@]*:(.+)@|password=([^&]+)")
 _ASSIGNMENT = re.compile(
     r"""(?P<name>pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?
             |(?:api|access|private|account|auth|signing|encryption|master|license)[_\ -]?key
@@ -110,6 +111,17 @@ def _hide_assigned(found: re.Match[str]) -> str:
         return found[0]
     start, end = (at - found.start() for at in found.span(group))
     return found[0][:start] + MARK + found[0][end:]
+
+
+def passwords_in(url: str) -> list[str]:
+    return [each for found in _URL_PASSWORD.findall(url) for each in found if each]
+
+
+def without_password(url: str) -> str:
+    return _URL_PASSWORD.sub(
+        lambda found: found[0].replace(f":{found[1]}@", ":***@") if found[1] else "password=***",
+        url,
+    )
 
 
 def compile_pattern(pattern: str) -> re.Pattern[str]:

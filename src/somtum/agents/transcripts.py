@@ -57,7 +57,7 @@ def _belongs(project: Project, folder: str) -> bool:
     return bool(project.git_dir and below(project.main_root, folder))
 
 
-def _slug(folder: str) -> str:
+def slug(folder: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", folder)
 
 
@@ -66,11 +66,11 @@ def of_claude(project: Project) -> Iterator[Path]:
     for folder in Path(claude_settings.config_folder(), "projects").glob("*"):
         paths = sorted(folder.glob("*.jsonl"))
         paths = [path for path in paths if not path.name.startswith("agent-")]
-        named_alike = folder.name.startswith(_slug(project.main_root)[:200])
+        named_alike = folder.name.startswith(slug(project.main_root)[:200])
         if named_alike or any(_belongs(project, _started_in(path)) for path in paths[:2]):
             for path in paths:
                 started_in = _started_in(path)
-                moved_here = folder.name == _slug(project.root) and not os.path.isdir(started_in)
+                moved_here = folder.name == slug(project.root) and not os.path.isdir(started_in)
                 if moved_here or _belongs(project, started_in):
                     yield path
 

@@ -21,6 +21,7 @@ _MODULES = (
     "capturing",
     "saving",
     "moving",
+    "syncing",
     "upkeep",
     "settings",
     "serving",

@@ -73,21 +73,38 @@ def import_file(
     format_name: Annotated[
         str | None, typer.Option("--format", help="json or jsonl. The content decides anyway.")
     ] = None,
+    source_name: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            help="Another tool: claude-mem, auto-memory or mcp-memory. Its usual place is the default.",
+        ),
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option("--project", help="claude-mem's name for this project.")
+    ] = None,
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
     """Bring memories into this project. Importing twice adds nothing."""
-    from somtum.exchange import importing, json_records
+    from somtum.exchange import importing, json_records, switching
 
     if format_name not in (None, "json", "jsonl"):
         raise SomtumError(f"{format_name!r} cannot be imported. Choose from: json, jsonl.")
-    if not file:
+    if not file and not source_name:
         raise SomtumError("Give the file to import, or - for stdin.")
     with ExitStack() as stack:
-        source = stack.enter_context(open(0 if file == "-" else os.path.expanduser(file), "rb"))
+        if source_name:
+            found = switching.records_of(opening.project_at(), source_name, file, label)
+            bar = output.progress("Importing", None)
+        else:
+            source = stack.enter_context(
+                open(0 if file == "-" else os.path.expanduser(file or ""), "rb")
+            )
+            found, bar = json_records.read(source), output.reading_progress("Importing", source)
         workspace = stack.enter_context(here())
-        with output.reading_progress("Importing", source) as advance:
-            done = importing.bring_in(workspace, json_records.read(source), dry_run, advance)
+        with bar as advance:
+            done = importing.bring_in(workspace, found, dry_run, advance)
         with output.progress("Writing Markdown copies", 0 if dry_run else done.imported) as advance:
             opening.settle(workspace, advance)
     if as_json:

@@ -103,8 +103,8 @@ def distill(
                 while running.one_batch(workspace, progress, most_attempts=2**62, patience=300):
                     advance(progress.turns - shown)
                     shown = progress.turns
-    done = f"{text.count(progress.turns, 'turn')} into {text.count(progress.notes, 'note')}, for {progress.tokens:,} tokens"
-    output.result(as_json, asdict(progress), f"Distilled {done}.")
+    done = f"{text.count(progress.turns, 'turn')} into {text.count(progress.notes, 'note')}"
+    output.result(as_json, asdict(progress), f"Distilled {done}, for {progress.tokens:,} tokens.")
     if progress.stopped:
         output.warn(f"Stopped: {progress.stopped}. The rest stays queued.")
     raise typer.Exit(progress.failed)

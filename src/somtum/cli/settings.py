@@ -10,6 +10,7 @@ from somtum.cli.app import AsJson, command, group
 from somtum.config import Settings, editing
 from somtum.config.keys import KEYS
 from somtum.opening import project_at
+from somtum.redact import without_password
 
 config = group(
     "config", "Show and change settings.", "config set injection.k 5", no_args_is_help=True
@@ -33,7 +34,10 @@ def get(
     settings.redact_patterns()
     for warning in settings.warnings:
         output.warn(warning)
-    value = editing.value_at(settings.values, key)
+    remote = settings["sync.remote"]
+    value = editing.value_at(
+        {**settings.values, "sync.remote": remote and without_password(remote)}, key
+    )
     if isinstance(value, str) and not as_json:
         output.say(value)
     else:
@@ -60,4 +64,4 @@ def unset(key: Key, everywhere: Everywhere = False) -> None:
     """Remove a setting, so that the global value or the default holds again."""
     project = project_at()
     editing.unset_value(project, key, everywhere)
-    output.say(f"{key} is now {text.as_json(Settings(project)[key])}")
+    output.say(f"{key} is now {without_password(text.as_json(Settings(project)[key]))}")

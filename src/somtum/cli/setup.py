@@ -38,6 +38,18 @@ def _get_model(workspace: Workspace) -> None:
         output.say("Ranking: keywords alone, since there is no model. Everything else works.")
 
 
+def _offer_imports(workspace: Workspace, ask: bool) -> None:
+    from somtum.exchange import importing, switching
+
+    for name, count in switching.on_offer(workspace).items():
+        found = f"Found {text.count(count)} for this project in {name}."
+        if ask and typer.confirm(f"{found} Bring them in?", default=True):
+            done = importing.bring_in(workspace, switching.records_of(workspace.project, name))
+            output.say(f"Imported {text.count(done.imported)}.")
+        elif not ask:
+            output.say(f"{found} To bring them in: somtum import --from {name}")
+
+
 def _offer_distillation(workspace: Workspace) -> None:
     settings, offered = workspace.settings, home.path("offered.json")
     if "extraction.backend" in settings.origins or home.read_state(offered).get("distillation"):
@@ -97,6 +109,7 @@ def init(
             output.say("Capture is paused or turned off, so past conversations were not read.")
         else:
             read_in_the_past(workspace)
+        _offer_imports(workspace, ask=output.is_interactive() and not yes)
         if workspace.settings["retrieval.embeddings.enabled"]:
             _get_model(workspace)
         if output.is_interactive() and not yes:

@@ -95,7 +95,6 @@ def _as_memory(note: Note, plain: Memory, number: int, workspace: Workspace) -> 
         source="distilled",
         **dict.fromkeys(("superseded_by", "revisions", "last_confirmed_at")),
         extent=0,
-        shared=False,
     )
     return admitted(memory, workspace.redact)
 

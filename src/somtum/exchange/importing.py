@@ -46,6 +46,7 @@ class _Importer:
         self.target = workspace.project.id
         self.stores = {self.target: workspace.store, GLOBAL_ID: workspace.global_store}
         self.own_ids = {*adoption.former_ids(workspace.project), self.target}
+        self.revising: set[str] = set()
         self.would_add: set[tuple[str, str]] = set()
 
     def _store(self) -> Store | None:
@@ -83,14 +84,30 @@ class _Importer:
         self.would_add.add((self.target, memory.id))
         return is_new
 
+    def _revise(self, store: Store | None, memory: Memory) -> bool:
+        stored = memories.get(store, memory.id) if store and memory.id in self.revising else None
+        if (
+            not (store and stored)
+            or stored.edited_at
+            or stored.deleted_at
+            or writes.wording(stored) == writes.wording(memory)
+        ):
+            return False
+        if not self.dry_run:
+            writes.update(store, stored, **writes.wording(memory))
+        return True
+
     def flush(self) -> None:
         store, added = self._store(), 0
         if self.dry_run or store is None:
-            added = sum(self._would_add(store, memory) for memory, _ in self.batch)
+            added = sum(
+                self._would_add(store, memory) or self._revise(store, memory)
+                for memory, _ in self.batch
+            )
         else:
             with store.writing():
                 for memory, history in self.batch:
-                    if writes.insert(store, memory):
+                    if writes.insert(store, memory) or self._revise(store, memory):
                         added += 1
                         for version in history:
                             writes.add_version(store, memory.id, version)
@@ -108,7 +125,7 @@ def bring_in(
     """An id that is already here, even forgotten or purged, is skipped and never changed."""
     with ExitStack() as stack:
         importer = _Importer(workspace, dry_run, stack)
-        for place, record, problem in found:
+        for place, record, problem, revises in found:
             advance(1)
             try:
                 if problem:
@@ -118,6 +135,7 @@ def bring_in(
             except SomtumError as error:
                 importer.result.fail(f"{place}: {error}")
             else:
+                importer.revising.update([memory.id] * revises)
                 importer.add(memory, history, incoming.store)
         importer.flush()
         for name, origin in importer.result.elsewhere.items():

@@ -23,6 +23,8 @@ class Found(NamedTuple):
     place: str
     record: object = None
     problem: str = ""
+    # Its source edits records in place, so another text under a known id is a newer one.
+    revises: bool = False
 
 
 def _too_large() -> SomtumError:

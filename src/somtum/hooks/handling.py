@@ -38,7 +38,7 @@ HOOKS = {
     "post_session": ("SessionEnd", "ends"),
 }
 _PATIENCE = 0.2
-_MIGRATED_AT_ONCE = 600_000
+_MIGRATED_AT_ONCE, _MERGED_AT_ONCE = 600_000, 200_000
 
 
 def handle(name: str, payload: Callable[[], object], resident: Resident | None = None) -> str:
@@ -101,14 +101,29 @@ def _answer(name: str, event: Event, resident: Resident | None) -> Reply:
 
 
 def _catch_up(workspace: Workspace) -> None:
-    """Migrate and merge what the original Somtum left: at once if it is small, else detached."""
+    """Take in what the original Somtum or another device left: at once if small, else detached."""
     project = workspace.project
     old = [store.path for store in workspace.existing_stores() if store.is_behind]
     old += map(database_of, adoption.strays(project))
-    if not old:
+    arrived = 0
+    if os.path.isdir(project.path("sync")):
+        from somtum.sync.progress import unread_bytes_at_home
+
+        arrived = unread_bytes_at_home(project, workspace.connected(project.id))
+    if not (old or arrived):
         return
-    if sum(map(os.path.getsize, old)) <= _MIGRATED_AT_ONCE:
-        adoption.bring_up_to_date(workspace)
-    if "prepare" not in notices.standing(project):
+    # After a failure, trying again at once would only slow each prompt.
+    has_failed = {"prepare", "mailbox"} & notices.standing(project).keys()
+    try:
+        if (
+            not has_failed
+            and sum(map(os.path.getsize, old)) <= _MIGRATED_AT_ONCE
+            and arrived <= _MERGED_AT_ONCE
+        ):
+            from somtum.opening import tend_mailbox
+
+            adoption.bring_up_to_date(workspace)
+            tend_mailbox(workspace)
+    finally:
         jobs.add(project, "prepare")
         jobs.start_worker()

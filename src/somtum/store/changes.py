@@ -23,3 +23,7 @@ def after(store: Store, seq: int, batch: int = 500) -> Iterator[list[Change]]:
     while rows := store.rows(sql, seq, batch):
         yield [Change(*row) for row in rows]
         seq = rows[-1][0]
+
+
+def mark_origin(store: Store, memory_id: str, mailbox_id: str) -> None:
+    store.run("UPDATE changes SET came_from = ? WHERE id = ?", mailbox_id, memory_id)

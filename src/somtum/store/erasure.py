@@ -1,5 +1,6 @@
 """Purging: leaving no trace of a memory's text in the database, its WAL or its backups."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterable, Sequence
 from contextlib import closing
@@ -57,6 +58,10 @@ def purged_ids(store: Store) -> list[str]:
     return store.column("SELECT id FROM purged")
 
 
+def count_purged(store: Store) -> int:
+    return int(store.value("SELECT count(*) FROM purged"))
+
+
 def scrub(store: Store) -> None:
     """Erase what deletion leaves behind. An interrupted scrub is taken up by the next one."""
     if not store.noted("unscrubbed"):
@@ -75,7 +80,7 @@ def scrub(store: Store) -> None:
 def _remove_loose_copies(store: Store) -> None:
     """Files that may quote a purged memory, and that can be done without."""
     for memory_id in purged_ids(store):
-        Path(store.folder, "drafts", f"{id_of(memory_id)}.md").unlink(missing_ok=True)
+        shutil.rmtree(Path(store.folder, "drafts", id_of(memory_id)), ignore_errors=True)
     for file in Path(home.path("warmstart")).glob("ws_*"):
         if home.read_state(str(file)).get("project_id") == store.project_id:
             file.unlink(missing_ok=True)

@@ -61,7 +61,8 @@ def _run(name: str) -> bool:
             return False
         notices.withdraw(project, task)
         if outcome:
-            home.log(task, f"ok — {outcome} ({(time.monotonic() - started) * 1000:.0f} ms)")
+            verdict = outcome if outcome.startswith("WARN") else f"ok — {outcome}"
+            home.log(task, f"{verdict} ({(time.monotonic() - started) * 1000:.0f} ms)")
     home.remove(taken)
     return True
 

@@ -11,7 +11,7 @@ from somtum.agents import transcripts
 from somtum.cache import filling
 from somtum.capture import reading
 from somtum.capture.setting import Setting
-from somtum.errors import BusyError, NotATranscriptError
+from somtum.errors import BusyError, NotATranscriptError, SomtumError
 from somtum.project import id_of
 from somtum.recall.freshness import Freshness
 from somtum.store import cursors, distilling, memories
@@ -87,6 +87,24 @@ def follow_ups(workspace: Workspace, job: Job) -> None:
             notices.withdraw(workspace.project, "distillation")
         else:
             jobs.add(workspace.project, "distill")
+        if workspace.settings["sync.enabled"] and workspace.settings["sync.remote"]:
+            jobs.add(workspace.project, "sync")
+
+
+def sync(workspace: Workspace, _job: Job) -> str:
+    """A failure is tried again at the next start or exit, not after every turn."""
+    from somtum.sync import remotes
+
+    try:
+        done = remotes.sync(workspace, remotes.address_of(workspace), pull=True, push=True)[1]
+    except SomtumError as error:
+        problem = str(error)
+    else:
+        if not done.problems:
+            return f"sent={done.sent} received={len(done.received)}"
+        problem = done.problems[0]
+    notices.post(workspace.project, "remote-sync", problem)
+    return f"WARN: {problem}"
 
 
 def pass_over(workspace: Workspace, job: Job) -> str:
@@ -152,5 +170,6 @@ TASKS: dict[str, Callable[[Workspace, Job], str]] = {
     "prepare": prepare,
     "start": start,
     "embed": embed,
+    "sync": sync,
     "distill": distill,
 }

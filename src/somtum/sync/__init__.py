@@ -1,0 +1,1 @@
+"""Sync between devices, through a mailbox that only holds files."""

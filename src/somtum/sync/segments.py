@@ -1,0 +1,54 @@
+"""The files in a mailbox. Each is written once, by one device, and named after its content.
+
+A line holds one memory's whole state with its history, or `{"id": …, "purged": true}`. States
+merge in any order and any number of times, so a device only needs to know which files it has read.
+"""
+
+import hashlib
+import json
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+# Small files of one level are joined into one of the next, which keeps the listing short.
+TOP_LEVEL = 3
+JOINED_AT = 12
+BYTES = 2_000_000
+_SMALL_BYTES = 30_000
+_NAME = re.compile(r"sync/([0-9a-f]{12})\.(\d)\.(\d{1,9})\.([0-9a-f]{12})\.jsonl")
+
+
+class Segment(NamedTuple):
+    device: str
+    level: int
+    records: int
+    digest: str
+
+    @property
+    def name(self) -> str:
+        return f"sync/{'.'.join(map(str, self))}.jsonl"
+
+
+def among(names: Iterable[str]) -> list[Segment]:
+    found = filter(None, map(_NAME.fullmatch, names))
+    return [Segment(name[1], int(name[2]), int(name[3]), name[4]) for name in found]
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def line_of(record: dict[str, Any]) -> str:
+    return (
+        json.dumps(
+            {key: value for key, value in record.items() if value is not None},
+            separators=(",", ":"),
+        )
+        + "\n"
+    )
+
+
+def for_content(device: str, content: str, level: int | None = None) -> Segment:
+    if level is None:
+        level = 0 if len(content) < _SMALL_BYTES else TOP_LEVEL - (len(content) < BYTES / 10)
+    return Segment(device, level, content.count("\n"), digest_of(content.encode()))
