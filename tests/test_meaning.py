@@ -3,8 +3,8 @@ import shutil
 import pytest
 from support.stores import fill
 
-from somtum.mcp.residence import IDLE_SECONDS, Residence
 from somtum.project import locate
+from somtum.residence import IDLE_SECONDS, Residence
 from somtum.workspace import Workspace
 
 PARAPHRASE = "which database caches a basket"

@@ -48,6 +48,8 @@ def former_ids(project: Project) -> list[str]:
 
 def strays(project: Project) -> list[str]:
     """Stores to merge in. Cheap enough for every hook."""
+    if not project.has_its_own_id:
+        return []
     former = former_ids(project)
     marker = _marker(project)
     # A checkout that still stands at its old place was copied, not moved.
@@ -55,7 +57,7 @@ def strays(project: Project) -> list[str]:
         old_root = str(marker.get("root"))
         if old_root == project.main_root or not os.path.exists(os.path.join(old_root, ".git")):
             former.append(id_of(old_root))
-    stored = set(home.names_in(home.path("projects"))).intersection(former)
+    stored = set(home.names_in(home.path("projects"))).intersection(former) - {project.id}
     return [name for name in sorted(stored) if os.path.exists(database_of(name))]
 
 
@@ -84,7 +86,7 @@ def bring_up_to_date(workspace: Workspace) -> None:
     """Make or migrate the stores, index what others wrote to them, and merge in the strays."""
     for store in (workspace.store, workspace.global_store):
         store.index_foreign_writes()
-    if workspace.project.located:
+    if workspace.project.has_its_own_id:
         _adopt(workspace)
 
 

@@ -1,5 +1,19 @@
 """Failures that a user can act on. Each message names the cause and the remedy."""
 
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pydantic import ValidationError
+
+
+def problems_of(error: ValidationError) -> str:
+    """Each bad field and why, without its value, which may be a secret."""
+    reasons = ((each["loc"], each["msg"].removeprefix("Value error, ")) for each in error.errors())
+    return "; ".join(
+        f"{'.'.join(map(str, place))}: {reason.partition(': ')[0]}" for place, reason in reasons
+    )
+
 
 class SomtumError(Exception):
     """The base of every error that Somtum raises on purpose."""
@@ -18,6 +32,7 @@ class BusyError(SomtumError):
 class DamagedStoreError(SomtumError):
     def __init__(self, path: str, cause: object) -> None:
         super().__init__(f"{path} is damaged ({cause}). `somtum doctor --fix` recovers it.")
+        self.cause = cause
 
 
 class NewerStoreError(SomtumError):

@@ -37,6 +37,11 @@ class Project(Record):
         """The remote in its one spelling, which holds no user or password."""
         return canonical(self.remote) if self.remote else None
 
+    @property
+    def has_its_own_id(self) -> bool:
+        """False when a payload or a queued job chose the id. Such a store must adopt no other."""
+        return self.located and self.id == id_of(self.address or self.main_root)
+
     def path(self, *parts: str) -> str:
         """A place in this project's folder of the home."""
         return home.path("projects", self.id, *parts)

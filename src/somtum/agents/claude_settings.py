@@ -1,6 +1,7 @@
 """Where Claude Code keeps its settings."""
 
 import os
+import re
 
 from somtum.project import Project
 
@@ -31,3 +32,11 @@ def state_file() -> str:
 def settings_files(project: Project) -> list[str]:
     """Every settings file that applies, the strongest last."""
     return list(dict.fromkeys([user_file(), shared_file(project), local_file(project)]))
+
+
+def slug(folder: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", folder)
+
+
+def transcripts_folder(folder: str) -> str:
+    return os.path.join(config_folder(), "projects", slug(folder))

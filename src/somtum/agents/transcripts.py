@@ -1,15 +1,17 @@
 """Reading any agent's transcript, and finding a project's past ones."""
 
 import os
-import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from somtum.agents import claude_settings
+from somtum.agents import claude_settings, codex_transcript
+from somtum.agents.claude_settings import slug
 from somtum.agents.claude_transcript import ClaudeReader
-from somtum.agents.records import Records, text_at
+from somtum.agents.codex_transcript import CodexReader
+from somtum.agents.records import Records, object_at, text_at
 from somtum.agents.turn import Reader, Turn
 from somtum.errors import SomtumError
 from somtum.project import Project, below, is_id, locate
@@ -28,9 +30,12 @@ class Transcript:
         self.context = dict(context or {})
 
     def __iter__(self) -> Iterator[Turn]:
-        reader: Reader = ClaudeReader(self.path, self.context)
+        reader: Reader | None = None
         turn = None
         for record, offset in self.records:
+            reader = reader or (CodexReader if "payload" in record else ClaudeReader)(
+                self.path, self.context
+            )
             reader.feed(record, offset)
             if turn is not reader.turn:
                 if turn:
@@ -44,7 +49,16 @@ def _started_in(path: Path) -> str:
     try:
         with path.open("rb") as stream:
             records = islice(Records(stream), _RECORDS_SEARCHED)
-            return next(filter(None, (text_at(record, "cwd") for record, _ in records)), "")
+            return next(
+                filter(
+                    None,
+                    (
+                        text_at(object_at(record, "payload") or record, "cwd")
+                        for record, _ in records
+                    ),
+                ),
+                "",
+            )
     except OSError:
         return ""
 
@@ -55,10 +69,6 @@ def _belongs(project: Project, folder: str) -> bool:
         return here.id == project.id
     # A worktree or subfolder that has since been removed.
     return bool(project.git_dir and below(project.main_root, folder))
-
-
-def slug(folder: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", folder)
 
 
 def of_claude(project: Project) -> Iterator[Path]:
@@ -75,9 +85,15 @@ def of_claude(project: Project) -> Iterator[Path]:
                     yield path
 
 
+def of_codex(project: Project) -> Iterator[Path]:
+    belongs = cache(partial(_belongs, project))
+    rollouts = Path(codex_transcript.config_folder(), "sessions").rglob("*.jsonl")
+    return (path for path in rollouts if belongs(_started_in(path)))
+
+
 def past(project: Project, agent: str = "all") -> list[Path]:
     """The project's transcripts, oldest first."""
-    finders = {"claude-code": of_claude}
+    finders = {"claude-code": of_claude, "codex": of_codex}
     if agent not in (*finders, "all"):
         raise SomtumError(f"{agent!r} is not an agent. Choose from: all, {', '.join(finders)}.")
     found = (
@@ -90,4 +106,5 @@ def of_session(session_id: str) -> str | None:
     if not is_id(session_id):
         return None
     found = Path(claude_settings.config_folder(), "projects").glob(f"*/{session_id}.jsonl")
-    return next(map(str, found), None)
+    rollouts = Path(codex_transcript.config_folder(), "sessions").rglob(f"*{session_id}.jsonl")
+    return next(map(str, chain(found, rollouts)), None)

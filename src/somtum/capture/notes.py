@@ -111,7 +111,8 @@ def _talk(turn: Turn, outcome: str) -> Note | None:
     if question:
         settled = len(asked) >= 1 and len(terms.words(outcome)) >= 1 and len(asked | told) >= 3
     elif turn.steps:
-        settled = len(told) >= 1 and len(asked | told) >= 3
+        # A bare command, such as "ls", only has its output repeated.
+        settled = len(told) >= 1 and len(asked | told) >= 3 and not commands.is_routine(ask.text)
     else:
         settled = len(asked) >= 2 and len(told - asked) >= 5 and not intent.is_pleasantry(ask.text)
     title = titles.choose(ask.text, turn.answer, favour_ask=2 if question else 0)

@@ -37,7 +37,7 @@ _NARRATION = re.compile(
 _STATUS = re.compile(
     r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
     r"(?: (?:is|are|now|fully|looks|should|implemented|and|verified|complete|completed|done|good"
-    r"|ready|work|working|to go))*[.!:]?$|ready to \w+.*!$|(?:summary|changes|notes?|results?)$"
+    r"|ready|work|working|to go))*[.!:]?$|ready to \w+.*!$|(?:summary|changes|notes?|results?|findings)$"
 )
 _SELF_PRAISE = re.compile(
     r"(?i)^(?:i(?:['’]ve| have)? )(?:successfully |now |just |also )*(?=\w+ed\b|made|built|wrote|set|put)"

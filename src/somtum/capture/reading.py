@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
+from somtum import notices
 from somtum.agents.transcripts import Transcript
 from somtum.agents.turn import Turn
 from somtum.capture import exchanges, notes, sequels
@@ -16,7 +17,10 @@ from somtum.store import cursors
 from somtum.store.cursors import Cursor
 from somtum.workspace import Workspace
 
+Batch = list[tuple[Turn, list[Memory]]]
+
 _BATCH = 200
+_SURELY_A_CONVERSATION = 100_000
 # A finished turn longer than this is not read again for the sake of a later "yes, do it".
 _REREAD_BYTES = 8 * 2**20
 
@@ -45,16 +49,37 @@ def unread_bytes(workspace: Workspace, path: str) -> int:
     )
 
 
+def _save(setting: Setting, batch: Batch, tally: Captured) -> None:
+    store = setting.workspace.store
+    with store.writing():
+        for turn, captured in batch:
+            for memory in captured:
+                keep(store, memory, setting.default_branch, tally)
+            sequels.follow(setting.workspace, turn, captured)
+    batch.clear()
+
+
+def _is_understood(setting: Setting, transcript: Transcript, has_turns: bool) -> bool:
+    """For a file that was read from its start."""
+    if not transcript.records.parsed and transcript.records.end > 2:
+        raise NotATranscriptError(transcript.path)
+    if has_turns:
+        notices.withdraw(setting.project, "unreadable")
+    elif transcript.records.end > _SURELY_A_CONVERSATION:
+        notices.post(
+            setting.project,
+            "unreadable",
+            f"No turn could be read in {transcript.path}; its format may be new.",
+        )
+        return False
+    return True
+
+
 def capture_file(
-    setting: Setting,
-    path: str,
-    *,
-    last_answer: str = "",
-    session_id: str = "",
+    setting: Setting, path: str, *, last_answer: str = "", session_id: str = ""
 ) -> Captured:
-    """Memories and the place in the file are saved together, so a crash loses nothing."""
-    store, tally = setting.workspace.store, Captured()
-    path = os.path.realpath(path)
+    """The place in the file is saved after the memories, so a crash loses nothing."""
+    store, tally, path = setting.workspace.store, Captured(), os.path.realpath(path)
     with open(path, "rb", buffering=2**20) as stream:
         status = os.fstat(stream.fileno())
         cursor = cursors.get(store, path)
@@ -63,44 +88,27 @@ def capture_file(
         if cursor.read_to == status.st_size and not last_answer:
             return tally
         transcript = Transcript(stream, cursor.resume_at, cursor.context)
-        found: list[tuple[Turn, list[Memory]]] = []
-
-        def save(cursor: Cursor | None) -> None:
-            with store.writing():
-                for turn, captured in found:
-                    for memory in captured:
-                        keep(store, memory, setting.default_branch, tally)
-                    sequels.follow(setting.workspace, turn, captured)
-                if cursor:
-                    cursors.save(store, path, cursor)
-            found.clear()
-
+        batch: Batch = []
         turn, in_focus = None, transcript.context.setdefault("in_focus", [])
+        undated = int(status.st_mtime * 1000)
         for turn in exchanges.joined(_with_last_answer(transcript, last_answer)):
             if not setting.is_off_the_record(turn):
                 setting.localise(turn)
                 turn.session_id = session_id or turn.session_id
-                undated = int(status.st_mtime * 1000)
-                found.append(
-                    (
-                        turn,
-                        [
-                            as_memory(note, turn, setting, undated)
-                            for note in notes.of(turn, in_focus)
-                        ],
-                    )
+                found = notes.of(turn, in_focus)
+                batch.append((turn, [as_memory(note, turn, setting, undated) for note in found]))
+            if len(batch) >= _BATCH:
+                _save(setting, batch, tally)
+        # One that is not understood stays unread, so that a later version can read it.
+        if cursor.read_to or _is_understood(setting, transcript, turn is not None):
+            end = transcript.records.end
+            may_grow = turn and (not turn.answer or end - turn.offset < _REREAD_BYTES)
+            resume_at = turn.offset if turn and may_grow else end
+            with store.writing():
+                _save(setting, batch, tally)
+                cursors.save(
+                    store, path, Cursor(resume_at, end, _mark(stream, end), transcript.context)
                 )
-            if len(found) >= _BATCH:
-                save(None)
-        end = transcript.records.end
-        if not transcript.records.parsed and not cursor.read_to and end > 2:
-            raise NotATranscriptError(path)
-        reread = turn and (not turn.answer or end - turn.offset < _REREAD_BYTES)
-        save(
-            Cursor(
-                turn.offset if turn and reread else end, end, _mark(stream, end), transcript.context
-            )
-        )
     return tally
 
 

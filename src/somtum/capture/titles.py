@@ -73,7 +73,7 @@ def of_rule(rule: str) -> str:
 
 def choose(ask: str, answer: str, *, favour_ask: float) -> str:
     """The best of the ask's and the answer's first sentences; "" if none says anything."""
-    rules = {_fitted(rule) for rule in intent.directives(ask, lasting_only=True)}
+    rules = {_fitted(rule) for rule in intent.directives(ask)}
     requests = list(prose.requests(ask)[:4])
     if (
         len(requests) > 1

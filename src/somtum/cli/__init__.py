@@ -23,6 +23,7 @@ _MODULES = (
     "moving",
     "syncing",
     "upkeep",
+    "checking",
     "settings",
     "serving",
 )

@@ -10,6 +10,7 @@ from somtum.hooks.handling import HOOKS
 from somtum.install import launcher
 from somtum.install.hook_entries import SERVER
 from somtum.mcp.serving import serve
+from somtum.opening import project_at
 
 
 @command("hook", """hook pre_prompt < payload.json""")
@@ -31,3 +32,22 @@ def mcp(
         output.as_json({"mcpServers": {SERVER: launcher.server_entry()}})
     else:
         serve()
+
+
+@command("serve", "serve --port 3000 --no-open")
+def serve_dashboard(
+    port: Annotated[
+        int | None,
+        typer.Option(
+            "--port", "-p", min=0, max=65_535, help="3000, or a free one if that is taken."
+        ),
+    ] = None,
+    no_open: Annotated[bool, typer.Option("--no-open", help="Do not open a browser.")] = False,
+) -> None:
+    """See and correct what is remembered, in a local page."""
+    from somtum.web.server import Dashboard
+
+    dashboard = Dashboard(project_at(), port)
+    output.say(f"Somtum's dashboard: {dashboard.address}")
+    output.note("Only this address opens it, and only on this machine. Ctrl+C stops it.")
+    dashboard.run(open_browser=not no_open)

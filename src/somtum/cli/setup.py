@@ -12,7 +12,7 @@ from somtum.cli.capturing import read_in_the_past
 from somtum.cli.upkeep import embed_all
 from somtum.config import editing, read_object
 from somtum.errors import ModelError, SomtumError
-from somtum.install import claude, hook_entries
+from somtum.install import claude, codex, hook_entries
 from somtum.opening import project_at
 from somtum.project import Project
 from somtum.workspace import Workspace
@@ -88,13 +88,17 @@ def init(
     ] = False,
 ) -> None:
     """Wire Somtum into this project, and read in its past conversations."""
-    if agent != "claude-code":
+    if agent not in ("claude-code", "codex"):
         raise SomtumError(f"{agent!r} is not an agent. Choose from: claude-code, codex.")
     if hooks not in ("resident", "command"):
         raise SomtumError(f"{hooks!r} is not a kind of hook. Choose from: resident, command.")
     project = project_at()
     scope = None if everywhere else project
-    changed = _wire_claude(scope, hooks, server)
+    changed = (
+        codex.install(scope, server=server)
+        if agent == "codex"
+        else _wire_claude(scope, hooks, server)
+    )
     if cache is not None or everything:
         editing.set_value(project, "cache.enabled", cache is not False, everywhere, personal=True)
     if file_gating or everything:
@@ -114,6 +118,8 @@ def init(
             _get_model(workspace)
         if output.is_interactive() and not yes:
             _offer_distillation(workspace)
+    if agent == "codex":
+        output.say(codex.TRUST, "yellow")
     output.say(
         "Ready. Start a new conversation and work as usual; `somtum list` shows what is kept.",
         "green",
@@ -125,7 +131,7 @@ def uninstall(everywhere: Everywhere = False, _yes: Yes = False) -> None:
     """Take Somtum's hooks and server out. The memories stay."""
     project = project_at()
     scope = None if everywhere else project
-    changed = claude.uninstall(scope)
+    changed = claude.uninstall(scope) + codex.uninstall(scope)
     for file in changed:
         output.say(f"Unwired {file}")
     output.say("Your memories are kept." if changed else "There was nothing to take out.")

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from ulid import ULID
 
 from somtum import home
-from somtum.errors import SomtumError
+from somtum.errors import SomtumError, problems_of
 from somtum.memory import Memory, admitted
 from somtum.project import is_id
 from somtum.store import writes
@@ -106,12 +106,7 @@ def checked(record: object) -> Incoming:
             {key: value for key, value in record.items() if value is not None}
         )
     except ValidationError as error:
-        problem = error.errors()[0]
-        reason = problem["msg"].removeprefix("Value error, ")
-        # An invalid date's message would quote it.
-        raise SomtumError(
-            f"{'.'.join(map(str, problem['loc']))}: {reason.partition(': ')[0]}"
-        ) from None
+        raise SomtumError(problems_of(error)[:300]) from None
 
 
 def stable_id(created_at: int | None, *parts: object) -> str:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+import os
+
 from somtum import jobs, notices, text
+from somtum.agents import claude_settings
+from somtum.capture import watch
 from somtum.hooks.event import Reply
 from somtum.hooks.telling import reply_with, warm_start, window_of
 from somtum.recall import standing
@@ -14,11 +18,22 @@ if TYPE_CHECKING:
     from somtum.workspace import Workspace
 
 
-def _news(workspace: Workspace, window: Window) -> list[str]:
+def _begin(workspace: Workspace, event: Event, window: Window) -> list[str]:
+    """Once for each window: start the background work, and gather what the user must hear."""
     if window.knows("news"):
         return []
     window.learn(["news"])
     news = [*workspace.settings.warnings[:3], *notices.standing(workspace.project).values()]
+    own = event.text("transcript_path")
+    folder = os.path.dirname(own) or claude_settings.transcripts_folder(workspace.project.root)
+    missed = watch.missed(workspace, folder, own)
+    if missed and workspace.settings["diagnostics.first_session_check"]:
+        count = text.count(len(missed), "recent conversation")
+        news.append(
+            f"{count} went uncaptured, and will be read now. `somtum doctor` finds the cause."
+        )
+    jobs.add(workspace.project, "start", missed=missed)
+    jobs.start_worker()
     return [f"Somtum: {text.one_line(each)}" for each in news]
 
 
@@ -29,10 +44,7 @@ def session_start(workspace: Workspace, event: Event) -> Reply:
         warm = warm_start(workspace, event, window) if source == "compact" else ""
         if source == "compact":
             window.end_compaction()
-        elif not window.knows("news"):
-            jobs.add(workspace.project, "start", session_id=event.session_id)
-            jobs.start_worker()
-        news = _news(workspace, window)
+        news = [] if source == "compact" else _begin(workspace, event, window)
         if workspace.settings["injection.enabled"]:
             recalled = standing.rules(workspace, window)
             titles = (

@@ -51,6 +51,11 @@ def _gate(workspace: Workspace, event: Event, file: str) -> Reply | None:
 
 def pre_read(workspace: Workspace, event: Event) -> Reply:
     path = event.text("tool_input", "file_path") or event.text("tool_input", "notebook_path")
+    # Codex names its files inside a patch.
+    path = (
+        path
+        or event.text("tool_input", "command").partition("*** Update File: ")[2].partition("\n")[0]
+    )
     if not (file := path and workspace.project.relative(text.well_formed(path))):
         return Reply(outcome="no file of this project")
     if workspace.settings["file_gating.enabled"] and (gated := _gate(workspace, event, file)):

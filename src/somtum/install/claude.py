@@ -4,15 +4,13 @@ import os
 import re
 import shutil
 import subprocess
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from somtum.agents import claude_settings
-from somtum.git import GitUnavailableError, Repository
 from somtum.install import hook_entries, launcher
 from somtum.install.hook_entries import SERVER, Wire
-from somtum.install.settings_file import SettingsFile
+from somtum.install.settings_file import SettingsFile, is_committed, keep_out_of_git
 from somtum.project import Project
 
 _FILE_FIELDS = ("file_path", "notebook_path", "offset", "limit", "pages")
@@ -37,7 +35,6 @@ PIPED_FAILURES = Wire(
     "PostToolUse", "post_tool", "Bash", ("tool_input.command", "tool_response.stdout")
 )
 _FIRST_WITH_RESIDENT_HOOKS = (2, 1, 118)
-_LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
 def client_is_too_old() -> bool:
@@ -69,14 +66,14 @@ def registered_server(values: dict[str, Any], project: Project | None) -> dict[s
     return found if isinstance(found, dict) else None
 
 
-def _hooks_file(project: Project | None) -> str:
+def hooks_file(project: Project | None) -> str:
     return claude_settings.local_file(project) if project else claude_settings.user_file()
 
 
 def install(project: Project | None, *, resident: bool, server: bool) -> list[str]:
     """Wire one project, or with None every project. Returns the files that changed."""
     # Both files are read before either is written, so a bad one leaves both untouched.
-    hooks = SettingsFile(_hooks_file(project))
+    hooks = SettingsFile(hooks_file(project))
     state = SettingsFile(claude_settings.state_file()) if server else None
     hook_entries.put(
         hooks,
@@ -93,38 +90,18 @@ def install(project: Project | None, *, resident: bool, server: bool) -> list[st
             **launcher.server_entry(),
         }
     changed = [file.path for file in (state, hooks) if file and file.save()]
-    if project and project.common_dir:
-        _keep_out_of_git(project, project.common_dir)
+    if project:
+        keep_out_of_git(project, ".claude/settings.local.json")
     return changed
-
-
-def _keep_out_of_git(project: Project, common_dir: str) -> None:
-    """The file names this machine's paths. The exclusion is this clone's own, too."""
-    with suppress(GitUnavailableError, OSError):
-        if (
-            Repository(project).run("--no-literal-pathspecs", "check-ignore", "-q", _LOCAL_SETTINGS)
-            is None
-        ):
-            excludes = Path(common_dir, "info", "exclude")
-            excludes.parent.mkdir(exist_ok=True)
-            if not excludes.exists() or _LOCAL_SETTINGS.encode() not in excludes.read_bytes():
-                with excludes.open("a", encoding="utf-8") as stream:
-                    stream.write(f"\n/{_LOCAL_SETTINGS}\n")
-
-
-def _is_committed(project: Project, file: str) -> bool:
-    with suppress(GitUnavailableError):
-        return bool(project.git_dir and Repository(project).run("ls-files", "--", file))
-    return True
 
 
 def uninstall(project: Project | None) -> list[str]:
     """Returns the files that changed. One that the team shares through git is left alone."""
-    paths = [_hooks_file(project), claude_settings.state_file()]
+    paths = [hooks_file(project), claude_settings.state_file()]
     if project:
         originals = (claude_settings.shared_file(project), os.path.join(project.root, ".mcp.json"))
         own = (file for file in originals if file != claude_settings.user_file())
-        paths += [file for file in own if os.path.exists(file) and not _is_committed(project, file)]
+        paths += [file for file in own if os.path.exists(file) and not is_committed(project, file)]
     files = [SettingsFile(path) for path in paths]
     for file in files:
         hook_entries.remove(file)

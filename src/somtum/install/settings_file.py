@@ -5,11 +5,14 @@ import json
 import os
 import re
 import stat
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from somtum import config, home
 from somtum.errors import SomtumError
+from somtum.git import GitUnavailableError, Repository
+from somtum.project import Project
 
 
 class SettingsFile:
@@ -59,3 +62,21 @@ class SettingsFile:
         home.write(str(self._real), content, mode)
         self._real.chmod(mode)
         return True
+
+
+def keep_out_of_git(project: Project | None, name: str) -> None:
+    """Our entries name this machine's paths. The exclusion is this clone's own, too."""
+    if not (project and project.common_dir):
+        return
+    excludes = Path(project.common_dir, "info", "exclude")
+    with suppress(OSError):
+        excludes.parent.mkdir(exist_ok=True)
+        if not excludes.exists() or name.encode() not in excludes.read_bytes():
+            with excludes.open("a", encoding="utf-8") as stream:
+                stream.write(f"\n/{name}\n")
+
+
+def is_committed(project: Project, file: str) -> bool:
+    with suppress(GitUnavailableError):
+        return bool(project.git_dir and Repository(project).run("ls-files", "--", file))
+    return True

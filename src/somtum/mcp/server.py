@@ -12,11 +12,11 @@ from pydantic import ValidationError
 
 import somtum
 from somtum import text
-from somtum.errors import SomtumError
+from somtum.errors import SomtumError, problems_of
 from somtum.hooks.handling import handle
 from somtum.install.hook_entries import HOOK_TOOL, SERVER
-from somtum.mcp.residence import Residence
 from somtum.mcp.tools import TOOLS, Call
+from somtum.residence import Residence
 from somtum.working import working_on
 
 _INSTRUCTIONS = (
@@ -49,8 +49,7 @@ def _use_tool(residence: Residence, name: str, arguments: dict[str, Any]) -> typ
         with working_on(residence.project) as workspace:
             result = tool.run(Call(workspace, residence.meaning(workspace)))
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors())
-        return _text("; ".join(problems), is_error=True)
+        return _text(problems_of(error), is_error=True)
     except (SomtumError, OSError, sqlite3.Error) as error:
         return _text(text.printable(str(error)), is_error=True)
     result["tokens"] = result.pop("tokens", 0)

@@ -3,8 +3,8 @@
 import os
 from contextlib import closing
 
-from somtum.mcp.residence import Residence
 from somtum.project import locate
+from somtum.residence import Residence
 from somtum.workspace import Workspace
 
 # The client waits for the server before the first prompt, so this wait is kept short.

@@ -35,3 +35,13 @@ def drop_free_pages(db: sqlite3.Connection) -> None:
     """Leave no deleted text in the file or its WAL."""
     db.execute("VACUUM")
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def take_weekly(store: Store) -> None:
+    weekly = [backup for backup in of(store) if backup.stem.endswith("weekly")]
+    is_due = not weekly or home.age(str(weekly[-1])) > 7 * 86_400
+    # A copy of a damaged database must not push out a sound one.
+    if is_due and store.value("PRAGMA quick_check(1)") == "ok":
+        take(store, "weekly")
+        for older in weekly[:-1]:
+            older.unlink()

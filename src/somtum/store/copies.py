@@ -1,11 +1,15 @@
 """The readable Markdown copies: one file for each live memory, and `index.md`."""
 
+import json
 import os
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from somtum import home, text
+from somtum import front_matter, home, text
 from somtum.locks import locked
 from somtum.memory import KINDS, Memory
 from somtum.project import id_of
@@ -15,6 +19,7 @@ from somtum.store.memories import Filter
 
 _HEADINGS = ("Decisions", "Learnings", "Bugfixes", "File summaries", "Commands", "Other")
 _PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{15,63}")
+_ENDINGS = "endings.jsonl"
 _WEEK = 7 * 86_400_000
 
 
@@ -54,6 +59,17 @@ def render(memory: Memory) -> str:
     return "\n".join(["---", *front, "---", "", f"# {title}", "", body, ""])
 
 
+def parse(copy: str) -> Memory:
+    """For recovery alone. The original Somtum's copies have fewer fields."""
+    fields, rest = front_matter.split(copy)
+    title, _, body = rest.removeprefix("# ").partition("\n")
+    known = {name: value for name, value in fields.items() if name in memories.FIELDS}
+    for name in known.keys() & {"edited_at", "tokens_saved", "tokens_spent"}:
+        known[name] = int(known[name])
+    created_at = round(datetime.fromisoformat(fields["created"]).timestamp() * 1000)
+    return Memory(**known).replace(title=title, body=body.strip("\n"), created_at=created_at)
+
+
 def catch_up(store: Store, name: str, advance: Callable[[int], object] = bool) -> None:
     """Follow every change since the last call, whichever process made it or died making it."""
     index = os.path.join(store.folder, "index.md")
@@ -66,12 +82,27 @@ def catch_up(store: Store, name: str, advance: Callable[[int], object] = bool) -
                 memory = memories.get(store, change.id)
                 if memory and memory.live:
                     home.write(file_of(store, memory.id, memory.created_at), render(memory))
-                elif change.created_at is not None:
+                    continue
+                if change.created_at is not None:
                     home.remove(file_of(store, change.id, change.created_at))
+                ending = memory and {
+                    name: getattr(memory, name) for name in ("deleted_at", "superseded_by")
+                }
+                home.append(os.path.join(store.folder, _ENDINGS), json.dumps([change.id, ending]))
             copied_to = batch[-1].seq
             advance(len(batch))
         home.write(index, "\n\n".join(_index_blocks(store, name)) + "\n")
         store.note("copied_to", copied_to)
+
+
+def endings(store: Store) -> dict[str, dict[str, Any] | None]:
+    """How each memory last lost its copy: forgotten or superseded, or with None, purged."""
+    file = Path(store.folder, _ENDINGS)
+    found: dict[str, dict[str, Any] | None] = {}
+    for line in file.read_bytes().splitlines() if file.exists() else ():
+        with suppress(ValueError):
+            found.update([json.loads(line)])
+    return found
 
 
 def on_disk(store: Store) -> set[str]:
@@ -87,6 +118,7 @@ def rebuild(store: Store, name: str) -> None:
     for stray in on_disk(store) - expected(store):
         home.remove(stray)
     store.note("copied_to", 0)
+    home.remove(os.path.join(store.folder, _ENDINGS))
     home.remove(os.path.join(store.folder, "index.md"))
     catch_up(store, name)
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from somtum.memory import KINDS
 from somtum.store.database import Store
+from somtum.store.memories import Filter
 
 
 def by_kind(store: Store) -> dict[str, int]:
@@ -42,3 +43,32 @@ def searches(store: Store) -> list[dict[str, Any]]:
 def repeated_in(store: Store, memory_id: str) -> list[str]:
     """The conversations that said a memory again."""
     return store.column("SELECT session_id FROM repeats WHERE of = ?", memory_id)
+
+
+def conversations(store: Store, limit: int, offset: int) -> list[dict[str, Any]]:
+    names = ("session_id", "ended_at", "count", "source", "branch")
+    sql = f"""SELECT session_id, max(created_at), count(*), source, git_branch FROM observations
+        WHERE {Filter().sql} GROUP BY session_id ORDER BY 2 DESC LIMIT ? OFFSET ?"""
+    return [dict(zip(names, row, strict=True)) for row in store.rows(sql, limit, offset)]
+
+
+def daily(store: Store, start: int, days: int) -> dict[str, list[int]]:
+    sources = {
+        "memories": "count(*) FROM observations WHERE +deleted_at IS NULL",
+        "injections": "count(*) FROM token_ledger WHERE event = 'injection'",
+        "cache_hits": "count(*) FROM token_ledger WHERE event IN ('cache_hint', 'cache_answer')",
+        "tokens_injected": "sum(tokens) FROM token_ledger WHERE event = 'injection'",
+        "tokens_spent": "sum(tokens) FROM token_ledger WHERE event = 'extraction'",
+        "tokens_avoided": "sum(tokens * iif(event = 'cache_answer', 1, -1)) FROM token_ledger"
+        " WHERE event IN ('cache_answer', 'cache_false_hit')",
+    }
+    series = {}
+    for name, source in sources.items():
+        by_day = dict(
+            store.rows(
+                f"SELECT (created_at - ?1) / 86400000, {source} AND created_at >= ?1 GROUP BY 1",
+                start,
+            )
+        )
+        series[name] = [max(by_day.get(day, 0), 0) for day in range(days)]
+    return series

@@ -34,11 +34,14 @@ _SELECT = "SELECT rowid, {} FROM observations".format(
 
 
 def _memory(row: Sequence[Any]) -> Memory:
-    fields = dict(zip(FIELDS, row[1:], strict=True))
+    return from_columns(dict(zip(FIELDS, row[1:], strict=True)))
+
+
+def from_columns(fields: dict[str, Any]) -> Memory:
     for name in JSON_FIELDS:
-        fields[name] = fields[name] and json.loads(fields[name])
+        fields[name] = fields.get(name) and json.loads(fields[name])
     for name in ("git_before_first_commit", "pinned", "shared"):
-        fields[name] = bool(fields[name])
+        fields[name] = bool(fields.get(name))
     return Memory(**fields)
 
 
@@ -53,6 +56,10 @@ def get(store: Store, memory_id: str) -> Memory | None:
 def by_doc(store: Store, docs: Sequence[int]) -> dict[int, Memory]:
     rows = store.rows(f"{_SELECT} WHERE rowid IN ({marks(docs)})", *docs)
     return {row[0]: _memory(row) for row in rows}
+
+
+def original_vector(store: Store, memory_id: str) -> bytes:
+    return store.value("SELECT embedding FROM observations WHERE id = ?", memory_id) or b""
 
 
 def with_id_part(store: Store, part: str, limit: int) -> list[Memory]:
@@ -82,6 +89,7 @@ class Filter:
         tag: str | None = None,
         branch: str | None = None,
         session_id: str | None = None,
+        containing: str | None = None,
         since: int | None = None,
         until: int | None = None,
     ) -> None:
@@ -93,6 +101,7 @@ class Filter:
             "EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?)": tag,
             "git_branch = ?": branch,
             "session_id = ?": session_id,
+            "instr(lower(title || ' ' || body), lower(?))": containing,
             "created_at >= ?": since,
             "created_at <= ?": until,
         }

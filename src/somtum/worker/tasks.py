@@ -14,7 +14,7 @@ from somtum.capture.setting import Setting
 from somtum.errors import BusyError, NotATranscriptError, SomtumError
 from somtum.project import id_of
 from somtum.recall.freshness import Freshness
-from somtum.store import cursors, distilling, memories
+from somtum.store import backups, cursors, distilling, memories
 from somtum.text import estimate_tokens
 from somtum.warmstart import brief
 from somtum.workspace import Workspace
@@ -128,13 +128,18 @@ def _remove_expired() -> None:
                 home.remove(home.path(folder, name))
 
 
-def start(workspace: Workspace, _job: Job) -> str:
+def start(workspace: Workspace, job: Job) -> str:
     """At a conversation's start: tidy, finish what a killed client left, and ask git ahead."""
     _remove_expired()
     setting = Setting(workspace)
+    for path in filter(os.path.isfile, job.get("missed", ())):
+        reading.capture_file(setting, path)
     for path in cursors.lately_read(workspace.store, home.now() - 7 * _DAY * 1000):
         if os.path.isfile(path) and home.age(path) > 600 and reading.unread_bytes(workspace, path):
             reading.capture_file(setting, path)
+    for store in (workspace.store, workspace.global_store):
+        if memories.count(store):
+            backups.take_weekly(store)
     if workspace.project.git_dir:
         history = Freshness(workspace.project, patience=20).history
         history.moves  # noqa: B018

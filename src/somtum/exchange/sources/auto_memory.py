@@ -27,7 +27,7 @@ def default_path(project: Project) -> Path:
             return Path(chosen).expanduser()
     projects, slug = (
         Path(claude_settings.config_folder(), "projects"),
-        transcripts.slug(project.main_root),
+        claude_settings.slug(project.main_root),
     )
     # A long name is cut, and ends in a hash that only the transcripts beside it can explain.
     beside = (

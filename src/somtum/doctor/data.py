@@ -1,0 +1,127 @@
+"""Checks of what is stored, and of the work that waits to be."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+
+from somtum import home, jobs, notices, opening, pauses, text
+from somtum.agents import transcripts
+from somtum.capture import backfill, watch
+from somtum.doctor import Check, recovery, verdict
+from somtum.errors import DamagedStoreError
+from somtum.memory import GLOBAL_ID
+from somtum.store import copies, health, indexing, memories
+from somtum.store.database import explained
+from somtum.worker.queue import drain
+from somtum.workspace import Workspace, database_of
+
+_LEAST_FREE = 20_000_000
+_STUCK_SECONDS = 600
+
+
+def home_folder(_workspace: Workspace) -> Check:
+    try:
+        home.make_folder(home.path())
+        tempfile.TemporaryFile(dir=home.path()).close()
+        problem = "the disk is full" * (shutil.disk_usage(home.path()).free < _LEAST_FREE)
+    except OSError as error:
+        problem = f"{home.path()} cannot be written: {error.strerror}"
+    return verdict(
+        "global_dir", problem, home.path(), "Free some space, or make the folder writable."
+    )
+
+
+def _sound(name: str, workspace: Workspace, project_id: str) -> Check:
+    path = database_of(project_id)
+    try:
+        store = workspace.connected(project_id)
+        problem = health.damage(store) if store else ""
+        if not (store and store.has_memories_table) and home.names_in(
+            os.path.join(os.path.dirname(path), "memories")
+        ):
+            problem = "it is missing or empty, though its Markdown copies are there"
+    except DamagedStoreError as error:
+        problem = str(error.cause)
+    except sqlite3.Error as error:
+        raise explained(error, path) from error
+
+    def mend() -> str:
+        return f"the damaged file is kept in {recovery.recover(workspace, project_id)}"
+
+    return verdict(
+        name, problem and f"{path} is damaged: {text.one_line(problem)}", path, mend=mend
+    )
+
+
+def global_database(workspace: Workspace) -> Check:
+    return _sound("global_db", workspace, GLOBAL_ID)
+
+
+def database(workspace: Workspace) -> Check:
+    return _sound("db_open", workspace, workspace.project.id)
+
+
+def markdown_copies(workspace: Workspace) -> Check:
+    with opening.opened(workspace.project):
+        store = workspace.store
+    differing = copies.on_disk(store) ^ copies.expected(store)
+
+    def mend() -> None:
+        recovery.adopt_orphans(workspace)
+        copies.rebuild(store, workspace.project.name)
+
+    problem = f"{text.count(len(differing), 'Markdown file')} missing or left over" * bool(
+        differing
+    )
+    return verdict(
+        "memories",
+        problem,
+        f"{text.count(memories.count(store))}, each with its Markdown copy",
+        mend=mend,
+    )
+
+
+def index(workspace: Workspace) -> Check:
+    broken = [
+        store
+        for store in (workspace.store, workspace.global_store)
+        if not health.is_index_whole(store)
+    ]
+    problem = "the search index does not match the memories" * bool(broken)
+    return verdict(
+        "fts5",
+        problem,
+        "the search index is whole",
+        mend=lambda: list(map(indexing.rebuild, broken)),
+    )
+
+
+def queue(workspace: Workspace) -> Check:
+    own = [name for name in jobs.waiting() if f"_{workspace.project.id}_" in name]
+    news = notices.standing(workspace.project)
+    failed = [
+        news[task]
+        for name in own
+        if (task := name.partition(f"_{workspace.project.id}")[0]) in news
+    ]
+    stuck = [name for name in own if home.age(os.path.join(jobs.folder(), name)) > _STUCK_SECONDS]
+    problem = failed[0] if failed else f"{text.count(len(stuck), 'job')} never ran" * bool(stuck)
+    return verdict("queue", problem, f"{text.count(len(own), 'job')} waiting", mend=drain)
+
+
+def capture(workspace: Workspace) -> Check:
+    project = workspace.project
+    if pauses.is_paused(project) or not workspace.settings["capture.enabled"]:
+        return Check("capture", True, "paused or turned off, as you asked")
+    if unreadable := notices.standing(project).get("unreadable"):
+        return verdict("capture", unreadable, "", "Upgrade Somtum, and then run: somtum backfill")
+    folders = {str(path.parent) for path in transcripts.of_claude(project)}
+    missed = sum(len(watch.missed(workspace, folder)) for folder in folders)
+
+    def mend() -> None:
+        with opening.opened(project) as opened:
+            backfill.run(opened, backfill.unread(opened))
+
+    problem = f"{text.count(missed, 'recent conversation')} went uncaptured" * bool(missed)
+    return verdict("capture", problem, "keeping up with the transcripts", mend=mend)

@@ -1,0 +1,1 @@
+"""The dashboard: a local page, and the routes behind it."""

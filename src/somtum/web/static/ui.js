@@ -1,0 +1,100 @@
+// What the views share. Text only ever becomes text nodes, so nothing stored can run as markup.
+
+const token = new URLSearchParams(location.search).get("token");
+
+/** Where the page is: the view, the project and the view's own parameters, kept in the address. */
+export const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export function linkTo(parameters) {
+  const given = Object.entries({ project: place().project, ...parameters });
+  return `#${new URLSearchParams(given.filter(([, value]) => value))}`;
+}
+
+export async function api(path, { method = "GET", body, ...query } = {}) {
+  const given = Object.entries({ project: place().project, ...query }).filter(([, value]) => value);
+  const response = await fetch(`/api/${path}?${new URLSearchParams(given)}`, {
+    method,
+    headers: { Authorization: `Bearer ${token}` },
+    body: body && JSON.stringify(body),
+  }).catch(() => {
+    throw new Error("Somtum is not answering. Run `somtum serve` and open its new address.");
+  });
+  const content = await response.text();
+  if (!response.ok) throw new Error(content.startsWith("{") ? JSON.parse(content).error : content);
+  return JSON.parse(content);
+}
+
+export const onMemory = (id, method = "GET", body = undefined) =>
+  api(`memories/${encodeURIComponent(id)}`, { method, body });
+
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  element.append(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export const h = (tag, attributes = {}, ...children) =>
+  build(document.createElement(tag), attributes, children);
+
+export const svg = (tag, attributes = {}, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+export const button = (label, onclick, look) =>
+  h("button", { type: "button", class: look, onclick }, label);
+
+export const select = (attributes, options, chosen) =>
+  h("select", attributes, Object.entries(options).map(([value, label]) =>
+    h("option", { value, selected: value === chosen }, label)));
+
+export const empty = (title, ...advice) =>
+  h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, advice));
+
+let toastTimer;
+export function toast(message, undo) {
+  const box = document.getElementById("toast");
+  box.replaceChildren(h("span", {}, message), undo ? button("Undo", undo) : "");
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => box.replaceChildren(), 12000);
+}
+
+export const KINDS = {
+  decision: "Decision",
+  bugfix: "Bug fix",
+  learning: "Learning",
+  command: "Command",
+  file_summary: "File summary",
+  other: "Other",
+};
+
+export const counted = (number, one, many) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
+export const day = (moment) => new Date(moment).toLocaleDateString("en", { dateStyle: "medium" });
+export const time = (moment) =>
+  new Date(moment).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+
+export const badges = (memory) =>
+  h("span", { class: "line" },
+    h("span", { class: `kind ${memory.kind}` }, KINDS[memory.kind]),
+    memory.pinned && h("span", { class: "kind pinned" }, "Pinned"),
+    memory.scope === "global" && h("span", { class: "kind" }, "Global"),
+    h("span", { class: "dim" }, day(memory.created_at)),
+    memory.label && h("span", { class: "warn" }, memory.label));
+
+export const row = (memory, href = linkTo({ id: memory.id })) =>
+  h("a", { class: "row", href, "data-id": memory.id },
+    badges(memory),
+    h("strong", {}, memory.title),
+    !memory.gist.startsWith(memory.title) && h("p", { class: "dim" }, memory.gist.replaceAll("`", "")));
+
+/** Forget a memory, and offer to undo that. `refresh` runs after each. */
+export async function forget(memory, refresh) {
+  await onMemory(memory.id, "DELETE");
+  toast(`Forgot “${memory.title}”`, async () => {
+    await onMemory(memory.id, "PATCH", { action: "restore" });
+    toast("Restored");
+    await refresh();
+  });
+  await refresh();
+}
