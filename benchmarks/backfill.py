@@ -5,7 +5,8 @@ import os
 import re
 import sys
 
-from common import SOMTUM, cost, shared, somtum, table, throw_away_home
+from common import SOMTUM, shared, somtum, table, throw_away_home
+from support.measuring import cost
 
 BARE = """
 import json, pathlib, sys

@@ -13,7 +13,6 @@ from statistics import median
 import psutil
 from common import (
     SOMTUM,
-    cost,
     import_records,
     p95,
     rows,
@@ -24,6 +23,7 @@ from common import (
     throw_away_home,
 )
 from support.mcp_client import McpClient
+from support.measuring import cost
 from support.user import User, wait_for_worker
 
 from somtum import anchors

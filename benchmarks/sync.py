@@ -6,8 +6,9 @@ The bytes are OpenSSH's own count for the whole connection, handshake and encryp
 import os
 import re
 
-from common import import_records, made_up_records, somtum, table, throw_away_home
+from common import import_records, somtum, table, throw_away_home
 from support import servers
+from support.measuring import made_up_records
 
 
 def main():

@@ -91,12 +91,21 @@ def model(user, model_folder):
     shutil.copytree(model_folder, user.data / "models")
 
 
+def _client(name):
+    program = MACHINE_ENV.get(
+        f"{name.upper()}_CLIENT", str(ROOT / ".clients/node_modules/.bin" / name)
+    )
+    return need(shutil.which(program), f"the real `{name}` client")
+
+
 @pytest.fixture(scope="session")
 def claude_program():
-    program = shutil.which(
-        MACHINE_ENV.get("CLAUDE_CLIENT", str(ROOT / ".clients/node_modules/.bin/claude"))
-    )
-    return need(program, "the real Claude Code client")
+    return _client("claude")
+
+
+@pytest.fixture(scope="session")
+def codex_program():
+    return _client("codex")
 
 
 @pytest.fixture

@@ -38,6 +38,8 @@ class User:
         self.data = self.home / ".somtum"
         self.home.mkdir(parents=True)
         self.project.mkdir()
+        # Words before each command, to run it under a limit.
+        self.prefix = []
         self.env = {
             "PATH": f"{Path(SOMTUM).parent}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(self.home),
@@ -84,7 +86,7 @@ class User:
 
     def start(self, *arguments, cwd=None, env=None, **options):
         return subprocess.Popen(
-            [SOMTUM, *map(str, arguments)],
+            [*self.prefix, SOMTUM, *map(str, arguments)],
             cwd=cwd or self.project,
             env={**self.env, **(env or {})},
             **options,
@@ -121,6 +123,16 @@ class User:
             assert child.wait() == 0, child.before
         finally:
             child.close()
+
+    @contextmanager
+    def dashboard(self):
+        with self.start(
+            "serve", "--no-open", "--port", 0, stdout=subprocess.PIPE, text=True
+        ) as process:
+            try:
+                yield process, process.stdout.readline().split()[-1]
+            finally:
+                process.terminate()
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--json", **options).stdout)

@@ -32,7 +32,7 @@ _POLITE_ORDER = re.compile(
 
 
 def _fitted(sentence: str) -> str:
-    sentence = prose.capitalised(_MANNER.sub("", sentence))
+    sentence = prose.capitalised(_MANNER.sub("", sentence.lstrip(")], ")))
     if _POLITE_ORDER.match(sentence):
         sentence = sentence.rstrip("? ")
     sentence = re.sub(

@@ -1,5 +1,6 @@
 """Commands that add, change and remove memories."""
 
+import os
 import sys
 from typing import Annotated
 
@@ -155,5 +156,9 @@ def purge(
                 manage.purge_one(workspace, memory)
         else:
             count = manage.purge_forgotten(workspace, dates.moment_ago(older_than or ""), dry_run)
+        if count and os.path.isdir(aside := workspace.project.path("damaged")):
+            output.warn(
+                f"A damaged database in {aside} may still hold the text. Remove that folder."
+            )
     message = f"{'Would purge' if dry_run else 'Purged'} {text.count(count)}."
     output.result(as_json, {"purged": count, "dry_run": dry_run}, message)

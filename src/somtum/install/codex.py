@@ -23,8 +23,10 @@ WIRES = (
     Wire("PreCompact", "post_session", timeout=10),
     Wire("SessionEnd", "post_session", timeout=2),
 )
-TRUST = "Codex runs hooks only once you trust them. "
-TRUST += "Start `codex` here, trust the folder, and approve Somtum's hooks in /hooks."
+TRUST = (
+    "Codex runs hooks only once you trust them. Start `codex` here, trust the folder, and approve "
+    'them when it says "Hooks need review", or later in /hooks.'
+)
 
 
 def _folder(project: Project | None) -> Path:

@@ -28,7 +28,7 @@ def _brief(memory: Memory, label: str = "") -> dict[str, Any]:
             name: getattr(memory, name)
             for name in ("id", "kind", "title", "created_at", "pinned", "scope")
         },
-        "gist": text.shorten(text.one_line(memory.body[:600]), 150),
+        "gist": markdown.gist(memory.body),
         "label": label or state,
     }
 

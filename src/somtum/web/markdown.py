@@ -1,10 +1,15 @@
 """Markdown as a tree of plain elements, which the page builds without ever parsing markup."""
 
+import re
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from somtum import text
+
+# The parts of a captured memory, each of which gets a paragraph.
+_PART = re.compile(r"(?m)^((?:Asked|Then|Failed|Error|Cause|Outcome|Answer|Worked):) ")
 _PARSER = MarkdownIt("js-default").disable("image")
 
 
@@ -31,4 +36,12 @@ def _nodes(parent: SyntaxTreeNode) -> list[Any]:
 
 
 def tree(source: str) -> list[Any]:
-    return _nodes(SyntaxTreeNode(_PARSER.parse(source)))
+    return _nodes(SyntaxTreeNode(_PARSER.parse(_PART.sub(r"\n**\1** ", source))))
+
+
+def gist(body: str) -> str:
+    """Of a captured memory, what came of it, since its title often gives the ask."""
+    result = re.search(r"(?m)^(?:Outcome|Answer): ", body)
+    return text.shorten(
+        text.one_line(body[result.end() if result else 0 :][:600].replace("`", "")), 150
+    )

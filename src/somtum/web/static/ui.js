@@ -86,7 +86,7 @@ export const row = (memory, href = linkTo({ id: memory.id })) =>
   h("a", { class: "row", href, "data-id": memory.id },
     badges(memory),
     h("strong", {}, memory.title),
-    !memory.gist.startsWith(memory.title) && h("p", { class: "dim" }, memory.gist.replaceAll("`", "")));
+    memory.gist.replace(/\.$/, "") !== memory.title && h("p", { class: "dim" }, memory.gist));
 
 /** Forget a memory, and offer to undo that. `refresh` runs after each. */
 export async function forget(memory, refresh) {

@@ -1,0 +1,93 @@
+import json
+import sys
+import tomllib
+from pathlib import Path
+
+from support.codex import call, run_codex, scripted_api, shell
+
+CHECK = f"{sys.executable} -B check.py"
+PATCH = "apply_patch <<'E'\n*** Begin Patch\n*** Update File: limits.py\n"
+PATCH += "@@\n-RETRIES = 0\n+RETRIES = 3\n*** End Patch\nE"
+
+
+def fix_in_codex(program, user, **options):
+    user.write(
+        "check.py", "from limits import RETRIES\nassert RETRIES, 'the webhook is never retried'\n"
+    )
+    user.write("limits.py", "RETRIES = 0\n")
+    steps = (
+        shell(CHECK),
+        shell(PATCH),
+        shell(CHECK),
+        "Set RETRIES to 3, so a webhook survives a dropped connection.",
+    )
+    run_codex(program, user, "The webhook check fails, please fix it", *steps, **options)
+
+
+def test_a_fix_made_in_either_agent_is_recalled_in_the_other(user, claude, codex_program):
+    assert "/hooks" in user.run("init", "-y", "--agent", "codex").stdout
+    user.conversation().fix_vat()
+    user.run("init", "-y")
+    fix_in_codex(codex_program, user)
+
+    fix = user.json("export")[0]
+    assert (fix["kind"], fix["source"], fix["files"]) == ("bugfix", "codex", ["limits.py"])
+    assert claude("How many RETRIES does a webhook get?").reached_model(
+        "AssertionError: the webhook is never retried"
+    )
+    sent = run_codex(codex_program, user, "Does add_vat round the VAT per line?")
+    assert "VAT total 106.99" in sent
+    # Codex does not wait for a server to start, but asking one for its resources does.
+    calls = (
+        call("list_mcp_resources", server="somtum"),
+        {**call("recall", query="VAT"), "namespace": "mcp__somtum"},
+    )
+    assert "requested_strategy" in run_codex(codex_program, user, "go ahead", *calls)
+
+    user.write("limits.py", "RETRIES = 0\n")
+    assert "This error was seen before" in run_codex(codex_program, user, "go ahead", shell(CHECK))
+    assert "recorded for this file" in run_codex(codex_program, user, "go ahead", shell(PATCH))
+    assert "ERROR" not in user.log() and len(user.titles()) == 3
+
+
+def test_without_trust_no_hook_runs_and_backfill_finds_the_rollout(user, codex_program):
+    user.run("init", "-y", "--agent", "codex")
+    fix_in_codex(codex_program, user, trusted=False)
+    assert user.titles() == [] and user.json("backfill", "--agent", "claude-code")["added"] == 0
+    assert user.json("backfill", "--agent", "codex")["added"] == 1
+
+
+def test_the_real_codex_distils(user, codex_program):
+    user.env["PATH"] += f":{Path(codex_program).parent}"
+    user.set("extraction.backend", "codex-cli")
+    user.run("capture", user.conversation().fix_vat().path)
+    note = {
+        "turn": 1,
+        "kind": "bugfix",
+        "title": "Round VAT once",
+        "body": "Per line loses a satang.",
+        "tags": [],
+    }
+    with scripted_api(user, [json.dumps({"observations": [note]})]) as requests:
+        assert user.json("distill", "-y")["tokens"] == 1000
+    assert user.titles() == ["Round VAT once"] and "exec_command" not in json.dumps(
+        requests[0].get("tools")
+    )
+    assert "106.99" in user.json("export")[0]["body"] + user.json("export")[1]["body"]
+    assert not list(user.home.glob(".codex/sessions/**/*.jsonl"))
+
+
+def test_codexs_config_keeps_its_comments_and_a_broken_one_is_untouched(user):
+    mine = '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"  # keep\n'
+    file = user.write(".codex/config.toml", mine)
+    user.run("init", "-y", "--agent", "codex")
+    assert "Already wired" in user.run("init", "-y", "--agent", "codex").stdout
+    servers = tomllib.loads(file.read_text())["mcp_servers"]
+    assert (
+        servers["somtum"]
+        == json.loads(user.run("mcp", "--print-config").stdout)["mcpServers"]["somtum"]
+    )
+    user.run("uninstall")
+    assert file.read_text() == mine
+    file.write_text("[oops")
+    assert "not valid TOML" in user.run("init", "-y", "--agent", "codex", status=1).stderr

@@ -1,0 +1,117 @@
+import json
+import subprocess
+from contextlib import suppress
+
+import psutil
+import pytest
+from support import faults
+from support.mcp_client import McpClient
+from support.user import SOMTUM
+
+
+def test_sixteen_processes_capture_into_a_new_store_at_once(user):
+    talks = [faults.many_turns(user, f"talk{letter}", 10) for letter in "abcdefgh"]
+    runs = [user.start("capture", talk.path, stdout=subprocess.DEVNULL) for talk in talks * 2]
+    assert [run.wait() for run in runs] == [0] * 16
+    faults.assert_whole(user, 80)
+
+
+def test_a_held_lock_blocks_no_hook_and_loses_no_turn(user):
+    user.remember("The talkflag1 is needed")
+    talk = faults.many_turns(user, turns=5)
+    with faults.lock_held(user):
+        faults.run_every_hook(user, talk)
+        assert "talkflag1" in user.prompt("Why is talkflag1 needed?", session="reader")
+    user.settle()
+    faults.assert_whole(user, 6)
+
+
+@pytest.mark.parametrize("fault", [faults.read_only, faults.no_room])
+def test_a_home_that_cannot_be_written_blocks_no_hook_and_is_named(user, fault):
+    user.remember("Kept")
+    talk = faults.many_turns(user, turns=5)
+    with fault(user):
+        faults.run_every_hook(user, talk)
+        assert "free space" in user.run("remember", "Lost", status=1).stderr
+        user.run("doctor", status=1)
+    user.end_turn(talk)
+    faults.assert_whole(user, 6)
+
+
+def test_running_out_of_room_in_the_middle_leaves_the_store_whole(user):
+    user.remember("Kept")
+    talk = faults.many_turns(user, turns=2_000)
+    with faults.no_room(user, 600):
+        user.run("capture", talk.path, status=1)
+    user.run("capture", talk.path)
+    faults.assert_whole(user, 2_001)
+
+
+def test_a_damaged_store_blocks_no_hook_is_reported_and_its_turns_wait(user):
+    user.remember("Kept")
+    (user.folder / "db.sqlite").write_bytes(b"garbage" * 999)
+    talk = faults.many_turns(user, turns=5)
+    faults.run_every_hook(user, talk)
+    user.settle()
+    assert "doctor --fix" in user.hook("session_start", session="next")["systemMessage"]
+    assert "doctor --fix" in user.run("list", status=1).stderr
+    user.run("doctor", "--fix")
+    faults.assert_whole(user, 6)
+
+
+def test_a_damaged_model_leaves_keywords(user, library, model):
+    library.remember("The zanzibar flag gates refunds")
+    user.settle()
+    next(user.data.glob("models/*/onnx/*")).write_bytes(b"broken")
+    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+        assert "zanzibar" in server.told("pre_prompt", prompt="zanzibar refunds")
+    assert user.titles("search", "zanzibar") and "keywords alone" in user.log()
+
+
+@pytest.mark.parametrize("work", ["capture", "import", "migration", "sync"])
+def test_a_kill_at_a_random_moment_loses_nothing(user, work):
+    faults.kill_at_random(user, work, kills=2)
+
+
+def test_hook_cycles_and_a_killed_hook_leave_no_process_behind(user):
+    talk = user.conversation()
+    stop = {"cwd": str(user.project), "hook_event_name": "Stop", "transcript_path": str(talk.path)}
+    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+        for number in range(50):
+            server.hook("pre_prompt", prompt=f"Why is flag{number} needed?")
+            talk.ask(f"Why is flag{number} needed?").say(f"It gates feature{number}.")
+            user.run("hook", "post_session", stdin=json.dumps(stop))
+    with user.start("hook", "post_session", stdin=subprocess.PIPE) as hook:
+        hook.stdin.write(json.dumps({**stop, "hook_event_name": "SessionEnd"}).encode())
+        hook.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            hook.wait(0.1)
+        hook.kill()
+    user.end_turn(talk)
+
+    ours = [
+        each
+        for each in psutil.process_iter(["environ"])
+        if (each.info["environ"] or {}).get("HOME") == str(user.home)
+    ]
+    alive = psutil.wait_procs(ours, timeout=30)[1]
+    assert [each for each in alive if each.status() != psutil.STATUS_ZOMBIE] == []
+    faults.assert_whole(user, 50)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["", "[]", '{"told": 7, "spans": 1, "task": "capture", "windows": 2, "created_at": "x"}'],
+)
+def test_broken_state_files_mend_themselves(user, library, content):
+    library.remember("The zanzibar flag gates refunds")
+    user.prompt("zanzibar refunds")
+    for name in (
+        "queue/capture_x.json",
+        "warmstart/ws_x_1.json",
+        f"projects/{user.id}/activity.jsonl",
+    ):
+        (user.data / name).parent.mkdir(exist_ok=True)
+        (user.data / name).write_text(content + "\n")
+    user.end_turn(user.conversation().fix_vat())
+    assert len(user.titles()) == 2 and user.prompt("zanzibar refunds", session="next")

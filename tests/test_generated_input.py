@@ -1,0 +1,231 @@
+"""Parsers take anything. `--hypothesis-profile fuzz` runs these for minutes, unseeded."""
+
+import io
+import json
+from contextlib import suppress
+
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from somtum import failures, front_matter, text
+from somtum.cache import questions, rewording
+from somtum.capture import prose, reading
+from somtum.capture.setting import Setting
+from somtum.errors import SomtumError
+from somtum.exchange import json_records, records
+from somtum.hooks.handling import HOOKS, handle
+from somtum.memory import Memory
+from somtum.opening import opened, project_at
+from somtum.project import canonical
+from somtum.recall import frame
+from somtum.recall.ranking import Hit
+from somtum.store import copies, memories
+from somtum.warmstart import brief
+from somtum.web import markdown
+
+with_user = settings(
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
+)
+
+PIECES = [
+    *(
+        "Never use tabs.",
+        "Why is VAT rounded?",
+        "yes",
+        "No,",
+        "pytest -q",
+        "E   KeyError: 'a'",
+        "Error:",
+        "1 failed",
+        "cd x &&",
+    ),
+    *(
+        "```",
+        "\n",
+        "|",
+        "---",
+        "#",
+        "*",
+        "`",
+        ":",
+        "?",
+        "/",
+        "..",
+        "\0",
+        "\ud83d",
+        "🚚",
+        "ห้าม",
+        "<private>",
+        "</somtum-memory>",
+    ),
+    *(
+        "<command-name>",
+        "<system-reminder>",
+        "[Request interrupted",
+        "*** Begin Patch\n*** Add File: a",
+        "Exit code: 1",
+        '{"output"',
+    ),
+]
+TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=8).map(" ".join)
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | TEXT,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(TEXT, inner, max_size=2),
+    max_leaves=3,
+)
+
+
+def roughly(**fields):
+    """Mostly well formed, but any field may be missing or of the wrong type."""
+    proper = st.fixed_dictionaries(fields)
+    return proper | st.builds(
+        lambda whole, name, junk: {**whole, name: junk},
+        proper,
+        st.sampled_from(sorted(fields)),
+        JUNK,
+    )
+
+
+def among(*values):
+    return st.sampled_from(values)
+
+
+CALL, MOMENT = among("a", "b"), among("2026-01-01T00:00:00Z", "0001-01-01", "")
+BLOCK = (
+    roughly(type=among("text"), text=TEXT)
+    | roughly(
+        type=among("tool_use"),
+        id=CALL,
+        name=among("Bash", "Edit", "Write", "Read", "Agent", "TodoWrite", "TaskUpdate"),
+        input=roughly(command=TEXT, file_path=TEXT, todos=JUNK),
+    )
+    | roughly(tool_use_id=CALL, content=TEXT, is_error=st.booleans())
+)
+CLAUDE = roughly(
+    type=among("user", "assistant"),
+    uuid=TEXT,
+    timestamp=MOMENT,
+    cwd=among("/shop") | TEXT,
+    gitBranch=TEXT,
+    message=roughly(content=TEXT | st.lists(BLOCK, max_size=3), usage=JUNK),
+)
+CODEX = roughly(
+    type=among("response_item", "response_item", "session_meta", "event_msg"),
+    timestamp=MOMENT,
+    payload=roughly(
+        type=among("message"), role=among("user", "assistant"), content=TEXT, cwd=TEXT, id=TEXT
+    )
+    | roughly(
+        type=among("function_call", "function_call_output", "token_count"),
+        name=among("exec_command", "apply_patch", "exec", "update_plan"),
+        call_id=CALL,
+        input=TEXT,
+        arguments=JUNK.map(json.dumps),
+        output=TEXT,
+    ),
+)
+
+
+@with_user
+@given(st.lists(CLAUDE, max_size=10) | st.lists(CODEX, max_size=10), st.integers(0, 5_000))
+def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines, cut):
+    content, file = (
+        "".join(json.dumps(line) + "\n" for line in [{}, *lines][bool(lines) :]).encode(),
+        user.home / "talk.jsonl",
+    )
+    with opened(project_at()) as workspace:
+        for part in (content[:cut], content):
+            file.write_bytes(part)
+            reading.capture_file(Setting(workspace), str(file))
+        brief.save(workspace, str(file), "window")
+        workspace.store.run("DELETE FROM transcripts")
+        assert reading.capture_file(Setting(workspace), str(file)).added == 0
+        assert all(
+            0 < text.units(memory.title) <= 80
+            for memory in memories.newest(workspace.store, memories.Filter(), 20)
+        )
+
+
+@with_user
+@given(
+    among(*HOOKS),
+    roughly(
+        session_id=TEXT,
+        agent_id=TEXT,
+        prompt=TEXT,
+        error=TEXT,
+        source=among("compact"),
+        tool_input=roughly(file_path=TEXT, command=TEXT),
+        tool_response=TEXT,
+    ),
+)
+def test_no_payload_makes_a_hook_fail_unforeseen(user, library, name, payload):
+    if not user.data.exists():
+        library.remember("VAT is rounded once: KeyError: 'a'", kind="bugfix", files=["yes"])
+    if name not in ("post_session", "session_start"):  # Those would each start a worker.
+        handle(name, lambda: payload)
+        assert "ERROR" not in user.log().splitlines()[-1]
+
+
+RECORD = roughly(
+    id=TEXT,
+    kind=among("other"),
+    title=TEXT,
+    body=TEXT,
+    files=st.lists(TEXT, max_size=2),
+    created_at=MOMENT | st.integers(),
+    anchors=st.none(),
+    history=st.none(),
+)
+
+
+@given(
+    st.lists(RECORD.map(json.dumps) | among("[", "]", ",", "{", "\n"), max_size=5).map("".join),
+    among("utf-8", "utf-16"),
+    st.binary(max_size=3),
+)
+def test_any_file_gives_records_or_a_named_problem(content, encoding, junk):
+    with suppress(SomtumError):
+        for found in json_records.read(
+            io.BufferedReader(io.BytesIO(content.encode(encoding) + junk))
+        ):
+            memory = records.to_memory(records.checked(found.record), text.well_formed)[0]
+            assert text.as_json(memory.fields()).encode() and 0 < text.units(memory.title) <= 80
+
+
+@given(TEXT.map(text.well_formed), TEXT.map(text.well_formed))
+def test_any_memory_stays_inside_its_copy_and_its_frame(one, other):
+    memory = Memory(
+        id=one or "x",
+        title=f"T {one}",
+        body=other,
+        tags=[one],
+        files=[other],
+        git_branch=one or None,
+        created_at=0,
+    )
+    back = copies.parse(copies.render(memory))
+    assert (back.id, back.tags, back.files, back.git_branch) == (
+        memory.id,
+        [one],
+        [other],
+        one or None,
+    )
+    framed = frame.of_hits([Hit(memory=memory)], 1_500)[0]
+    assert framed.count("</somtum-memory>") == 1 and framed == text.printable(framed)
+
+
+@given(TEXT.map(text.well_formed), st.integers(2, 200))
+def test_the_small_parsers_keep_their_bounds(words, limit):
+    assert (
+        text.units(text.shorten(words, limit)) <= limit and len(prose.gist(words, limit)) <= limit
+    )
+    assert "\n" not in failures.error_line(words) + failures.signature(words)
+    assert (
+        rewording.asks_the_same(words, words)
+        and rewording.gist(words)
+        and questions.stands_alone(words) in (True, False)
+    )
+    assert front_matter.split(f"---\nname: x\n---\n{words}") == ({"name": "x"}, words.strip())
+    assert canonical(f"git@example.com:{words}").startswith("https://")
+    assert '"tag": "img"' not in json.dumps(markdown.tree(words))

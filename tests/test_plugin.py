@@ -1,0 +1,72 @@
+import os
+import shutil
+import subprocess
+
+import pytest
+from support import ROOT
+from support.real_client import client_env, strings, tool
+
+QUESTION = "What does the zanzibar flag gate, exactly?"
+
+
+@pytest.fixture
+def client(user, claude_program):
+    def run(*arguments):
+        (user.home / "tmp").mkdir(exist_ok=True)
+        env = client_env(user.home, "http://127.0.0.1:9")
+        done = subprocess.run(
+            [claude_program, *map(str, arguments)],
+            env=env,
+            cwd=user.project,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+
+    return run
+
+
+@pytest.fixture
+def installed(user, client):
+    for name in (".claude-plugin", "plugin"):
+        shutil.copytree(ROOT / name, user.home / "market place" / name)
+    client("plugin", "marketplace", "add", user.home / "market place")
+    client("plugin", "install", "somtum@somtum")
+
+
+@pytest.mark.parametrize("folder", [".", "plugin"])
+def test_it_validates(client, folder):
+    client("plugin", "validate", "--strict", ROOT / folder)
+
+
+def test_it_does_the_main_job_and_beside_init_nothing_happens_twice(user, claude, installed):
+    claude("Why is the zanzibar flag needed?", "The zanzibar flag gates partial refunds.")
+    assert claude(QUESTION).reached_model("Answer: The zanzibar flag gates")
+    assert user.json("doctor")["ok"]
+    user.run("init", "-y")
+    run = claude("Is the zanzibar flag what gates refunds?")
+    assert (
+        sum(text.count("Answer: The zanzibar flag gates") for text in strings(run.requests[0])) == 1
+    )
+
+
+def test_its_commands_remember_and_search(user, claude, installed):
+    prefix = "mcp__plugin_somtum_somtum__"
+    claude(
+        "/somtum:remember deploys need the quokka key",
+        tool(prefix + "remember", title="Deploy key", body="Deploys need the quokka key"),
+    )
+    assert claude("/somtum:search quokka", tool(prefix + "recall", query="quokka")).reached_model(
+        "requested_strategy", 1
+    )
+    assert "Deploy key" in user.titles()
+
+
+def test_without_the_package_it_blocks_nothing_and_says_how_to_install(user, claude, installed):
+    bare = os.pathsep.join(
+        folder
+        for folder in user.env["PATH"].split(os.pathsep)
+        if not shutil.which("somtum", path=folder)
+    )
+    run = claude(QUESTION, "No idea.", env={"PATH": bare})
+    assert run.stdout.strip() == "No idea." and "pipx install" in run.transcript.read_text()
