@@ -20,8 +20,14 @@ def units(text: str) -> int:
 
 
 def well_formed(text: str) -> str:
-    """Without lone surrogates, which JSON and file names can hold but SQLite cannot."""
-    return text if text.isascii() else text.encode("utf-8", "replace").decode()
+    """Without lone surrogates, which JSON, arguments and file names can hold but SQLite cannot."""
+    if text.isascii():
+        return text
+    try:
+        # In a locale that is not UTF-8, this is how an argument's UTF-8 bytes arrive.
+        return text.encode("utf-8", "surrogateescape").decode()
+    except UnicodeError:
+        return text.encode("utf-8", "replace").decode()
 
 
 def printable(text: str) -> str:

@@ -77,7 +77,7 @@ class Setting:
         troubled = False
         for step in turn.steps:
             if step.action in ("read", "edit"):
-                step.target = self.relative(turn, step.target) or ""
+                step.target = self.workspace.redact(self.relative(turn, step.target) or "")
                 step.action = step.action if step.target else "other"
             elif step.action == "command":
                 # Of a script only the first line is ever kept, and of a routine command nothing.

@@ -86,6 +86,12 @@ def _whole(start: str, stream: TextIO) -> Iterator[Found]:
     return _in_document(content)
 
 
+def _size_of(source: io.BufferedReader) -> int:
+    place, size = source.tell(), source.seek(0, os.SEEK_END)
+    source.seek(place)
+    return size
+
+
 def read(source: io.BufferedReader) -> Iterator[Found]:
     encoding = json.detect_encoding(source.peek(4)[:4])
     stream = io.TextIOWrapper(source, encoding, errors="surrogateescape")
@@ -93,7 +99,7 @@ def read(source: io.BufferedReader) -> Iterator[Found]:
     try:
         number, first = next(((number, line) for number, line in lines if line.strip()), (0, ""))
         if first.lstrip().startswith("[") or first.strip() == "{":
-            if source.seekable() and os.fstat(source.fileno()).st_size > ARRAY_BYTES:
+            if source.seekable() and _size_of(source) > ARRAY_BYTES:
                 raise _too_large()
             yield from _whole("\n" * (number - 1) + first, stream)
             return

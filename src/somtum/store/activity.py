@@ -57,7 +57,7 @@ def file_away(store: Store, shared: Store) -> None:
             for line in lines:
                 try:
                     _file_entry(store, shared, json.loads(line))
-                except ValueError:
+                except (ValueError, KeyError, TypeError):
                     continue  # Cut short by a full disk.
         store.run(
             "DELETE FROM injections WHERE seq <= (SELECT max(seq) FROM injections) - ?",

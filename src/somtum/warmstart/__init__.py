@@ -19,7 +19,8 @@ def _files_of(project: Project, window_key: str) -> list[tuple[str, str]]:
     for name in home.names_in(home.path("warmstart")):
         if name.startswith("ws_") and name.endswith(".json"):
             state = home.read_state(file := home.path("warmstart", name))
-            if home.now() - state.get("created_at", 0) > _LIFETIME_MS:
+            created_at = state.get("created_at")
+            if not isinstance(created_at, int) or home.now() - created_at > _LIFETIME_MS:
                 home.remove(file)
             elif (state.get("project_id"), state.get("window")) == (project.id, window_key):
                 found.append((file, state["context"]))

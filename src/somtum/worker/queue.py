@@ -44,7 +44,7 @@ def _run(name: str) -> bool:
         # The same job may be queued again while this one runs.
         os.replace(os.path.join(jobs.folder(), name), taken)
     job = home.read_state(taken)
-    if job.get("task") in TASKS:
+    if job.get("task") in TASKS and "folder" in job:
         project, task, started = _project_of(job), job["task"], time.monotonic()
         try:
             with opened(project) as workspace:

@@ -1,0 +1,179 @@
+"""What programs and stored homes rely on. A snapshot may gain lines, and may never lose one.
+
+After adding something, record it: `SOMTUM_RECORD=1 scripts/test tests/test_compatibility.py`.
+"""
+
+import inspect
+import json
+import os
+import runpy
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ROOT
+from support.mcp_client import McpClient
+from support.user import SOMTUM
+
+import somtum
+from somtum.config.keys import KEYS
+from somtum.hooks.handling import HOOKS
+from somtum.web import api, original_api
+
+FIXTURES = Path(__file__).with_name("fixtures")
+RECORDING = bool(os.environ.get("SOMTUM_RECORD"))
+GENERATOR = runpy.run_path(str(ROOT / "scripts/generate.py"))
+
+
+def assert_matches(name, lines):
+    file, lines = FIXTURES / f"{name}.txt", set(lines)
+    promised = set(file.read_text(encoding="utf-8").splitlines()) if file.exists() else set()
+    assert sorted(promised - lines) == [], "these were promised, and are gone"
+    if RECORDING:
+        file.write_text("".join(f"{line}\n" for line in sorted(lines)), encoding="utf-8")
+    else:
+        assert sorted(lines - promised) == [], "these are new; record them"
+
+
+def shape(value, path):
+    if isinstance(value, dict):
+        return [line for key, inner in value.items() for line in shape(inner, f"{path}.{key}")]
+    if isinstance(value, list):
+        return [f"{path}[]", *(line for inner in value for line in shape(inner, f"{path}[]"))]
+    return [path if value is None else f"{path}: {type(value).__name__}"]
+
+
+def test_commands_flags_hooks_settings_and_routes():
+    lines = [f"hook {name}" for name in HOOKS] + [f"setting {name}" for name in KEYS]
+    lines += [f"route {method} {path}" for method, path, _ in (*api.ROUTES, *original_api.ROUTES)]
+    for name, command in GENERATOR["commands"]():
+        assert command.help and f"Example: {name}" in command.epilog
+        lines += [
+            name,
+            *(
+                f"{name} {flag}"
+                for each in command.params
+                for flag in (*each.opts, *each.secondary_opts)
+            ),
+        ]
+    assert_matches("interface", lines)
+
+
+def test_the_public_library():
+    lines = [*somtum.__all__, *(f"Memory.{name}" for name in somtum.Memory.__annotations__)]
+    members = {
+        "open": somtum.open,
+        **{name: each for name, each in vars(somtum.Somtum).items() if name[0] != "_"},
+    }
+    for name, member in members.items():
+        parameters = inspect.signature(member).parameters.values() if callable(member) else ()
+        lines += [
+            name,
+            *(
+                f"{name}({each.replace(annotation=each.empty)}: {each.kind.name})"
+                for each in parameters
+            ),
+        ]
+    assert_matches("library", lines)
+
+
+def test_the_mcp_tools(user):
+    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+        tools = {
+            tool["name"]: tool["inputSchema"] for tool in server.request("tools/list")["tools"]
+        }
+    lines = [
+        f"{name} requires {sorted(schema.get('required', []))}" for name, schema in tools.items()
+    ]
+    assert_matches(
+        "mcp",
+        lines
+        + [
+            f"{name} takes {each}"
+            for name, schema in tools.items()
+            for each in schema["properties"]
+        ],
+    )
+
+
+@pytest.fixture
+def released_home(user):
+    shutil.copytree(FIXTURES / "format-1/home", user.data)
+    shutil.copytree(FIXTURES / "format-1/remote", user.home / "remote")
+    return json.loads((FIXTURES / "format-1/export.json").read_bytes())
+
+
+def test_a_home_and_a_remote_of_format_1_open_whole(user, new_user, released_home):
+    def as_then(records):
+        return [
+            {key: record[key] for key in then}
+            for record, then in zip(records, released_home, strict=True)
+        ]
+
+    assert as_then(user.json("export", "--include-deleted")) == released_home
+    assert (
+        user.titles("list", "--global")
+        and user.json("cache", "list")
+        and user.json("config", "get", "cache.mode") == "answer"
+    )
+    assert "rounds once" in user.prompt(
+        "Is VAT rounded per line in the cart?"
+    ) and "ห้าม" in user.told("session_start")
+    other = new_user()
+    other.run("sync", "--remote", user.home / "remote")
+    assert as_then(other.json("export", "--include-deleted")) == released_home
+
+
+def test_json_shapes(user, released_home):
+    edited = next(record["id"] for record in released_home if "history" in record)
+    user.write("one.jsonl", '{"kind": "other", "title": "x", "body": ""}')
+    commands = [
+        *(
+            "search vat",
+            "list",
+            f"show {edited}",
+            f"history {edited}",
+            "why vat rounding cart",
+            "review",
+            "cache list",
+            "stats",
+        ),
+        *(
+            "projects",
+            "rebuild",
+            "import one.jsonl",
+            "backfill",
+            "remember x",
+            f"pin {edited}",
+            f"unpin {edited}",
+            f"share {edited}",
+        ),
+        *(
+            f"forget {edited}",
+            f"restore {edited}",
+            "forget --branch x",
+            "purge --older-than 1d",
+            "sync --remote ../home/remote",
+        ),
+        *("cache clear", "doctor"),
+    ]
+    lines = [
+        line
+        for typed in commands
+        for line in shape(user.json(*typed.split(), status=None), typed.replace(edited, "ID"))
+    ]
+    assert_matches("json", lines)
+
+
+@pytest.mark.parametrize("file", GENERATOR["GENERATED"])
+def test_generated_files_have_not_drifted(file):
+    assert (ROOT / file).read_text(encoding="utf-8") == GENERATOR["GENERATED"][file](), (
+        "run scripts/generate.py"
+    )
+
+
+def test_the_plugin_has_the_packages_version():
+    assert (
+        json.loads((ROOT / "plugin/.claude-plugin/plugin.json").read_bytes())["version"]
+        == somtum.__version__
+    )
