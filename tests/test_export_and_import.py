@@ -73,11 +73,12 @@ def test_all_carries_every_project_and_the_global_memories_through_a_pipe(user, 
         ("\n\n" + LINES.replace("\n", "\n \n").strip()).encode(),
         LINES.replace("}\n", "}").encode(),
         LINES.replace("1772000000000", '"2026-02-25T13:13:20+07:00"').encode(),
+        LINES.replace("1772000000000", "1772000000").encode(),
         json.dumps(RECORDS).encode(),
         json.dumps(RECORDS, indent=2).encode("utf-16"),
         "\n".join(json.dumps(record, indent=2) for record in RECORDS).encode(),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_as_people_save_it_gives_the_same_result(user, content):
     (user.project / "obs.jsonl").write_bytes(content)

@@ -15,7 +15,7 @@ class Records:
 
     def __init__(self, stream: BinaryIO, start: int = 0) -> None:
         self.stream, self.end = stream, start
-        self.parsed = 0
+        self.parsed = self.broken = 0
 
     def __iter__(self) -> Iterator[tuple[dict[str, Any], int]]:
         self.stream.seek(self.end)
@@ -30,6 +30,7 @@ class Records:
                 if not complete:
                     return  # Still being written.
                 record = None
+                self.broken += bool(line.strip())
             self.end += len(line)
             del line
             if isinstance(record, dict):

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from somtum import notices
+from somtum import home, notices, text
 from somtum.agents.transcripts import Transcript
 from somtum.agents.turn import Turn
 from somtum.capture import exchanges, notes, sequels
@@ -99,6 +99,8 @@ def capture_file(
                 batch.append((turn, [as_memory(note, turn, setting, undated) for note in found]))
             if len(batch) >= _BATCH:
                 _save(setting, batch, tally)
+        if broken := transcript.records.broken:
+            home.log("capture", f"WARN: passed over {text.count(broken, 'broken line')} in {path}")
         # One that is not understood stays unread, so that a later version can read it.
         if cursor.read_to or _is_understood(setting, transcript, turn is not None):
             end = transcript.records.end

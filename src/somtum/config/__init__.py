@@ -49,7 +49,10 @@ def _flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
         if isinstance(value, dict) and prefix + name not in KEYS and prefix.count(".") < 3:
             flat.update(_flattened(value, f"{prefix}{name}."))
         elif value is not None:
-            flat[prefix + name] = value
+            # JavaScript, and so the original Somtum, knows no difference between 3.0 and 3.
+            flat[prefix + name] = (
+                int(value) if isinstance(value, float) and value.is_integer() else value
+            )
     return flat
 
 

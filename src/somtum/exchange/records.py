@@ -23,6 +23,8 @@ def _milliseconds(value: object) -> object:
     if isinstance(value, str) and not value.strip().isdigit():
         moment = datetime.fromisoformat(value.strip())
         value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+    if isinstance(value, int | float) and 10**9 <= value < 10**10:
+        value *= 1000  # Seconds: as milliseconds, this would be early 1970.
     return round(value) if isinstance(value, float) and abs(value) < _YEAR_3000 else value
 
 
