@@ -4,7 +4,7 @@ import io
 import json
 from contextlib import suppress
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from somtum import failures, front_matter, text
@@ -128,6 +128,7 @@ CODEX = roughly(
 
 @with_user
 @given(st.lists(CLAUDE, max_size=10) | st.lists(CODEX, max_size=10), st.integers(0, 5_000))
+@example([{"type": "user", "gitBranch": "\ud83d", "message": {"content": "Never use tabs."}}], 0)
 def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines, cut):
     content, file = (
         "".join(json.dumps(line) + "\n" for line in [{}, *lines][bool(lines) :]).encode(),
@@ -159,6 +160,8 @@ def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines,
         tool_response=TEXT,
     ),
 )
+@example("subagent_start", {"agent_id": "\ud83d"})
+@example("pre_read", {"tool_input": {"file_path": "\0"}})
 def test_no_payload_makes_a_hook_fail_unforeseen(user, library, name, payload):
     if not user.data.exists():
         library.remember("VAT is rounded once: KeyError: 'a'", kind="bugfix", files=["yes"])

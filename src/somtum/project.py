@@ -48,6 +48,8 @@ class Project(Record):
 
     def relative(self, file: str) -> str | None:
         """A path as memories store it, or None if it lies outside the project."""
+        if "\0" in file:
+            return None
         full = os.path.normpath(os.path.join(self.folder, file))
         return below(self.root, full) or below(self.root, os.path.realpath(full))
 

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, BinaryIO
 
 from somtum import home
+from somtum.text import well_formed
 
 LINE_BYTES = 32 * 2**20
 
@@ -46,7 +47,7 @@ class Records:
 
 def text_at(record: dict[str, Any], key: str) -> str:
     value = record.get(key)
-    return value if isinstance(value, str) else ""
+    return well_formed(value) if isinstance(value, str) else ""
 
 
 def object_at(record: dict[str, Any], key: str) -> dict[str, Any]:

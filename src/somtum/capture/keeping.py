@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ulid import ULID
 
-from somtum import supersession, text
+from somtum import supersession
 from somtum.agents.turn import Turn
 from somtum.capture.notes import Note
 from somtum.capture.setting import Setting
@@ -39,7 +39,7 @@ def derived_id(moment: int, seed: str) -> str:
 def as_memory(note: Note, turn: Turn, setting: Setting, undated: int) -> Memory:
     memory = Memory(
         id=derived_id(note.ask.at, note.ask.record + note.part),
-        session_id=text.well_formed(turn.session_id),
+        session_id=turn.session_id,
         kind=note.kind,
         title=note.title,
         body=note.body,

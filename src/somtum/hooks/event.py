@@ -8,6 +8,7 @@ import os
 from somtum.errors import SomtumError
 from somtum.project import is_id, locate
 from somtum.record import Record
+from somtum.text import well_formed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Event:
 
     def text(self, *keys: str) -> str:
         found = self.value(*keys)
-        return found if isinstance(found, str) else ""
+        return well_formed(found) if isinstance(found, str) else ""
 
     def project(self) -> Project:
         """`cwd` follows the agent's `cd`, which may leave the project that it was started in."""

@@ -8,7 +8,7 @@ from somtum.hooks.telling import reply_with, warm_start, window_of
 from somtum.project import id_of
 from somtum.recall import choosing
 from somtum.recall.frame import CLIENT_CAP
-from somtum.text import units, well_formed
+from somtum.text import units
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,12 +19,12 @@ _NOT_TYPED = ("<task-notification", "<teammate-message", "<local-command-", "<ba
 
 
 def pre_prompt(workspace: Workspace, event: Event) -> Reply:
-    prompt = well_formed(event.prompt).strip()
+    prompt = event.prompt.strip()
     if not prompt or prompt.startswith(_NOT_TYPED):
         return Reply(outcome="not a typed prompt")
     with window_of(workspace, event) as window:
         turn = event.text("prompt_id") or event.text("turn_id")
-        if turn and not window.first_to_handle(id_of(well_formed(turn) + prompt)):
+        if turn and not window.first_to_handle(id_of(turn + prompt)):
             return Reply(outcome="another install's hook answered")
         if workspace.settings["file_gating.enabled"]:
             from somtum import gating

@@ -56,7 +56,7 @@ def pre_read(workspace: Workspace, event: Event) -> Reply:
         path
         or event.text("tool_input", "command").partition("*** Update File: ")[2].partition("\n")[0]
     )
-    if not (file := path and workspace.project.relative(text.well_formed(path))):
+    if not (file := path and workspace.project.relative(path)):
         return Reply(outcome="no file of this project")
     if workspace.settings["file_gating.enabled"] and (gated := _gate(workspace, event, file)):
         return gated
