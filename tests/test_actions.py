@@ -46,3 +46,15 @@ def test_a_failure_that_a_pipe_hides_counts_but_reading_a_log_does_not(user, lib
         "hookSpecificOutput"
     ]
     assert output["hookEventName"] == "PostToolUse" and "rounds once" in output["additionalContext"]
+
+
+def test_an_error_is_known_whichever_shell_reports_it(user, library):
+    talk = (
+        user.conversation()
+        .ask("Migrate the database")
+        .run("alembic upgrade head", "bash: alembic: command not found", failed=True)
+    )
+    library.capture(talk.run("uv run alembic upgrade head").say("Migrated.").path)
+    assert "uv run alembic" in user.told(
+        "post_tool", error="/bin/bash: line 1: alembic: command not found"
+    )

@@ -250,3 +250,21 @@ def test_in_answer_mode_the_real_client_makes_no_request_until_the_file_changes(
     cached = claude(QUESTION)
     assert cached.requests == [] and "ten percent" in cached.stdout
     assert claude(QUESTION, resume=cached.session_id).requests
+
+
+def test_an_answer_belongs_to_its_package_and_is_not_kept_under_an_assumption(user):
+    talk = user.conversation().ask("Assume that we only sell in Singapore").say("Fine.")
+    user.end_turn(talk.ask(QUESTION).read("pricing.py").say(ANSWER))
+    assert not hits(user)
+    answered(user)
+    assert hits(user) and "[somtum-cache]" not in user.prompt(QUESTION, cwd=user.project / "docs")
+
+
+def test_a_repeated_turns_answer_goes_with_the_memory_that_it_repeats(user):
+    answered(user)
+    user.write("pricing.py", "RATE = 0.07  # VAT\n")
+    time.sleep(0.01)
+    answered(user)
+    assert hits(user)
+    user.run("forget", user.json("list")[0]["id"])
+    assert not hits(user)

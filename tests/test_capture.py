@@ -218,3 +218,46 @@ def test_public_transcripts_give_plain_memories_once(user, library, shared):
             memory["title"] + "\n" + memory["body"],
             re.M,
         )
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "pls dont push to main",
+        "Ask me before deleting any files.",
+        "Keep functions under 40 lines.",
+    ],
+)
+def test_a_rule_in_other_words_is_kept_and_survives_compaction(user, rule):
+    talk = user.conversation().ask(rule).say("Understood, I'll follow that.")
+    user.end_turn(talk, "PreCompact")
+    assert [(memory["kind"], memory["body"]) for memory in user.json("export")] == [
+        ("decision", rule)
+    ]
+    assert rule in user.prompt("continue", session=talk.session)
+
+
+def test_what_did_not_work_is_no_remedy_and_a_complaint_is_no_rule(user):
+    talk = (
+        user.conversation()
+        .ask("start the api")
+        .run("python manage.py runserver", "Error: port in use", failed=True)
+    )
+    talk.run("python manage.py check").say("Port 8000 is taken.")
+    talk.ask("fix the flaky upload test").run(
+        "pytest tests/test_up.py", "TimeoutError: upload", failed=True
+    )
+    talk.edit("up.py").run("pytest tests/test_other.py").say("It still times out.")
+    talk.ask("Always the same error, ugh").say("Sorry.").ask("ทำไม test ตัวนี้ fail เสมอ").say(
+        "เพราะ timeout สั้นเกินไป"
+    )
+    assert {memory["kind"] for memory in captured(user, talk)} == {"other", "learning"}
+
+
+def test_a_pause_does_not_lose_the_turns_before_it(user):
+    talk = user.conversation().fix_vat()
+    user.run("pause")
+    user.end_turn(talk.ask("Always squash before merging.").say("Will do."))
+    user.run("resume")
+    user.run("backfill")
+    assert [memory["kind"] for memory in user.json("list")] == ["bugfix"]

@@ -163,3 +163,11 @@ def test_init_offers_it_once_on_a_terminal(user):
     with user.terminal("init"):
         pass
     assert user.json("config", "get", "extraction.backend") == "none"
+
+
+def test_purging_a_note_takes_its_plain_memory_along(user):
+    with MockApi([as_text]) as api:
+        connect(user, api)
+        user.end_turn(talk_of(user, 2), "SessionEnd")
+    user.run("purge", user.json("list")[0]["id"])
+    assert user.holders_of("flagtalk1") == [] and len(user.json("export")) == 2

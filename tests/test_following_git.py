@@ -116,6 +116,11 @@ def test_an_imported_memory_has_no_verdict(user):
         ("We use vLLM for inference", "Switched from vLLM to SGLang for inference"),
         ("Use Jest for unit tests", "We no longer use Jest; unit tests run on Vitest"),
         ("Deploy target", "Deploy target"),
+        ("Use yarn, not bun", "Use bun, not yarn"),
+        (
+            "Always deploy to staging from the develop branch",
+            "From now on, deploy to staging from main, not develop",
+        ),
     ],
 )
 def test_a_newer_decision_replaces_an_older_one(user, library, old, new):

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 
 from support.mcp_client import McpClient
 from support.real_client import MockApi, strings
@@ -100,3 +102,44 @@ def test_an_excluded_project_is_never_captured(user):
     for event in ("Stop", "PreCompact"):
         user.end_turn(talk, event, last_assistant_message="In add_vat.")
     assert user.holders_of("add_vat") == []
+
+
+def test_restrictions_hold_when_a_project_gains_a_remote(new_user):
+    user = new_user(remote=None)
+    user.remember("Kept")
+    user.set("privacy.redact_patterns", '["add_vat"]')
+    user.git("remote", "add", "origin", "git@github.com:example/shop")
+    user.end_turn(user.conversation().fix_vat())
+    assert len(user.titles()) == 2 and user.holders_of("add_vat") == [
+        str(user.folder / "config.json")
+    ]
+
+
+def test_capture_waits_while_its_restrictions_cannot_be_read(user):
+    user.set("privacy.redact_patterns", '["add_vat"]')
+    whole = (user.folder / "config.json").read_text()
+    (user.folder / "config.json").write_text(whole + ",")
+    user.end_turn(user.conversation().fix_vat())
+    assert user.titles() == [] and "capture waits" in user.hook("session_start")["systemMessage"]
+    user.settle()
+    (user.folder / "config.json").write_text(whole)
+    assert "[REDACTED]" in user.titles()[0]
+
+
+def test_a_later_pattern_keeps_a_secret_in_the_history_off_the_remote(user):
+    memory_id = user.remember("The door code is zanzibar")
+    user.set("privacy.redact_patterns", '["zanzibar"]')
+    user.run("edit", memory_id, env={"EDITOR": "sed -i.bak s/zanzibar/elsewhere/"})
+    user.run("sync", "--remote", user.home / "remote")
+    assert user.holders_of("zanzibar", user.home / "remote") == []
+
+
+def test_a_purge_says_when_a_reader_delays_it_and_survives_a_damaged_backup(user):
+    memory_id = user.remember("The zanzibar flag")
+    (user.folder / "backups").mkdir()
+    (user.folder / "backups/1-weekly.sqlite").write_text("zanzibar" * 999)
+    with closing(sqlite3.connect(user.folder / "db.sqlite")) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM observations").fetchall()
+        assert "Another program is reading" in user.run("purge", memory_id).stderr
+    assert user.titles() == user.holders_of("zanzibar") == []

@@ -79,3 +79,13 @@ def test_the_originals_stores_under_other_spellings_are_merged_once(user):
 
     assert sorted(user.titles()) == sorted(user.titles()) == ["By ssh", "In a subfolder"]
     assert len(user.json("projects")) == 1
+
+
+def test_a_damaged_earlier_store_stops_nothing_and_is_recovered(new_user):
+    user = new_user(remote=None)
+    user.remember("From before")
+    (user.folder / "db.sqlite").write_bytes(b"garbage" * 999)
+    user.git("remote", "add", "origin", "git@github.com:example/shop")
+    assert user.titles() == []
+    user.run("doctor", "--fix")
+    assert user.titles() == ["From before"]

@@ -83,3 +83,73 @@ def test_a_token_never_survives_among_other_cues(pieces):
 def test_a_users_pattern_adds_to_the_built_in_ones(user):
     user.set("privacy.redact_patterns", r'["acme-\\d+"]')
     assert user.json("remember", f"ACME-4471 and {TOKEN}")["title"] == "[REDACTED] and [REDACTED]"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        *(
+            "DB_PASSWORD_STAGING={}",
+            'os.environ["API_TOKEN"] = "{}"',
+            'password: str = "{}"',
+            "Uid=sa;Pwd={};",
+            "pw: {}",
+        ),
+        *(
+            "STRIPE_KEY={}",
+            "**Password:** `{}`",
+            "<password>{}</password>",
+            'os.getenv("DB_PASSWORD", "{}")',
+            "auth=('me', '{}')",
+        ),
+        *(
+            "CREATE USER app WITH PASSWORD '{}'",
+            "docker login -u me -p {}",
+            "redis-cli -a {} ping",
+            "echo {} | sudo -S ls",
+        ),
+        *(
+            "aws configure set aws_secret_access_key {}",
+            "gh secret set CI --body {}",
+            "postgres://app:p@ss/{}@db.test/shop",
+        ),
+        *(
+            "https://a.test/c?sv=1&sig={}",
+            "Cookie: sessionid={}",
+            "login me password {}",
+            "รหัสผ่านคือ {}",
+            "use this token {}",
+        ),
+        *(
+            "My password for staging is {}",
+            'PASSWORD="%{}"',
+            "password=*{}",
+            "password=Summer(2024){}",
+            r'"a\nghp_{0}{0}"',
+        ),
+    ],
+)
+def test_a_secret_as_people_really_write_it(template):
+    assert "Zq7hunter2xx" not in redact(template.format("Zq7hunter2xx0a1b"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        *(
+            "fetch(url, {credentials: 'include'})",
+            "CACHE_KEY=user_profile",
+            "TOKEN_FILE=/run/token.txt",
+            "PWD=/home/dev",
+        ),
+        *(
+            "password = settings.db_password",
+            "the token parseOAuth2 returns",
+            "token = getToken()",
+            '["API_TOKEN", "DB_HOST"]',
+        ),
+        "git clone https://me:$TOKEN@example.com/a.git",
+    ],
+)
+def test_ordinary_code_is_left_alone(code):
+    assert redact(code) == code

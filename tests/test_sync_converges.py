@@ -11,7 +11,7 @@ import pytest
 from somtum import home, manage
 from somtum.opening import opened, project_at
 from somtum.store import erasure, memories, writes
-from somtum.sync import exchange, segments
+from somtum.sync import box, segments
 from somtum.sync.exchange import Exchange
 from somtum.sync.mailbox import FolderMailbox
 
@@ -96,7 +96,7 @@ def test_devices_end_up_equal_and_lose_no_text_that_was_not_purged(user, monkeyp
         folder = chance.choice(homes)
         if step == 30 and seed % 2:
             sync(homes[2])
-            retired = exchange.device()
+            retired = box.device()
             shutil.rmtree(homes[2])
             shutil.copytree(homes[0], homes[2])
         elif step == 50:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from somtum import home, notices
+from somtum import home, notices, pauses
+from somtum.errors import DamagedStoreError
 from somtum.project import id_of, split_remote
 from somtum.workspace import database_of
 
@@ -90,13 +91,31 @@ def bring_up_to_date(workspace: Workspace) -> None:
         _adopt(workspace)
 
 
+def _take_in_damaged(project: Project, stray: str) -> None:
+    """Its Markdown copies join the project's, where `doctor --fix` finds them."""
+    import shutil
+
+    aside = project.path("damaged", stray)
+    shutil.move(home.path("projects", stray), aside)
+    if os.path.isdir(copies := os.path.join(aside, "memories")):
+        shutil.copytree(copies, project.path("memories"), dirs_exist_ok=True)
+    notices.post(
+        project,
+        "stray",
+        f"An earlier store of this project is damaged, and is in {aside}. Run: somtum doctor --fix",
+    )
+
+
 def _adopt(workspace: Workspace) -> None:
     """Merge in the project's strays, and record which store is now its own."""
     project = workspace.project
     description = {"name": project.name, "remote": project.address, "root": project.main_root}
     is_new = described(project.id) != description
     for stray in strays(project) + (_subfolder_strays(project) if is_new else []):
-        merge(workspace, stray)
+        try:
+            merge(workspace, stray)
+        except DamagedStoreError:
+            _take_in_damaged(project, stray)
     if is_new:
         home.write_state(project.path("project.json"), description)
     marker = _marker(project)
@@ -119,6 +138,7 @@ def merge(workspace: Workspace, source_id: str) -> None:
     import shutil
     from contextlib import closing
 
+    from somtum.config import editing
     from somtum.locks import locked
     from somtum.store import backups, merging
     from somtum.store.migrations import open_store
@@ -127,17 +147,17 @@ def merge(workspace: Workspace, source_id: str) -> None:
     with locked(home.path("projects", ".merge.lock"), workspace.patience):
         if not os.path.exists(database_of(source_id)):
             return
+        # First, so that nothing is captured here without the other store's restrictions.
+        editing.inherit(workspace.project, home.path("projects", source_id, "config.json"))
+        pauses.inherit(workspace.project, workspace.project.replace(id=source_id))
+        workspace.read_settings_again()
         with closing(
             open_store(database_of(source_id), source_id, workspace.redact, workspace.patience)
         ) as source:
             merging.absorb(target, source)
             backups.take(source, f"merged-{source_id}")
-        for name in ("backups", "sync"):
+        for name in ("backups", "sync", "damaged", "drafts"):
             if os.path.isdir(kept := os.path.join(source.folder, name)):
                 shutil.copytree(kept, workspace.project.path(name), dirs_exist_ok=True)
-        for name in ("config.json", "pauses.json"):
-            kept = os.path.join(source.folder, name)
-            if os.path.exists(kept) and not os.path.exists(workspace.project.path(name)):
-                os.replace(kept, workspace.project.path(name))
         shutil.rmtree(source.folder)
     notices.withdraw(workspace.project, "remote")

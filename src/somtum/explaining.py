@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from somtum import home, manage, searching
+from somtum import home, manage, pauses, searching
 from somtum.errors import SomtumError
 from somtum.recall import choosing
 from somtum.store import activity
@@ -34,6 +34,13 @@ def last_injection(workspace: Workspace) -> dict[str, Any] | None:
 
 def of_prompt(workspace: Workspace, prompt: str) -> dict[str, Any]:
     """What a new window would be told. Nothing is recorded."""
+    if pauses.is_paused(workspace.project) or not workspace.settings["injection.enabled"]:
+        return {
+            "at": home.now(),
+            "event": "prompt",
+            "method": "recall is paused or turned off",
+            "candidates": [],
+        }
     meaning = searching.loaded_meaning(workspace)
     recalled = choosing.for_prompt(workspace, Window(workspace.project, ""), prompt, meaning)
     entry = {

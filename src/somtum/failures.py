@@ -43,6 +43,13 @@ def error_line(output: str) -> str:
     return " ".join(telling[-1].split()) if telling else ""
 
 
+def core(line: str) -> str:
+    """An error without what reported it: a shell's name, a test's, an exception's module."""
+    line = re.sub(r"^\S*sh: (?:line \d+: |\d+: )?", "", line)
+    named = re.search(r"\b[A-Z][a-z]+[A-Z]\w+: ", line)
+    return line[named.start() :] if named else line
+
+
 def signature(line: str) -> str:
     """An error without what varies from run to run: folders, line numbers, addresses, counts."""
     words = (

@@ -29,11 +29,21 @@ def waiting() -> list[str]:
     return [name for name in home.names_in(folder()) if not name.startswith(".")]
 
 
+def account() -> str:
+    """Stands for the key, endpoint and login in this process's environment."""
+    names = sorted(
+        name
+        for name in os.environ
+        if name.startswith(("ANTHROPIC_", "CLAUDE_CONFIG", "CODEX_HOME", "OPENAI_"))
+    )
+    return id_of(repr([(name, os.environ[name]) for name in names]))
+
+
 def add(project: Project, task: str, subject: str = "", **details: Any) -> str:
     """Queue a task, in place of any waiting one with the same subject. Returns its file."""
     file = os.path.join(folder(), f"{task}_{project.id}_{id_of(subject)}.json")
     job = {"task": task, "project_id": project.id, "folder": project.folder, "at": home.now()}
-    home.write_state(file, {**job, **details})
+    home.write_state(file, {**job, "account": account(), **details})
     return file
 
 

@@ -185,7 +185,33 @@ def bring_back(workspace: Workspace, memory: Memory, number: int) -> Memory:
 
 
 def purge_one(workspace: Workspace, memory: Memory) -> None:
-    erasure.purge(workspace.store_of(memory), [memory.id])
+    """A distilled note and the plain memory of the same turn go together."""
+    store = workspace.store_of(memory)
+    note = memories.get(store, memory.superseded_by or "") or memory
+    if note.source == "distilled" and note.created_at == memory.created_at:
+        same_turn = Filter("all", since=note.created_at, until=note.created_at)
+        replaced = [
+            each.id for each in memories.newest(store, same_turn) if each.superseded_by == note.id
+        ]
+        erasure.purge(store, [note.id, *replaced])
+    else:
+        erasure.purge(store, [memory.id])
+
+
+def erase_traces(workspace: Workspace) -> list[str]:
+    """Finish a purge, and say where its text may yet be."""
+    cautions = []
+    for store in workspace.existing_stores():
+        erasure.scrub(store)
+        if not erasure.is_scrubbed(store):
+            cautions.append(
+                f"Another program is reading {store.path}, so the text leaves that file only at a later command."
+            )
+        if os.path.isdir(aside := os.path.join(store.folder, "damaged")):
+            cautions.append(
+                f"A damaged database in {aside} may still hold the text. Remove that folder."
+            )
+    return cautions
 
 
 def purge_forgotten(workspace: Workspace, before: int, dry_run: bool = False) -> int:

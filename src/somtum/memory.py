@@ -71,15 +71,19 @@ def checked_kind(kind: str) -> str:
     return kind
 
 
-def admitted(memory: Memory, redact: Callable[[str], str]) -> Memory:
-    """The memory as it may be stored. Every way in passes through here."""
-    checked_kind(memory.kind)
-    if max(len(memory.body), len(memory.title)) > MAX_CHARACTERS:
+def _within_limit(words: str) -> str:
+    if len(words) > MAX_CHARACTERS:
         raise SomtumError(
             f"The body is too long: a memory holds at most {MAX_CHARACTERS:,} characters. Split it."
         )
-    body = redact(memory.body)
-    given = " ".join(redact(memory.title).split())
+    return words
+
+
+def admitted(memory: Memory, redact: Callable[[str], str]) -> Memory:
+    """The memory as it may be stored. Every way in passes through here."""
+    checked_kind(memory.kind)
+    body = redact(_within_limit(memory.body))
+    given = " ".join(redact(_within_limit(memory.title)).split())
     title = text.shorten(given or text.one_line(body.strip().split("\n")[0]), TITLE_UNITS)
     if not title:
         raise SomtumError("There is nothing to remember: the title and the body are empty.")
@@ -87,7 +91,7 @@ def admitted(memory: Memory, redact: Callable[[str], str]) -> Memory:
         body = f"{given}\n\n{body}".strip()
     return memory.replace(
         title=title,
-        body=body,
+        body=_within_limit(body),
         files=text.distinct(map(redact, memory.files)),
         tags=text.distinct(map(redact, memory.tags)),
     )

@@ -35,7 +35,13 @@ def set_paused(project: Project | None, paused: bool) -> None:
     if paused and running:
         past.append([home.now(), _NEVER])
     elif not paused and not running:
-        past[-1][1] = home.now()
+        past = [[start, home.now() if end == _NEVER else end] for start, end in past]
     else:
         return
     home.write_state(_file(project), {"spans": past})
+
+
+def inherit(project: Project, former: Project) -> None:
+    if theirs := _spans(former):
+        both = sorted(_spans(project) + theirs, key=lambda span: span[1])
+        home.write_state(_file(project), {"spans": both})

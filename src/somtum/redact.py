@@ -22,7 +22,7 @@ _KEY_BLOCK = re.compile(
     re.DOTALL,
 )
 _TOKEN = re.compile(
-    r"""(?<![A-Za-z0-9_-])(?=[\w.:+/=-]{14})(?:
+    r"""(?:(?<![A-Za-z0-9_-])|(?<=\\[nt]))(?=[\w.:+/=-]{14})(?:
       sk-(?:(?:ant|proj|or|svcacct|admin)-|(?=[\w-]{0,80}[0-9A-Z])|(?=[a-z]{20}))[\w-]{16,}
     | [sr]k_(?:live|test)_\w{10,} | whsec_[\w+/=]{16,}
     | gh[pousr]_[A-Za-z0-9]{20,} | github_pat_\w{20,} | gl(?:pat|rt|dt|ptt)-[\w.-]{16,}
@@ -42,7 +42,7 @@ _AFTER_PREFIX = [
     for cues, pattern in (
         (
             "://",
-            r"(://[^\s/:@]{0,100}:)(?!\$|<|\{|[0-9]{1,5}[/?])[^\s]{1,200}?(?=@[\w.\[-]{1,200}+(?!@))",
+            r"(://[^\s/:@]{0,100}:)(?!\$|<|\{|[0-9]{1,5}[/?])\S{1,200}?(?=@[\w.\[-]{1,200}+(?!@|/[^\s@/]{0,40}@\w+\.))",
         ),
         ("hooks", r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]{16,}"),
         (
@@ -52,30 +52,61 @@ _AFTER_PREFIX = [
         ("bearer", r"((?i:bearer) )(?=[\w.~+/=-]{0,60}[0-9]|[\w.~+/=-]{24})[\w.~+/=-]{12,}"),
         ("curl", r"(curl [^\n]{0,200}?(?:-u|--user) ?[\"']?[^\s:]{1,60}:)(?!\$)[^\s\"']+"),
         ("mysql|sshpass", r"(mysql\w{0,8} [^\n]{0,200}?(?<= )-p|sshpass -p ?)(?!\$)\S{3,}"),
+        (
+            "login|redis-cli",
+            r"((?:(?:docker|podman) login [^\n]{0,200}?(?<= )-p|redis-cli [^\n]{0,200}?(?<= )-a) )(?!\$)\S{3,}",
+        ),
+        (
+            "sudo -s|password-stdin",
+            r"(echo )(?![\"']?\$)\S{3,200}(?= \| ?(?:sudo -S|[^\n|]{0,80}--password-stdin))",
+        ),
+        ("secret set", r"(secret set [^\n]{0,100}?(?:--body|-b) )(?![\"']?\$)\S{4,}"),
+        ("cookie:", r"(?i)(cookie: )(?=[^\n\"']{0,200}=[^\s;]{12})[^\n\"']+"),
+        ("sig=|signature=", r"(?i)([?&](?:sig|x-amz-signature)=)[\w%+/=-]{12,}"),
+        ("auth=", r"(auth=\([\"'][^\"'\n]{1,60}[\"'], ?[\"'])[^\"'\n]{3,200}"),
+        ("<password>", r"(?i)(<password>)(?!\$|[^<\n]{0,200}$)[^<\n]{3,200}(?=</)"),
+        (
+            "password '|identified by",
+            r"((?:PASSWORD|IDENTIFIED BY|(?i:with password|identified by)) ')[^'\n]{3,200}",
+        ),
         ("--", r"(--(?:password|passwd|token|secret|api-key) )(?![$<-]|[a-z]{1,9}\b)\S{4,}"),
         (
-            "password is|passphrase is|secret is|token is|key is",
-            r"(?i)((?:password|passphrase|secret|token|api key) is:? [\"'`]?)"
+            "password|passphrase|secret|token|key is|รหัสผ่าน|密码",
+            r"(?i)((?:(?:password|passphrase|secret|token|api key)"
+            r"(?: for [\w.-]{1,30})? is:? |รหัสผ่านคือ ?|密码是 ?)[\"'`]?)"
             r"(?=\S{0,40}[0-9])(?=\S{0,40}[a-z])[^\s\"'`]{6,}",
+        ),
+        (
+            # With no sign between, only a jumble of capitals, small letters and digits is a secret.
+            "password|token|secret",
+            r"((?i:password|token|secret(?:_access_key)?) [\"'`]?)"
+            r"(?=[\w/+]{0,40}[0-9][a-zA-Z])(?=[\w/+]{0,40}[a-z])(?=[\w/+]{0,40}[A-Z])[\w/+=]{10,}+(?![.(]\w)",
         ),
     )
 ]
-_NAME_CUES = ("pass", "pwd", "secret", "token", "credential", "key", "รหัสผ่าน", "密码", "パスワード")
+_NAME_CUES = ("pass", "pw", "secret", "token", "credential", "key", "รหัสผ่าน", "密码", "パスワード")
 _URL_PASSWORD = re.compile(r"://[^:/@]*:(.+)@|password=([^&]+)")
 _ASSIGNMENT = re.compile(
-    r"""(?P<name>pass(?:word|wd|phrase)|[_.-]pass|[_.-]pwd|secret|token|credentials?
+    r"""(?P<name>pass(?:word|wd|phrase)|[_.-]pass|[_.;-]pwd|\bpwd?(?=[:=](?!\ ?/))|secret|token|credentials?
             |(?:api|access|private|account|auth|signing|encryption|master|license)[_\ -]?key
-            |รหัสผ่าน|密码|パスワード)
-        (?:[_-]?(?:key|base|value|access|prod|dev|test|[0-9])){0,3}
-        \\?["']?(?P<sign>[ \t]{0,3}(?:=>|:=|[:=：](?![:=]))[ \t]{0,3})
+            |(?-i:_KEY)|รหัสผ่าน|密码|パスワード)
+        (?:[_-]?(?:key|base|value|access|prod|dev|test|[0-9])|(?-i:_[A-Z]{2,12})){0,3}
+        # What may stand between the name and the sign: a quote, a bracket, emphasis, a type.
+        \\?["']?\]?\*{0,2}(?::\ (?:str|string)(?=\ =))?
+        (?P<sign>[ \t]{0,3}(?:=>|:=|[:=：](?![:=]))(?:\*\*(?=\ ))?[ \t]{0,3}|(?-i:(?<=[A-Z]["'])),\ (?=["']))
         (?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,500}?)(?P=quote)|["']?(?P<bare>[^\s"'`,;]+))""",
     re.VERBOSE | re.IGNORECASE,
 )
+# A name that ends so holds a fact about a secret.
+_ABOUT_A_SECRET = re.compile(
+    r"[A-Z_]*_(?:FILE|PATH|DIR|URL|URI|NAME|TYPE|TTL|LENGTH|LIMIT|HEADER|ID|EXPIRY|PREFIX)\b"
+)
 # A variable, a placeholder, a call or a type stands for a secret without being one.
 _REFERENCE = re.compile(
-    r"\$\{?[A-Za-z_]+\}?$|\$[({]|[<{%*]|\[REDACTED|\.\.\.|[A-Za-z_.]+[(\[]"
-    r"|(?:[a-z_]+\.)+[A-Za-z_]+\)?$"
-    r"|(?i:none|null|nil|true|false|undefined|str|string|required|optional|password|token)\W?$"
+    r"\$\{?[A-Za-z_]+\}?$|\$[({]|<[\w -]*>?$|\{[\w{ .}]*$|%(?:\w+%|\(\w+\)s)$|\*+$|\[REDACTED|\.\.\."
+    r"|[A-Za-z_.]+[(\[](?!\w+[)\]]\w)|(?:[a-z_]+\.)+(?i:\w*(?:pass|pw|secret|token|key|cred)\w*|value|data|text)\)?$"
+    r"|(?i:none|null|nil|true|false|undefined|str|string|required|optional|password|token"
+    r"|include|omit|same-origin)\W?$|[A-Z]+(?:_[A-Z]+)+$"
 )
 
 
@@ -93,6 +124,10 @@ def without_private(text: str) -> str:
 def _is_secret(found: re.Match[str], value: str) -> bool:
     if len(value) < 4 or _REFERENCE.match(value):
         return False
+    if _ABOUT_A_SECRET.match(found[0]):
+        return False
+    if found["name"] == "_KEY":  # Most such names are a cache's or a table's.
+        return len(value) >= 16 and value.isalnum() and not value.isalpha()
     counted = found["name"].lower() == "token"
     if counted and (value.rstrip(".)").isdigit() or len(value) < 8):
         return False

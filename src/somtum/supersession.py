@@ -16,9 +16,9 @@ from somtum.store.stems import stems
 _NEGATION = re.compile(r"(?i)\b(?:never|not|no|stop|avoid)\b|n['’]t\b|ห้าม|อย่า|ไม่|不|别|ない|禁止")
 _ABANDONING = re.compile(
     r"(?i)\b(?:instead of|rather than|no longer us\w+|stop(?:ped)? using|replaced?|dropped"
-    r"|(?:switch|mov|migrat)\w* (?:\w+ )?from|, not) ([\w.+#-]+)"
+    r"|(?:switch|mov|migrat)\w* (?:\w+ )?from|, not(?: from| the)?) ([\w.+#-]+)"
 )
-_FRAMING = "use using prefer run project repo"
+_FRAMING = "use using prefer run project repo branch"
 _WHOLE_TITLE = 45
 
 
@@ -102,7 +102,8 @@ def _abandons(new: Memory, old: Memory) -> bool:
     return (
         thing <= said
         and said - _stems(_FRAMING) <= _stems(new.title)
-        and not (is_negated(old.title) or _abandoned(old.title))
+        and _stems(_abandoned(old.title)) != thing
+        and not is_negated(_ABANDONING.sub("", old.title))
     )
 
 

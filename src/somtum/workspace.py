@@ -41,6 +41,10 @@ class Workspace:
 
         return Redactor(self.settings.redact_patterns())
 
+    def read_settings_again(self) -> None:
+        self.settings = Settings(self.project)
+        vars(self).pop("redact", None)
+
     def connected(self, project_id: str) -> Store | None:
         """A store as it is, if it exists."""
         if project_id not in self._open and os.path.exists(path := database_of(project_id)):

@@ -19,6 +19,8 @@ class Ask:
     record: str
     at: int
     text: str
+    # Known to be a rule from the agent's reply, whatever its own wording.
+    is_rule: bool = False
 
 
 @dataclass(slots=True)

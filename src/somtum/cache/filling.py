@@ -115,6 +115,8 @@ def fill(setting: Setting, path: str, end: int, last_answer: str, reported_at: i
     prompt, entry_id = workspace.redact(ask.text), derived_id(ask.at, ask.record)
     if not (_is_plain_answer(turn) and questions.stands_alone(prompt)) or _was_removed_unseen(turn):
         return False
+    if any(map(questions.sets_terms, (each for before in turns[:-1] for each in before.asks))):
+        return False
     seen = _grounds(turns, setting, whole=not start)
     # A turn that was given a cached answer as a hint would only copy it.
     if seen is None or lookup.find(workspace, prompt, None).answer:
@@ -125,15 +127,16 @@ def fill(setting: Setting, path: str, end: int, last_answer: str, reported_at: i
             return False
     except (OSError, grounds.TooLargeError):
         return False
+    place = lookup.place_of(setting.project)
     answer = Answer(
         id=entry_id,
-        prompt_hash=lookup.hash_of(prompt),
+        prompt_hash=lookup.hash_of(prompt, place),
         prompt_text=prompt,
         response=workspace.redact(turn.answer),
         model=turn.model,
         created_at=home.now(),
         tokens=sum(turn.usage.values()),
-        gist=rewording.gist(prompt),
+        gist=rewording.gist(prompt, place),
         rests_on=rests_on,
         files_touched=[name for name, state in rests_on.items() if state != grounds.MISSING],
     )

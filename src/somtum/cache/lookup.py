@@ -5,11 +5,13 @@ from __future__ import annotations
 import hashlib
 
 from somtum import home
+from somtum.project import below
 from somtum.record import Record
 from somtum.store import answers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from somtum.project import Project
     from somtum.recall.meaning import Meaning
     from somtum.store.answers import Answer
     from somtum.store.database import Store
@@ -28,15 +30,23 @@ class Lookup(Record):
         return "cache_hit" if self.answer else "cache_stale" if self.stale_id else "cache_miss"
 
 
-def hash_of(prompt: str) -> str:
-    return hashlib.sha256(" ".join(prompt.split()).encode("utf-8", "replace")).hexdigest()
+def place_of(project: Project) -> str:
+    """Part of each key: in a monorepo, one question has another answer in each package."""
+    inside = below(project.root, project.folder)
+    return f"\0{inside}" if inside else ""
+
+
+def hash_of(prompt: str, place: str) -> str:
+    return hashlib.sha256((" ".join(prompt.split()) + place).encode("utf-8", "replace")).hexdigest()
 
 
 def oldest_served(workspace: Workspace) -> int:
     return int(home.now() - workspace.settings["cache.ttl_days"] * 86_400_000)
 
 
-def _reworded(store: Store, prompt: str, meaning: Meaning, threshold: float) -> list[Answer]:
+def _reworded(
+    store: Store, prompt: str, place: str, meaning: Meaning, threshold: float
+) -> list[Answer]:
     from somtum.cache import questions, rewording
 
     def closeness(other: str) -> float:
@@ -45,7 +55,7 @@ def _reworded(store: Store, prompt: str, meaning: Meaning, threshold: float) -> 
 
     return [
         answer
-        for answer in answers.by_gist(store, rewording.gist(prompt))
+        for answer in answers.by_gist(store, rewording.gist(prompt, place))
         if rewording.asks_the_same(prompt, answer.prompt_text)
         and questions.stands_alone(prompt)
         and closeness(answer.prompt_text) >= threshold
@@ -65,14 +75,15 @@ def find(workspace: Workspace, prompt: str, meaning: Meaning | None) -> Lookup:
     settings, store = workspace.settings, workspace.connected(workspace.project.id)
     if not (store and store.is_current and settings["cache.enabled"]):
         return Lookup()
-    found = answers.by_hash(store, hash_of(prompt))
+    place = place_of(workspace.project)
+    found = answers.by_hash(store, hash_of(prompt, place))
     if (
         not found
         and meaning
         and settings["cache.fuzzy_match"]
         and len(prompt) <= _LONGEST_REWORDING
     ):
-        found = _reworded(store, prompt, meaning, settings["cache.fuzzy_threshold"])
+        found = _reworded(store, prompt, place, meaning, settings["cache.fuzzy_threshold"])
     for answer in found:
         if answer.created_at >= oldest_served(workspace) and _is_fit(answer):
             from somtum.cache import grounds

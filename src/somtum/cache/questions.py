@@ -3,6 +3,7 @@
 import re
 
 from somtum import terms
+from somtum.agents.turn import Ask
 from somtum.capture import intent
 from somtum.vocabulary import COMMON_WORDS
 
@@ -20,6 +21,10 @@ _ORDER = re.compile(
     r"(?i)(?:^|[.,;?] +|\band |\bthen |please )(?:fix|add|write|create|delete|remove|change|update|run|make|"
     r"rename|implement|refactor|deploy|commit)\b"
 )
+_SUPPOSING = re.compile(
+    r"(?i)\b(?:assum(?:e|ing)|suppose|pretend|imagine|let['’]s say|for this (?:session|conversation|chat)"
+    r"|(?:answer|reply|respond) (?:only )?in)\b|สมมติ|假设|仮に"
+)
 
 
 def stands_alone(prompt: str) -> bool:
@@ -34,3 +39,8 @@ def stands_alone(prompt: str) -> bool:
         and not intent.directives(prompt)
         and not (_MOMENTARY.search(bare) or _ORDER.search(bare))
     )
+
+
+def sets_terms(ask: Ask) -> bool:
+    """Whether it may shape later answers in a way that another conversation would not share."""
+    return bool(_SUPPOSING.search(ask.text[:3_000]) or intent.directives(ask.text))

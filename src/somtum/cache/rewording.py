@@ -80,11 +80,11 @@ def _telling(words: list[str]) -> list[str]:
     ]
 
 
-def gist(prompt: str) -> str:
+def gist(prompt: str, place: str = "") -> str:
     """Equal for any two prompts that `asks_the_same` could accept."""
     words = _telling(_words(prompt))
     stem = stems(word for word in words if word.islower())
-    return id_of(" ".join(sorted(stem.get(word, word) for word in words)))
+    return id_of(" ".join(sorted(stem.get(word, word) for word in words)) + place)
 
 
 def essence(prompt: str) -> str:

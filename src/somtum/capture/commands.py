@@ -86,15 +86,24 @@ class Recovery:
 def _does_the_job(failure: Step, success: Step, edited: bool) -> bool:
     wanted, done = _job(failure.target), _job(success.target)
     if edited:
-        return wanted[:1] == done[:1]
-    if bare(failure.target) == bare(success.target) or {"--version", "--help"} & set(
-        success.target.split()
-    ):
+        # Another test file passing says nothing about this one; a wider run does.
+        mine, theirs = wanted[1:], done[1:]
+        overlap = any(
+            one.startswith(other) or other.startswith(one) for one in mine for other in theirs
+        )
+        is_wider = not any("." in word for word in theirs) and any("." in word for word in mine)
+        return wanted[:1] == done[:1] and (overlap or is_wider or not (mine and theirs))
+    only_asks = {"--version", "--help"} & set(success.target.split())
+    if bare(failure.target) == bare(success.target) or only_asks:
         return False
     if "\n" in failure.target + success.target:
         return False  # A throw-away script, mended.
     installs = {"install", "add", "sync"} & set(done) - set(wanted)
-    return bool(set(wanted) & set(done)) and not installs
+    # `manage.py check` does not do the job of `manage.py runserver`.
+    is_other_task = (
+        wanted[:-1] == done[:-1] and len(wanted) > 1 and not done[-1].startswith(wanted[-1])
+    )
+    return bool(set(wanted) & set(done)) and not installs and not is_other_task
 
 
 def recoveries(steps: list[Step]) -> list[Recovery]:

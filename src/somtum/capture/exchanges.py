@@ -39,6 +39,8 @@ def joined(turns: Iterable[Turn]) -> Iterator[Turn]:
         waiting = turn if turn.secondhand and not turn.steps and not turn.answer else None
         if waiting:
             continue
+        ask = turn.asks[0]
+        ask.is_rule = not turn.steps and intent.was_taken_as_a_rule(ask.text, turn.answer)
         if current and _carries_on(current, turn):
             _join(current, turn)
             continue

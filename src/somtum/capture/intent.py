@@ -24,11 +24,11 @@ _QUESTION = re.compile(
     r"|give me|show me|list|compare)\b|\b(?:explain|tell me)\b|[?？]|ไหม|อะไร|ทำไม|อย่างไร|ยังไง|ที่ไหน|เมื่อไ|เท่าไ|อธิบาย"
     r"|什么|怎么|如何|哪|吗|解释|ですか|ますか|教えて|説明"
 )
-_OPENERS = (
-    r"(?:(?:and|but|also|please|oh|ok|okay|note|rule|important|btw|one more thing|no)\b[\s,:!-]*)*"
-)
+_OPENERS = r"(?:(?:and|but|also|please|pls|oh|ok|okay|note|rule|important|btw|one more thing|no)\b[\s,:!-]*)*"
 _LASTING = re.compile(
-    rf"(?i)^{_OPENERS}(?:always|never(?! ?mind)|remember(?: that| to|:)|prefer|i prefer|rule:)"
+    rf"(?i)^{_OPENERS}(?:always(?! (?:the|an?|this|that)\b)|never(?! ?mind)"
+    r"|remember(?: that| to|:)|prefer|rule:)"
+    rf"|^{_OPENERS}(?:(?:i|we) prefer|i['’]d rather you|(?:ask|check with) me before|(?:all|every) [\w ]{{2,40}} must\b)"
     r"|\b(?:from now on|going forward|in (?:the )?future,|under no circumstances|as a rule)"
     r"|\b(?:must|should|shall|to|we|you|please) (?:always|never)\b|[,:;] (?:always|never) \w+(?<!s)\b"
     r"|\b(?:do not|don['’]t) ever\b|\bwe (?:only |don['’]t |do not |no longer )?use\b"
@@ -51,8 +51,14 @@ _CUES = frozenset(
     """
     always never remember prefer rule now forward future no not t dont use decided agreed switched
     moved convention policy forbidden limits avoid stop sure repo project codebase nope wrong
-    actually incorrect told said meant
+    actually incorrect told said meant rather before must
     """.split()
+)
+# Thai and Chinese questions often go without a question mark.
+_ASKING = ("ทำไม", "ไหม", "มั้ย", "为什么", "吗")
+_ACKNOWLEDGING = re.compile(
+    r"(?i)\W*(?:understood|noted|got it|will do|รับทราบ|เข้าใจแล้ว|明白|承知)"
+    r"|.{0,60}\bI(?:['’]ll| will) (?:follow|keep|remember|avoid|stick|always|never|make sure)\b"
 )
 _PLEASANTRY = re.compile(
     r"(?i)\b(?:thanks?|cheers|bye|good (?:morning|night|job)|well done|how are you)\b"
@@ -102,7 +108,11 @@ def _directives(ask: str) -> list[tuple[str, bool]]:
     found: list[tuple[str, bool]] = []
     own = _own_sentences(ask)
     for sentence, following in zip(own, [*own[1:], ""], strict=False):
-        if sentence.endswith(("?", "？")) or len(sentence) > 600:
+        if (
+            sentence.endswith(("?", "？"))
+            or len(sentence) > 600
+            or any(map(sentence.__contains__, _ASKING))
+        ):
             continue
         if sentence.isascii() and _CUES.isdisjoint(terms.words(sentence, function_words=True)):
             continue
@@ -132,6 +142,16 @@ def is_only_directives(ask: str) -> bool:
     opens_with_one = said[0] == next((each for each in own if terms.topic_words(each)), said[0])
     return not terms.words(" ".join(rest)) or (
         (opens_with_one or own[0] == said[0]) and len(rest) <= 2 and not is_question(" ".join(rest))
+    )
+
+
+def was_taken_as_a_rule(ask: str, answer: str) -> bool:
+    """However it was worded, the agent only acknowledged it."""
+    is_brief = len(ask) < 400 and len(answer) < 300 and len(terms.topic_words(ask)) > 1
+    return (
+        is_brief
+        and bool(_ACKNOWLEDGING.match(answer))
+        and not (is_question(ask) or _FOR_NOW.search(ask))
     )
 
 

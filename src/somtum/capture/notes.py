@@ -11,6 +11,9 @@ _CAUSE = re.compile(
     r"(?i)\b(?:because|caused?|due to|the (?:issue|problem|bug|reason|culprit) (?:is|was)|turns out"
     r"|was missing|is missing|off by|stray|typo)\b|เพราะ|สาเหตุ|因为|原因"
 )
+_GAVE_UP = re.compile(
+    r"(?i)\bI (?:could ?n[o'’]t|was(?: not|n['’]t) able to|was unable to) (?:fix|start|get|run|resolve|make)\b"
+)
 _FILES_KEPT = 20
 _RULE_CHARACTERS = 1500
 
@@ -73,7 +76,7 @@ def _cause(recovery: commands.Recovery, answer: str, outcome: str) -> str:
 
 def _work(turn: Turn) -> Note | None:
     ask, changed = turn.asks[0], changed_files(turn)
-    recoveries = commands.recoveries(turn.steps)
+    recoveries = [] if _GAVE_UP.search(turn.answer[:300]) else commands.recoveries(turn.steps)
     fix = next((each for each in recoveries if each.by_editing), None)
     detour = next((each for each in recoveries if not each.by_editing), None)
     outcome = prose.gist(turn.answer, 600)
@@ -124,8 +127,10 @@ def _talk(turn: Turn, outcome: str) -> Note | None:
 
 
 def rule_in(ask: Ask) -> Note | None:
-    whole = intent.is_only_directives(ask.text) and len(ask.text) <= _RULE_CHARACTERS
-    said = intent.directives(ask.text, lasting_only=not whole)
+    whole = ask.is_rule or (
+        intent.is_only_directives(ask.text) and len(ask.text) <= _RULE_CHARACTERS
+    )
+    said = intent.directives(ask.text, lasting_only=not whole) or [ask.text] * ask.is_rule
     title = next((titles.of_rule(each) for each in said if terms.words(each)), "")
     if not title:
         return None

@@ -115,11 +115,16 @@ def capture_file(
 
 
 def pass_over(workspace: Workspace, path: str, end: int) -> None:
-    """Count a transcript as read up to `end`, keeping nothing from it."""
-    path = os.path.realpath(path)
+    """Count a transcript as read up to `end`, keeping nothing that was said off the record."""
+    path, setting = os.path.realpath(path), Setting(workspace)
     cursor = cursors.get(workspace.store, path)
-    if end > cursor.read_to:
-        with open(path, "rb") as stream:
+    if end <= cursor.read_to:
+        return
+    with open(path, "rb") as stream:
+        # Where its times show which turns were in a pause, the earlier ones need not be lost.
+        if any(map(setting.was_paused, Transcript(stream, cursor.resume_at, cursor.context))):
+            capture_file(setting, path)
+        else:
             cursors.save(
                 workspace.store, path, Cursor(end, end, _mark(stream, end), cursor.context)
             )

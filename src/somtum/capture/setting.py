@@ -10,6 +10,7 @@ from typing import Any
 from somtum import anchors, pauses
 from somtum.agents.turn import Turn
 from somtum.capture import commands
+from somtum.errors import SomtumError
 from somtum.git import GitUnavailableError, Repository
 from somtum.globs import matches
 from somtum.project import below, locate
@@ -23,6 +24,8 @@ class Setting:
     """`live` says that a hook reported these turns as they happened."""
 
     def __init__(self, workspace: Workspace, live: bool = False) -> None:
+        if workspace.settings.unread_privacy:
+            raise SomtumError(workspace.settings.unread_privacy)
         self.workspace, self.project, self.live = workspace, workspace.project, live
         self.repository = Repository(self.project)
         self.default_branch = self.repository.default_branch()
@@ -41,10 +44,11 @@ class Setting:
             root = self.project.root
         return sorted({root.rstrip("/\\"), self.project.root} - {""}, key=len, reverse=True)
 
+    def was_paused(self, turn: Turn) -> bool:
+        return any(start <= ask.at <= end for start, end in self._pauses for ask in turn.asks)
+
     def is_off_the_record(self, turn: Turn) -> bool:
-        if not self.workspace.settings["capture.enabled"]:
-            return True
-        if any(start <= ask.at <= end for start, end in self._pauses for ask in turn.asks):
+        if not self.workspace.settings["capture.enabled"] or self.was_paused(turn):
             return True
         excluded = self.workspace.settings["capture.exclude"]
         if not excluded:

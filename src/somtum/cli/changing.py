@@ -1,6 +1,5 @@
 """Commands that add, change and remove memories."""
 
-import os
 import sys
 from typing import Annotated
 
@@ -143,7 +142,7 @@ def purge(
         str | None, typer.Option(help="Those forgotten longer ago than this: 30d, 12h, 45m.")
     ] = None,
     dry_run: DryRun = False,
-    _yes: Yes = False,
+    yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase for good, from the backups too: one memory, or the forgotten ones by age."""
@@ -153,12 +152,13 @@ def purge(
         if memory_id:
             memory, count = manage.find(workspace, memory_id), 1
             if not dry_run:
+                output.confirm(
+                    f"Erase {memory.title!r} for good?", yes or not output.is_interactive()
+                )
                 manage.purge_one(workspace, memory)
         else:
             count = manage.purge_forgotten(workspace, dates.moment_ago(older_than or ""), dry_run)
-        if count and os.path.isdir(aside := workspace.project.path("damaged")):
-            output.warn(
-                f"A damaged database in {aside} may still hold the text. Remove that folder."
-            )
+        for caution in manage.erase_traces(workspace) if count and not dry_run else ():
+            output.warn(caution)
     message = f"{'Would purge' if dry_run else 'Purged'} {text.count(count)}."
     output.result(as_json, {"purged": count, "dry_run": dry_run}, message)

@@ -113,6 +113,8 @@ def list_memories(
                 workspace.global_store if everywhere else workspace.store, wanted, limit
             )
         )
+        if pinned and not everywhere:
+            found += memories.newest(workspace.global_store, wanted, limit)
     if as_json:
         names = ("id", "kind", "title", "files", "tags", "created_at")
         output.as_json([{name: getattr(memory, name) for name in names} for memory in found])

@@ -42,7 +42,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], wide: str = ""
     """The column named `wide` wraps. In a pipe, a row is one line with tabs between."""
     if not sys.stdout.isatty():
         for row in rows:
-            print("\t".join(map(text.one_line, row)))
+            print("\t".join(text.one_line(part) for cell in row for part in cell.split("\n")))
         return
     from rich.console import Console
     from rich.table import Table

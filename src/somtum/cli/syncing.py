@@ -38,24 +38,24 @@ def _run(context: typer.Context, direction: str, given: str | None, as_json: boo
             "direction": direction,
             "local_count": count,
             "remote_count": done.remote_records,
-            "transferred": done.sent + len(done.received),
+            "transferred": done.sent + done.received,
             "remote": label,
             "unsent": done.unsent,
             "unread": done.unread,
         }
         output.as_json(value)
     else:
-        moved = (
-            ""
-            if direction == "status"
-            else f"sent {done.sent:,}, received {len(done.received):,}; "
-        )
+        moved = "" if direction == "status" else f"sent {done.sent:,}, received {done.received:,}; "
         waiting = (
             f"{done.unsent:,} to push, {done.unread:,} to pull"
             if done.unsent or done.unread
             else "up to date"
         )
         output.say(f"{label}: {moved}{waiting}. {text.count(count)} here.")
+    if done.was_empty:
+        output.note(
+            "That remote was empty. If another device has synced already, check the address."
+        )
     for problem in done.problems:
         output.warn(problem)
     raise typer.Exit(bool(done.problems))

@@ -43,11 +43,11 @@ def read_object(file: str) -> dict[str, Any]:
     return values
 
 
-def _flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+def flattened(values: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     flat = {}
     for name, value in values.items():
         if isinstance(value, dict) and prefix + name not in KEYS and prefix.count(".") < 3:
-            flat.update(_flattened(value, f"{prefix}{name}."))
+            flat.update(flattened(value, f"{prefix}{name}."))
         elif value is not None:
             # JavaScript, and so the original Somtum, knows no difference between 3.0 and 3.
             flat[prefix + name] = (
@@ -68,6 +68,12 @@ def bad_pattern(pattern: str) -> str | None:
     return None
 
 
+def _mentions_privacy(file: str) -> bool:
+    with open(file, "rb") as stream:
+        content = stream.read()
+    return b"capture" in content or b"redact" in content
+
+
 class Settings:
     """The merged settings by dotted key. A bad value costs that key alone, and a warning."""
 
@@ -75,6 +81,8 @@ class Settings:
         self.values = {name: key.default for name, key in KEYS.items()}
         self.origins: dict[str, str] = {}
         self.warnings: list[str] = []
+        # Why a file that seems to restrict capture could not be read, if one could not.
+        self.unread_privacy = ""
         self._merge(global_file(), trusted=True)
         for folder in dict.fromkeys((project.root, project.folder)):
             file = os.path.join(folder, ".somtum", "config.json")
@@ -87,9 +95,11 @@ class Settings:
 
     def _merge(self, file: str, trusted: bool) -> None:
         try:
-            given = _flattened(read_object(file))
+            given = flattened(read_object(file))
         except SomtumError as error:
             self.warnings.append(f"{error} Until then it is ignored.")
+            if trusted and _mentions_privacy(file):
+                self.unread_privacy = f"{error} Until then, capture waits."
             return
         for name, value in given.items():
             key = KEYS.get(name)

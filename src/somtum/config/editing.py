@@ -109,3 +109,20 @@ def unset_value(project: Project, name: str, everywhere: bool = False) -> list[s
     for file in changed:
         _save(file, trees[file])
     return changed
+
+
+def inherit(project: Project, file: str) -> None:
+    """Take on another store's personal settings. Lists are joined; otherwise the project's own win."""
+    own = config.flattened(config.read_object(config.personal_file(project)))
+    if theirs := config.flattened(config.read_object(file)):
+        tree: dict[str, Any] = {}
+        for name, value in (theirs | own).items():
+            are_lists = isinstance(value, list) and isinstance(theirs.get(name), list)
+            _put(
+                tree,
+                name,
+                value + [item for item in theirs[name] if item not in value]
+                if are_lists
+                else value,
+            )
+        _save(config.personal_file(project), tree)

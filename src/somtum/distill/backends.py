@@ -51,6 +51,7 @@ def _anthropic(prompt: str, settings: Settings) -> tuple[str, int]:
 
     if not _has_key():
         raise BackendError("ANTHROPIC_API_KEY is not set")
+    has_begun = False
     try:
         with (
             anthropic.Anthropic(max_retries=0, timeout=_SECONDS) as client,
@@ -62,11 +63,13 @@ def _anthropic(prompt: str, settings: Settings) -> tuple[str, int]:
                 output_config={"format": {"type": "json_schema", "schema": request.schema()}},
             ) as stream,
         ):
+            has_begun = True
             message = stream.get_final_message()
     except anthropic.APITimeoutError as error:
         raise BackendError(error, tokens=None) from error
     except anthropic.APIError as error:
-        raise BackendError(error) from error
+        # A reply that broke off has been paid for; a refused request has not.
+        raise BackendError(error, None if has_begun else 0) from error
     reply = "".join(block.text for block in message.content if block.type == "text")
     return reply, _tokens(message.usage.model_dump())
 
@@ -124,7 +127,9 @@ def _claude_cli(prompt: str, settings: Settings) -> tuple[str, int]:
     if output := result.get("structured_output"):
         return json.dumps(output), tokens
     if result.get("is_error") and not tokens:
-        raise BackendError(result.get("result") or result.get("subtype"))
+        raise BackendError(
+            result.get("result") or result.get("subtype"), 0 if values or said else None
+        )
     return str(result.get("result")), tokens
 
 

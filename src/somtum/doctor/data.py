@@ -69,6 +69,7 @@ def markdown_copies(workspace: Workspace) -> Check:
 
     def mend() -> None:
         recovery.adopt_orphans(workspace)
+        notices.withdraw(workspace.project, "stray")
         copies.rebuild(store, workspace.project.name)
 
     problem = f"{text.count(len(differing), 'Markdown file')} missing or left over" * bool(

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # At exit, a short wait lets a conversation that starts right away hear of this one.
 _EXIT_WAIT = 0.6
-_READ_AT_ONCE = 24 * 2**20
+_READ_AT_ONCE, _READING_SECONDS = 24 * 2**20, 0.5
 _ANSWER_KEPT = 20_000
 
 
@@ -44,9 +44,12 @@ def _queue_capture(workspace: Workspace, event: Event) -> str | None:
         return None
     if event.name != "Stop":
         return jobs.add(project, "capture", path, path=path)
+    settings = workspace.settings
     answer = event.text("last_assistant_message")
     # An excluded turn's answer must not rest in the queue, and only the worker can tell.
-    usable = 0 < len(answer) <= _ANSWER_KEPT and not workspace.settings["capture.exclude"]
+    usable = 0 < len(answer) <= _ANSWER_KEPT and not (
+        settings["capture.exclude"] or settings.unread_privacy
+    )
     return jobs.add(
         project,
         "capture",
@@ -63,13 +66,13 @@ def _before_compaction(workspace: Workspace, event: Event) -> None:
     path = event.text("transcript_path")
     if window.is_subagent or not os.path.isfile(path) or pauses.is_paused(workspace.project):
         return
-    if os.path.getsize(path) > _READ_AT_ONCE:
+    from somtum.warmstart import brief
+
+    if os.path.getsize(path) > _READ_AT_ONCE or not brief.save(
+        workspace, path, window.key, _READING_SECONDS
+    ):
         jobs.add(workspace.project, "warm_start", window.key, path=path, window=window.key)
         jobs.start_worker()
-    else:
-        from somtum.warmstart import brief
-
-        brief.save(workspace, path, window.key)
 
 
 def post_session(workspace: Workspace, event: Event) -> Reply:

@@ -47,7 +47,7 @@ def hidden_failure(command: str, output: str) -> str:
 
 def about_error(workspace: Workspace, output: str) -> list[Hit]:
     line = failures.error_line(output)
-    signature = failures.signature(line)
+    signature = failures.signature(failures.core(line))
     if len(signature.split()) < 2 or not terms.has_topic(line):
         return []
     stores = workspace.ready_stores()

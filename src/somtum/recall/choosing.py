@@ -100,6 +100,8 @@ def _hold_back_the_weak(hits: list[Hit], floor: float) -> None:
     for hit in hits:
         if lead is None or hit.confidence < max(_NOT_IMPROBABLE, floor):
             hit.held_back = "too weak a match"
+        elif hit.memory.kind == "decision" and hit.confidence >= confidence.WORTH_TELLING:
+            continue  # It may be the user's correction of the best match.
         elif hit.score < _NEARLY_AS_GOOD * lead.score:
             hit.held_back = "far behind the best match"
 

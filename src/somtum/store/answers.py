@@ -33,7 +33,8 @@ class Answer(Record):
 _FIELDS = tuple(Answer.__annotations__)
 # An answer goes with the memory of its turn: one that the user forgot or corrected is not served.
 _USABLE = """NOT invalidated AND NOT EXISTS (SELECT 1 FROM observations AS memory
-    WHERE memory.id = cache_entries.id AND (deleted_at IS NOT NULL OR edited_at IS NOT NULL))"""
+    WHERE memory.id = coalesce((SELECT of FROM repeats WHERE id = cache_entries.id), cache_entries.id)
+    AND coalesce(deleted_at, edited_at) IS NOT NULL)"""
 
 
 def _where(store: Store, clause: str, *parameters: Any) -> list[Answer]:

@@ -31,10 +31,14 @@ def take(store: Store, reason: str) -> Path:
     return backup
 
 
-def drop_free_pages(db: sqlite3.Connection) -> None:
-    """Leave no deleted text in the file or its WAL."""
+def drop_free_pages(db: sqlite3.Connection) -> bool:
+    """Leave no deleted text in the file or its WAL. False while a reader holds on to it."""
     db.execute("VACUUM")
-    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
+    db.execute(f"PRAGMA busy_timeout = {min(patience, 2_000)}")
+    is_busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    db.execute(f"PRAGMA busy_timeout = {patience}")
+    return not is_busy
 
 
 def take_weekly(store: Store) -> None:

@@ -7,14 +7,16 @@ from contextlib import closing
 from pathlib import Path
 
 from somtum import home
+from somtum.errors import DamagedStoreError
 from somtum.project import id_of
 from somtum.store import backups
-from somtum.store.database import Store
+from somtum.store.database import Store, explained
 
 
 def _quotes_one(column: str) -> str:
     return f"""EXISTS (SELECT 1 FROM temp.doomed JOIN observations AS gone USING (id)
-        WHERE instr({column}, gone.title) OR (gone.body != '' AND instr({column}, gone.body)))"""
+        WHERE (length(gone.title) > 12 AND instr({column}, gone.title))
+        OR (length(gone.body) > 12 AND instr({column}, gone.body)))"""
 
 
 # Where text can hide, with the test that finds a purged memory's rows there.
@@ -39,6 +41,11 @@ def _delete(db: sqlite3.Connection, memory_ids: Iterable[str]) -> None:
     db.execute("CREATE TEMP TABLE doomed (id TEXT PRIMARY KEY)")
     db.executemany("INSERT OR IGNORE INTO temp.doomed VALUES (?)", zip(memory_ids))
     tables = _tables(db)
+    if "repeats" in tables:
+        # A turn that repeated the memory has its cached answer under an id of its own.
+        db.execute(
+            "INSERT OR IGNORE INTO temp.doomed SELECT id FROM repeats WHERE of IN temp.doomed"
+        )
     for table, test in _HIDING_PLACES.items():
         if table in tables:
             db.execute(f"DELETE FROM {table} WHERE {test}")
@@ -58,23 +65,28 @@ def purged_ids(store: Store) -> list[str]:
     return store.column("SELECT id FROM purged")
 
 
-def count_purged(store: Store) -> int:
-    return int(store.value("SELECT count(*) FROM purged"))
+def is_scrubbed(store: Store) -> bool:
+    return not store.noted("unscrubbed")
 
 
 def scrub(store: Store) -> None:
     """Erase what deletion leaves behind. An interrupted scrub is taken up by the next one."""
-    if not store.noted("unscrubbed"):
+    if is_scrubbed(store):
         return
     _remove_loose_copies(store)
     for backup in backups.of(store):
-        _scrub_backup(backup, purged_ids(store))
+        try:
+            _scrub_backup(backup, purged_ids(store))
+        except sqlite3.DatabaseError as error:
+            if not isinstance(explained(error, str(backup)), DamagedStoreError):
+                raise
+            backup.unlink()  # It can be neither cleaned nor restored.
     with store.writing():
         # Deleted terms stay in an FTS5 index until it is rewritten.
         for index in ("keywords", "observations_fts"):
             store.run(f"INSERT INTO {index} ({index}) VALUES ('rebuild')")
-    backups.drop_free_pages(store.db)
-    store.note("unscrubbed", None)
+    if backups.drop_free_pages(store.db):
+        store.note("unscrubbed", None)
 
 
 def _remove_loose_copies(store: Store) -> None:

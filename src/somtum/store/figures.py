@@ -3,6 +3,7 @@
 from typing import Any
 
 from somtum.memory import KINDS
+from somtum.store import memories
 from somtum.store.database import Store
 from somtum.store.memories import Filter
 
@@ -72,3 +73,17 @@ def daily(store: Store, start: int, days: int) -> dict[str, list[int]]:
         )
         series[name] = [max(by_day.get(day, 0), 0) for day in range(days)]
     return series
+
+
+def most_named_files(store: Store, limit: int) -> list[tuple[str, int, list[str]]]:
+    """Each file, how many live memories name it, and the newest ten of their ids."""
+    rows = store.rows(
+        """SELECT key, count(*) FROM lookups WHERE key > 'file:' AND key < 'file;'
+        AND doc NOT IN (SELECT rowid FROM observations WHERE superseded_by IS NOT NULL)
+        GROUP BY key ORDER BY 2 DESC, 1 LIMIT ?""",
+        limit,
+    )
+    return [
+        (key[5:], count, [found.id for found in memories.looked_up(store, [key], 10) if found.live])
+        for key, count in rows
+    ]

@@ -31,16 +31,22 @@ def _without_pin(memory: Memory) -> Memory:
     return memory.replace(pinned=False, revisions=revisions or None)
 
 
+def _redacted(wording: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
+    """Again, since a pattern may be newer than the text, and the original Somtum redacted less."""
+    texts = {name: workspace.redact(wording[name]) for name in ("title", "body")}
+    return texts | {name: list(map(workspace.redact, wording[name])) for name in ("files", "tags")}
+
+
 def outgoing(workspace: Workspace, memory_id: str, team: Team | None) -> dict[str, Any] | None:
     store = workspace.store
     if (memory := memories.get(store, memory_id)) is None:
         return {"id": memory_id, "purged": True} if writes.is_purged(store, memory_id) else None
-    # The original Somtum's rows were never redacted by us.
-    memory = memory.replace(
-        title=workspace.redact(memory.title), body=workspace.redact(memory.body)
-    )
+    memory = memory.replace(**_redacted(writes.wording(memory), workspace))
     if team is None:
-        return records.to_record(memory, writes.history(store, memory_id))
+        history = [
+            version | _redacted(version, workspace) for version in writes.history(store, memory_id)
+        ]
+        return records.to_record(memory, history)
     if not team.takes(memory):
         return None
     return records.to_record(

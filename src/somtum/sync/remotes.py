@@ -8,6 +8,7 @@ from contextlib import closing, suppress
 from somtum import config, home, notices
 from somtum.errors import BusyError, SomtumError
 from somtum.git import GitUnavailableError, Repository
+from somtum.project import id_of
 from somtum.store import changes
 from somtum.sync import progress
 from somtum.sync.exchange import Exchange, Outcome
@@ -57,13 +58,23 @@ def _team(workspace: Workspace) -> Team:
 
 def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple[str, Outcome]:
     """The remote as it may be shown, and what happened."""
+    if workspace.settings.unread_privacy:
+        raise SomtumError(workspace.settings.unread_privacy)
     with closing(_open(workspace, address)) as mailbox:
+        known = f"remote:{id_of(mailbox.label)}"
+        if (
+            isinstance(mailbox, FolderMailbox)
+            and workspace.store.noted(known)
+            and not mailbox.folder.parent.is_dir()
+        ):
+            raise RemoteError(mailbox.label, "the folder above it is gone; is the drive mounted")
         try:
             exchange = Exchange(workspace, mailbox, _team(workspace) if is_team(address) else None)
             outcome = exchange.run(pull=pull, push=push)
         except OSError as error:
             raise RemoteError(mailbox.label, error) from error
     if (pull or push) and not outcome.problems:
+        workspace.store.note(known, push or not outcome.was_empty)
         notices.withdraw(workspace.project, "remote-sync")
     return mailbox.label, outcome
 

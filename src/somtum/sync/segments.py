@@ -7,7 +7,7 @@ merge in any order and any number of times, so a device only needs to know which
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 # Small files of one level are joined into one of the next, which keeps the listing short.
@@ -38,7 +38,7 @@ def digest_of(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:12]
 
 
-def line_of(record: dict[str, Any]) -> str:
+def line_of(record: Mapping[str, Any]) -> str:
     return (
         json.dumps(
             {key: value for key, value in record.items() if value is not None},

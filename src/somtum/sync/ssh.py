@@ -9,6 +9,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from shlex import quote
+from threading import Timer
 
 from somtum import text
 from somtum.sync.mailbox import RemoteError
@@ -20,6 +21,7 @@ _OPTIONS = (
     "RemoteCommand=none",
 )
 _GONE = 9
+_SECONDS_FOR_A_STEP = 300
 
 
 class SshMailbox:
@@ -58,6 +60,15 @@ class SshMailbox:
         return RemoteError(self.label, said.rstrip(".") or "the connection was lost")
 
     def _run(self, script: str) -> bytes | None:
+        # A live host with a hung disk would otherwise hold the one worker for ever.
+        watchdog = Timer(_SECONDS_FOR_A_STEP, self._process.kill)
+        watchdog.start()
+        try:
+            return self._output_of(script)
+        finally:
+            watchdog.cancel()
+
+    def _output_of(self, script: str) -> bytes | None:
         """The script's output, between two markers, since a login may print things too."""
         assert self._process.stdin and self._process.stdout
         marker = self._marker

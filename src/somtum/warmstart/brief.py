@@ -1,5 +1,7 @@
 """Writing a warm start from the conversation itself. It reads from the first turn each time."""
 
+import math
+import time
 from collections import deque
 from collections.abc import Callable, Iterable
 
@@ -40,6 +42,8 @@ def _was_withdrawn(workspace: Workspace) -> Callable[[Ask], bool]:
 
 def _rules_in(ask: Ask, redact: Callable[[str], str]) -> dict[str, bool]:
     """What the user laid down, verbatim, and whether it is meant to last."""
+    if ask.is_rule:
+        return {redact(ask.text): True}
     if not intent.directives(ask.text):
         return {}
     typed = redact(ask.text)
@@ -96,13 +100,17 @@ def _work(turns: list[Turn], todos: list[str]) -> list[str]:
     ]
 
 
-def save(workspace: Workspace, path: str, window_key: str) -> bool:
+def save(workspace: Workspace, path: str, window_key: str, patience: float = math.inf) -> bool:
+    """False if reading took over `patience` seconds, and nothing was saved."""
+    deadline = time.monotonic() + patience
     setting, withdrawn = Setting(workspace), _was_withdrawn(workspace)
     rules: dict[str, bool] = {}
     todos: dict[str, str] = {}
     recent: deque[Turn] = deque(maxlen=_TURNS_OF_WORK)
     with open(path, "rb") as stream:
         for turn in exchanges.joined(Transcript(stream)):
+            if time.monotonic() > deadline:
+                return False
             if setting.is_off_the_record(turn):
                 continue
             for ask in [] if turn.secondhand else turn.asks:
@@ -128,4 +136,4 @@ def save(workspace: Workspace, path: str, window_key: str) -> bool:
     ]
     if lines:
         warmstart.save(workspace.project, window_key, frame.around(_INTRODUCTION, *lines))
-    return bool(lines)
+    return True

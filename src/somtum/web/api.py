@@ -11,7 +11,7 @@ from somtum.exchange.records import Wording
 from somtum.memory import GLOBAL_ID, Memory
 from somtum.recall.freshness import Freshness
 from somtum.recall.search import search
-from somtum.store import copies, figures, memories
+from somtum.store import figures, memories
 from somtum.store.memories import STATES, Filter
 from somtum.web import markdown
 from somtum.web.call import Call, Handler
@@ -159,7 +159,7 @@ def charts(call: Call) -> object:
 
 def graph(call: Call) -> object:
     """The most named files, and the newest few memories of each."""
-    files = copies.most_named_files(call.store, _GRAPH_FILES)
+    files = figures.most_named_files(call.store, _GRAPH_FILES)
     ids = text.distinct(name for _, _, newest in files for name in newest[:_GRAPH_MEMORIES_EACH])
     shown = {file for file, _, _ in files}
     found = filter(None, (memories.get(call.store, name) for name in ids))

@@ -8,7 +8,7 @@ from somtum import manage, stats
 from somtum.errors import NotFoundError
 from somtum.memory import Memory
 from somtum.recall.search import search
-from somtum.store import copies, figures, memories
+from somtum.store import figures, memories
 from somtum.web.call import Call, Handler
 
 
@@ -56,7 +56,7 @@ def full_stats(call: Call) -> object:
         "kindBreakdown": found["by_kind"],
         "topFiles": [
             {"file": file, "count": count, "ids": ids}
-            for file, count, ids in copies.most_named_files(call.store, 20)
+            for file, count, ids in figures.most_named_files(call.store, 20)
         ],
         "retrieval": found["retrieval_by_strategy"],
         "cache": {

@@ -15,6 +15,7 @@ from somtum.workspace import Workspace
 
 # A command first does the project's waiting captures itself, if they are this small.
 _QUICK_BYTES = 16 * 2**20
+_HANDOVER_SECONDS = 0.3
 
 
 def _in_order(names: list[str]) -> list[str]:
@@ -76,7 +77,7 @@ def drain() -> None:
     # Looking again after the lock is freed catches a job whose own worker found it held.
     while untried():
         try:
-            with locked(os.path.join(jobs.folder(), ".worker.lock"), 0):
+            with locked(os.path.join(jobs.folder(), ".worker.lock"), _HANDOVER_SECONDS):
                 while names := _in_order(untried()):
                     if not _run(names[0]):
                         failed.add(names[0].removesuffix(jobs.TAKEN) + jobs.TAKEN)

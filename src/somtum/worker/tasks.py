@@ -62,6 +62,8 @@ def distill(workspace: Workspace, job: Job) -> str:
     """One call at a time, so that a capture never waits long behind it."""
     from somtum.distill import running
 
+    if job.get("account") != jobs.account() or workspace.settings.unread_privacy:
+        return ""
     queued = distilling.waiting(workspace.store, running.UNATTENDED_ATTEMPTS, 100)
     enough = workspace.settings["extraction.min_new_tokens"] * ("under_way" not in job)
     if (
@@ -85,7 +87,8 @@ def follow_ups(workspace: Workspace, job: Job) -> None:
     if job["task"] == "start" or (job["task"] == "capture" and "turn_end" not in job):
         if workspace.settings["extraction.backend"] == "none":
             notices.withdraw(workspace.project, "distillation")
-        else:
+        elif job.get("account") == jobs.account():
+            # A worker that another window started must not spend that window's key on this one.
             jobs.add(workspace.project, "distill")
         if workspace.settings["sync.enabled"] and workspace.settings["sync.remote"]:
             jobs.add(workspace.project, "sync")
@@ -101,7 +104,7 @@ def sync(workspace: Workspace, _job: Job) -> str:
         problem = str(error)
     else:
         if not done.problems:
-            return f"sent={done.sent} received={len(done.received)}"
+            return f"sent={done.sent} received={done.received}"
         problem = done.problems[0]
     notices.post(workspace.project, "remote-sync", problem)
     return f"WARN: {problem}"
