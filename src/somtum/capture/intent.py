@@ -28,7 +28,8 @@ _OPENERS = r"(?:(?:and|but|also|please|pls|oh|ok|okay|note|rule|important|btw|on
 _LASTING = re.compile(
     rf"(?i)^{_OPENERS}(?:always(?! (?:the|an?|this|that)\b)|never(?! ?mind)"
     r"|remember(?: that| to|:)|prefer|rule:)"
-    rf"|^{_OPENERS}(?:(?:i|we) prefer|i['’]d rather you|(?:ask|check with) me before|(?:all|every) [\w ]{{2,40}} must\b)"
+    rf"|^{_OPENERS}(?:(?:i|we) prefer|i['’]d rather you|(?:ask|check with) me before"
+    r"|(?:all|every) [\w ]{2,40} must\b)"
     r"|\b(?:from now on|going forward|in (?:the )?future,|under no circumstances|as a rule)"
     r"|\b(?:must|should|shall|to|we|you|please) (?:always|never)\b|[,:;] (?:always|never) \w+(?<!s)\b"
     r"|\b(?:do not|don['’]t) ever\b|\bwe (?:only |don['’]t |do not |no longer )?use\b"
