@@ -29,6 +29,9 @@ _MODULES = (
 )
 for _name in _MODULES:
     import_module(f"somtum.cli.{_name}")
+app.registered_commands.sort(
+    key=lambda each: _MODULES.index(each.callback.__module__.rpartition(".")[2])
+)
 
 
 def _fail(message: object) -> None:
