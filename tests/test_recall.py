@@ -161,3 +161,24 @@ def test_why_explains_a_prompt_and_the_last_injection(user):
     user.prompt(prompt)
     assert "VAT is rounded once" in user.run("why").stdout
     assert "names no topic" in user.run("why", "continue").stdout
+
+
+@pytest.mark.parametrize(("session", "told"), [("first", True), ("another", False)])
+def test_a_correction_goes_along_with_the_work_that_it_corrected(user, session, told):
+    work = {
+        "kind": "learning",
+        "title": "Avatar thumbnails are resized with ImageMagick in a background worker",
+        "body": "The worker resizes each uploaded avatar to square thumbnails.",
+        "session_id": "first",
+        "created_at": 1_790_000_000_000,
+    }
+    correction = {
+        "kind": "decision",
+        "title": "No, use Pillow for avatar thumbnails",
+        "body": "",
+        "session_id": session,
+        "created_at": work["created_at"] + 60_000,
+    }
+    user.run("import", user.write("two.json", json.dumps([work, correction])))
+    context = user.prompt("How does the background worker resize uploaded avatar thumbnails?")
+    assert "ImageMagick" in context and ("Pillow" in context) == told

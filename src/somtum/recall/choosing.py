@@ -95,14 +95,23 @@ def tell(
     return Recalled(context=context, told=told, candidates=candidates, method=method)
 
 
+def _may_correct(hit: Hit, lead: Hit) -> bool:
+    """What the user decided later in the same conversation may overrule the best match."""
+    later, first = hit.memory, lead.memory
+    return (
+        later.kind == "decision"
+        and later.session_id == first.session_id != "manual"
+        and later.created_at > first.created_at
+        and hit.confidence >= confidence.WORTH_TELLING
+    )
+
+
 def _hold_back_the_weak(hits: list[Hit], floor: float) -> None:
     lead = next((hit for hit in hits[:3] if hit.confidence >= confidence.WORTH_TELLING), None)
     for hit in hits:
         if lead is None or hit.confidence < max(_NOT_IMPROBABLE, floor):
             hit.held_back = "too weak a match"
-        elif hit.memory.kind == "decision" and hit.confidence >= confidence.WORTH_TELLING:
-            continue  # It may be the user's correction of the best match.
-        elif hit.score < _NEARLY_AS_GOOD * lead.score:
+        elif hit.score < _NEARLY_AS_GOOD * lead.score and not _may_correct(hit, lead):
             hit.held_back = "far behind the best match"
 
 
