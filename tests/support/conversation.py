@@ -1,6 +1,7 @@
 """Writing Claude Code transcripts, record by record as the client does."""
 
 import json
+import time
 import uuid
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -32,6 +33,8 @@ class Conversation:
         return self
 
     def ask(self, text):
+        if not self.clock:
+            time.sleep(0.001)  # Two turns in one millisecond would be listed in either order.
         return self.record("user", {"content": text})
 
     def _assistant(self, block):
