@@ -100,6 +100,14 @@ def write_state(file: str, state: dict[str, Any]) -> None:
     write(file, json.dumps(state, separators=(",", ":")))
 
 
+def overwrite_state(file: str, state: dict[str, Any]) -> None:
+    """For a file that is read only under a lock. Replacing one makes ext4 go to the disk."""
+    with open(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as stream:
+        # Spaces cover the rest of a longer state, so that a single write does it all.
+        size = os.fstat(stream.fileno()).st_size
+        stream.write(json.dumps(state, separators=(",", ":")).encode().ljust(size))
+
+
 def log(name: str, message: str) -> None:
     """Add a line to hook.log. A log that cannot be written never stops the work."""
     file = path("hook.log")

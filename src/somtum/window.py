@@ -42,7 +42,7 @@ class Window:
         if self.session_id:
             try:
                 if self._changed and not failure:
-                    home.write_state(self._file, self._state)
+                    home.overwrite_state(self._file, self._state)
             finally:
                 self._lock.__exit__()
 
