@@ -148,13 +148,14 @@ def main(count):
                 ["Resident, file without", *ratios(read, [file + ".txt" for file in files])]
             )
             assert server.use("recall", query=prompts[0])["strategy"] == "hybrid"
-            before = process.memory_info().rss / 1e6
-            for number in range(CALLS):
+            held = []
+            for number in range(CALLS + 1):
+                if number % 1_000 == 0:
+                    held.append(f"{process.memory_info().rss / 1e6:.0f}")
                 ask(f"long-{number // 20}", queries[number % len(queries)])
-            after = process.memory_info().rss / 1e6
         table([f"{count:,} memories", "median", "p95", "python -c pass"], lines)
         print(f"Command hook: {peak:.0f} MB at most.")
-        print(f"Server: {before:.0f} MB, and {after:.0f} MB after {CALLS:,} more prompts.")
+        print(f"Server, then after each 1,000 more prompts: {', '.join(held)} MB.")
 
 
 if __name__ == "__main__":

@@ -80,7 +80,7 @@ class Residence:
         if self._meaning and self.clock() - self._used_at > IDLE_SECONDS:
             self._meaning = None
             gc.collect()
-            _return_freed_memory()
+        _return_freed_memory()
 
 
 def _return_freed_memory() -> None:
