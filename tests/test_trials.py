@@ -4,6 +4,9 @@ import json
 import shutil
 import subprocess
 import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from statistics import mean
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -74,9 +77,9 @@ def first_screen_bytes(user):
 
 
 def test_from_ten_to_a_hundred_thousand_memories(new_user):
-    costs = {}
-    for count in (10_000, 100_000):
-        user = new_user()
+    runs = defaultdict(list)
+
+    def measure(user, count):
         with (file := user.home / "obs.jsonl").open("w") as stream:
             stream.writelines(json.dumps(record) + "\n" for record in made_up_records(count))
         for command in (
@@ -84,7 +87,19 @@ def test_from_ten_to_a_hundred_thousand_memories(new_user):
             ["export", "--output", user.home / "out.jsonl"],
             ["search", "note"],
         ):
-            costs[command[0], count] = cost([SOMTUM, *command], cwd=user.project, env=user.env)
+            runs[command[0], count].append(cost([SOMTUM, *command], cwd=user.project, env=user.env))
+
+    # A shared machine's speed drifts, so ten small runs take place beside the large one.
+    user = new_user()
+    with ThreadPoolExecutor(1) as beside:
+        large = beside.submit(measure, user, 100_000)
+        for _ in range(10):
+            measure(new_user(), 10_000)
+        large.result()
+    costs = {
+        key: (mean(seconds for seconds, _ in each), max(peak for _, peak in each))
+        for key, each in runs.items()
+    }
     kilobytes = first_screen_bytes(user) / 1000
     print(
         "\nSeconds and MB:",
