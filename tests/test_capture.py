@@ -70,6 +70,48 @@ def test_an_answer_keeps_its_gist_without_narration_or_markup(user):
     )
 
 
+@pytest.mark.parametrize(
+    ("answer", "kept"),
+    [
+        (
+            "Store them in satang.\n\n**Instead of:**\n- Floats\n- Strings\n\nUse:\n- Integers",
+            "Store them in satang. Instead of: Floats; Strings. Use: Integers",
+        ),
+        (
+            "## Summary\n- Prices are floats\n\n## Next steps\n\n1. Migrate to integers",
+            "Prices are floats. Next steps: Migrate to integers",
+        ),
+        (
+            "Pros:\n- Floats are quick\nCons:\n- They drift\nPros:\n- Decimals are exact",
+            "Pros: Floats are quick. Cons: They drift. Pros: Decimals are exact",
+        ),
+        ("- ✅ Integer columns\n- ❌ Float columns", "Integer columns; ✗ Float columns"),
+        (
+            'Say "satang."\n### **Gains:**\n- ❌ **No** float drift',
+            'Say "satang." Gains: No float drift',
+        ),
+        ("Store them in satang.\nAvoid:\n```\nfloat(price)\n```", "Avoid: `float(price)`"),
+        (
+            "I'm excited too. Avoid:\n```\na = 1.5\nb = 2.5\n```\nIntegers are exact.",
+            "Answer: Integers are exact.",
+        ),
+    ],
+)
+def test_a_list_keeps_the_label_that_gives_it_its_sense(user, answer, kept):
+    talk = user.conversation().ask("How should the shop store prices?").say(answer)
+    (memory,) = captured(user, talk)
+    assert memory["body"].endswith(kept)
+
+
+def test_a_turn_that_only_waits_leaves_nothing(user):
+    talk = user.conversation().ask("Can you have two agents audit the coupon module?")
+    talk.read("shop/coupons.py").say("Both audits are dispatched. Waiting for their reports.")
+    talk.ask("Why does the invoice worker hang?").read("shop/worker.py")
+    talk.say("It takes the ledger lock twice. Waiting for your go-ahead to mend it.")
+    (memory,) = captured(user, talk)
+    assert "ledger lock" in memory["body"]
+
+
 def test_assent_belongs_to_the_ask_before_it_and_chatter_leaves_nothing(user):
     talk = user.conversation().ask("hi").say("Hello!")
     talk.ask("Should the cart cache move to Redis?").say("Yes, for the TTL. Shall I move it?")

@@ -14,6 +14,10 @@ _CAUSE = re.compile(
 _GAVE_UP = re.compile(
     r"(?i)\bI (?:could ?n[o'’]t|was(?: not|n['’]t) able to|was unable to) (?:fix|start|get|run|resolve|make)\b"
 )
+# The agent's own work is still running; waiting for the user is another matter.
+_STILL_WAITING = re.compile(
+    r"(?is)(?:.{0,200}[.!]\s+)?(?:(?:now|still|i['’]m|i am) )*waiting (?:for|on) (?!you)[^.\n]{1,120}\.*\s*"
+)
 _FILES_KEPT = 20
 _RULE_CHARACTERS = 1500
 
@@ -107,6 +111,8 @@ def _work(turn: Turn) -> Note | None:
 
 def _talk(turn: Turn, outcome: str) -> Note | None:
     """A turn that changed no file: an answer, a job done in the shell, or chatter."""
+    if turn.steps and _STILL_WAITING.fullmatch(turn.answer):
+        return None
     ask = turn.asks[0]
     asked, told = set(terms.topic_words(ask.text)), set(terms.topic_words(outcome))
     worked = ", ".join(commands.that_work(turn.steps))

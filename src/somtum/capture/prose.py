@@ -9,11 +9,18 @@ from somtum import terms, text
 
 _REQUESTS_READ = 12
 _DECORATION = re.compile(
-    r"\*\*|[\U0001F000-\U0001FAFF\u2600-\u27BF\u2B50\u2B06\u23E9-\u23FA\uFE0F\u2500-\u259F]"
+    r"\*\*|[\U0001F000-\U0001FAFF\u2600-\u2716\u2718-\u27BF\u2B50\u2B06\u23E9-\u23FA\uFE0F\u2500-\u259F]"
     r"|\[Image #?\d*\]|</?(?:summary|details|b|i|br|p|em|strong|code|thinking)/?>"
 )
+# A cross is no decoration: it says that its item failed or is to be avoided.
+_CROSS = re.compile(r"(?i)[❌❎✘🚫⛔](?![\s*]{0,4}(?:no|not|never|don['’]t)\b)")
 _PREAMBLES = ("here's what", "here’s what", "let me know")
 _NOT_PROSE = re.compile(r"#{1,6} |[-=*_|: ]+$")
+_HEADING_OF_LIST = re.compile(r"\n#{1,6} ([^\n]{1,40}?)[:* ]*\n{1,2}(?=(?:[-*+]|\d{1,2}[.)]) )")
+_EMPTY_LABEL = re.compile(
+    r"(?i)(?:key |main |the )?(?:summary(?: of .+)?|overview|details|notes?|results?|changes(?: made)?"
+    r"|what (?:i did|changed|was done))[:：]"
+)
 _EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)")
 _BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+|\[[ x]\]\s+)+")
@@ -32,7 +39,8 @@ _NARRATION = re.compile(
     r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me|let['’]s|i['’]ll|i will|i['’]m going to"
     r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
     r"|do you want|should i|shall i|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
-    r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me)"
+    r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me"
+    r"|i['’]m (?:so |really )?(?:excited|glad|happy)|try (?:it |that )?again)"
 )
 _STATUS = re.compile(
     r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
@@ -56,6 +64,7 @@ def _is_table_head(line: str, following: str) -> bool:
 
 
 def _plain(line: str) -> str:
+    line = line if line.isascii() else _CROSS.sub("✗", line)
     if line.startswith("|"):
         cells = (_DECORATION.sub("", cell).strip() for cell in line.strip("|").split("|"))
         line = ": ".join(filter(None, cells))
@@ -113,17 +122,42 @@ def _without(opening: re.Pattern[str], sentence: str) -> str:
     return capitalised(sentence[found.end() :]) if found else sentence
 
 
+def _stated(sentence: str) -> str:
+    """The sentence less its cheering; "" for narration, an offer or a question."""
+    sentence = _without(_LEAD_IN, _without(_EXCLAMATION, sentence))
+    if _NARRATION.match(sentence) or _STATUS.match(sentence) or sentence.endswith(("?", "？")):
+        return ""
+    sentence = _without(_SELF_PRAISE, sentence).replace(" successfully", "")
+    is_preamble = any(map(sentence.lower().__contains__, _PREAMBLES))
+    return sentence if not is_preamble and terms.words(sentence, function_words=True) else ""
+
+
+def _has_stop(sentence: str) -> bool:
+    return sentence.rstrip('"”').endswith((".", "!", "?", ":", "。", "：", "！"))
+
+
+def _is_label(sentence: str) -> bool:
+    return sentence.endswith((":", "：")) and len(terms.words(sentence)) < 4
+
+
 def statements(answer: str) -> Iterator[str]:
-    """An answer's sentences, less its cheering, narration, offers and bare labels."""
-    for sentence in sentences(lines(answer)):
-        sentence = _without(_LEAD_IN, _without(_EXCLAMATION, sentence))
-        if _NARRATION.match(sentence) or _STATUS.match(sentence) or sentence.endswith(("?", "？")):
+    """An answer's sentences that stand on their own."""
+    stated = map(_stated, sentences(lines(answer)))
+    return (sentence for sentence in stated if sentence and not _is_label(sentence))
+
+
+def _labelled_statements(answer: str) -> Iterator[str]:
+    """Each list keeps its label: without "Instead of:", what was rejected reads as advice."""
+    label = held = ""
+    markdown = _HEADING_OF_LIST.sub(r"\n\1:\n", "\n" + answer)
+    for sentence in map(_stated, sentences(lines(markdown))):
+        if not sentence or _is_label(sentence):
+            label = "" if _EMPTY_LABEL.match(sentence) else sentence
             continue
-        sentence = _without(_SELF_PRAISE, sentence).replace(" successfully", "")
-        is_label = sentence.endswith((":", "：")) and len(terms.words(sentence)) < 4
-        is_preamble = any(map(sentence.lower().__contains__, _PREAMBLES))
-        if not is_label and not is_preamble and terms.words(sentence, function_words=True):
-            yield sentence
+        if held:
+            yield held + "." * bool(label and not _has_stop(held))
+        held, label = f"{label} {sentence}".lstrip(), ""
+    yield from filter(None, [held])
 
 
 def joined(parts: Iterable[str], limit: int) -> str:
@@ -132,7 +166,7 @@ def joined(parts: Iterable[str], limit: int) -> str:
     for part in parts:
         if part in result:
             continue
-        glue = "" if not result else " " if result[-1] in ".!?:。：！" else "; "
+        glue = "" if not result else " " if _has_stop(result) else "; "
         if len(result) + len(glue) + len(part) > limit:
             if len(result) < limit / 3:
                 result = text.shorten(result + glue + part, limit)
@@ -144,7 +178,7 @@ def joined(parts: Iterable[str], limit: int) -> str:
 
 
 def gist(answer: str, limit: int) -> str:
-    return joined(statements(answer), limit)
+    return joined(_labelled_statements(answer), limit)
 
 
 def is_pasted_output(ask: str) -> bool:
