@@ -112,6 +112,21 @@ def test_a_turn_that_only_waits_leaves_nothing(user):
     assert "ledger lock" in memory["body"]
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The worker is blocked. Waiting on the ledger lock.",
+        "Waiting for a reply from the payment gateway.",
+        "Its lock file is stale. Try again with `--break-lock`.",
+        "I'm happy to report that the leak was in pool.py.",
+    ],
+)
+def test_an_answer_that_begins_like_chatter_is_kept_whole(user, answer):
+    talk = user.conversation().ask("Why does the invoice worker hang?").read("shop/worker.py")
+    (memory,) = captured(user, talk.say(answer))
+    assert memory["body"].endswith(f"Answer: {answer}")
+
+
 def test_assent_belongs_to_the_ask_before_it_and_chatter_leaves_nothing(user):
     talk = user.conversation().ask("hi").say("Hello!")
     talk.ask("Should the cart cache move to Redis?").say("Yes, for the TTL. Shall I move it?")

@@ -14,9 +14,10 @@ _CAUSE = re.compile(
 _GAVE_UP = re.compile(
     r"(?i)\bI (?:could ?n[o'’]t|was(?: not|n['’]t) able to|was unable to) (?:fix|start|get|run|resolve|make)\b"
 )
-# The agent's own work is still running; waiting for the user is another matter.
+# Work that the agent set going is still running. What a program waits for may well be the answer.
 _STILL_WAITING = re.compile(
-    r"(?is)(?:.{0,200}[.!]\s+)?(?:(?:now|still|i['’]m|i am) )*waiting (?:for|on) (?!you)[^.\n]{1,120}\.*\s*"
+    r"(?i)(?:[^.!]{0,100}\b(?:dispatched|launched|spawned|kicked off)\b[^.!]{0,100}[.!]\s+(?:now |still )?"
+    r"|i(?:['’]m| am) (?:now |still )?)waiting (?:for|on) (?!you)[^.\n]{1,120}\.*\s*"
 )
 _FILES_KEPT = 20
 _RULE_CHARACTERS = 1500

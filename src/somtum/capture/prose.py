@@ -40,7 +40,7 @@ _NARRATION = re.compile(
     r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
     r"|do you want|should i|shall i|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
     r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me"
-    r"|i['’]m (?:so |really )?(?:excited|glad|happy)|try (?:it |that )?again)"
+    r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that )?again)[.!:]*$)"
 )
 _STATUS = re.compile(
     r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
