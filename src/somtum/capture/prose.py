@@ -155,7 +155,8 @@ def _labelled_statements(answer: str) -> Iterator[str]:
             label = "" if _EMPTY_LABEL.match(sentence) else sentence
             continue
         if held:
-            yield held + "." * bool(label and not _has_stop(held))
+            # A new label ends the list before it.
+            yield f"{held}." if label and not _has_stop(held) else held
         held, label = f"{label} {sentence}".lstrip(), ""
     yield from filter(None, [held])
 
