@@ -15,14 +15,15 @@ from types import SimpleNamespace
 
 from common import import_records, rows, shared, somtum, table, throw_away_home
 
-from somtum import embedding, manage
-from somtum.embedding.model import Model
-from somtum.exchange.records import stable_id
-from somtum.hooks.handling import handle
-from somtum.project import locate
-from somtum.recall.meaning import Meaning, embed_lacking
+from somtum.app import memories
+from somtum.core.ids import stable_id
+from somtum.core.project import locate
+from somtum.hooks.dispatcher import handle
+from somtum.recall.embedding import model_files
+from somtum.recall.embedding.onnx_model import Model
+from somtum.recall.embedding.vector_index import Meaning, embed_lacking
 from somtum.recall.search import search
-from somtum.workspace import Workspace
+from somtum.store.workspace import Workspace
 
 SETS = ("swe-fixes", "bug-duplicates", "locomo", "xquad-en", "xquad-th", "xquad-zh", "jsquad-ja")
 # Prompts of the first, asked of the second's store. The xquad sets are translations of each other.
@@ -47,7 +48,7 @@ class Store:
             )
             somtum(folder, "reindex")
         self.workspace = Workspace(locate(str(folder)))
-        self.meaning = meaning or Meaning(Model(embedding.at_hand(self.workspace.settings)))
+        self.meaning = meaning or Meaning(Model(model_files.at_hand(self.workspace.settings)))
 
     def injected(self, prompt, transport):
         resident = (
@@ -72,12 +73,12 @@ class Store:
         )
 
     def speaks_without_the_answer(self, query):
-        right = [manage.find(self.workspace, self.ids[key]) for key in query["relevant"]]
+        right = [memories.find(self.workspace, self.ids[key]) for key in query["relevant"]]
         for memory in right:
-            manage.forget(self.workspace, memory)
+            memories.forget(self.workspace, memory)
         spoke = [bool(self.injected(query["query"], transport)) for transport in TRANSPORTS]
         for memory in right:
-            manage.restore(self.workspace, memory)
+            memories.restore(self.workspace, memory)
         embed_lacking(self.workspace.store, self.meaning.model)
         return spoke
 

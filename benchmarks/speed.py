@@ -26,7 +26,7 @@ from support.mcp_client import McpClient
 from support.measuring import cost
 from support.user import User, wait_for_worker
 
-from somtum import anchors
+from somtum.core import anchors
 
 PROMPTS, FILES, BRANCHES = 200, 300, 12
 CALLS = int(os.environ.get("BENCHMARK_CALLS", "5000"))

@@ -74,7 +74,8 @@ def hub_env():
 def model_folder(hub_env):
     home = ROOT / ".hub_cache" / "home"
     home.mkdir(parents=True, exist_ok=True)
-    fetch = "from somtum.embedding import download, DEFAULT_MODEL; download.obtain(DEFAULT_MODEL)"
+    fetch = "from somtum.recall.embedding import download, model_files as files"
+    fetch += "; download.obtain(files.DEFAULT_MODEL)"
     with FileLock(home / "lock"):
         done = subprocess.run(
             [sys.executable, "-c", fetch],

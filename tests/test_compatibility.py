@@ -1,6 +1,6 @@
 """What programs and stored homes rely on. A snapshot may gain lines, and may never lose one.
 
-After adding something, record it: `SOMTUM_RECORD=1 scripts/test tests/test_compatibility.py`.
+After adding something, record it: `SOMTUM_RECORD=1 scripts/test -k compatibility`.
 """
 
 import inspect
@@ -8,7 +8,6 @@ import json
 import os
 import runpy
 import shutil
-from pathlib import Path
 
 import pytest
 from support import ROOT
@@ -16,11 +15,11 @@ from support.mcp_client import McpClient
 from support.user import SOMTUM
 
 import somtum
-from somtum.config.keys import KEYS
-from somtum.hooks.handling import HOOKS
-from somtum.web import api, original_api
+from somtum.core.config.keys import KEYS
+from somtum.hooks.dispatcher import HOOKS
+from somtum.server.web import legacy_routes, routes
 
-FIXTURES = Path(__file__).with_name("fixtures")
+FIXTURES = ROOT / "tests/fixtures"
 RECORDING = bool(os.environ.get("SOMTUM_RECORD"))
 GENERATOR = runpy.run_path(str(ROOT / "scripts/generate.py"))
 
@@ -45,7 +44,9 @@ def shape(value, path):
 
 def test_commands_flags_hooks_settings_and_routes():
     lines = [f"hook {name}" for name in HOOKS] + [f"setting {name}" for name in KEYS]
-    lines += [f"route {method} {path}" for method, path, _ in (*api.ROUTES, *original_api.ROUTES)]
+    lines += [
+        f"route {method} {path}" for method, path, _ in (*routes.ROUTES, *legacy_routes.ROUTES)
+    ]
     for name, command in GENERATOR["commands"]():
         assert command.help and f"Example: {name}" in command.epilog
         lines += [

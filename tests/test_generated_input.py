@@ -7,21 +7,22 @@ from contextlib import suppress
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from somtum import failures, front_matter, text
-from somtum.cache import questions, rewording
-from somtum.capture import prose, reading
-from somtum.capture.setting import Setting
-from somtum.errors import SomtumError
-from somtum.exchange import json_records, records
-from somtum.hooks.handling import HOOKS, handle
-from somtum.memory import Memory
-from somtum.opening import opened, project_at
-from somtum.project import canonical
-from somtum.recall import frame
+from somtum.app.ingest import pipeline
+from somtum.app.lifecycle import opened, project_at
+from somtum.capture.turn_context import Setting
+from somtum.core.errors import SomtumError
+from somtum.core.memory import Memory
+from somtum.core.project import canonical
+from somtum.core.text import error_lines, front_matter, prose, strings
+from somtum.hooks.dispatcher import HOOKS, handle
+from somtum.journal import warm_start
+from somtum.recall import context_block
+from somtum.recall.cache import eligibility, equivalence
 from somtum.recall.ranking import Hit
-from somtum.store import copies, memories
-from somtum.warmstart import brief
-from somtum.web import markdown
+from somtum.server.web import markdown
+from somtum.store import memory_reader
+from somtum.store.markdown import copies
+from somtum.transfer import json_reader, records
 
 with_user = settings(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
@@ -137,13 +138,13 @@ def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines,
     with opened(project_at()) as workspace:
         for part in (content[:cut], content):
             file.write_bytes(part)
-            reading.capture_file(Setting(workspace), str(file))
-        brief.save(workspace, str(file), "window")
+            pipeline.capture_file(Setting(workspace), str(file))
+        warm_start.save(workspace, str(file), "window")
         workspace.store.run("DELETE FROM transcripts")
-        assert reading.capture_file(Setting(workspace), str(file)).added == 0
+        assert pipeline.capture_file(Setting(workspace), str(file)).added == 0
         assert all(
-            0 < text.units(memory.title) <= 80
-            for memory in memories.newest(workspace.store, memories.Filter(), 20)
+            0 < strings.units(memory.title) <= 80
+            for memory in memory_reader.newest(workspace.store, memory_reader.Filter(), 20)
         )
 
 
@@ -189,14 +190,16 @@ RECORD = roughly(
 )
 def test_any_file_gives_records_or_a_named_problem(content, encoding, junk):
     with suppress(SomtumError):
-        for found in json_records.read(
+        for found in json_reader.read(
             io.BufferedReader(io.BytesIO(content.encode(encoding) + junk))
         ):
-            memory = records.to_memory(records.checked(found.record), text.well_formed)[0]
-            assert text.as_json(memory.fields()).encode() and 0 < text.units(memory.title) <= 80
+            memory = records.to_memory(records.checked(found.record), strings.well_formed)[0]
+            assert (
+                strings.as_json(memory.fields()).encode() and 0 < strings.units(memory.title) <= 80
+            )
 
 
-@given(TEXT.map(text.well_formed), TEXT.map(text.well_formed))
+@given(TEXT.map(strings.well_formed), TEXT.map(strings.well_formed))
 def test_any_memory_stays_inside_its_copy_and_its_frame(one, other):
     memory = Memory(
         id=one or "x",
@@ -214,20 +217,21 @@ def test_any_memory_stays_inside_its_copy_and_its_frame(one, other):
         [other],
         one or None,
     )
-    framed = frame.of_hits([Hit(memory=memory)], 1_500)[0]
-    assert framed.count("</somtum-memory>") == 1 and framed == text.printable(framed)
+    framed = context_block.of_hits([Hit(memory=memory)], 1_500)[0]
+    assert framed.count("</somtum-memory>") == 1 and framed == strings.printable(framed)
 
 
-@given(TEXT.map(text.well_formed), st.integers(2, 200))
+@given(TEXT.map(strings.well_formed), st.integers(2, 200))
 def test_the_small_parsers_keep_their_bounds(words, limit):
     assert (
-        text.units(text.shorten(words, limit)) <= limit and len(prose.gist(words, limit)) <= limit
+        strings.units(strings.shorten(words, limit)) <= limit
+        and len(prose.gist(words, limit)) <= limit
     )
-    assert "\n" not in failures.error_line(words) + failures.signature(words)
+    assert "\n" not in error_lines.error_line(words) + error_lines.signature(words)
     assert (
-        rewording.asks_the_same(words, words)
-        and rewording.gist(words)
-        and questions.stands_alone(words) in (True, False)
+        equivalence.asks_the_same(words, words)
+        and equivalence.gist(words)
+        and eligibility.stands_alone(words) in (True, False)
     )
     assert front_matter.split(f"---\nname: x\n---\n{words}") == ({"name": "x"}, words.strip())
     assert canonical(f"git@example.com:{words}").startswith("https://")

@@ -8,9 +8,9 @@ __all__ = ["Memory", "Somtum", "SomtumError", "open"]
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from somtum.errors import SomtumError
+    from somtum.core.errors import SomtumError
+    from somtum.core.memory import Memory
     from somtum.library import Somtum, open
-    from somtum.memory import Memory
 else:
 
     def __getattr__(name):

@@ -6,15 +6,15 @@ import sys
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        from somtum.hooks.command import run
+        from somtum.hooks.stdio import run
 
         run(arguments[1] if len(arguments) > 1 else "")
     elif arguments == ["mcp"]:
-        from somtum.mcp.serving import serve
+        from somtum.server.mcp.startup import serve
 
         serve()
     else:
-        from somtum.cli import run_command
+        from somtum.cli.main import run_command
 
         run_command(arguments)
 

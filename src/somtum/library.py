@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from somtum import manage, searching
-from somtum.capture import backfill
-from somtum.errors import SomtumError
-from somtum.memory import Memory, checked_kind
-from somtum.opening import project_at
-from somtum.store.memories import Filter
-from somtum.working import working_on
+from somtum.app import memories, search
+from somtum.app.ingest import backfill
+from somtum.app.lifecycle import project_at
+from somtum.app.service import working_on
+from somtum.core.errors import SomtumError
+from somtum.core.memory import Memory, checked_kind
+from somtum.store.memory_reader import Filter
 
 __all__ = ["Memory", "Somtum", "SomtumError", "open"]
 
@@ -46,7 +46,7 @@ class Somtum:
         """Store a memory, redacted. With `scope="global"` it holds in every project."""
         files, tags = ([given] if isinstance(given, str) else given for given in (files, tags))
         with working_on(self._project) as workspace:
-            return manage.remember(
+            return memories.remember(
                 workspace,
                 text,
                 title=title,
@@ -68,14 +68,12 @@ class Somtum:
         """The best matches among this project's and the global memories, best first."""
         wanted = Filter("kept", kind=kind and checked_kind(kind))
         with working_on(self._project) as workspace:
-            return [
-                hit.memory for hit in searching.find(workspace, query, k, strategy, wanted).hits
-            ]
+            return [hit.memory for hit in search.find(workspace, query, k, strategy, wanted).hits]
 
     def forget(self, id: str) -> bool:
         """Forget a memory by its id or a unique part of it. False if it already was forgotten."""
         with working_on(self._project) as workspace:
-            return manage.forget(workspace, manage.find(workspace, id))
+            return memories.forget(workspace, memories.find(workspace, id))
 
     def capture(self, transcript: str | os.PathLike[str]) -> int:
         """Capture a transcript into this project. Returns the number of new memories."""

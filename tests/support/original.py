@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from somtum.store import original_schema
+from somtum.store.schema import legacy
 
 
 def write_store(path, project_id, titles, version=7):
@@ -13,9 +13,7 @@ def write_store(path, project_id, titles, version=7):
             "CREATE TABLE schema_migrations (version INTEGER PRIMARY KEY,"
             " name TEXT NOT NULL, applied_at INTEGER NOT NULL)"
         )
-        for number, (name, statements) in enumerate(
-            list(original_schema.VERSIONS.items())[:version], 1
-        ):
+        for number, (name, statements) in enumerate(list(legacy.VERSIONS.items())[:version], 1):
             for statement in statements:
                 db.execute(statement)
             db.execute("INSERT INTO schema_migrations VALUES (?, ?, 1)", (number, name))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from somtum.project import locate
+from somtum.core.project import locate
 from support.conversation import Conversation
 
 SOMTUM = str(Path(sys.executable).with_name("somtum"))

@@ -1,1 +1,1 @@
-"""What Somtum knows about each coding agent: its transcripts and its settings."""
+"""What Somtum knows about each coding agent, one folder for each."""

@@ -7,14 +7,15 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from somtum.agents import claude_settings, codex_transcript
-from somtum.agents.claude_settings import slug
-from somtum.agents.claude_transcript import ClaudeReader
-from somtum.agents.codex_transcript import CodexReader
-from somtum.agents.records import Records, object_at, text_at
-from somtum.agents.turn import Reader, Turn
-from somtum.errors import SomtumError
-from somtum.project import Project, below, is_id, locate
+from somtum.agents.claude_code import paths
+from somtum.agents.claude_code.paths import slug
+from somtum.agents.claude_code.transcript import ClaudeReader
+from somtum.agents.codex import transcript
+from somtum.agents.codex.transcript import CodexReader
+from somtum.agents.jsonl import Records, object_at, text_at
+from somtum.core.errors import SomtumError
+from somtum.core.project import Project, below, is_id, locate
+from somtum.core.turn import Reader, Turn
 
 _RECORDS_SEARCHED = 200
 
@@ -73,12 +74,12 @@ def _belongs(project: Project, folder: str) -> bool:
 
 def of_claude(project: Project) -> Iterator[Path]:
     # A folder's name is lossy, and a worktree may lie anywhere, so the records' own `cwd` decides.
-    for folder in Path(claude_settings.config_folder(), "projects").glob("*"):
-        paths = sorted(folder.glob("*.jsonl"))
-        paths = [path for path in paths if not path.name.startswith("agent-")]
+    for folder in Path(paths.config_folder(), "projects").glob("*"):
+        found = sorted(folder.glob("*.jsonl"))
+        found = [path for path in found if not path.name.startswith("agent-")]
         named_alike = folder.name.startswith(slug(project.main_root)[:200])
-        if named_alike or any(_belongs(project, _started_in(path)) for path in paths[:2]):
-            for path in paths:
+        if named_alike or any(_belongs(project, _started_in(path)) for path in found[:2]):
+            for path in found:
                 started_in = _started_in(path)
                 moved_here = folder.name == slug(project.root) and not os.path.isdir(started_in)
                 if moved_here or _belongs(project, started_in):
@@ -87,7 +88,7 @@ def of_claude(project: Project) -> Iterator[Path]:
 
 def of_codex(project: Project) -> Iterator[Path]:
     belongs = cache(partial(_belongs, project))
-    rollouts = Path(codex_transcript.config_folder(), "sessions").rglob("*.jsonl")
+    rollouts = Path(transcript.config_folder(), "sessions").rglob("*.jsonl")
     return (path for path in rollouts if belongs(_started_in(path)))
 
 
@@ -105,6 +106,6 @@ def past(project: Project, agent: str = "all") -> list[Path]:
 def of_session(session_id: str) -> str | None:
     if not is_id(session_id):
         return None
-    found = Path(claude_settings.config_folder(), "projects").glob(f"*/{session_id}.jsonl")
-    rollouts = Path(codex_transcript.config_folder(), "sessions").rglob(f"*{session_id}.jsonl")
+    found = Path(paths.config_folder(), "projects").glob(f"*/{session_id}.jsonl")
+    rollouts = Path(transcript.config_folder(), "sessions").rglob(f"*{session_id}.jsonl")
     return next(map(str, chain(found, rollouts)), None)

@@ -3,10 +3,9 @@
 import re
 from itertools import islice
 
-from somtum import terms, text
-from somtum.capture import intent, prose
-from somtum.memory import TITLE_UNITS
-from somtum.vocabulary import COMMON_WORDS
+from somtum.core.memory import TITLE_UNITS
+from somtum.core.text import intent, prose, strings, tokenizer
+from somtum.core.text.stopwords import COMMON_WORDS
 
 _ABOUT_THE_TALK = re.compile(
     r"(?i)(?:i|you|your|we|looking at|looks like|based on|however|but|or|and|now|have a look|look at"
@@ -41,7 +40,7 @@ def _fitted(sentence: str) -> str:
         sentence[:400].replace("`", ""),
     )
     sentence = sentence.rstrip(".:!。： ").removesuffix(" including")
-    if text.units(sentence) > TITLE_UNITS:
+    if strings.units(sentence) > TITLE_UNITS:
         # A whole first clause reads better than a sentence cut short.
         ends = _CLAUSE_END.finditer(sentence[: TITLE_UNITS + 2])
         clauses = [
@@ -49,12 +48,12 @@ def _fitted(sentence: str) -> str:
         ]
         whole = [clause for clause in clauses if clause.count("(") == clause.count(")")]
         sentence = whole[-1].rstrip(",") if whole else sentence
-    return text.shorten(sentence, TITLE_UNITS)
+    return strings.shorten(sentence, TITLE_UNITS)
 
 
 def _worth(title: str) -> float:
     """How much a title tells someone who was not there."""
-    words = set(terms.topic_words(title))
+    words = set(tokenizer.topic_words(title))
     scale = 1 if title.isascii() else 0.6
     specific = len(words - COMMON_WORDS) + 0.4 * len(words & COMMON_WORDS)
     vague = 2.5 * intent.leans_on_conversation(title.partition(". ")[0]) + 2 * bool(
@@ -93,7 +92,7 @@ def choose(ask: str, answer: str, *, favour_ask: float) -> str:
     scored = [
         (_worth(title) + bonus, title)
         for title, bonus in candidates
-        if terms.topic_words(title) and title not in rules
+        if tokenizer.topic_words(title) and title not in rules
     ]
     return max(scored, key=lambda each: each[0], default=(0, ""))[1]
 
@@ -101,4 +100,4 @@ def choose(ask: str, answer: str, *, favour_ask: float) -> str:
 def about(title: str, file: str) -> str:
     """Name the subject of a title such as "What are its risks?"."""
     subject = f" ({file.rpartition('/')[2][:40]})"
-    return text.shorten(title, TITLE_UNITS - text.units(subject)) + subject
+    return strings.shorten(title, TITLE_UNITS - strings.units(subject)) + subject

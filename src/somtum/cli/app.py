@@ -7,10 +7,10 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 import somtum
+from somtum.app.lifecycle import project_at
+from somtum.app.service import working_on
 from somtum.cli import output
-from somtum.opening import project_at
-from somtum.working import working_on
-from somtum.workspace import Workspace
+from somtum.store.workspace import Workspace
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

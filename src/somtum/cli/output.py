@@ -8,27 +8,27 @@ from typing import BinaryIO
 
 import typer
 
-from somtum import text
-from somtum.errors import SomtumError
+from somtum.core.errors import SomtumError
+from somtum.core.text import strings
 
 _KIND_COLOURS = {"decision": "magenta", "learning": "blue", "bugfix": "red", "command": "green"}
 
 
 def say(message: str = "", colour: str | None = None, bold: bool = False) -> None:
-    typer.secho(text.printable(message), fg=colour, bold=bold or None)
+    typer.secho(strings.printable(message), fg=colour, bold=bold or None)
 
 
 def note(message: str) -> None:
     """For the person, not for a pipe."""
-    typer.echo(text.printable(message), err=True)
+    typer.echo(strings.printable(message), err=True)
 
 
 def warn(message: str) -> None:
-    typer.secho(f"somtum: {text.printable(message)}", fg="yellow", err=True)
+    typer.secho(f"somtum: {strings.printable(message)}", fg="yellow", err=True)
 
 
 def as_json(value: object, pretty: bool = True) -> None:
-    print(text.as_json(value, indent=2 if pretty else None))
+    print(strings.as_json(value, indent=2 if pretty else None))
 
 
 def result(wants_json: bool, value: object, message: str) -> None:
@@ -42,7 +42,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], wide: str = ""
     """The column named `wide` wraps. In a pipe, a row is one line with tabs between."""
     if not sys.stdout.isatty():
         for row in rows:
-            print("\t".join(text.one_line(part) for cell in row for part in cell.split("\n")))
+            print("\t".join(strings.one_line(part) for cell in row for part in cell.split("\n")))
         return
     from rich.console import Console
     from rich.table import Table
@@ -54,7 +54,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], wide: str = ""
     for row in rows:
         cells = []
         for heading, cell in zip(headings, row, strict=True):
-            first, _, rest = text.printable(cell).partition("\n")
+            first, _, rest = strings.printable(cell).partition("\n")
             colour = {"id": "cyan", "kind": _KIND_COLOURS.get(cell, "")}.get(heading, "")
             cells.append(Text.assemble((first, colour), (rest and f"\n{rest}", "dim")))
         grid.add_row(*cells)

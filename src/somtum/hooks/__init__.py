@@ -1,1 +1,1 @@
-"""The hook door: one handler for every event, behind two transports."""
+"""Answering one hook event, quickly."""

@@ -5,17 +5,17 @@ from __future__ import annotations
 import json
 import os
 
-from somtum.errors import SomtumError
-from somtum.project import is_id, locate
-from somtum.record import Record
-from somtum.text import well_formed
+from somtum.core.errors import SomtumError
+from somtum.core.light_dataclass import Record
+from somtum.core.project import is_id, locate
+from somtum.core.text.strings import well_formed
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from somtum.project import Project
-    from somtum.recall.meaning import Meaning
+    from somtum.core.project import Project
+    from somtum.recall.embedding.vector_index import Meaning
 
 PAYLOAD_BYTES = 32 * 2**20
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from math import exp, log
 
-from somtum import terms
+from somtum.core.text import tokenizer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _by_words_and_meaning(query: Query, hit: Hit, cosine: float) -> float:
 def _names_an_identifier(query: Query, hit: Hit) -> bool:
     """A terse prompt has too few words to add up, but a name from the code is enough."""
     terse = len(query.text.split(None, _TERSE_WORDS)) <= _TERSE_WORDS
-    return terse and not terms.identifiers(query.text).isdisjoint(hit.matched)
+    return terse and not tokenizer.identifiers(query.text).isdisjoint(hit.matched)
 
 
 def of(query: Query, hit: Hit) -> float:

@@ -7,9 +7,9 @@ from functools import cached_property
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from somtum.git.history import History
-    from somtum.memory import Memory
-    from somtum.project import Project
+    from somtum.core.git.history import History
+    from somtum.core.memory import Memory
+    from somtum.core.project import Project
 
 _REMOVED = "its files have been removed"
 _REWRITTEN = "may be outdated: its code has since been rewritten"
@@ -27,7 +27,7 @@ class Freshness:
 
     @cached_property
     def history(self) -> History:
-        from somtum.git.history import History
+        from somtum.core.git.history import History
 
         return History(self.project, self.patience)
 
@@ -77,7 +77,7 @@ class Freshness:
 
     def _surviving(self, memory: Memory, file: str) -> float | None:
         """The share of a file's anchored lines that remain; -1 if it is gone, None if unknown."""
-        from somtum import anchors
+        from somtum.core import anchors
 
         anchor = (memory.anchors or {}).get(file) or {"lines": [], "seen": False}
         path = os.path.join(self.project.root, file)

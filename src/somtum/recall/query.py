@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from math import log
 
-from somtum import terms
-from somtum.store import keywords
-from somtum.store.stems import stems
-from somtum.vocabulary import COMMON_WORDS, is_common_gram
+from somtum.core.text import tokenizer
+from somtum.core.text.stemmer import stems
+from somtum.core.text.stopwords import COMMON_WORDS, is_common_gram
+from somtum.store.index import keywords
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def excerpt(text: str) -> str:
 
 def _usual_share(word: str) -> float:
     """The share of ordinary texts that hold a word."""
-    if terms.gram_size(word[0]):
+    if tokenizer.gram_size(word[0]):
         return _EVERYWHERE if is_common_gram(word) else _UNSPACED
     return _COMMON if word in COMMON_WORDS or (len(word) < 3 and word.isascii()) else _RARE
 
@@ -40,10 +40,12 @@ class Query:
 
     def __init__(self, text: str, stores: Sequence[Store]) -> None:
         self.text = text = excerpt(text)
-        bare = terms.without_particles(text)
-        words = terms.words(bare) or terms.words(text, function_words=True)
+        bare = tokenizer.without_particles(text)
+        words = tokenizer.words(bare) or tokenizer.words(text, function_words=True)
         grams = (
-            [] if text.isascii() else [size for word in words if (size := terms.gram_size(word[0]))]
+            []
+            if text.isascii()
+            else [size for word in words if (size := tokenizer.gram_size(word[0]))]
         )
         # The share of the words that are in a script without spaces, and how those were cut.
         self.unspaced, self.gram_size = len(grams) / max(len(words), 1), max(grams, default=0)
@@ -56,7 +58,7 @@ class Query:
 
         # A word shorter than its script's grams is found at the start of one.
         self.term_of = {
-            word: stem + "*" if len(word) < terms.gram_size(word[0]) else stem
+            word: stem + "*" if len(word) < tokenizer.gram_size(word[0]) else stem
             for word, stem in stems(words).items()
         }
         self.word_of = {term: word for word, term in self.term_of.items()}
@@ -64,7 +66,7 @@ class Query:
         for store in stores:
             for term, docs in keywords.counts(store, list(self.word_of)):
                 self.held_by[term] += docs
-        weights = self._weights(words, terms.words(bare.partition("\n")[0]))
+        weights = self._weights(words, tokenizer.words(bare.partition("\n")[0]))
         strongest = sorted(weights, key=weights.__getitem__, reverse=True)
         most = _MOST_TERMS if self.is_latin else 2 * _MOST_TERMS
         # What a memory that said everything in the text would score.

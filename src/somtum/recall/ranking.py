@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from somtum.memory import Memory
-from somtum.record import Record
-from somtum.store import keywords, memories
+from somtum.core.light_dataclass import Record
+from somtum.core.memory import Memory
+from somtum.store import memory_reader
+from somtum.store.index import keywords
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from somtum.recall.meaning import Closeness, Meaning
+    from somtum.recall.embedding.vector_index import Closeness, Meaning
     from somtum.recall.query import Query
     from somtum.store.database import Store
-    from somtum.store.keywords import Indexed
-    from somtum.store.memories import Filter
+    from somtum.store.index.keywords import Indexed
+    from somtum.store.memory_reader import Filter
 
 _K1, _B = 1.2, 0.75
 _FEWEST_CANDIDATES = 30
@@ -69,7 +70,7 @@ def _candidates(
         if others and len(docs) < limit:
             docs = keywords.best(store, required + others, [], wanted, limit)
     if near:
-        docs += near.nearest(limit, memories.docs(store, wanted) if wanted.narrows else None)
+        docs += near.nearest(limit, memory_reader.docs(store, wanted) if wanted.narrows else None)
     return docs
 
 
@@ -100,7 +101,7 @@ def rank(
     found.sort(key=lambda each: (each[0].score, each[2]), reverse=True)
     del found[limit:]
     loaded = {
-        store: memories.by_doc(store, [doc for _, holder, doc, _ in found if holder is store])
+        store: memory_reader.by_doc(store, [doc for _, holder, doc, _ in found if holder is store])
         for store in stores
     }
     return [

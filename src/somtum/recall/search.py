@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from somtum import text
-from somtum.config.keys import STRATEGIES
-from somtum.errors import SomtumError
-from somtum.recall import packages
+from somtum.core.config.keys import STRATEGIES
+from somtum.core.errors import SomtumError
+from somtum.core.text import strings
+from somtum.core.text.tokenizer import gram_size
+from somtum.recall import monorepo
 from somtum.recall.freshness import Freshness
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
-from somtum.store.memories import Filter
-from somtum.terms import gram_size
-from somtum.workspace import Workspace
+from somtum.store.memory_reader import Filter
+from somtum.store.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from somtum.recall.meaning import Meaning
+    from somtum.recall.embedding.vector_index import Meaning
 
 MOST_RESULTS = 1_000
 # Unrelated texts seldom come closer than this.
@@ -60,7 +60,7 @@ def search(
         raise SomtumError("The number of results must be 1 or more.")
     strategy = "bm25" if meaning is None else "hybrid" if requested == "index" else requested
     stores = [workspace.store, workspace.global_store]
-    query, wanted = Query(text.well_formed(words), stores), wanted or Filter("kept")
+    query, wanted = Query(strings.well_formed(words), stores), wanted or Filter("kept")
     if not query.word_of:
         hits = []
     elif strategy == "embeddings":
@@ -68,7 +68,7 @@ def search(
     else:
         by_meaning = strategy == "hybrid" and query.is_latin
         hits = rank(stores, query, wanted, 2 * limit + 10, meaning if by_meaning else None)
-    hits = packages.own_first(
+    hits = monorepo.own_first(
         workspace.project, [hit for hit in hits if _is_a_match(query, hit, strategy)]
     )
     hits = sorted(hits[:limit], key=lambda hit: not hit.memory.live)

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from somtum import home
+from somtum.core import home
 from somtum.store.database import Store
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from somtum.errors import BusyError, DamagedStoreError, NewerStoreError, SomtumError
+from somtum.core.errors import BusyError, DamagedStoreError, NewerStoreError, SomtumError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
 FORMAT = 1
@@ -18,7 +18,10 @@ PATIENCE = 30.0
 
 
 class Store:
-    def __init__(self, path: str, project_id: str, patience: float = PATIENCE) -> None:
+    def __init__(
+        self, path: str, project_id: str, patience: float, before_commit: Callable[[Store], None]
+    ) -> None:
+        self.before_commit = before_commit
         self.path, self.project_id = path, project_id
         self.folder = os.path.dirname(path)
         self.db = sqlite3.connect(path, timeout=patience, isolation_level=None)
@@ -105,9 +108,7 @@ class Transaction:
             return
         try:
             if not failure:
-                from somtum.store import indexing
-
-                indexing.catch_up(self.store)
+                self.store.before_commit(self.store)
                 self.store.db.commit()
         finally:
             self.store.db.rollback()

@@ -1,0 +1,94 @@
+"""Our entries under `hooks`, which Claude Code and Codex lay out alike."""
+
+from typing import Any, NamedTuple
+
+from somtum.agents import launcher
+from somtum.agents.settings_file import SettingsFile
+
+SERVER = "somtum"
+HOOK_TOOL = "hook"
+
+
+class Wire(NamedTuple):
+    event: str
+    hook: str
+    matcher: str = ""
+    # The payload fields that a resident call needs. Without any, it is always a command.
+    fields: tuple[str, ...] = ()
+    timeout: int = 5
+
+    def as_command(self, command: str = "") -> dict[str, Any]:
+        return {
+            "type": "command",
+            "command": command or launcher.hook_command(self.hook),
+            "timeout": self.timeout,
+        }
+
+    def as_resident(self, server: str = SERVER) -> dict[str, Any]:
+        fields = ("hook_event_name", "session_id", "agent_id", "cwd", *self.fields)
+        given = {"hook": self.hook, **{field: f"${{{field}}}" for field in fields}}
+        return {
+            "type": "mcp_tool",
+            "server": server,
+            "tool": HOOK_TOOL,
+            "input": given,
+            "timeout": 10,
+        }
+
+    def group(self, entry: dict[str, Any]) -> dict[str, Any]:
+        return {**({"matcher": self.matcher} if self.matcher else {}), "hooks": [entry]}
+
+
+def is_ours(entry: object) -> bool:
+    if not isinstance(entry, dict):
+        return False
+    if entry.get("type") == "mcp_tool":
+        return entry.get("server") == SERVER and entry.get("tool") == HOOK_TOOL
+    return launcher.is_our_command(str(entry.get("command")))
+
+
+def _entries(group: object) -> list[Any]:
+    entries = group.get("hooks") if isinstance(group, dict) else None
+    return entries if isinstance(entries, list) else []
+
+
+def ours(values: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
+    """Each of our entries in a settings file, with its event."""
+    hooks = values.get("hooks")
+    return [
+        (event, entry)
+        for event, groups in (hooks.items() if isinstance(hooks, dict) else ())
+        for group in (groups if isinstance(groups, list) else ())
+        for entry in _entries(group)
+        if is_ours(entry)
+    ]
+
+
+def remove(file: SettingsFile) -> None:
+    """Take our entries out, and whatever held nothing else."""
+    events = {event for event, _ in ours(file.values)}
+    for event in events:
+        groups = file.values["hooks"][event]
+        for at, group in reversed(list(enumerate(groups))):
+            if any(map(is_ours, _entries(group))):
+                group["hooks"] = [entry for entry in group["hooks"] if not is_ours(entry)]
+                if not group["hooks"]:
+                    del groups[at]
+        if not groups:
+            del file.values["hooks"][event]
+    if events and not file.values["hooks"]:
+        del file.values["hooks"]
+
+
+def put(file: SettingsFile, wanted: list[tuple[Wire, dict[str, Any]]]) -> None:
+    present = ours(file.values)
+    if len(present) == len(wanted) and all(
+        (wire.event, entry) in present for wire, entry in wanted
+    ):
+        return
+    remove(file)
+    for wire, entry in wanted:
+        groups = file.section("hooks").setdefault(wire.event, [])
+        if not isinstance(groups, list):
+            raise file.misshapen(f"hooks.{wire.event} must be a list")
+        groups.append(wire.group(entry))

@@ -1,0 +1,1 @@
+"""Use cases: one function for each thing that a user can ask, shared by every interface."""

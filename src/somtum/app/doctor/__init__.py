@@ -1,0 +1,1 @@
+"""Checking an installation, and repairing what can be repaired."""

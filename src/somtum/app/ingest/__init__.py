@@ -1,0 +1,1 @@
+"""Reading transcripts and handing their turns to the features that keep them."""

@@ -1,0 +1,90 @@
+"""Keeping the model loaded while it is of use. Asking for it never waits."""
+
+import ctypes
+import gc
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import TYPE_CHECKING
+
+from somtum.app.lifecycle import embed_soon
+from somtum.core import home, job_queue
+from somtum.core.errors import SomtumError
+from somtum.core.project import Project
+from somtum.recall.embedding import model_files
+from somtum.recall.embedding.model_files import ModelFiles
+from somtum.store.database import Store
+from somtum.store.workspace import Workspace
+
+if TYPE_CHECKING:
+    from somtum.recall.embedding.vector_index import Meaning
+
+IDLE_SECONDS = 1_800
+_RETRY_SECONDS = 60
+
+
+class Residence:
+    def __init__(self, project: Project, clock: Callable[[], float] = time.monotonic) -> None:
+        self.project, self.clock = project, clock
+        self.connections: dict[str, Store] = {}
+        self._meaning: Meaning | None = None
+        self._loader: threading.Thread | None = None
+        self._used_at = clock()
+        self._failed_at = float("-inf")
+
+    def meaning(self, workspace: Workspace) -> "Meaning | None":
+        """The model if it is loaded. If not, and there is one to load, loading begins."""
+        self._used_at = self.clock()
+        files = model_files.at_hand(workspace.settings)
+        if self._meaning and self._meaning.model.files != files:
+            self._meaning = None
+        is_loading = self._loader and self._loader.is_alive()
+        if (
+            files
+            and not self._meaning
+            and not is_loading
+            and self._used_at - self._failed_at > _RETRY_SECONDS
+        ):
+            self._loader = threading.Thread(target=self._load, args=(files,), daemon=True)
+            self._loader.start()
+        return self._meaning
+
+    def _load(self, files: ModelFiles) -> None:
+        try:
+            from somtum.recall.embedding.onnx_model import Model
+            from somtum.recall.embedding.vector_index import Meaning
+
+            meaning = Meaning(Model(files))
+        except (SomtumError, ImportError) as error:
+            self._failed_at = self.clock()
+            home.log("mcp", f"WARN: ranking by keywords alone: {error}")
+            return
+        # A store in trouble is reported by the hooks; the model is of use regardless.
+        with suppress(Exception), closing(Workspace(self.project, 1)) as workspace:
+            stores = workspace.ready_stores()
+            for store in stores:
+                meaning.load(store)
+            if len(stores) == 2 and embed_soon(workspace):
+                job_queue.start_worker()
+        _return_freed_memory()
+        self._meaning = meaning
+
+    def finish_loading(self, patience: float) -> None:
+        if self._loader:
+            self._loader.join(patience)
+
+    def release_if_idle(self) -> None:
+        # On Windows an open database cannot be removed or replaced, so none stays open for long.
+        while self.connections:
+            self.connections.popitem()[1].close()
+        if self._meaning and self.clock() - self._used_at > IDLE_SECONDS:
+            self._meaning = None
+            gc.collect()
+        _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps freed pages until asked. Other C libraries have no such call."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).malloc_trim(0)

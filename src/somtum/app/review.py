@@ -1,0 +1,56 @@
+"""What a user may want to look over: outdated memories, and rules worth pinning."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from somtum.app import memories
+from somtum.core.memory import Memory
+from somtum.core.text import intent
+from somtum.recall.freshness import Freshness
+from somtum.store import memory_reader
+from somtum.store.workspace import Workspace
+
+
+@dataclass
+class Suggestion:
+    memory: Memory
+    action: Literal["forget", "pin"]
+    reason: str
+
+
+def is_rule(memory: Memory) -> bool:
+    return memory.kind == "decision" and bool(
+        intent.directives(f"{memory.title}\n{memory.body[:2000]}", lasting_only=True)
+    )
+
+
+def suggestions(workspace: Workspace) -> Iterator[Suggestion]:
+    freshness = Freshness(workspace.project, patience=60)
+    declined = set(workspace.store.noted("declined_pins", "").split("\n"))
+    for memory in memory_reader.newest(workspace.store, memory_reader.Filter()):
+        if decay := freshness.decay(memory):
+            yield Suggestion(memory, "forget", decay)
+        elif (
+            not memory.pinned
+            and not memory.author
+            and memory.id not in declined
+            and is_rule(memory)
+        ):
+            yield Suggestion(memory, "pin", "a rule: pinned, it would be told at each start")
+
+
+def accept(workspace: Workspace, suggestion: Suggestion) -> None:
+    if suggestion.action == "forget":
+        memories.forget(workspace, suggestion.memory)
+    else:
+        memories.pin(workspace, suggestion.memory)
+
+
+def decline(workspace: Workspace, suggestion: Suggestion) -> None:
+    """Keep the memory as it is, and do not ask again."""
+    if suggestion.action == "forget":
+        memories.vouch_for(workspace, suggestion.memory)
+    else:
+        store = workspace.store
+        store.note("declined_pins", f"{store.noted('declined_pins', '')}\n{suggestion.memory.id}")

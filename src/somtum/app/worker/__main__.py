@@ -1,0 +1,3 @@
+from somtum.app.worker.runner import drain
+
+drain()

@@ -1,0 +1,179 @@
+"""Sending queued turns to the model, a batch at a time, under the daily cap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from somtum.capture.distill import backends, budget, prompt
+from somtum.capture.distill.backends import Backend, BackendError
+from somtum.capture.distill.prompt import Note
+from somtum.core import home, notices
+from somtum.core.ids import derived_id
+from somtum.core.locks import locked
+from somtum.core.memory import Memory, admitted
+from somtum.core.text import strings
+from somtum.store import activity_log, distill_queue, memory_reader, memory_writer
+from somtum.store.distill_queue import Queued
+from somtum.store.workspace import Workspace
+
+# After this many unusable replies a turn waits for `somtum distill`, so it cannot burn tokens.
+UNATTENDED_ATTEMPTS = 3
+_BATCH_TOKENS = 6_000
+_BATCH_TURNS = 8
+_TOPIC = "distillation"
+
+
+@dataclass
+class Progress:
+    turns: int = 0
+    notes: int = 0
+    tokens: int = 0
+    # Why the queue is not being worked on any further, unless it is empty.
+    stopped: str = ""
+    failed: bool = False
+
+
+def most_cost(backend: Backend, turns: Sequence[Queued]) -> int:
+    """What is set aside before a call: half as much again as the estimate, and a full reply."""
+    one_request = (
+        backend.overhead
+        + strings.estimate_tokens(prompt.prompt(turns)) * 3 // 2
+        + prompt.OUTPUT_TOKENS
+    )
+    return backend.requests * one_request
+
+
+def next_batch(workspace: Workspace, queued: Sequence[Queued]) -> list[Queued]:
+    batch = list(
+        queued[: min(workspace.settings["extraction.max_observations_per_session"], _BATCH_TURNS)]
+    )
+    while len(batch) > 1 and strings.estimate_tokens(prompt.prompt(batch)) > _BATCH_TOKENS:
+        batch.pop()
+    return batch
+
+
+def _room(workspace: Workspace) -> int:
+    return int(workspace.settings["extraction.daily_token_cap"]) - budget.today()
+
+
+def _call(
+    workspace: Workspace, backend: Backend, batch: list[Queued], progress: Progress
+) -> list[Note] | None:
+    # Charged first and corrected after, so that a crash cannot hide what was spent.
+    budget.add(cost := most_cost(backend, batch))
+    tokens = cost
+    try:
+        # A pattern may have been added since the turn was queued.
+        turns = [turn._replace(text=workspace.redact(turn.text)) for turn in batch]
+        reply, counted = backend.call(prompt.prompt(turns), workspace.settings)
+        tokens = counted or cost
+    except BackendError as error:
+        tokens = cost if error.tokens is None else error.tokens
+        raise
+    finally:
+        budget.add(tokens - cost)
+        progress.tokens += tokens
+        if tokens:
+            activity_log.add_to_ledger(workspace.store, "extraction", tokens, None, home.now())
+    if (notes := prompt.notes_in(reply)) is None:
+        distill_queue.count_attempt(workspace.store, batch)
+        start = strings.shorten(workspace.redact(strings.one_line(reply)), 100)
+        progress.stopped = f"the reply held no notes: {start!r}"
+    return notes
+
+
+def _as_memory(note: Note, plain: Memory, number: int, workspace: Workspace) -> Memory:
+    # Recall by error needs the line as it was seen.
+    errors = [
+        line
+        for line in plain.body.split("\n")
+        if line.startswith("Error: ") and line[7:] not in note.body
+    ]
+    memory = plain.replace(
+        id=derived_id(plain.created_at, f"{plain.id} {plain.extent} {number}"),
+        kind=note.kind,
+        title=note.title,
+        body="\n".join([note.body, *errors]),
+        tags=note.tags[:8],
+        source="distilled",
+        **dict.fromkeys(("superseded_by", "revisions", "last_confirmed_at")),
+        extent=0,
+    )
+    return admitted(memory, workspace.redact)
+
+
+def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress: Progress) -> None:
+    store = workspace.store
+    with store.writing():
+        for number, turn in enumerate(batch, 1):
+            plain = memory_reader.get(store, turn.id)
+            if (
+                not distill_queue.finish(store, turn)
+                or not plain
+                or plain.deleted_at
+                or plain.edited_at
+            ):
+                continue
+            progress.turns += 1
+            # A note that names no turn is kept with the first, and replaces it only if it is alone.
+            own = [note for note in notes if note.turn == number]
+            strays = [note for note in notes if number == 1 and not 0 < note.turn <= len(batch)]
+            made = [_as_memory(note, plain, at, workspace) for at, note in enumerate(own + strays)]
+            progress.notes += sum(memory_writer.insert(store, memory) for memory in made)
+            if made and (own or len(batch) == 1) and not plain.pinned:
+                thinner = memory_reader.get(store, plain.superseded_by or "")
+                for older in [
+                    plain,
+                    *(
+                        [thinner]
+                        if thinner and thinner.source == "distilled" and not thinner.edited_at
+                        else []
+                    ),
+                ]:
+                    memory_writer.update(store, older, superseded_by=made[0].id)
+
+
+def _distil(workspace: Workspace, batch: list[Queued], progress: Progress) -> None:
+    backend, settings = backends.chosen(workspace.settings), workspace.settings
+    for _ in range(1 + min(settings["extraction.max_retries"], 5)):
+        while batch and most_cost(backend, batch) > _room(workspace):
+            batch.pop()
+        if not batch:
+            progress.stopped = (
+                progress.stopped or "today's cap is reached (extraction.daily_token_cap)"
+            )
+            return
+        notes = _call(workspace, backend, batch, progress)
+        progress.failed = notes is None
+        if notes is not None:
+            progress.stopped = ""
+            usable = [note for note in notes if workspace.redact(note.title).strip()]
+            _keep(
+                workspace,
+                batch,
+                usable[: settings["extraction.max_observations_per_session"]],
+                progress,
+            )
+            return
+
+
+def one_batch(
+    workspace: Workspace, progress: Progress, most_attempts: int, patience: float
+) -> bool:
+    """Whether there may be more to do."""
+    with locked(home.path("queue", ".distill.lock"), patience):
+        if not (queued := distill_queue.waiting(workspace.store, most_attempts, _BATCH_TURNS)):
+            if not distill_queue.count_waiting(workspace.store):
+                notices.withdraw(workspace.project, _TOPIC)
+            return False
+        try:
+            _distil(workspace, next_batch(workspace, queued), progress)
+        except BackendError as error:
+            progress.stopped, progress.failed = workspace.redact(str(error)), True
+    if progress.stopped:
+        waiting = strings.count(distill_queue.count_waiting(workspace.store), "turn")
+        notices.post(
+            workspace.project,
+            _TOPIC,
+            f"Distillation stopped: {progress.stopped}. Still queued: {waiting}; `somtum distill` tries again.",
+        )
+    return not progress.stopped

@@ -1,0 +1,130 @@
+"""Commands that export and import."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from typing import Annotated, Any
+
+import typer
+
+from somtum.app import lifecycle
+from somtum.cli import output
+from somtum.cli.app import AsJson, DryRun, command, here
+from somtum.core import home
+from somtum.core.errors import SomtumError
+from somtum.core.text import strings
+
+_ERRORS_SHOWN = 50
+
+
+class _Counted:
+    def __init__(self, records: Iterable[dict[str, Any]]) -> None:
+        self.records, self.count = records, 0
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for record in self.records:
+            self.count += 1
+            yield record
+
+
+@command("export", "export --format jsonl --output obs.jsonl")
+def export(
+    format_name: Annotated[
+        str | None, typer.Option("--format", help="json (the default), jsonl or markdown.")
+    ] = None,
+    file: Annotated[str, typer.Option("--output", "-o", help="A file, or - for stdout.")] = "-",
+    include_deleted: Annotated[
+        bool, typer.Option("--include-deleted", help="Forgotten ones too.")
+    ] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Every project, and the global memories.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
+) -> None:
+    """Write this project's memories out, with every field."""
+    from somtum.transfer import exporter as exporting
+
+    by_name = {".jsonl": "jsonl", ".md": "markdown"}.get(os.path.splitext(file)[1], "json")
+    formatted = exporting.formatter("json" if as_json else format_name or by_name)
+    with here() as workspace:
+        records = _Counted(
+            exporting.of_all_stores(workspace, include_deleted)
+            if everything
+            else exporting.of_store(workspace.store, include_deleted)
+        )
+        if file == "-":
+            sys.stdout.writelines(formatted(records))
+            return
+        file = os.path.expanduser(file)
+        if os.path.exists(file) and not os.path.isfile(file):
+            with open(file, "w", encoding="utf-8") as device:
+                device.writelines(formatted(records))
+        elif os.path.isdir(folder := os.path.dirname(os.path.realpath(file))):
+            home.write(os.path.realpath(file), formatted(records))
+        else:
+            raise SomtumError(f"There is no folder {folder}. Make it, or choose another file.")
+    output.note(f"Exported {strings.count(records.count)} to {file}")
+
+
+@command("import", "import obs.jsonl")
+def import_file(
+    file: Annotated[
+        str | None, typer.Argument(help="A JSON or JSONL export, or - for stdin.")
+    ] = None,
+    format_name: Annotated[
+        str | None, typer.Option("--format", help="json or jsonl. The content decides anyway.")
+    ] = None,
+    source_name: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            help="Another tool: claude-mem, auto-memory or mcp-memory. Its usual place is the default.",
+        ),
+    ] = None,
+    label: Annotated[
+        str | None, typer.Option("--project", help="claude-mem's name for this project.")
+    ] = None,
+    dry_run: DryRun = False,
+    as_json: AsJson = False,
+) -> None:
+    """Bring memories into this project. Importing twice adds nothing."""
+    from somtum.transfer import importer, json_reader
+    from somtum.transfer.sources import registry
+
+    if format_name not in (None, "json", "jsonl"):
+        raise SomtumError(f"{format_name!r} cannot be imported. Choose from: json, jsonl.")
+    if not file and not source_name:
+        raise SomtumError("Give the file to import, or - for stdin.")
+    with ExitStack() as stack:
+        if source_name:
+            found = registry.records_of(lifecycle.project_at(), source_name, file, label)
+            bar = output.progress("Importing", None)
+        else:
+            source = stack.enter_context(
+                open(0 if file == "-" else os.path.expanduser(file or ""), "rb")
+            )
+            found, bar = json_reader.read(source), output.reading_progress("Importing", source)
+        workspace = stack.enter_context(here())
+        with bar as advance:
+            done = importer.bring_in(workspace, found, dry_run, advance)
+        with output.progress("Writing Markdown copies", 0 if dry_run else done.imported) as advance:
+            lifecycle.settle(workspace, advance)
+    if as_json:
+        output.as_json({"imported": done.imported, "skipped": done.skipped, "errors": done.errors})
+    else:
+        output.say(
+            f"imported: {done.imported}, skipped: {done.skipped}"
+            + " (dry run: nothing was written)" * dry_run
+        )
+        for error in done.errors[:_ERRORS_SHOWN]:
+            output.warn(error)
+        if len(done.errors) > _ERRORS_SHOWN:
+            output.warn("There are more bad records; --json lists up to 1,000.")
+    for name, origin in done.elsewhere.items():
+        if not origin.remote:
+            output.note(
+                f"{origin.name or name} has no git remote. "
+                f"If its path differs here, run in it: somtum projects merge {name}"
+            )
+    raise typer.Exit(bool(done.errors))

@@ -1,0 +1,166 @@
+"""Commands that add, change and remove memories."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from somtum.app import memories
+from somtum.cli import editor, output
+from somtum.cli.app import AsJson, DryRun, MemoryId, Yes, command, here
+from somtum.core import dates
+from somtum.core.errors import SomtumError
+from somtum.core.memory import KINDS, MAX_CHARACTERS
+from somtum.core.text import strings
+
+OptionalId = Annotated[
+    str | None, typer.Argument(metavar="[ID]", help="A memory's id, or a unique part of it.")
+]
+
+
+def _piped_text() -> str:
+    try:
+        # Four bytes are the most that a character takes.
+        content = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 8)
+        return content.decode(
+            "utf-8-sig", "strict" if len(content) <= 4 * MAX_CHARACTERS else "replace"
+        ).replace("\r\n", "\n")
+    except UnicodeError:
+        raise SomtumError("The piped text is not UTF-8. Save it as UTF-8 and try again.") from None
+
+
+@command("remember", 'remember "Money is stored in satang" --kind decision --pin')
+def remember(
+    words: Annotated[
+        list[str], typer.Argument(metavar="TEXT", help="The text, or - to read it from a pipe.")
+    ],
+    title: Annotated[str | None, typer.Option(help="By default, the first line.")] = None,
+    kind: Annotated[
+        str, typer.Option(help=f"One of {', '.join(KINDS)}.", autocompletion=lambda: KINDS)
+    ] = "other",
+    file: Annotated[
+        list[str] | None, typer.Option(help="A file that it is about; repeatable.")
+    ] = None,
+    tag: Annotated[list[str] | None, typer.Option(help="A tag; repeatable.")] = None,
+    everywhere: Annotated[
+        bool, typer.Option("--global", help="It holds in every project.")
+    ] = False,
+    pin: Annotated[bool, typer.Option("--pin", help="Make it a standing rule.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Store a memory in your own words."""
+    body = _piped_text() if words == ["-"] else " ".join(words)
+    scope = "global" if everywhere else "project"
+    with here() as workspace:
+        memory = memories.remember(
+            workspace,
+            body,
+            title=title,
+            kind=kind,
+            files=file or (),
+            tags=tag or (),
+            scope=scope,
+            pinned=pin,
+        )
+    stored = {
+        "id": memory.id,
+        "title": memory.title,
+        "kind": kind,
+        "scope": scope,
+        "stored_in": scope,
+    }
+    output.result(as_json, stored, f"Remembered {memory.id}: {memory.title}")
+
+
+@command("edit", "edit 7TQ4M2XK")
+def edit(memory_id: MemoryId) -> None:
+    """Edit a memory's title, kind, tags, files and body in $VISUAL or $EDITOR."""
+    with here() as workspace:
+        memory = memories.find(workspace, memory_id)
+        edited = editor.edit(workspace, memory)
+    output.say("No change." if edited == memory else f"Saved {edited.id}: {edited.title}")
+
+
+@command("forget", "forget 7TQ4M2XK")
+def forget(
+    memory_id: OptionalId = None,
+    everything: Annotated[bool, typer.Option("--all", help="All of this project's.")] = False,
+    branch: Annotated[
+        str | None, typer.Option(help="All that were recorded on this branch.")
+    ] = None,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Stop recalling a memory. `restore` undoes it; `purge` erases it."""
+    if sum(map(bool, (memory_id, everything, branch))) != 1:
+        raise SomtumError("Give one of: a memory's id, --branch NAME, or --all.")
+    if everything:
+        output.confirm("Forget every memory of this project?", yes)
+    with here() as workspace:
+        if not memory_id:
+            count = memories.forget_many(workspace, branch)
+            value = {**({"branch": branch} if branch else {}), "deleted": count}
+            return output.result(as_json, value, f"Forgot {strings.count(count)}.")
+        try:
+            memory = memories.find(workspace, memory_id)
+            if not memories.forget(workspace, memory):
+                raise SomtumError(f"{memory.id} is already forgotten.")
+        except SomtumError:
+            if as_json:
+                output.as_json({"id": memory_id, "deleted": False}, pretty=False)
+            raise
+    message = f"Forgot {memory.title!r}. To undo: somtum restore {memory.short_id}"
+    return output.result(as_json, {"id": memory.id, "deleted": True}, message)
+
+
+@command("restore", "restore 7TQ4M2XK")
+def restore(memory_id: MemoryId, as_json: AsJson = False) -> None:
+    """Bring back a forgotten or superseded memory."""
+    with here() as workspace:
+        memory = memories.restore(workspace, memories.find(workspace, memory_id))
+    output.result(as_json, {"id": memory.id, "restored": True}, f"Restored: {memory.title}")
+
+
+@command("pin", "pin 7TQ4M2XK")
+def pin(memory_id: MemoryId, as_json: AsJson = False) -> None:
+    """Make a memory a standing rule, told at each start and to subagents."""
+    with here() as workspace:
+        memory = memories.pin(workspace, memories.find(workspace, memory_id))
+    output.result(as_json, {"id": memory.id, "pinned": True}, f"Pinned: {memory.title}")
+
+
+@command("unpin", "unpin 7TQ4M2XK")
+def unpin(memory_id: MemoryId, as_json: AsJson = False) -> None:
+    """Make a standing rule an ordinary memory again."""
+    with here() as workspace:
+        memory = memories.pin(workspace, memories.find(workspace, memory_id), False)
+    output.result(as_json, {"id": memory.id, "pinned": False}, f"Unpinned: {memory.title}")
+
+
+@command("purge", "purge --older-than 30d")
+def purge(
+    memory_id: OptionalId = None,
+    older_than: Annotated[
+        str | None, typer.Option(help="Those forgotten longer ago than this: 30d, 12h, 45m.")
+    ] = None,
+    dry_run: DryRun = False,
+    yes: Yes = False,
+    as_json: AsJson = False,
+) -> None:
+    """Erase for good, from the backups too: one memory, or the forgotten ones by age."""
+    if bool(memory_id) == bool(older_than):
+        raise SomtumError("Give either a memory's id or --older-than AGE, such as 30d.")
+    with here() as workspace:
+        if memory_id:
+            memory, count = memories.find(workspace, memory_id), 1
+            if not dry_run:
+                output.confirm(
+                    f"Erase {memory.title!r} for good?", yes or not output.is_interactive()
+                )
+                memories.purge_one(workspace, memory)
+        else:
+            count = memories.purge_forgotten(workspace, dates.moment_ago(older_than or ""), dry_run)
+        for caution in memories.erase_traces(workspace) if count and not dry_run else ():
+            output.warn(caution)
+    message = f"{'Would purge' if dry_run else 'Purged'} {strings.count(count)}."
+    output.result(as_json, {"purged": count, "dry_run": dry_run}, message)

@@ -1,0 +1,1 @@
+"""Models, settings, paths, text and git: what every layer builds on."""

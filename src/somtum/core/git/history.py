@@ -1,0 +1,157 @@
+"""What git's history says about memories. Answers are kept for as long as HEAD stays put."""
+
+from __future__ import annotations
+
+import os
+import time
+from functools import cached_property, lru_cache
+
+from somtum.core import home
+from somtum.core.git.repository import GitUnavailableError, Repository, is_commit
+from somtum.core.project import id_of, read_git_file
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from somtum.core.memory import Memory
+    from somtum.core.project import Project
+
+_COMMITS_SEARCHED = "-2000"
+_MOST_MOVES = 3_000
+# A squash or rebase may resolve conflicts, so not every line of the branch arrives.
+_ARRIVED = 0.8
+_PATCH = ("-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
+
+
+@lru_cache(maxsize=8)
+def _read(file: str, _version: tuple[int, int]) -> dict[str, Any]:
+    return home.read_state(file)
+
+
+def _changed_lines(patch: str) -> set[str]:
+    lines = (line for line in patch.split("\n") if not line.startswith(("+++ ", "--- ")))
+    return {
+        line[0] + line[1:].strip() for line in lines if line[:1] in ("+", "-") and line[1:].strip()
+    }
+
+
+class History:
+    def __init__(self, project: Project, patience: float) -> None:
+        self.project, self.repository = project, Repository(project)
+        self.deadline = time.monotonic() + patience
+        self.branch, self.head = self.repository.position()
+
+    def is_own(self, branch: str | None) -> bool:
+        """Whether a branch's memories hold here without any merge."""
+        return branch == self.branch or branch == self._default_branch
+
+    @cached_property
+    def _default_branch(self) -> str | None:
+        return self.repository.default_branch()
+
+    def _git(self, *arguments: str) -> str | None:
+        self.repository.patience = self.deadline - time.monotonic()
+        if self.repository.patience <= 0:
+            raise GitUnavailableError("out of time")
+        return self.repository.run(*arguments)
+
+    def _kept(self, topic: str, state: str, question: str, answer: Callable[[], Any]) -> Any:
+        """Ask git once for each state of the checkout."""
+        file = self.project.path("git", f"{topic}_{id_of(self.project.root)}.json")
+        try:
+            status = os.stat(file)
+            kept = _read(file, (status.st_mtime_ns, status.st_size))
+        except OSError:
+            kept = {}
+        answers = kept["answers"] if kept.get("state") == state else {}
+        if question not in answers:
+            answers = {**answers, question: answer()}
+            home.write_state(file, {"state": state, "answers": answers})
+        return answers[question]
+
+    def is_unmerged(self, memory: Memory) -> bool:
+        branch = memory.git_branch or ""
+        commit = memory.git_commit if is_commit(memory.git_commit or "") else None
+        standing = self.repository.tip(branch)
+        try:
+            tip = standing or self._last_tips().get(branch) or commit
+            if not tip or not self.head:
+                return False
+            if memory.git_before_first_commit and tip == commit:
+                return bool(standing)  # The branch's work was never committed.
+            waiting = self._kept("merges", self.head, tip, lambda: self._waiting(tip))
+            if (
+                not waiting
+                or not commit
+                or commit[:12] in waiting
+                or memory.git_before_first_commit
+            ):
+                return bool(waiting)
+            # It may be from an earlier stretch of the branch, which was merged.
+            return bool(self._kept("merges", self.head, commit, lambda: self._waiting(commit)))
+        except GitUnavailableError:
+            return bool(standing)
+
+    def _last_tips(self) -> dict[str, str]:
+        """Where each branch stood when it was last left, which outlives its deletion."""
+
+        def read() -> dict[str, str]:
+            lines = read_git_file(self.repository.git_dir, "logs", "HEAD").split("\n")
+            left = (line.partition("\tcheckout: moving from ") for line in lines)
+            return {move.split(" ")[0]: entry.split(" ")[0] for entry, _, move in left if move}
+
+        tips: dict[str, str] = self._kept("tips", f"{self.branch} {self.head}", "tips", read)
+        return tips
+
+    def _waiting(self, tip: str) -> list[str]:
+        """The commits up to `tip` whose work has not reached HEAD, and the one they start from."""
+        commits = (self._git("rev-list", "-300", tip, "^HEAD", "--") or "").split()
+        base = commits and self._git("merge-base", tip, "HEAD")
+        if not base:
+            return [commit[:12] for commit in commits]
+        files = (self._git("diff", "--name-only", "-z", "--no-renames", base, tip) or "").split(
+            "\0"
+        )
+        files = [file for file in files[:100] if file]
+        own = _changed_lines(self._git("diff", *_PATCH, base, tip, "--", *files) or "")
+        since = self._git("log", *_PATCH, "--format=", "-300", f"{base}..HEAD", "--", *files)
+        if own and len(own & _changed_lines(since or "")) >= _ARRIVED * len(own):
+            return []
+        return [commit[:12] for commit in (*commits, base)]
+
+    @cached_property
+    def moves(self) -> dict[str, str]:
+        """Where each renamed file is now. A deleted one maps to ""."""
+        if not self.head:
+            return {}
+        listing = ("-M", "--diff-filter=RD", "--name-status", "-z")
+        try:
+            index = os.stat(os.path.join(self.repository.git_dir, "index"))
+            state = f"{self.head} {index.st_mtime_ns} {index.st_size}"
+            staged = self._kept(
+                "staged", state, "", lambda: self._git("diff", "--cached", *listing)
+            )
+            recent = ("log", *listing, "--format=", _COMMITS_SEARCHED)
+            past = self._kept("moves", self.head, "", lambda: _followed(self._git(*recent) or ""))
+        except (GitUnavailableError, OSError):
+            return {}
+        latest = _followed(staged or "")
+        return (
+            {old: latest.get(new, new) for old, new in past.items()} | latest
+            if latest
+            else dict(past)
+        )
+
+
+def _followed(listing: str) -> dict[str, str]:
+    """Follow each file through git's list of renames and deletions, which is newest first."""
+    fields = iter(listing.split("\0"))
+    moves: dict[str, str] = {}
+    for status in fields:
+        if status.strip() and len(moves) < _MOST_MOVES:
+            old = next(fields, "")
+            new = next(fields, "") if status.strip()[0] == "R" else ""
+            moves.setdefault(old, moves.get(new, new))
+    return moves

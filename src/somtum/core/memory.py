@@ -1,0 +1,97 @@
+"""What a memory is, and the limits that every memory obeys."""
+
+from __future__ import annotations
+
+from somtum.core.errors import SomtumError
+from somtum.core.light_dataclass import Record
+from somtum.core.text import strings
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from typing import Any
+
+KINDS = ("decision", "learning", "bugfix", "file_summary", "command", "other")
+GLOBAL_ID = "__global__"
+# The original Somtum cannot read a store that holds a longer title.
+TITLE_UNITS = 80
+MAX_CHARACTERS = 100_000
+
+
+class Memory(Record):
+    """One thing worth knowing later. Times are Unix milliseconds."""
+
+    id: str
+    project_id: str = ""
+    session_id: str = "manual"
+    kind: str = "other"
+    title: str
+    body: str = ""
+    files: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    created_at: int
+    tokens_saved: int = 0
+    tokens_spent: int = 0
+    superseded_by: str | None = None
+    deleted_at: int | None = None
+    scope: str = "project"
+    last_confirmed_at: int | None = None
+    git_branch: str | None = None
+    git_commit: str | None = None
+    git_before_first_commit: bool = False
+    # Size of the vector that the original Somtum stored, if it did.
+    embedding_bytes: int | None = None
+    pinned: bool = False
+    # The subfolder that the user worked in, which tells a monorepo's packages apart.
+    folder: str | None = None
+    source: str | None = None
+    author: str | None = None
+    shared: bool = False
+    # Set when a person changes the text; capture then leaves it alone.
+    edited_at: int | None = None
+    # How much of its turn a captured memory has seen; a fuller capture replaces it.
+    extent: int = 0
+    # For each file, checksums of the lines that the memory rests on.
+    anchors: Mapping[str, Any] | None = None
+    # How often each part has changed. Sync compares these counters, never clocks.
+    revisions: Mapping[str, int] | None = None
+
+    @property
+    def short_id(self) -> str:
+        return self.id[-8:]
+
+    @property
+    def live(self) -> bool:
+        return self.deleted_at is None and self.superseded_by is None
+
+
+def checked_kind(kind: str) -> str:
+    if kind not in KINDS:
+        raise SomtumError(f"{kind!r} is not a kind. Choose from: {', '.join(KINDS)}.")
+    return kind
+
+
+def _within_limit(words: str) -> str:
+    if len(words) > MAX_CHARACTERS:
+        raise SomtumError(
+            f"The body is too long: a memory holds at most {MAX_CHARACTERS:,} characters. Split it."
+        )
+    return words
+
+
+def admitted(memory: Memory, redact: Callable[[str], str]) -> Memory:
+    """The memory as it may be stored. Every way in passes through here."""
+    checked_kind(memory.kind)
+    body = redact(_within_limit(memory.body))
+    given = " ".join(redact(_within_limit(memory.title)).split())
+    title = strings.shorten(given or strings.one_line(body.strip().split("\n")[0]), TITLE_UNITS)
+    if not title:
+        raise SomtumError("There is nothing to remember: the title and the body are empty.")
+    if given and given != title and given not in body:
+        body = f"{given}\n\n{body}".strip()
+    return memory.replace(
+        title=title,
+        body=_within_limit(body),
+        files=strings.distinct(map(redact, memory.files)),
+        tags=strings.distinct(map(redact, memory.tags)),
+    )

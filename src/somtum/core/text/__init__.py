@@ -1,0 +1,1 @@
+"""Text processing, with no knowledge of storage."""

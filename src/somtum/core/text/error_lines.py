@@ -1,0 +1,69 @@
+"""Picking the line that names a failure out of a command's output, and knowing it again."""
+
+from __future__ import annotations
+
+import re
+
+from somtum.core.text import strings
+
+# From the most telling kind of line to the least.
+_ERROR_LINES = (
+    r"^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: ",
+    r"(?i)\b(?:error(?: ?\[?[A-Z]+\d+\]?)?|fatal|panic): |^E +\S|panicked at|\bERR_[A-Z_]+|^npm error [A-Z]",
+    r"(?i)not found|no such|no module|denied|refused|cannot |can't |undefined|unrecognized|unknown ",
+    r"^[\w./-]+:\d+(?::\d+)?: |^(?:--- )?FAIL(?:ED)?\b|(?:Error|Exception)$",
+    r"(?i)\b(?:error|failed|failure|invalid|missing|timed out)\b",
+)
+_FAILED = (
+    r"(?m)^(?:FAILED |FAIL\b|--- FAIL|Traceback \(most|npm ERR!|error(?:\[E\d+\]|:) )"
+    r"|\b[1-9]\d{0,5} failed\b"
+)
+_NOISE = (
+    "Exit code ",
+    "Error: Exit code ",
+    "Traceback ",
+    "Process exited",
+    "raise ",
+    "assert ",
+    "=",
+    "_",
+)
+
+
+def error_line(output: str) -> str:
+    lines = (
+        line.strip()
+        for line in strings.printable(output[:4000] + "\n" + output[4000:][-4000:]).split("\n")
+    )
+    telling = [line for line in lines if 3 < len(line) < 1000 and not line.startswith(_NOISE)]
+    for pattern in _ERROR_LINES:
+        for line in telling:
+            if re.search(pattern, line):
+                return " ".join(re.sub(r"^E +", "", line).split())
+    return " ".join(telling[-1].split()) if telling else ""
+
+
+def core(line: str) -> str:
+    """An error without what reported it: a shell's name, a test's, an exception's module."""
+    line = re.sub(r"^\S*sh: (?:line \d+: |\d+: )?", "", line)
+    named = re.search(r"\b[A-Z][a-z]+[A-Z]\w+: ", line)
+    return line[named.start() :] if named else line
+
+
+def signature(line: str) -> str:
+    """An error without what varies from run to run: folders, line numbers, addresses, counts."""
+    words = (
+        word.replace("\\", "/").rstrip("/").rpartition("/")[2] for word in line.lower().split()
+    )
+    steady = re.sub(r"0x[0-9a-f]+|(?<![a-z_\d])\d+", "", " ".join(words))
+    return " ".join(re.findall(r"\w+", steady))
+
+
+def shows_in(output: str) -> bool:
+    """Whether output tells of a failure, whatever the exit status was."""
+    return bool(re.search(_FAILED, output[:4000] + output[4000:][-4000:]))
+
+
+def only_shows_text(command: str) -> bool:
+    """An error in a log or a source file that is being read is not this command's."""
+    return command.split(" ", 1)[0] in ("cat", "head", "tail", "grep", "rg", "sed", "git", "somtum")

@@ -1,0 +1,201 @@
+"""Reducing an agent's Markdown, and a user's request, to the sentences that say something."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice, pairwise
+
+from somtum.core.text import strings, tokenizer
+
+_REQUESTS_READ = 12
+_DECORATION = re.compile(
+    r"\*\*|[\U0001F000-\U0001FAFF\u2600-\u2716\u2718-\u27BF\u2B50\u2B06\u23E9-\u23FA\uFE0F\u2500-\u259F]"
+    r"|\[Image #?\d*\]|</?(?:summary|details|b|i|br|p|em|strong|code|thinking)/?>"
+)
+# A cross is no decoration: it says that its item failed or is to be avoided.
+_CROSS = re.compile(r"(?i)[❌❎✘🚫⛔](?![\s*]{0,4}(?:no|not|never|don['’]t)\b)")
+_PREAMBLES = ("here's what", "here’s what", "let me know")
+_NOT_PROSE = re.compile(r"#{1,6} |[-=*_|: ]+$")
+_HEADING_OF_LIST = re.compile(r"\n#{1,6} ([^\n]{1,40}?)[:* ]*\n{1,2}(?=(?:[-*+]|\d{1,2}[.)]) )")
+_EMPTY_LABEL = re.compile(
+    r"(?i)(?:key |main |the )?(?:summary(?: of .+)?|overview|details|notes?|results?|changes(?: made)?"
+    r"|what (?:i did|changed|was done))[:：]"
+)
+_EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
+_LINK = re.compile(r"!?\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)")
+_BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+|\[[ x]\]\s+)+")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.\.)\s+|(?<=[。！？])")
+_EXCLAMATION = re.compile(
+    r"(?i)(?:(?:perfect|great|excellent|done|all done|good|good news|good catch|sure|ok|okay|ah|oh"
+    r"|got it|alright|awesome|absolutely|exactly|right|indeed|i see|now|so|yes!"
+    r"|fixed(?=!)|updated(?=!)|noted|no problem|understood"
+    r"|(?:great|good) (?:question|point|idea)|you['’]re (?:absolutely |totally )?(?:right|welcome))"
+    r"(?:\s*[!.,:—–]+|\s+-)\s*)+"
+)
+_LEAD_IN = re.compile(
+    r"(?i)(?:based on|looking at|after (?:reviewing|reading|analy[sz]ing)) [^,]{3,120}, "
+)
+_NARRATION = re.compile(
+    r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me|let['’]s|i['’]ll|i will|i['’]m going to"
+    r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
+    r"|do you want|should i|shall i|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
+    r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me"
+    r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that )?again)[.!:]*$)"
+)
+_STATUS = re.compile(
+    r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
+    r"(?: (?:is|are|now|fully|looks|should|implemented|and|verified|complete|completed|done|good"
+    r"|ready|work|working|to go))*[.!:]?$|ready to \w+.*!$|(?:summary|changes|notes?|results?|findings)$"
+)
+_SELF_PRAISE = re.compile(
+    r"(?i)^(?:i(?:['’]ve| have)? )(?:successfully |now |just |also )*(?=\w+ed\b|made|built|wrote|set|put)"
+    r"|^successfully "
+)
+_COURTESY = re.compile(
+    r"(?i)(?:(?:hey|hi|hello|claude|ok|okay|so|oh no|oh|wait|well|now|also|and|but|then|great|thanks"
+    r"|please|actually|fair enough|to be fair|maybe|just|alright)\b[\s,.!:-]*"
+    r"|(?:can|could|would|will) (?:you|we)(?: mind)? |i(?:['’]d| would) like (?:you to|your help with|to) "
+    r"|i (?:want|need) (?:you )?to |help me (?:to )?|let['’]s )+"
+)
+
+
+def _is_table_head(line: str, following: str) -> bool:
+    return line.startswith("|") and "--" in following and not following.strip("|-: ")
+
+
+def _plain(line: str) -> str:
+    line = line if line.isascii() else _CROSS.sub("✗", line)
+    if line.startswith("|"):
+        cells = (_DECORATION.sub("", cell).strip() for cell in line.strip("|").split("|"))
+        line = ": ".join(filter(None, cells))
+    line = _DECORATION.sub("", line)
+    line = _LINK.sub(r"\1", line) if "](" in line else line
+    line = (_EMPHASIS.sub(r"\1", line) if "*" in line else line).strip()
+    bullet = _BULLET.match(line)
+    return " ".join(line[bullet.end() if bullet else 0 :].split())
+
+
+def _without_introduction(line: str) -> str:
+    """What introduced a dropped block would seem to introduce the line after it."""
+    kept = line if len(line) > 60 else line.rpartition(". ")[0]
+    return kept and kept.rstrip(":") + "."
+
+
+def lines(markdown: str) -> Iterator[str]:
+    """Plain lines. Code blocks go, since they are file contents; a one-line one is a command."""
+    held = ""
+    fenced: list[str] | None = None
+    for line, following in pairwise([*markdown.split("\n"), ""]):
+        line, found = line.strip().removesuffix("\\"), ""
+        if line.startswith(("```", "~~~")) and line.count("```") < 2:
+            if fenced and len(fenced) == 1 and len(fenced[0]) < 160:
+                found = f"`{strings.printable(fenced[0])}`"
+            elif fenced and held.endswith(":"):
+                held = _without_introduction(held)
+            fenced = [] if fenced is None else None
+        elif fenced is not None:
+            fenced += filter(None, [line])
+        elif line and not _NOT_PROSE.match(line) and not _is_table_head(line, following.strip()):
+            found = _plain(strings.printable(line))
+        if found:
+            yield from filter(None, [held])
+            held = found
+    yield from filter(None, [held])
+
+
+def sentences(plain: Iterable[str]) -> Iterator[str]:
+    for line in plain:
+        yield from filter(None, map(str.strip, _SENTENCE_END.split(line)))
+
+
+def capitalised(sentence: str) -> str:
+    first = sentence.split(" ", 1)[0]
+    return (
+        sentence[:1].upper() + sentence[1:]
+        if first.rstrip(",").isalpha() and first.islower()
+        else sentence
+    )
+
+
+def _without(opening: re.Pattern[str], sentence: str) -> str:
+    found = opening.match(sentence)
+    return capitalised(sentence[found.end() :]) if found else sentence
+
+
+def _stated(sentence: str) -> str:
+    """The sentence less its cheering; "" for narration, an offer or a question."""
+    sentence = _without(_LEAD_IN, _without(_EXCLAMATION, sentence))
+    if _NARRATION.match(sentence) or _STATUS.match(sentence) or sentence.endswith(("?", "？")):
+        return ""
+    sentence = _without(_SELF_PRAISE, sentence).replace(" successfully", "")
+    is_preamble = any(map(sentence.lower().__contains__, _PREAMBLES))
+    return sentence if not is_preamble and tokenizer.words(sentence, function_words=True) else ""
+
+
+def _has_stop(sentence: str) -> bool:
+    return sentence.rstrip('"”').endswith((".", "!", "?", ":", "。", "：", "！"))
+
+
+def _is_label(sentence: str) -> bool:
+    return sentence.endswith((":", "：")) and len(tokenizer.words(sentence)) < 4
+
+
+def statements(answer: str) -> Iterator[str]:
+    """An answer's sentences that stand on their own."""
+    stated = map(_stated, sentences(lines(answer)))
+    return (sentence for sentence in stated if sentence and not _is_label(sentence))
+
+
+def _labelled_statements(answer: str) -> Iterator[str]:
+    """Each list keeps its label: without "Instead of:", what was rejected reads as advice."""
+    label = held = ""
+    markdown = _HEADING_OF_LIST.sub(r"\n\1:\n", "\n" + answer)
+    for sentence in map(_stated, sentences(lines(markdown))):
+        if not sentence or _is_label(sentence):
+            label = "" if _EMPTY_LABEL.match(sentence) else sentence
+            continue
+        if held:
+            # A new label ends the list before it.
+            yield f"{held}." if label and not _has_stop(held) else held
+        held, label = f"{label} {sentence}".lstrip(), ""
+    yield from filter(None, [held])
+
+
+def joined(parts: Iterable[str], limit: int) -> str:
+    """As many whole parts as fit, as running text."""
+    result = ""
+    for part in parts:
+        if part in result:
+            continue
+        glue = "" if not result else " " if _has_stop(result) else "; "
+        if len(result) + len(glue) + len(part) > limit:
+            if len(result) < limit / 3:
+                result = strings.shorten(result + glue + part, limit)
+            break
+        result += glue + part
+    # An introduction whose list was cut off says nothing.
+    head, _, tail = result.rpartition(". ")
+    return (head + "." if head and tail.endswith(":") else result).rstrip(":：")
+
+
+def gist(answer: str, limit: int) -> str:
+    return joined(_labelled_statements(answer), limit)
+
+
+def is_pasted_output(ask: str) -> bool:
+    """Most of the ask's many lines start as no sentence does."""
+    starts = [line[0] for line in ask.split("\n") if line]
+    return (
+        len(starts) > 8
+        and sum(start.isalpha() or start in "-*#" for start in starts) < len(starts) / 2
+    )
+
+
+@lru_cache(maxsize=8)
+def requests(ask: str) -> tuple[str, ...]:
+    """An ask's sentences, without their greetings and politeness."""
+    if is_pasted_output(ask):
+        ask = ask.partition("\n")[0]
+    bare = (capitalised(_without(_COURTESY, sentence)) for sentence in sentences(lines(ask)))
+    said = (sentence for sentence in bare if tokenizer.words(sentence, function_words=True))
+    return tuple(islice(said, _REQUESTS_READ))

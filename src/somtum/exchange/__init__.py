@@ -1,1 +1,0 @@
-"""Moving memories in and out as files."""

@@ -1,1 +1,0 @@
-"""Wiring Somtum into an agent, and taking it out again."""

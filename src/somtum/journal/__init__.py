@@ -1,0 +1,1 @@
+"""What conversations said, and the context that is restored from it."""

@@ -1,1 +1,0 @@
-"""The MCP door: tools for the model, and the resident transport for hooks."""

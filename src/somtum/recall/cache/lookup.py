@@ -1,0 +1,93 @@
+"""Finding a cached answer that still holds."""
+
+from __future__ import annotations
+
+import hashlib
+
+from somtum.core import home
+from somtum.core.light_dataclass import Record
+from somtum.core.project import below
+from somtum.store import cached_answers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from somtum.core.project import Project
+    from somtum.recall.embedding.vector_index import Meaning
+    from somtum.store.cached_answers import Answer
+    from somtum.store.database import Store
+    from somtum.store.workspace import Workspace
+
+_LONGEST_REWORDING = 300
+
+
+class Lookup(Record):
+    answer: Answer | None = None
+    # A matching entry whose files have changed.
+    stale_id: str | None = None
+
+    @property
+    def event(self) -> str:
+        return "cache_hit" if self.answer else "cache_stale" if self.stale_id else "cache_miss"
+
+
+def place_of(project: Project) -> str:
+    """Part of each key: in a monorepo, one question has another answer in each package."""
+    inside = below(project.root, project.folder)
+    return f"\0{inside}" if inside else ""
+
+
+def hash_of(prompt: str, place: str) -> str:
+    return hashlib.sha256((" ".join(prompt.split()) + place).encode("utf-8", "replace")).hexdigest()
+
+
+def oldest_served(workspace: Workspace) -> int:
+    return int(home.now() - workspace.settings["cache.ttl_days"] * 86_400_000)
+
+
+def _reworded(
+    store: Store, prompt: str, place: str, meaning: Meaning, threshold: float
+) -> list[Answer]:
+    from somtum.recall.cache import eligibility, equivalence
+
+    def closeness(other: str) -> float:
+        one, two = (meaning.model.embed(equivalence.essence(each)) for each in (prompt, other))
+        return meaning.model.on_default_scale(float(one @ two)) + 1e-4
+
+    return [
+        answer
+        for answer in cached_answers.by_gist(store, equivalence.gist(prompt, place))
+        if equivalence.asks_the_same(prompt, answer.prompt_text)
+        and eligibility.stands_alone(prompt)
+        and closeness(answer.prompt_text) >= threshold
+    ]
+
+
+def _is_fit(answer: Answer) -> bool:
+    """The original cached every turn, "yes" included, with its tool calls in the answer."""
+    if answer.rests_on is not None:
+        return True
+    from somtum.recall.cache import eligibility
+
+    return eligibility.stands_alone(answer.prompt_text) and "[tool_use " not in answer.response
+
+
+def find(workspace: Workspace, prompt: str, meaning: Meaning | None) -> Lookup:
+    settings, store = workspace.settings, workspace.connected(workspace.project.id)
+    if not (store and store.is_current and settings["cache.enabled"]):
+        return Lookup()
+    place = place_of(workspace.project)
+    found = cached_answers.by_hash(store, hash_of(prompt, place))
+    if (
+        not found
+        and meaning
+        and settings["cache.fuzzy_match"]
+        and len(prompt) <= _LONGEST_REWORDING
+    ):
+        found = _reworded(store, prompt, place, meaning, settings["cache.fuzzy_threshold"])
+    for answer in found:
+        if answer.created_at >= oldest_served(workspace) and _is_fit(answer):
+            from somtum.recall.cache import fingerprints
+
+            holds = fingerprints.still_hold(workspace.project.root, answer)
+            return Lookup(answer=answer) if holds else Lookup(stale_id=answer.id)
+    return Lookup()

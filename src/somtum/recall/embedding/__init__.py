@@ -1,0 +1,1 @@
+"""Ranking by meaning: the embedding model and its vectors."""

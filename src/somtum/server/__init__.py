@@ -1,0 +1,1 @@
+"""The long-running interfaces: MCP and the dashboard."""

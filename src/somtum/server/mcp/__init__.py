@@ -1,0 +1,1 @@
+"""MCP tools for the model, and the resident transport for hooks."""

@@ -1,0 +1,108 @@
+"""The MCP protocol, over stdio. It ends when the client closes the pipe."""
+
+import gc
+import sqlite3
+from typing import Any
+
+import anyio
+import mcp_types as types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+from pydantic import ValidationError
+
+import somtum
+from somtum.agents.hook_entries import HOOK_TOOL, SERVER
+from somtum.app.resident_model import Residence
+from somtum.app.service import working_on
+from somtum.core.errors import SomtumError, problems_of
+from somtum.core.text import strings
+from somtum.hooks.dispatcher import handle
+from somtum.server.mcp.tools import TOOLS, Call
+
+_INSTRUCTIONS = (
+    "Somtum is this project's memory of earlier conversations. Relevant notes arrive by themselves, "
+    "inside <somtum-memory>, and conversations are captured without any call. `recall` searches for "
+    "more and `get` reads a note in full. `remember` is for what the user asks to have kept."
+)
+_IDLE_CHECK_SECONDS = 20
+
+
+def _text(content: str, **more: Any) -> types.CallToolResult:
+    return types.CallToolResult(content=[types.TextContent(type="text", text=content)], **more)
+
+
+def _payload(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A resident hook gets flat strings under dotted names, and "" for an absent field."""
+    payload: dict[str, Any] = {}
+    for name, value in arguments.items():
+        outer, dot, inner = name.partition(".")
+        if value != "":
+            payload[outer] = {**payload.get(outer, {}), inner: value} if dot else value
+    return payload
+
+
+def _use_tool(residence: Residence, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+    try:
+        if name not in TOOLS:
+            raise SomtumError(f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.")
+        tool = TOOLS[name].model_validate(arguments)
+        with working_on(residence.project) as workspace:
+            result = tool.run(Call(workspace, residence.meaning(workspace)))
+    except ValidationError as error:
+        return _text(problems_of(error), is_error=True)
+    except (SomtumError, OSError, sqlite3.Error) as error:
+        return _text(strings.printable(str(error)), is_error=True)
+    result["tokens"] = result.pop("tokens", 0)
+    return _text(strings.as_json(result, indent=2), structured_content=result)
+
+
+async def _list_tools(_context: object, _parameters: object) -> types.ListToolsResult:
+    # The hook tool is left out, which hides it from the model.
+    listed = [
+        types.Tool(
+            name=name,
+            description=" ".join((tool.__doc__ or "").split()),
+            input_schema=tool.model_json_schema(),
+            annotations=types.ToolAnnotations(
+                read_only_hint=tool.effect == "reads",
+                destructive_hint=tool.effect == "destroys",
+                open_world_hint=False,
+            ),
+        )
+        for name, tool in TOOLS.items()
+    ]
+    return types.ListToolsResult(tools=listed)
+
+
+async def _serve(residence: Residence) -> None:
+    async def call_tool(
+        _context: object, call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        arguments = call.arguments or {}
+        if call.name == HOOK_TOOL:
+            return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), residence))
+        # A tool may wait for the database's lock, and a hook must not wait behind it.
+        return await anyio.to_thread.run_sync(_use_tool, residence, call.name, arguments)
+
+    async def release_when_idle() -> None:
+        while True:
+            await anyio.sleep(_IDLE_CHECK_SECONDS)
+            residence.release_if_idle()
+
+    server: Server[Any] = Server(
+        SERVER,
+        version=somtum.__version__,
+        instructions=_INSTRUCTIONS,
+        on_list_tools=_list_tools,
+        on_call_tool=call_tool,
+    )
+    async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
+        tasks.start_soon(release_when_idle)
+        await server.run(incoming, outgoing, server.create_initialization_options())
+        tasks.cancel_scope.cancel()
+
+
+def run(residence: Residence) -> None:
+    # Full collections over the imported libraries would show as slow prompts.
+    gc.freeze()
+    anyio.run(_serve, residence)

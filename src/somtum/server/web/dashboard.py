@@ -1,0 +1,116 @@
+"""Serving the dashboard on loopback."""
+
+import json
+import mimetypes
+import secrets
+import socket
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+from pydantic import ValidationError
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from somtum.app.lifecycle import project_by_id
+from somtum.app.resident_model import Residence
+from somtum.app.service import working_on
+from somtum.core.errors import NotFoundError, SomtumError, problems_of
+from somtum.core.memory import GLOBAL_ID
+from somtum.core.project import Project
+from somtum.core.text import strings
+from somtum.server.web import legacy_routes, routes
+from somtum.server.web.auth import Guard
+from somtum.server.web.request import Call, Handler
+from somtum.store import catalog
+
+_STATIC = Path(__file__).with_name("static")
+_USUAL_PORT = 3000
+_LARGEST_BODY = 2_000_000
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", _USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        raise SomtumError(
+            f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
+        ) from None
+
+
+def _json(value: object, status: int = 200) -> Response:
+    return Response(strings.as_json(value), status, media_type="application/json")
+
+
+class Dashboard:
+    def __init__(self, project: Project, port: int | None) -> None:
+        self.project, self.residence = project, Residence(project)
+        self.token, self.listener = secrets.token_urlsafe(24), _listen(port)
+        self.port = self.listener.getsockname()[1]
+        self.address = f"http://127.0.0.1:{self.port}/?token={self.token}"
+
+    def _answer(self, handler: Handler, request: Request, body: bytes) -> object:
+        chosen = request.query_params.get("project") or self.project.id
+        is_here = chosen in (self.project.id, GLOBAL_ID)
+        if not is_here and chosen not in catalog.store_ids():
+            raise SomtumError("There is no such project.")
+        with working_on(self.project if is_here else project_by_id(chosen)) as workspace:
+            given = {**request.query_params, **request.path_params}
+            return handler(
+                Call(
+                    workspace, self.residence, given, json.loads(body or b"{}"), chosen == GLOBAL_ID
+                )
+            )
+
+    def _route(self, method: str, path: str, handler: Handler) -> Route:
+        async def endpoint(request: Request) -> Response:
+            if int(request.headers.get("content-length", 0)) > _LARGEST_BODY:
+                return _json(
+                    {"error": "That is too large: a memory holds at most 100,000 characters."}, 413
+                )
+            try:
+                return _json(
+                    await run_in_threadpool(self._answer, handler, request, await request.body())
+                )
+            except ValidationError as error:
+                return _json({"error": problems_of(error)}, 400)
+            except (SomtumError, OSError, ValueError) as error:
+                return _json(
+                    {"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400
+                )
+
+        return Route(path, endpoint, methods=[method])
+
+    def _page(self, request: Request) -> Response:
+        if request.url.path.startswith("/api/"):
+            return _json({"error": "There is no such route."}, 404)
+        return HTMLResponse(
+            (_STATIC / "index.html")
+            .read_text(encoding="utf-8")
+            .replace("{static}", f"/static/{self.token}")
+        )
+
+    def run(self, open_browser: bool) -> None:
+        # Windows may have .js registered as plain text, which a browser refuses as a module.
+        mimetypes.add_type("text/javascript", ".js")
+        served = [
+            *(self._route(*route) for route in (*routes.ROUTES, *legacy_routes.ROUTES)),
+            Mount(f"/static/{self.token}", StaticFiles(directory=_STATIC)),
+            Route("/{anything:path}", self._page),
+        ]
+        app = Starlette(routes=served, middleware=[Middleware(Guard, self.token, self.port)])
+        if open_browser:
+            Thread(target=webbrowser.open, args=(self.address,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run(
+                [self.listener]
+            )

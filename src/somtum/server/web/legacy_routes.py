@@ -1,0 +1,107 @@
+"""The original Somtum's routes, in its shapes."""
+
+from contextlib import suppress
+from itertools import combinations, islice
+from typing import Any
+
+from somtum.app import memories, stats
+from somtum.core.errors import NotFoundError
+from somtum.core.memory import Memory
+from somtum.recall.search import search
+from somtum.server.web.request import Call, Handler
+from somtum.store import memory_reader, statistics
+
+
+def _observation(call: Call, memory: Memory) -> dict[str, Any]:
+    vector = memory.embedding_bytes and memory_reader.original_vector(
+        call.workspace.store_of(memory), memory.id
+    )
+    return {
+        **memory.fields(),
+        "embedding": {"type": "Buffer", "data": list(vector)} if vector else None,
+    }
+
+
+def _node(memory: Memory) -> dict[str, str]:
+    label = memory.title if len(memory.title) <= 30 else memory.title[:27] + "..."
+    return {"id": memory.id, "label": label, "kind": memory.kind, "title": memory.title}
+
+
+def data(call: Call) -> object:
+    live = list(memory_reader.newest(call.store, memory_reader.Filter()))
+    saved, spent = statistics.recorded_estimates(call.store)
+    edges = (
+        {"from": one.id, "to": other.id}
+        for one, other in combinations(live[:200], 2)
+        if set(one.files) & set(other.files) or set(one.tags) & set(other.tags)
+    )
+    return {
+        "stats": {
+            "projectId": call.store.project_id,
+            "memories": len(live),
+            "tokensSaved": saved,
+            "tokensSpent": spent,
+        },
+        "memories": [_observation(call, memory) for memory in live],
+        "graph": {
+            "nodes": [_node(memory) for memory in live[:200]],
+            "edges": list(islice(edges, 500)),
+        },
+    }
+
+
+def full_stats(call: Call) -> object:
+    found = stats.of(call.workspace)
+    return {
+        "kindBreakdown": found["by_kind"],
+        "topFiles": [
+            {"file": file, "count": count, "ids": ids}
+            for file, count, ids in statistics.most_named_files(call.store, 20)
+        ],
+        "retrieval": found["retrieval_by_strategy"],
+        "cache": {
+            "hit_count": found["cache_hits"],
+            "miss_count": found["cache_misses"],
+            "hit_rate": found["cache_hit_rate"],
+            "entry_count": found["cache_entries"],
+        },
+    }
+
+
+def find(call: Call) -> object:
+    strategy = call.given.get("strategy") or "bm25"
+    meaning = None if strategy == "bm25" else call.residence.meaning(call.workspace)
+    found = search(
+        call.workspace,
+        call.given.get("q", ""),
+        limit=call.number("k", 8, 1, 50),
+        strategy=strategy,
+        wanted=memory_reader.Filter(),
+        meaning=meaning,
+    )
+    results = [
+        {
+            "id": hit.memory.id,
+            "score": hit.score,
+            "observation": _observation(call, hit.memory),
+            "source": found.strategy,
+        }
+        for hit in found.hits
+    ]
+    return {"results": results, "strategy": found.strategy}
+
+
+def forget(call: Call) -> object:
+    with suppress(NotFoundError):
+        return {
+            "ok": memories.forget(call.workspace, memories.find(call.workspace, call.given["id"]))
+        }
+    return {"ok": False}
+
+
+ROUTES: list[tuple[str, str, Handler]] = [
+    ("GET", "/api/data", data),
+    ("GET", "/api/stats/full", full_stats),
+    ("GET", "/api/search", find),
+    ("DELETE", "/api/memories/{id:path}", forget),
+]

@@ -1,0 +1,92 @@
+"""What hooks told the agent, and the counters kept about it.
+
+A hook never waits for the database's write lock. It appends to a journal, which the next
+process with time to spare files away.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from somtum.core import home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from somtum.store.database import Store
+
+_JOURNAL = "activity.jsonl"
+_INJECTIONS_KEPT = 500
+
+
+def record(folder: str, event: str, session_id: str, tokens: int = 0, **details: Any) -> None:
+    entry = {"at": home.now(), "event": event, "session_id": session_id, "tokens": tokens}
+    home.append(os.path.join(folder, _JOURNAL), json.dumps({**entry, **details}))
+
+
+def add_to_ledger(store: Store, event: str, tokens: int, session_id: str | None, at: int) -> None:
+    store.run(
+        "INSERT INTO token_ledger (project_id, session_id, event, tokens, created_at)"
+        " VALUES (?, ?, ?, ?, ?)",
+        *(store.project_id, session_id, event, tokens, at),
+    )
+
+
+def count_search(store: Store, strategy: str) -> None:
+    store.run(
+        "INSERT INTO retrieval_stats VALUES (?1, ?2, 1, ?3)"
+        " ON CONFLICT DO UPDATE SET call_count = call_count + 1, last_called_at = ?3",
+        *(store.project_id, strategy, home.now()),
+    )
+
+
+def file_away(store: Store, shared: Store) -> None:
+    """Move the journal into the database. `shared` is the global store."""
+    journal = os.path.join(store.folder, _JOURNAL)
+    if not os.path.exists(journal):
+        return
+    taken = journal + ".taken"
+    with store.writing():
+        try:
+            os.replace(journal, taken)
+        except OSError:
+            return  # Another process took it first or, on Windows, has it open.
+        with open(taken, "rb") as lines:
+            for line in lines:
+                try:
+                    _file_entry(store, shared, json.loads(line))
+                except (ValueError, KeyError, TypeError):
+                    continue  # Cut short by a full disk.
+        store.run(
+            "DELETE FROM injections WHERE seq <= (SELECT max(seq) FROM injections) - ?",
+            _INJECTIONS_KEPT,
+        )
+        home.remove(taken)
+
+
+def _file_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
+    from somtum.store import cached_answers, memory_writer
+
+    at, event, session_id = entry["at"], entry["event"], entry["session_id"]
+    if entry["tokens"]:
+        add_to_ledger(store, "injection", entry["tokens"], session_id, at)
+    for name, tokens in entry.get("ledger", {}).items():
+        add_to_ledger(store, name, tokens, session_id, at)
+    if event.startswith("cache_"):
+        cached_answers.count(store, event, entry.get("entry"), at)
+    if "candidates" in entry:
+        told = [found for found in entry["candidates"] if found["told"]]
+        memory_writer.confirm(store, [found["id"] for found in told], at)
+        memory_writer.confirm(shared, [found["id"] for found in told if found["global"]], at)
+        store.run(
+            "INSERT INTO injections (at, session_id, event, details) VALUES (?, ?, ?, ?)",
+            *(at, session_id, event, memory_writer.compact(entry)),
+        )
+
+
+def injections(store: Store, limit: int) -> list[dict[str, Any]]:
+    """The latest, newest first."""
+    sql = "SELECT details FROM injections ORDER BY seq DESC LIMIT ?"
+    return [json.loads(details) for details in store.column(sql, limit)]

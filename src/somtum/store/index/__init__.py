@@ -1,0 +1,1 @@
+"""The search index: keywords and vectors."""

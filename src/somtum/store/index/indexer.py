@@ -1,0 +1,115 @@
+"""Keeping the search index in step with the memories."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+
+from somtum.core.memory import Memory
+from somtum.core.text import tokenizer
+from somtum.core.text.stemmer import stems
+from somtum.store import memory_reader
+from somtum.store.database import Store, marks
+
+_BATCH = 500
+_FILES_INDEXED = 30
+
+
+def topic_key(memory: Memory) -> str:
+    """Equal for titles that differ only in wording, numbers or negation."""
+    words = [word for word in tokenizer.words(memory.title) if not word.isdigit()]
+    topic = " ".join(sorted(set(stems(words).values())))
+    return "topic:" + hashlib.sha256(topic.encode()).hexdigest()[:16]
+
+
+def _words(memory: Memory) -> list[list[str]]:
+    texts = (
+        " ".join([memory.title, *memory.tags]),
+        memory.body,
+        " ".join(memory.files[:_FILES_INDEXED]),
+    )
+    head, body, paths = (tokenizer.words(text, ends=True) for text in texts)
+    return [
+        head or tokenizer.words(memory.title, function_words=True),
+        body,
+        list(dict.fromkeys(paths)),
+    ]
+
+
+def catch_up(store: Store) -> None:
+    """Index whatever changed. Runs inside the transaction that changed it."""
+    while docs := store.column("SELECT doc FROM unindexed LIMIT ?", _BATCH):
+        _reindex(store, docs)
+        store.run(f"DELETE FROM unindexed WHERE doc IN ({marks(docs)})", *docs)
+
+
+def _reindex(store: Store, docs: list[int]) -> None:
+    current = {
+        doc: memory
+        for doc, memory in memory_reader.by_doc(store, docs).items()
+        if memory.deleted_at is None
+    }
+    words = {doc: _words(memory) for doc, memory in current.items()}
+    stem = stems({word for columns in words.values() for column in columns for word in column})
+    new = {
+        doc: tuple(" ".join([stem[word] for word in column]) for column in columns)
+        for doc, columns in words.items()
+    }
+    old = {
+        row[0]: row[1:]
+        for row in store.rows(
+            f"SELECT rowid, * FROM keywords WHERE rowid IN ({marks(docs)})", *docs
+        )
+    }
+    counts: Counter[str] = Counter()
+    length = 0
+    for doc in docs:
+        if old.get(doc) == new.get(doc):
+            continue
+        before, after = (" ".join(side.get(doc, ())).split() for side in (old, new))
+        counts.subtract(set(before))
+        counts.update(set(after))
+        length += len(after) - len(before)
+        if doc in old:
+            store.run("DELETE FROM keywords WHERE rowid = ?", doc)
+            store.run("DELETE FROM vectors WHERE doc = ?", doc)
+        if doc in new:
+            store.run(
+                "INSERT INTO keywords (rowid, head, body, paths) VALUES (?, ?, ?, ?)",
+                doc,
+                *new[doc],
+            )
+    _count_terms(store, counts)
+    store.note("indexed_docs", store.noted("indexed_docs", 0) + len(new) - len(old))
+    store.note("indexed_terms", store.noted("indexed_terms", 0) + length)
+    store.run(f"DELETE FROM lookups WHERE doc IN ({marks(docs)})", *docs)
+    store.db.executemany(
+        "INSERT OR IGNORE INTO lookups VALUES (?, ?)",
+        [
+            (key, doc)
+            for doc, memory in current.items()
+            for key in (topic_key(memory), *(f"file:{file}" for file in memory.files))
+        ],
+    )
+
+
+def _count_terms(store: Store, counts: Counter[str]) -> None:
+    store.db.executemany(
+        "INSERT INTO term_counts VALUES (?1, ?2) ON CONFLICT DO UPDATE SET docs = docs + ?2",
+        [(term, change) for term, change in counts.items() if change],
+    )
+    store.db.executemany(
+        "DELETE FROM term_counts WHERE term = ? AND docs <= 0",
+        [(term,) for term, change in counts.items() if change < 0],
+    )
+
+
+def rebuild(store: Store) -> None:
+    with store.writing():
+        # FTS5 rebuilds from its content table alone, so this works on a damaged index too.
+        store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+        for table in ("keywords", "term_counts", "lookups"):
+            store.run(f"DELETE FROM {table}")
+        store.run("DELETE FROM notes WHERE name IN ('indexed_docs', 'indexed_terms')")
+        store.run("INSERT OR IGNORE INTO unindexed SELECT rowid FROM observations")
+        store.run("INSERT INTO observations_fts (observations_fts) VALUES ('rebuild')")

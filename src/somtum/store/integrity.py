@@ -1,0 +1,52 @@
+"""Checking a database, and reading what can still be read of a damaged one."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from somtum.core.memory import Memory
+from somtum.store import memory_reader
+from somtum.store.database import Store
+
+_UNREADABLE = (sqlite3.Error, ValueError, TypeError)
+
+
+def damage(store: Store) -> str:
+    try:
+        verdict = store.value("PRAGMA integrity_check(1)")
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    return "" if verdict == "ok" else str(verdict)
+
+
+def is_index_whole(store: Store) -> bool:
+    try:
+        store.run("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
+    except sqlite3.DatabaseError:
+        return False
+    indexed = store.value("SELECT count(*) FROM keywords")
+    has_terms = bool(store.value("SELECT 1 FROM term_counts")) or not store.noted("indexed_terms")
+    return has_terms and indexed == store.noted("indexed_docs", 0) == memory_reader.count(
+        store, memory_reader.Filter("kept")
+    )
+
+
+def _read_only(file: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)
+    db.row_factory = sqlite3.Row
+    return db
+
+
+def readable_memories(file: Path) -> Iterator[Memory]:
+    """Row by row, so that a bad page costs its own rows alone. The file may be of any version."""
+    with suppress(*_UNREADABLE), closing(_read_only(file)) as db:
+        # Without this, SQLite refuses a file that is shorter than its header says.
+        db.execute("PRAGMA writable_schema = ON")
+        last = file.stat().st_size // 100
+        with suppress(*_UNREADABLE):
+            last = db.execute("SELECT max(rowid) FROM observations").fetchone()[0] or 0
+        for doc in range(1, min(last, 10_000_000) + 1):
+            with suppress(*_UNREADABLE):
+                row = db.execute("SELECT * FROM observations WHERE rowid = ?", (doc,)).fetchone()
+                yield from [memory_reader.from_columns(dict(row))] if row else []

@@ -1,0 +1,122 @@
+"""The readable Markdown copies: one file for each live memory, and `index.md`."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from somtum.core import home
+from somtum.core.locks import locked
+from somtum.core.memory import Memory
+from somtum.core.project import id_of
+from somtum.core.text import front_matter, strings
+from somtum.store import change_log, memory_reader
+from somtum.store.database import Store
+from somtum.store.markdown import index_page
+
+_PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{15,63}")
+_ENDINGS = "endings.jsonl"
+
+
+def file_of(store: Store, memory_id: str, created_at: int) -> str:
+    # An imported id can be any text, so only a plain one may name a file.
+    name = memory_id if _PLAIN.fullmatch(memory_id) else f"id-{id_of(memory_id)}"
+    return os.path.join(store.folder, "memories", home.iso(created_at)[:7], f"{name}.md")
+
+
+def render(memory: Memory) -> str:
+    optional = (
+        "files",
+        "tags",
+        "pinned",
+        "folder",
+        "author",
+        "session_id",
+        "source",
+        "git_branch",
+        "git_commit",
+    )
+    # JSON is valid YAML, and keeps any value on its own line.
+    front = [
+        f"id: {memory.id if _PLAIN.fullmatch(memory.id) else strings.as_json(memory.id)}",
+        f"kind: {memory.kind}",
+        f"created: {home.iso(memory.created_at)}",
+        *(
+            f"{name}: {strings.as_json(value)}"
+            for name in optional
+            if (value := getattr(memory, name))
+        ),
+        *([f"edited_at: {memory.edited_at}"] if memory.edited_at else []),
+        f"tokens_saved: {memory.tokens_saved}",
+        f"tokens_spent: {memory.tokens_spent}",
+    ]
+    title, body = strings.one_line(memory.title), strings.printable(memory.body)
+    return "\n".join(["---", *front, "---", "", f"# {title}", "", body, ""])
+
+
+def parse(copy: str) -> Memory:
+    """For recovery alone. The original Somtum's copies have fewer fields."""
+    fields, rest = front_matter.split(copy)
+    title, _, body = rest.removeprefix("# ").partition("\n")
+    known = {name: value for name, value in fields.items() if name in memory_reader.FIELDS}
+    for name in known.keys() & {"edited_at", "tokens_saved", "tokens_spent"}:
+        known[name] = int(known[name])
+    created_at = round(datetime.fromisoformat(fields["created"]).timestamp() * 1000)
+    return Memory(**known).replace(title=title, body=body.strip("\n"), created_at=created_at)
+
+
+def catch_up(store: Store, name: str, advance: Callable[[int], object] = bool) -> None:
+    """Follow every change since the last call, whichever process made it or died making it."""
+    index = os.path.join(store.folder, "index.md")
+    if store.noted("copied_to", 0) >= change_log.latest(store) and os.path.exists(index):
+        return
+    with locked(os.path.join(store.folder, "copies.lock"), 600):
+        copied_to = store.noted("copied_to", 0)
+        for batch in change_log.after(store, copied_to):
+            for change in batch:
+                memory = memory_reader.get(store, change.id)
+                if memory and memory.live:
+                    home.write(file_of(store, memory.id, memory.created_at), render(memory))
+                    continue
+                if change.created_at is not None:
+                    home.remove(file_of(store, change.id, change.created_at))
+                ending = memory and {
+                    name: getattr(memory, name) for name in ("deleted_at", "superseded_by")
+                }
+                home.append(os.path.join(store.folder, _ENDINGS), json.dumps([change.id, ending]))
+            copied_to = batch[-1].seq
+            advance(len(batch))
+        home.write(index, index_page.render(store, name))
+        store.note("copied_to", copied_to)
+
+
+def endings(store: Store) -> dict[str, dict[str, Any] | None]:
+    """How each memory last lost its copy: forgotten or superseded, or with None, purged."""
+    file = Path(store.folder, _ENDINGS)
+    found: dict[str, dict[str, Any] | None] = {}
+    for line in file.read_bytes().splitlines() if file.exists() else ():
+        with suppress(ValueError):
+            found.update([json.loads(line)])
+    return found
+
+
+def on_disk(store: Store) -> set[str]:
+    return {str(file) for file in Path(store.folder, "memories").glob("*/*.md")}
+
+
+def expected(store: Store) -> set[str]:
+    rows = store.rows(f"SELECT id, created_at FROM observations WHERE {memory_reader.LIVE}")
+    return {file_of(store, *row) for row in rows}
+
+
+def rebuild(store: Store, name: str) -> None:
+    for stray in on_disk(store) - expected(store):
+        home.remove(stray)
+    store.note("copied_to", 0)
+    home.remove(os.path.join(store.folder, _ENDINGS))
+    home.remove(os.path.join(store.folder, "index.md"))
+    catch_up(store, name)

@@ -1,0 +1,135 @@
+"""Adding and changing memories. Call these inside `store.writing()`."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from somtum.core import home
+from somtum.core.memory import Memory
+from somtum.store import memory_reader
+from somtum.store.database import Store, marks
+
+# The parts of a memory that change independently. Each has a counter in `revisions`.
+PARTS = {
+    "text": ("kind", "title", "body", "files", "tags", "edited_at", "extent"),
+    "place": ("folder", "anchors", "git_branch", "git_commit", "git_before_first_commit"),
+    "forgotten": ("deleted_at",),
+    "superseded": ("superseded_by",),
+    "pinned": ("pinned",),
+    "shared": ("shared",),
+}
+WORDING = ("kind", "title", "body", "files", "tags")
+_COLUMNS = [name for name in memory_reader.FIELDS if name != "embedding_bytes"]
+
+
+def compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def _stored(name: str, value: Any) -> Any:
+    return compact(value) if name in memory_reader.JSON_FIELDS and value is not None else value
+
+
+def is_purged(store: Store, memory_id: str) -> bool:
+    return bool(store.value("SELECT 1 FROM purged WHERE id = ?", memory_id))
+
+
+def insert(store: Store, memory: Memory) -> bool:
+    """False if the id is taken, or was purged."""
+    memory = memory.replace(project_id=store.project_id)
+    return not is_purged(store, memory.id) and bool(
+        store.run(
+            f"INSERT INTO observations ({', '.join(_COLUMNS)}) VALUES ({marks(_COLUMNS)})"
+            " ON CONFLICT (id) DO NOTHING",
+            *(_stored(name, getattr(memory, name)) for name in _COLUMNS),
+        )
+    )
+
+
+def overwrite(store: Store, memory_id: str, values: Mapping[str, Any]) -> None:
+    settings = [f"{name} = ?" for name in values]
+    if "title" in values or "body" in values:
+        settings.append("embedding = NULL")
+    store.run(
+        f"UPDATE observations SET {', '.join(settings)} WHERE id = ?",
+        *(_stored(name, value) for name, value in values.items()),
+        memory_id,
+    )
+
+
+def update(store: Store, memory: Memory, *, keep_history: bool = True, **changes: Any) -> Memory:
+    """Change a memory as read in this transaction, counting the change for sync."""
+    changes = {name: value for name, value in changes.items() if value != getattr(memory, name)}
+    if not changes:
+        return memory
+    if keep_history and changes.keys() & WORDING:
+        add_version(store, memory.id, version_of(memory))
+    revisions = dict(memory.revisions or {})
+    for part, names in PARTS.items():
+        if changes.keys() & names:
+            revisions[part] = revisions.get(part, 0) + 1
+    overwrite(store, memory.id, {**changes, "revisions": revisions})
+    return memory.replace(**changes, revisions=revisions)
+
+
+def wording(memory: Memory) -> dict[str, Any]:
+    return {name: getattr(memory, name) for name in WORDING}
+
+
+def digest(words: Mapping[str, Any]) -> str:
+    return hashlib.sha256(compact([words[name] for name in WORDING]).encode()).hexdigest()[:16]
+
+
+def version_of(memory: Memory, rival: bool = False) -> dict[str, Any]:
+    """A memory's present wording, as an entry of its history."""
+    revision = (memory.revisions or {}).get("text", 0)
+    return {**wording(memory), "revision": revision, "rival": rival, "replaced_at": home.now()}
+
+
+def add_version(store: Store, memory_id: str, version: Mapping[str, Any]) -> bool:
+    return bool(
+        store.run(
+            "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?)",
+            memory_id,
+            digest(version),
+            version["revision"],
+            version["rival"],
+            version["replaced_at"],
+            compact({name: version[name] for name in WORDING}),
+        )
+    )
+
+
+def history(store: Store, memory_id: str) -> list[dict[str, Any]]:
+    """Earlier and rival wordings, oldest first."""
+    rows = store.rows(
+        "SELECT version, revision, rival, replaced_at FROM history WHERE id = ?"
+        " ORDER BY revision, digest",
+        memory_id,
+    )
+    return [
+        {**json.loads(version), "revision": revision, "rival": bool(rival), "replaced_at": at}
+        for version, revision, rival, at in rows
+    ]
+
+
+def confirm(store: Store, memory_ids: Iterable[str], moment: int) -> None:
+    store.db.executemany(
+        "UPDATE observations SET last_confirmed_at = max(?, coalesce(last_confirmed_at, 0))"
+        " WHERE id = ?",
+        [(moment, memory_id) for memory_id in memory_ids],
+    )
+
+
+def note_repeat(store: Store, repeat: Memory, original: Memory) -> None:
+    store.run(
+        "INSERT OR REPLACE INTO repeats VALUES (?, ?, ?, ?)",
+        *(repeat.id, original.id, repeat.session_id, repeat.extent),
+    )
+    confirm(store, [original.id], repeat.created_at)
+
+
+def is_known_repeat(store: Store, memory: Memory) -> bool:
+    sql = "SELECT 1 FROM repeats WHERE id = ? AND extent >= ?"
+    return bool(store.value(sql, memory.id, memory.extent))

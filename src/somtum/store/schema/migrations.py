@@ -1,0 +1,59 @@
+"""Making a database, or bringing an older one up to today's format."""
+
+import os
+import sqlite3
+from collections.abc import Callable
+
+from somtum.core import home
+from somtum.core.locks import locked
+from somtum.store import backups
+from somtum.store.connection import connect
+from somtum.store.database import FORMAT, PATIENCE, Store, explained
+from somtum.store.schema import legacy, versions
+
+
+def open_store(
+    path: str, project_id: str, redact: Callable[[str], str], patience: float = PATIENCE
+) -> Store:
+    home.make_folder(os.path.dirname(path))
+    # Turning WAL on ignores SQLite's busy timeout, so first openers take turns here.
+    with locked(path + ".lock", patience):
+        if not os.path.exists(path):
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        store = connect(path, project_id, patience)
+        try:
+            if store.format < FORMAT:
+                _migrate(store, redact)
+        except sqlite3.Error as error:
+            store.close()
+            raise explained(error, path) from error
+    return store
+
+
+def _migrate(store: Store, redact: Callable[[str], str]) -> None:
+    store.run("PRAGMA journal_mode = WAL")
+    if store.has_memories_table:
+        if store.format == 0:
+            # Before the backup, which must not keep the secrets either.
+            _redact_cache(store, redact)
+        backups.take(store, f"format-{store.format}")
+    with store.writing():
+        legacy.complete(store)
+        # The original kept an imported record's own project id, which hid the record.
+        store.run(
+            "UPDATE observations SET project_id = ?1 WHERE project_id != ?1", store.project_id
+        )
+        for statements in versions.VERSIONS[store.format :]:
+            for statement in statements:
+                store.run(statement)
+        store.run(f"PRAGMA user_version = {FORMAT}")
+    store.format = FORMAT
+
+
+def _redact_cache(store: Store, redact: Callable[[str], str]) -> None:
+    """The original stored cached prompts and answers as typed."""
+    store.db.create_function("redact", 1, redact)
+    store.run(
+        "UPDATE cache_entries SET prompt_text = redact(prompt_text), response = redact(response)"
+    )
+    backups.drop_free_pages(store.db)

@@ -1,0 +1,78 @@
+"""Our tables and columns, by format version. A released version's statements never change."""
+
+from somtum.store.schema.legacy import UPDATE_TRIGGER
+
+
+def _log_change(name: str, event: str, row: str) -> str:
+    # Not OR REPLACE: the conflict rule of the statement that fires a trigger would override it.
+    return f"""CREATE TRIGGER {name} AFTER {event} ON observations BEGIN
+        DELETE FROM changes WHERE id = {row}.id;
+        INSERT INTO changes (id, created_at) VALUES ({row}.id, {row}.created_at);
+        INSERT INTO unindexed SELECT {row}.rowid
+            WHERE NOT EXISTS (SELECT 1 FROM unindexed WHERE doc = {row}.rowid);
+    END"""
+
+
+_VERSION_1 = [
+    "ALTER TABLE observations ADD pinned INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE observations ADD folder TEXT",
+    "ALTER TABLE observations ADD source TEXT",
+    "ALTER TABLE observations ADD author TEXT",
+    "ALTER TABLE observations ADD shared INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE observations ADD edited_at INTEGER",
+    "ALTER TABLE observations ADD extent INTEGER NOT NULL DEFAULT 0",
+    "ALTER TABLE observations ADD anchors TEXT",
+    "ALTER TABLE observations ADD revisions TEXT",
+    "CREATE INDEX observations_pinned ON observations (created_at) WHERE pinned",
+    "DROP TRIGGER IF EXISTS observations_au",
+    UPDATE_TRIGGER,
+    "CREATE TABLE notes (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
+    "INSERT INTO notes VALUES ('identity', hex(randomblob(8)))",
+    # The last change of each memory, in order. The Markdown copies and each remote keep a place
+    # in it. Triggers fill it, so it also sees what the original Somtum writes.
+    """CREATE TABLE changes (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE,
+        created_at INTEGER, came_from TEXT)""",
+    "CREATE TABLE unindexed (doc INTEGER PRIMARY KEY)",
+    _log_change("changes_insert", "INSERT", "new"),
+    _log_change("changes_delete", "DELETE", "old"),
+    _log_change(
+        "changes_update",
+        "UPDATE OF kind, title, body, files, tags, superseded_by, deleted_at, pinned, revisions",
+        "new",
+    ),
+    "INSERT INTO changes (id, created_at) SELECT id, created_at FROM observations",
+    "INSERT INTO unindexed SELECT rowid FROM observations",
+    # The search index. `doc` and the rowid of `keywords` are the rowid of `observations`.
+    "CREATE VIRTUAL TABLE keywords USING fts5 (head, body, paths, tokenize = 'ascii')",
+    "CREATE TABLE term_counts (term TEXT PRIMARY KEY, docs INTEGER NOT NULL) WITHOUT ROWID",
+    "CREATE TABLE lookups (key TEXT, doc INTEGER, PRIMARY KEY (key, doc)) WITHOUT ROWID",
+    "CREATE INDEX lookups_doc ON lookups (doc)",
+    """CREATE TABLE vectors (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT, doc INTEGER NOT NULL, model TEXT NOT NULL,
+        vector BLOB NOT NULL, UNIQUE (doc, model))""",
+    """CREATE TABLE history (
+        id TEXT NOT NULL, digest TEXT NOT NULL, revision INTEGER NOT NULL, rival INTEGER NOT NULL,
+        replaced_at INTEGER NOT NULL, version TEXT NOT NULL, PRIMARY KEY (id, digest))""",
+    "CREATE TABLE purged (id TEXT PRIMARY KEY) WITHOUT ROWID",
+    """CREATE TABLE repeats (
+        id TEXT PRIMARY KEY, of TEXT NOT NULL, session_id TEXT NOT NULL, extent INTEGER NOT NULL)""",
+    "CREATE INDEX repeats_of ON repeats (of)",
+    """CREATE TABLE transcripts (
+        path TEXT PRIMARY KEY, resume_at INTEGER NOT NULL, read_to INTEGER NOT NULL,
+        mark TEXT NOT NULL, context TEXT NOT NULL, read_at INTEGER NOT NULL)""",
+    # `rests_on` is null in the original's entries. `tokens` is what the API counted for the turn.
+    "ALTER TABLE cache_entries ADD rests_on TEXT",
+    "ALTER TABLE cache_entries ADD gist TEXT",
+    "ALTER TABLE cache_entries ADD tokens INTEGER NOT NULL DEFAULT 0",
+    "CREATE INDEX cache_gist ON cache_entries (gist)",
+    # A distilled turn keeps its row, without the text, so that it is not paid for twice.
+    """CREATE TABLE distill_queue (
+        id TEXT PRIMARY KEY, extent INTEGER NOT NULL, text TEXT,
+        attempts INTEGER NOT NULL DEFAULT 0)""",
+    """CREATE TABLE injections (
+        seq INTEGER PRIMARY KEY, at INTEGER NOT NULL, session_id TEXT, event TEXT NOT NULL,
+        details TEXT NOT NULL)""",
+]
+
+VERSIONS = [_VERSION_1]

@@ -1,0 +1,69 @@
+"""Writing memories out, one at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from typing import Any
+
+from somtum.core import home
+from somtum.core.errors import SomtumError
+from somtum.core.memory import GLOBAL_ID
+from somtum.core.text import strings
+from somtum.store import catalog, memory_reader, memory_writer
+from somtum.store.database import Store
+from somtum.store.schema.migrations import open_store
+from somtum.store.workspace import Workspace, database_of
+from somtum.transfer.records import to_record
+
+Record = dict[str, Any]
+
+
+def of_store(store: Store, include_deleted: bool) -> Iterator[Record]:
+    for memory in memory_reader.newest(
+        store, memory_reader.Filter("all" if include_deleted else "kept")
+    ):
+        yield to_record(memory, memory_writer.history(store, memory.id))
+
+
+def of_all_stores(workspace: Workspace, include_deleted: bool) -> Iterator[Record]:
+    """Each record names its store, which is how `import` knows to put it back there."""
+    for name in [*catalog.store_ids(), GLOBAL_ID]:
+        with closing(open_store(database_of(name), name, workspace.redact)) as store:
+            origin = {"id": name, **catalog.described(name)}
+            for record in of_store(store, include_deleted):
+                yield {**record, "store": origin}
+
+
+def _as_jsonl(records: Iterable[Record]) -> Iterator[str]:
+    return (strings.as_json(record) + "\n" for record in records)
+
+
+def _as_json(records: Iterable[Record]) -> Iterator[str]:
+    before = "[\n  "
+    for record in records:
+        yield before + strings.as_json(record, indent=2).replace("\n", "\n  ")
+        before = ",\n  "
+    yield "[]\n" if before[0] == "[" else "\n]\n"
+
+
+def _as_markdown(records: Iterable[Record]) -> Iterator[str]:
+    for record in records:
+        facts = {
+            "id": record["id"],
+            "kind": record["kind"],
+            "created": home.iso(record["created_at"]),
+            "files": ", ".join(record["files"]),
+            "tags": ", ".join(record["tags"]),
+        }
+        lines = "".join(
+            f"**{name}:** {strings.one_line(fact)}  \n" for name, fact in facts.items() if fact
+        )
+        yield f"# {strings.one_line(record['title'])}\n\n{lines}\n{strings.printable(record['body'])}\n\n---\n"
+
+
+_FORMATS = {"json": _as_json, "jsonl": _as_jsonl, "markdown": _as_markdown}
+
+
+def formatter(name: str) -> Callable[[Iterable[Record]], Iterator[str]]:
+    if name not in _FORMATS:
+        raise SomtumError(f"{name!r} is not a format. Choose from: {', '.join(_FORMATS)}.")
+    return _FORMATS[name]

@@ -1,0 +1,149 @@
+"""Bringing records in. A bad one is named and costs the others nothing."""
+
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from typing import Any
+
+from somtum.core import home
+from somtum.core.errors import SomtumError
+from somtum.core.memory import GLOBAL_ID, Memory
+from somtum.store import catalog, memory_reader, memory_writer
+from somtum.store.database import Store
+from somtum.store.markdown import copies
+from somtum.store.schema.migrations import open_store
+from somtum.store.workspace import Workspace, database_of
+from somtum.transfer import records
+from somtum.transfer.json_reader import Found
+from somtum.transfer.records import Origin
+
+# Each batch is one transaction, short enough that a capture can write in between.
+_BATCH_RECORDS = 1_000
+_BATCH_CHARACTERS = 4_000_000
+_ERRORS_NAMED = 1_000
+
+
+@dataclass
+class Imported:
+    imported: int = 0
+    skipped: int = 0
+    errors: list[str] = field(default_factory=list)
+    # The other projects that records went back to.
+    elsewhere: dict[str, Origin] = field(default_factory=dict)
+
+    def fail(self, error: str) -> None:
+        self.skipped += 1
+        if len(self.errors) < _ERRORS_NAMED:
+            self.errors.append(error)
+
+
+class _Importer:
+    def __init__(self, workspace: Workspace, dry_run: bool, stack: ExitStack) -> None:
+        self.workspace, self.dry_run, self.stack = workspace, dry_run, stack
+        self.result = Imported()
+        self.batch: list[tuple[Memory, list[dict[str, Any]]]] = []
+        self.characters = 0
+        self.target = workspace.project.id
+        self.stores = {self.target: workspace.store, GLOBAL_ID: workspace.global_store}
+        self.own_ids = {*catalog.former_ids(workspace.project), self.target}
+        self.revising: set[str] = set()
+        self.would_add: set[tuple[str, str]] = set()
+
+    def _store(self) -> Store | None:
+        """None in a dry run, for a store that would have to be made."""
+        path = database_of(self.target)
+        if self.target not in self.stores and (os.path.exists(path) or not self.dry_run):
+            store = open_store(path, self.target, self.workspace.redact)
+            self.stores[self.target] = self.stack.enter_context(closing(store))
+            origin = self.result.elsewhere[self.target]
+            if origin.name and not catalog.described(self.target) and not self.dry_run:
+                home.write_state(
+                    os.path.join(store.folder, "project.json"), origin.model_dump(exclude={"id"})
+                )
+        return self.stores.get(self.target)
+
+    def add(self, memory: Memory, history: list[dict[str, Any]], origin: Origin | None) -> None:
+        target = self.workspace.project.id
+        if origin and origin.id not in self.own_ids:
+            target = origin.id
+            if target != GLOBAL_ID:
+                self.result.elsewhere[target] = origin
+        if (
+            target != self.target
+            or len(self.batch) >= _BATCH_RECORDS
+            or self.characters > _BATCH_CHARACTERS
+        ):
+            self.flush()
+        self.target = target
+        self.batch.append((memory, history))
+        self.characters += len(memory.body)
+
+    def _would_add(self, store: Store | None, memory: Memory) -> bool:
+        known = store and (
+            memory_reader.get(store, memory.id) or memory_writer.is_purged(store, memory.id)
+        )
+        is_new = not known and (self.target, memory.id) not in self.would_add
+        self.would_add.add((self.target, memory.id))
+        return is_new
+
+    def _revise(self, store: Store | None, memory: Memory) -> bool:
+        stored = (
+            memory_reader.get(store, memory.id) if store and memory.id in self.revising else None
+        )
+        if (
+            not (store and stored)
+            or stored.edited_at
+            or stored.deleted_at
+            or memory_writer.wording(stored) == memory_writer.wording(memory)
+        ):
+            return False
+        if not self.dry_run:
+            memory_writer.update(store, stored, **memory_writer.wording(memory))
+        return True
+
+    def flush(self) -> None:
+        store, added = self._store(), 0
+        if self.dry_run or store is None:
+            added = sum(
+                self._would_add(store, memory) or self._revise(store, memory)
+                for memory, _ in self.batch
+            )
+        else:
+            with store.writing():
+                for memory, history in self.batch:
+                    if memory_writer.insert(store, memory) or self._revise(store, memory):
+                        added += 1
+                        for version in history:
+                            memory_writer.add_version(store, memory.id, version)
+        self.result.imported += added
+        self.result.skipped += len(self.batch) - added
+        self.batch, self.characters = [], 0
+
+
+def bring_in(
+    workspace: Workspace,
+    found: Iterable[Found],
+    dry_run: bool = False,
+    advance: Callable[[int], object] = bool,
+) -> Imported:
+    """An id that is already here, even forgotten or purged, is skipped and never changed."""
+    with ExitStack() as stack:
+        importer = _Importer(workspace, dry_run, stack)
+        for place, record, problem, revises in found:
+            advance(1)
+            try:
+                if problem:
+                    raise SomtumError(problem)
+                incoming = records.checked(record)
+                memory, history = records.to_memory(incoming, workspace.redact)
+            except SomtumError as error:
+                importer.result.fail(f"{place}: {error}")
+            else:
+                importer.revising.update([memory.id] * revises)
+                importer.add(memory, history, incoming.store)
+        importer.flush()
+        for name, origin in importer.result.elsewhere.items():
+            if not dry_run:
+                copies.catch_up(importer.stores[name], origin.name or name)
+        return importer.result

@@ -1,0 +1,120 @@
+"""Reading records from a file of JSON lines or one JSON array, whatever it is named."""
+
+import io
+import json
+import os
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple, TextIO
+
+from somtum.core.errors import SomtumError
+
+ARRAY_BYTES = 256 * 2**20
+LINE_CHARACTERS = 32 * 2**20
+_DECODER = json.JSONDecoder()
+_SPACE = re.compile(r"[\s\ufeff]*")
+_UNDECODED = re.compile("[\udc80-\udcff]")
+
+
+class Found(NamedTuple):
+    """A record, or what is wrong in its place."""
+
+    place: str
+    record: object = None
+    problem: str = ""
+    # Its source edits records in place, so another text under a known id is a newer one.
+    revises: bool = False
+
+
+def _too_large() -> SomtumError:
+    return SomtumError("A JSON array is read up to 256 MB. Export as JSONL, which has no limit.")
+
+
+def _skip_space(content: str, at: int) -> int:
+    space = _SPACE.match(content, at)
+    return space.end() if space else at
+
+
+def _found(place: str, record: object, source: str) -> Found:
+    if not source.isascii() and _UNDECODED.search(source):
+        return Found(place, problem="the text is not UTF-8; save the file as UTF-8")
+    return Found(place, record)
+
+
+def _in_line(line: str, number: int) -> Iterator[Found]:
+    """Usually one record. Files joined without a newline have two on a line."""
+    at, place = 0, f"line {number}"
+    while (at := _skip_space(line, at)) < len(line):
+        try:
+            value, at = _DECODER.raw_decode(line, at)
+        except (ValueError, RecursionError) as error:
+            yield Found(
+                place, problem=f"not valid JSON ({getattr(error, 'msg', 'too large or deep')})"
+            )
+            return
+        for record in value if isinstance(value, list) else [value]:
+            yield _found(place, record, line)
+
+
+def _in_document(content: str) -> Iterator[Found]:
+    """Arrays, or objects spread over several lines. Items are parsed singly, to save memory."""
+    at = counted = number = 0
+    line, closing = 1, False
+    while (at := _skip_space(content, at)) < len(content):
+        if content[at] == "[]"[closing]:
+            at, closing = at + 1, not closing
+            continue
+        line, counted, number = line + content.count("\n", counted, at), at, number + 1
+        record, at = _DECODER.raw_decode(content, at)
+        yield _found(f"line {line}, record {number}", record, content[counted:at])
+        at = _skip_space(content, at)
+        at += content[at : at + 1] == ","
+    if closing:
+        raise json.JSONDecodeError("The array is cut short", content, len(content))
+
+
+def _whole(start: str, stream: TextIO) -> Iterator[Found]:
+    content = start + stream.read(max(ARRAY_BYTES + 1 - len(start), 0))
+    if len(content) > ARRAY_BYTES:
+        raise _too_large()
+    try:
+        # After a syntax error nothing can be trusted, so find any before the first record goes in.
+        sum(1 for _ in _in_document(content))
+    except (ValueError, RecursionError) as error:
+        raise SomtumError(f"The file is not valid JSON, so nothing was imported: {error}") from None
+    return _in_document(content)
+
+
+def _size_of(source: io.BufferedReader) -> int:
+    place, size = source.tell(), source.seek(0, os.SEEK_END)
+    source.seek(place)
+    return size
+
+
+def read(source: io.BufferedReader) -> Iterator[Found]:
+    encoding = json.detect_encoding(source.peek(4)[:4])
+    stream = io.TextIOWrapper(source, encoding, errors="surrogateescape")
+    lines = enumerate(iter(lambda: stream.readline(LINE_CHARACTERS), ""), start=1)
+    try:
+        number, first = next(((number, line) for number, line in lines if line.strip()), (0, ""))
+        if first.lstrip().startswith("[") or first.strip() == "{":
+            if source.seekable() and _size_of(source) > ARRAY_BYTES:
+                raise _too_large()
+            yield from _whole("\n" * (number - 1) + first, stream)
+            return
+        if first.startswith("# "):
+            raise SomtumError("A Markdown export cannot be imported. Export as JSON or JSONL.")
+        overlong = 0
+        for position, line in chain([(number, first)], lines):
+            if len(line) == LINE_CHARACTERS and not line.endswith("\n"):
+                yield Found(f"line {position - overlong}", problem="longer than the limit of 32 MB")
+                overlong += next(
+                    (n for n, (_, rest) in enumerate(lines, 1) if rest.endswith("\n")), 0
+                )
+            else:
+                yield from _in_line(line, position - overlong)
+    except UnicodeError as error:
+        raise SomtumError(f"The file is cut short or is not {encoding} text: {error}") from None
+    finally:
+        stream.detach()

@@ -1,0 +1,125 @@
+"""A memory as a JSON record: the original Somtum's keys in its order, and then ours."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+
+from somtum.core import home
+from somtum.core.errors import SomtumError, problems_of
+from somtum.core.ids import stable_id
+from somtum.core.memory import Memory, admitted
+from somtum.core.project import is_id
+from somtum.core.schemas import Wording
+from somtum.store import memory_writer
+
+_YEAR_3000 = 32_503_680_000_000
+
+
+def _milliseconds(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("must be Unix milliseconds or an ISO date")
+    if isinstance(value, str) and not value.strip().isdigit():
+        moment = datetime.fromisoformat(value.strip())
+        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+    if isinstance(value, int | float) and 10**9 <= value < 10**10:
+        value *= 1000  # Seconds: as milliseconds, this would be early 1970.
+    return round(value) if isinstance(value, float) and abs(value) < _YEAR_3000 else value
+
+
+def _folder_name(value: str) -> str:
+    if not is_id(value):
+        raise ValueError("may hold only letters, digits, - and _")
+    return value
+
+
+Moment = Annotated[int, BeforeValidator(_milliseconds), Field(ge=0, le=_YEAR_3000)]
+Count = Annotated[int, Field(ge=0, lt=2**53)]
+Name = Annotated[str, Field(max_length=1_000)]
+
+
+class Anchor(BaseModel):
+    lines: list[int] = Field(max_length=1_000)
+    wrote: bool
+    seen: bool
+
+
+class Version(Wording):
+    revision: Count = 0
+    rival: bool = False
+    replaced_at: Moment = 0
+
+
+class Origin(BaseModel):
+    """The store that a record of `export --all` goes back to."""
+
+    id: Annotated[str, AfterValidator(_folder_name)]
+    name: Name = ""
+    remote: Name | None = None
+    root: Name = ""
+
+
+class Incoming(Wording):
+    id: Name = ""
+    session_id: Name = "import"
+    created_at: Moment | None = None
+    tokens_saved: Count = 0
+    tokens_spent: Count = 0
+    superseded_by: Name | None = None
+    deleted_at: Moment | None = None
+    scope: Literal["project", "workspace", "global"] = "project"
+    last_confirmed_at: Moment | None = None
+    git_branch: Name | None = None
+    git_commit: Name | None = None
+    git_before_first_commit: bool = False
+    pinned: bool = False
+    folder: Name | None = None
+    source: Name | None = None
+    author: Name | None = None
+    shared: bool = False
+    edited_at: Moment | None = None
+    extent: Count = 0
+    anchors: dict[str, Anchor] | None = None
+    revisions: dict[Name, Count] | None = None
+    history: list[Version] = Field(default_factory=list)
+    store: Origin | None = None
+
+
+def to_record(memory: Memory, history: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
+    return {**memory.fields(), **({"history": history} if history else {})}
+
+
+def checked(record: object) -> Incoming:
+    if not isinstance(record, dict):
+        raise SomtumError("the record must be a JSON object")
+    try:
+        return Incoming.model_validate(
+            {key: value for key, value in record.items() if value is not None}
+        )
+    except ValidationError as error:
+        raise SomtumError(problems_of(error)[:300]) from None
+
+
+def to_memory(
+    incoming: Incoming, redact: Callable[[str], str]
+) -> tuple[Memory, list[dict[str, Any]]]:
+    """The memory and its history, as they may be stored."""
+    fields = incoming.model_dump(exclude={"history", "store"})
+    fields["id"] = incoming.id or stable_id(
+        incoming.created_at, *(fields[name] for name in memory_writer.WORDING)
+    )
+    fields["created_at"] = home.now() if incoming.created_at is None else incoming.created_at
+    for name in ("session_id", "git_branch", "git_commit", "folder", "source", "author"):
+        fields[name] = fields[name] and redact(fields[name])
+    if redact(fields["id"]) != fields["id"]:
+        fields["id"] = stable_id(incoming.created_at, fields["id"])
+    memory = admitted(Memory(**fields), redact)
+    if memory.anchors:
+        memory.anchors = {
+            file: anchor for file, anchor in memory.anchors.items() if file in memory.files
+        }
+    history = [version.model_dump() for version in incoming.history]
+    for version in history:
+        version |= memory_writer.wording(admitted(Memory(**version), redact))
+    return memory, history

@@ -1,0 +1,76 @@
+"""What sync needs of a remote, and the simplest remote: a folder."""
+
+import os
+from pathlib import Path
+from typing import Protocol
+
+from somtum.core import home
+from somtum.core.errors import SomtumError
+
+
+class RemoteError(SomtumError):
+    def __init__(self, label: str, cause: object) -> None:
+        super().__init__(f"Could not sync with {label}: {cause}. Local data is whole; try again.")
+
+
+class Mailbox(Protocol):
+    """Files by name, such as `sync/mailbox.json`. What we write is lines of ASCII."""
+
+    # The address, without any password.
+    label: str
+
+    def listing(self) -> dict[str, int]:
+        """The size of each file in `sync/`, and of each JSON or JSONL file beside that folder."""
+
+    def read(self, name: str) -> bytes | None:
+        """None if it has gone."""
+
+    def write(self, name: str, content: str, temporary: str) -> None:
+        """All or nothing, by way of the temporary name where one is needed."""
+
+    def remove(self, name: str) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class FolderMailbox:
+    def __init__(self, folder: str) -> None:
+        self.label, self.folder = folder, Path(folder)
+
+    def listing(self) -> dict[str, int]:
+        # A share that is not mounted must not pass for an empty remote.
+        if (
+            not any(above.is_dir() for above in list(self.folder.parents)[:2])
+            or self.folder.is_file()
+        ):
+            raise RemoteError(self.label, "there is no such folder")
+        names = [f"sync/{name}" for name in home.names_in(str(self.folder / "sync"))]
+        names += [name for name in home.names_in(str(self.folder)) if ".json" in name]
+        sizes = {}
+        for name in names:
+            try:
+                sizes[name] = (self.folder / name).stat().st_size
+            except FileNotFoundError:
+                continue
+        return sizes
+
+    def read(self, name: str) -> bytes | None:
+        try:
+            return (self.folder / name).read_bytes()
+        except FileNotFoundError:
+            return None
+
+    def write(self, name: str, content: str, temporary: str) -> None:
+        partial = self.folder / temporary
+        partial.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content.encode())
+            os.replace(partial, self.folder / name)
+        finally:
+            partial.unlink(missing_ok=True)
+
+    def remove(self, name: str) -> None:
+        (self.folder / name).unlink(missing_ok=True)
+
+    def close(self) -> None:
+        """There is no connection."""

@@ -1,0 +1,130 @@
+"""A folder on another machine, over one OpenSSH connection to a plain `sh`.
+
+Names are quoted, and content goes in a quoted here-document, so the shell runs none of it.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from shlex import quote
+from threading import Timer
+
+from somtum.core.text import strings
+from somtum.transfer.remotes.mailbox import RemoteError
+
+_OPTIONS = (
+    "ConnectTimeout=15",
+    "ServerAliveInterval=15",
+    "ServerAliveCountMax=3",
+    "RemoteCommand=none",
+)
+_GONE = 9
+_SECONDS_FOR_A_STEP = 300
+
+
+class SshMailbox:
+    def __init__(self, host: str, folder: str) -> None:
+        self.label = f"{host}:{folder}"
+        # The shell starts in the user's home, so a relative path does what `~/` would.
+        self._folder = (
+            folder if folder.startswith("/") else "./" + folder.removeprefix("~").lstrip("/")
+        )
+        self._marker = f"somtum-{os.urandom(12).hex()}"
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
+        # With nobody to answer a question about a password or a host key, fail at once.
+        options = [*_OPTIONS, *([] if sys.stdin and sys.stdin.isatty() else ["BatchMode=yes"])]
+        try:
+            self._process = subprocess.Popen(
+                [
+                    "ssh",
+                    "-T",
+                    *(f"-o{option}" for option in options),
+                    "--",
+                    host.replace("[", "").replace("]", ""),
+                    "sh",
+                ],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=self._errors,
+            )
+        except FileNotFoundError:
+            raise RemoteError(self.label, "OpenSSH's `ssh` is not on the PATH") from None
+
+    def _failure(self) -> RemoteError:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.3)  # Its complaint travels apart from its output.
+        self._errors.seek(0)
+        said = strings.one_line(self._errors.read().decode("utf-8", "replace"))[-300:]
+        return RemoteError(self.label, said.rstrip(".") or "the connection was lost")
+
+    def _run(self, script: str) -> bytes | None:
+        # A live host with a hung disk would otherwise hold the one worker for ever.
+        watchdog = Timer(_SECONDS_FOR_A_STEP, self._process.kill)
+        watchdog.start()
+        try:
+            return self._output_of(script)
+        finally:
+            watchdog.cancel()
+
+    def _output_of(self, script: str) -> bytes | None:
+        """The script's output, between two markers, since a login may print things too."""
+        assert self._process.stdin and self._process.stdout
+        marker = self._marker
+        framed = f"printf '\\n{marker}\\n'; (umask 077\n{script}\n) </dev/null; printf '\\n{marker} %s\\n' $?\n"
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(os.fsencode(framed))
+            self._process.stdin.flush()
+        lines: list[bytes] = []
+        for line in self._process.stdout:
+            if line == f"{marker}\n".encode():
+                lines.clear()
+            elif line.startswith(f"{marker} ".encode()):
+                if (status := int(line.split()[1])) not in (0, _GONE):
+                    break
+                return None if status else b"".join(lines)[:-1]
+            else:
+                lines.append(line)
+        raise self._failure()
+
+    def _path(self, name: str) -> str:
+        return quote(f"{self._folder}/{name}")
+
+    def listing(self) -> dict[str, int]:
+        script = f"""[ -e {quote(self._folder)} ] || exit 0
+            cd {quote(self._folder)} || exit 1
+            [ ! -e sync ] || ls sync >/dev/null || exit 1
+            wc -c sync/* ./*.json ./*.jsonl 2>/dev/null; exit 0"""
+        rows = (
+            line.split(None, 1)
+            for line in (self._run(script) or b"").decode("utf-8", "replace").split("\n")
+        )
+        return {
+            row[1].removeprefix("./"): int(row[0])
+            for row in rows
+            if len(row) == 2 and row[0].isdigit()
+        }
+
+    def read(self, name: str) -> bytes | None:
+        return self._run(f"[ -e {self._path(name)} ] || exit {_GONE}; cat {self._path(name)}")
+
+    def write(self, name: str, content: str, temporary: str) -> None:
+        partial, end = self._path(temporary), f"{self._marker}-end"
+        # The size tells a file that a lost connection cut short.
+        self._run(
+            f"mkdir -p {self._path('sync')} && cat > {partial} <<'{end}'\n{content}{end}\n"
+            f"[ $? = 0 ] && [ $(wc -c < {partial}) = {len(content)} ] && mv -f {partial} {self._path(name)} && exit 0\n"
+            f"rm -f {partial}; exit 1"
+        )
+
+    def remove(self, name: str) -> None:
+        self._run(f"rm -f {self._path(name)}")
+
+    def close(self) -> None:
+        try:
+            self._process.communicate(timeout=5)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._errors.close()

@@ -1,0 +1,100 @@
+"""From an address to a finished sync."""
+
+import getpass
+import os
+import re
+from contextlib import closing, suppress
+
+from somtum.core import home, notices
+from somtum.core.config import loader
+from somtum.core.errors import BusyError, SomtumError
+from somtum.core.git.repository import GitUnavailableError, Repository
+from somtum.core.project import id_of
+from somtum.store import change_log
+from somtum.store.workspace import Workspace
+from somtum.transfer.remotes.mailbox import FolderMailbox, Mailbox, RemoteError
+from somtum.transfer.remotes.postgres import PostgresMailbox
+from somtum.transfer.remotes.ssh import SshMailbox
+from somtum.transfer.sync import progress
+from somtum.transfer.sync.engine import Exchange, Outcome
+from somtum.transfer.sync.payload import Team
+
+_OVER_SSH = re.compile(r"((?:[\w.@-]+@)?(?:\w[\w.-]*|\[[0-9A-Fa-f:.]+\])):(?!//)([^\n]*)")
+_KINDS = "[user@]host:path, a folder, or postgresql://…"
+
+
+def is_team(address: str) -> bool:
+    return address.startswith(("postgresql://", "postgres://"))
+
+
+def address_of(workspace: Workspace, given: str | None = None) -> str:
+    settings = workspace.settings
+    if not (address := (given or settings["sync.remote"] or "").strip()):
+        raise SomtumError(
+            f"No remote is set. It may be {_KINDS}: somtum config set sync.remote REMOTE"
+        )
+    serves_all = not given and settings.origins["sync.remote"] == loader.global_file()
+    if serves_all and not is_team(address) and not re.search(r"<id>|\b[0-9a-f]{16}/?$", address):
+        address = address.rstrip("/") + ("<id>" if address.endswith(":") else "/<id>")
+    return address.replace("<id>", workspace.project.id)
+
+
+def _open(workspace: Workspace, address: str) -> Mailbox:
+    if is_team(address):
+        return PostgresMailbox(address, workspace.project.id)
+    if not re.match(r"[A-Za-z]:\\", address) and not os.path.splitdrive(address)[0]:
+        if (found := _OVER_SSH.fullmatch(address)) and address[0] != "-":
+            return SshMailbox(*found.groups())
+        if ":" in address.partition("/")[0]:
+            raise SomtumError(f"That remote is not understood. It may be {_KINDS}")
+    return FolderMailbox(os.path.join(workspace.project.root, os.path.expanduser(address)))
+
+
+def _team(workspace: Workspace) -> Team:
+    author = workspace.settings["sync.author"]
+    with suppress(GitUnavailableError):
+        author = author or Repository(workspace.project).run("config", "user.name")
+    return Team(author or getpass.getuser(), sorted(workspace.settings["sync.share_kinds"]))
+
+
+def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple[str, Outcome]:
+    """The remote as it may be shown, and what happened."""
+    if workspace.settings.unread_privacy:
+        raise SomtumError(workspace.settings.unread_privacy)
+    with closing(_open(workspace, address)) as mailbox:
+        known = f"remote:{id_of(mailbox.label)}"
+        if (
+            isinstance(mailbox, FolderMailbox)
+            and workspace.store.noted(known)
+            and not mailbox.folder.parent.is_dir()
+        ):
+            raise RemoteError(mailbox.label, "the folder above it is gone; is the drive mounted")
+        try:
+            exchange = Exchange(workspace, mailbox, _team(workspace) if is_team(address) else None)
+            outcome = exchange.run(pull=pull, push=push)
+        except OSError as error:
+            raise RemoteError(mailbox.label, error) from error
+    if (pull or push) and not outcome.problems:
+        workspace.store.note(known, push or not outcome.was_empty)
+        notices.withdraw(workspace.project, "remote-sync")
+    return mailbox.label, outcome
+
+
+def tend_own_mailbox(workspace: Workspace) -> None:
+    """Another device syncs with this project's folder: take in its files, and leave ours."""
+    project, store = workspace.project, workspace.store
+    key = progress.key_of(home.read_state(project.path(progress.IDENTITY)))
+    is_behind = progress.load(store, key).sent_to < change_log.latest(store)
+    if not is_behind and not progress.unread_bytes_at_home(project, store):
+        return
+    try:
+        exchange = Exchange(workspace, FolderMailbox(project.path()))
+        problems = exchange.run(pull=True, push=True, patience=workspace.patience).problems
+    except BusyError:
+        return
+    except (SomtumError, OSError) as error:
+        problems = [str(error)]
+    if problems:
+        notices.post(project, "mailbox", problems[0])
+    else:
+        notices.withdraw(project, "mailbox")

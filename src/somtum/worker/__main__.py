@@ -1,3 +1,0 @@
-from somtum.worker.queue import drain
-
-drain()

@@ -1,0 +1,155 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.secrets import TOKEN
+
+from somtum.core.text.redaction import Redactor
+
+redact = Redactor()
+BODY = "a1B2c3D4" * 5
+TOKENS = [
+    *(
+        start + BODY
+        for start in (
+            "sk-ant-api03-",
+            "sk-proj-",
+            "sk_live_",
+            "ghp_",
+            "github_pat_",
+            "glpat-",
+            "xoxb-",
+            "AIza",
+            "npm_",
+            "hf_",
+        )
+    ),
+    "AKIA" + "Q7" * 8,
+    f"eyJ{BODY}.eyJ{BODY}.{BODY}",
+]
+
+
+@given(st.sampled_from(TOKENS), st.text(), st.sampled_from(" \n\"'=:(ค"), st.text())
+def test_a_token_goes_wherever_it_stands(token, before, boundary, after):
+    assert token[-16:] not in redact(f"{before}{boundary}{token} {after}")
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "postgres://app:{}@db.internal/shop",
+        "export DB_PASSWORD={}",
+        'client_secret: "{}"',
+        '{{"apiKey": "{}"}}',
+        "Authorization: Bearer {}",
+        "curl -u admin:{} localhost",
+        "mysql -u root -p{} shop",
+        "the password is {}",
+        "รหัสผ่าน: {}",
+        "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
+        "<private>{}</private>",
+        "<private>never closed {}",
+    ],
+)
+def test_a_secret_is_known_by_its_place(template):
+    assert "tr0ub4dor" not in redact(template.format("tr0ub4dor-and-3"))
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Send the Bearer token in the header.",
+        "Fixed in 9c331066a517cc06ff0550c0334826ca0cfb069e.",
+        "The password: field is required here",
+        "password = os.environ['DB_PASSWORD']",
+        "max_tokens=4096 and task-runner-configuration-file",
+        "See https://example.com:8080/a@b",
+    ],
+)
+def test_ordinary_text_is_left_alone(prose):
+    assert redact(prose) == prose
+
+
+@given(
+    st.lists(
+        st.sampled_from(
+            [TOKEN, "password=", "://a:", "@b", "<private>", "</private>", " ", "\n", "x1y2z3", '"']
+        )
+    )
+)
+def test_a_token_never_survives_among_other_cues(pieces):
+    assert TOKEN not in redact(" ".join(pieces))
+
+
+def test_a_users_pattern_adds_to_the_built_in_ones(user):
+    user.set("privacy.redact_patterns", r'["acme-\\d+"]')
+    assert user.json("remember", f"ACME-4471 and {TOKEN}")["title"] == "[REDACTED] and [REDACTED]"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        *(
+            "DB_PASSWORD_STAGING={}",
+            'os.environ["API_TOKEN"] = "{}"',
+            'password: str = "{}"',
+            "Uid=sa;Pwd={};",
+            "pw: {}",
+        ),
+        *(
+            "STRIPE_KEY={}",
+            "**Password:** `{}`",
+            "<password>{}</password>",
+            'os.getenv("DB_PASSWORD", "{}")',
+            "auth=('me', '{}')",
+        ),
+        *(
+            "CREATE USER app WITH PASSWORD '{}'",
+            "docker login -u me -p {}",
+            "redis-cli -a {} ping",
+            "echo {} | sudo -S ls",
+        ),
+        *(
+            "aws configure set aws_secret_access_key {}",
+            "gh secret set CI --body {}",
+            "postgres://app:p@ss/{}@db.test/shop",
+        ),
+        *(
+            "https://a.test/c?sv=1&sig={}",
+            "Cookie: sessionid={}",
+            "login me password {}",
+            "รหัสผ่านคือ {}",
+            "use this token {}",
+        ),
+        *(
+            "My password for staging is {}",
+            'PASSWORD="%{}"',
+            "password=*{}",
+            "password=Summer(2024){}",
+            r'"a\nghp_{0}{0}"',
+        ),
+    ],
+)
+def test_a_secret_as_people_really_write_it(template):
+    assert "Zq7hunter2xx" not in redact(template.format("Zq7hunter2xx0a1b"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        *(
+            "fetch(url, {credentials: 'include'})",
+            "CACHE_KEY=user_profile",
+            "TOKEN_FILE=/run/token.txt",
+            "PWD=/home/dev",
+        ),
+        *(
+            "password = settings.db_password",
+            "the token parseOAuth2 returns",
+            "token = getToken()",
+            '["API_TOKEN", "DB_HOST"]',
+        ),
+        "git clone https://me:$TOKEN@example.com/a.git",
+    ],
+)
+def test_ordinary_code_is_left_alone(code):
+    assert redact(code) == code
