@@ -48,7 +48,7 @@ class Store:
             )
             somtum(folder, "reindex")
         self.workspace = Workspace(locate(str(folder)))
-        self.meaning = meaning or Meaning(Model(model_files.at_hand(self.workspace.settings)))
+        self.meaning = meaning or Meaning(Model(model_files.available(self.workspace.settings)))
 
     def injected(self, prompt, transport):
         resident = (

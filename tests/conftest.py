@@ -12,6 +12,8 @@ from support.real_client import run_client
 from support.user import User
 
 import somtum
+from somtum.app.worker.runner import drain
+from somtum.core import job_queue
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100
@@ -24,12 +26,36 @@ settings.load_profile("seeded")
 MACHINE_ENV = dict(os.environ)
 
 
+# A test that uses one of these needs a real part that is slow to start.
+REAL_PARTS = {"claude_program", "codex_program", "browser", "ssh", "postgres"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--all", action="store_true", help="also run the end-to-end tests")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_end_to_end(item):
+        is_marked = item.get_closest_marker("e2e") or item.path.parent.name == "e2e"
+        return (is_marked or REAL_PARTS & set(item.fixturenames)) and not item.get_closest_marker(
+            "trial"
+        )
+
+    if not config.getoption("--all"):
+        config.hook.pytest_deselected(items=list(filter(is_end_to_end, items)))
+        items[:] = [item for item in items if not is_end_to_end(item)]
+
+
 @pytest.fixture
-def new_user(tmp_path_factory):
+def new_user(tmp_path_factory, request, monkeypatch):
+    """Commands and the worker run in this process, unless the test is marked `processes`."""
     users = []
+    spawns = any(map(request.node.get_closest_marker, ("processes", "trial")))
+    if not spawns:
+        monkeypatch.setattr(job_queue, "start_worker", drain)
 
     def make(**options):
-        users.append(User(tmp_path_factory.mktemp("user"), **options))
+        users.append(User(tmp_path_factory.mktemp("user"), spawns=spawns, **options))
         return users[-1]
 
     yield make

@@ -1,6 +1,6 @@
 """What programs and stored homes rely on. A snapshot may gain lines, and may never lose one.
 
-After adding something, record it: `SOMTUM_RECORD=1 scripts/test -k compatibility`.
+After adding something, record it: `SOMTUM_RECORD=1 scripts/test tests/test_compatibility.py`.
 """
 
 import inspect
@@ -178,3 +178,27 @@ def test_the_plugin_has_the_packages_version():
         json.loads((ROOT / "plugin/.claude-plugin/plugin.json").read_bytes())["version"]
         == somtum.__version__
     )
+
+
+def test_client_settings_and_queued_jobs_of_format_1_work_unchanged(user):
+    def put(name, target):
+        content = (FIXTURES / "format-1/clients" / name).read_text(encoding="utf-8")
+        for mark, value in (("somtum", SOMTUM), ("project", user.project), ("home", user.home)):
+            content = content.replace(f"{{{mark}}}", str(value))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(content, encoding="utf-8")
+
+    put("claude-settings.json", user.project / ".claude/settings.local.json")
+    put("claude-state.json", user.home / ".claude.json")
+    put("codex-hooks.json", user.project / ".codex/hooks.json")
+    put("codex-config.toml", user.project / ".codex/config.toml")
+    for job in (FIXTURES / "format-1/clients/queue").iterdir():
+        put(f"queue/{job.name}", user.data / "queue" / job.name)
+    user.conversation().fix_vat().path.rename(user.home / "talk.jsonl")
+    user.hook("session_start")
+
+    assert sorted(each["kind"] for each in user.json("list")) == ["bugfix", "decision"]
+    assert user.json("status")["agents"] == {"claude-code": "resident", "codex": "command"}
+    assert user.json("doctor")["ok"]
+    user.run("uninstall")
+    assert user.json("status")["agents"] == {}

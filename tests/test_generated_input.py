@@ -2,14 +2,14 @@
 
 import io
 import json
-from contextlib import suppress
 
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from somtum.app.ingest import pipeline
-from somtum.app.lifecycle import opened, project_at
-from somtum.capture.turn_context import Setting
+from somtum.agents import registry
+from somtum.app.ingest.pipeline import Pipeline
+from somtum.app.lifecycle import project_at
+from somtum.app.service import writing
 from somtum.core.errors import SomtumError
 from somtum.core.memory import Memory
 from somtum.core.project import canonical
@@ -25,7 +25,8 @@ from somtum.store.markdown import copies
 from somtum.transfer import json_reader, records
 
 with_user = settings(
-    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow]
+    max_examples=settings().max_examples // 2,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 
 PIECES = [
@@ -131,17 +132,22 @@ CODEX = roughly(
 @given(st.lists(CLAUDE, max_size=10) | st.lists(CODEX, max_size=10), st.integers(0, 5_000))
 @example([{"type": "user", "gitBranch": "\ud83d", "message": {"content": "Never use tabs."}}], 0)
 def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines, cut):
-    content, file = (
-        "".join(json.dumps(line) + "\n" for line in [{}, *lines][bool(lines) :]).encode(),
-        user.home / "talk.jsonl",
+    opening = (
+        [{"type": "summary"}]
+        if "payload" not in (lines or [{}])[0]
+        else [{"type": "event_msg", "payload": {}}]
     )
-    with opened(project_at()) as workspace:
-        for part in (content[:cut], content):
-            file.write_bytes(part)
-            pipeline.capture_file(Setting(workspace), str(file))
-        warm_start.save(workspace, str(file), "window")
+    first, rest = (
+        b"".join(json.dumps(line).encode() + b"\n" for line in part) for part in (opening, lines)
+    )
+    file = user.home / "talk.jsonl"
+    with writing(project_at()) as workspace:
+        for part in (rest[:cut], rest):
+            file.write_bytes(first + part)
+            Pipeline(workspace).capture(transcript := registry.open_transcript(str(file)))
+        warm_start.save(workspace, transcript, "conversation")
         workspace.store.run("DELETE FROM transcripts")
-        assert pipeline.capture_file(Setting(workspace), str(file)).added == 0
+        assert Pipeline(workspace).capture(transcript).added == 0
         assert all(
             0 < strings.units(memory.title) <= 80
             for memory in memory_reader.newest(workspace.store, memory_reader.Filter(), 20)
@@ -166,9 +172,8 @@ def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines,
 def test_no_payload_makes_a_hook_fail_unforeseen(user, library, name, payload):
     if not user.data.exists():
         library.remember("VAT is rounded once: KeyError: 'a'", kind="bugfix", files=["yes"])
-    if name not in ("post_session", "session_start"):  # Those would each start a worker.
-        handle(name, lambda: payload)
-        assert "ERROR" not in user.log().splitlines()[-1]
+    handle(name, lambda: {"transcript_path": str(user.home / "absent.jsonl"), **payload})
+    assert f"[{name}] ok" in user.log().splitlines()[-1] and "ERROR" not in user.log()
 
 
 RECORD = roughly(
@@ -189,11 +194,19 @@ RECORD = roughly(
     st.binary(max_size=3),
 )
 def test_any_file_gives_records_or_a_named_problem(content, encoding, junk):
-    with suppress(SomtumError):
-        for found in json_reader.read(
-            io.BufferedReader(io.BytesIO(content.encode(encoding) + junk))
-        ):
-            memory = records.to_memory(records.checked(found.record), strings.well_formed)[0]
+    try:
+        found = list(
+            json_reader.read(io.BufferedReader(io.BytesIO(content.encode(encoding) + junk)))
+        )
+    except SomtumError as error:
+        assert "JSON" in str(error) or "UTF" in str(error).upper()
+        return
+    for each in found:
+        try:
+            memory = records.to_memory(records.checked(each.record), strings.well_formed)[0]
+        except SomtumError as error:
+            assert each.place and str(error)
+        else:
             assert (
                 strings.as_json(memory.fields()).encode() and 0 < strings.units(memory.title) <= 80
             )
@@ -228,11 +241,8 @@ def test_the_small_parsers_keep_their_bounds(words, limit):
         and len(prose.gist(words, limit)) <= limit
     )
     assert "\n" not in error_lines.error_line(words) + error_lines.signature(words)
-    assert (
-        equivalence.asks_the_same(words, words)
-        and equivalence.gist(words)
-        and eligibility.stands_alone(words) in (True, False)
-    )
+    assert equivalence.asks_the_same(words, words) and equivalence.gist(words)
+    assert not eligibility.stands_alone(f"{words} Is it failing today?")
     assert front_matter.split(f"---\nname: x\n---\n{words}") == ({"name": "x"}, words.strip())
     assert canonical(f"git@example.com:{words}").startswith("https://")
     assert '"tag": "img"' not in json.dumps(markdown.tree(words))

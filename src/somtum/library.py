@@ -5,13 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from somtum.app import memories, search
+from somtum.app import memories, search, service
 from somtum.app.ingest import backfill
 from somtum.app.lifecycle import project_at
-from somtum.app.service import working_on
 from somtum.core.errors import SomtumError
-from somtum.core.memory import Memory, checked_kind
-from somtum.store.memory_reader import Filter
+from somtum.core.memory import Memory
 
 __all__ = ["Memory", "Somtum", "SomtumError", "open"]
 
@@ -45,7 +43,7 @@ class Somtum:
     ) -> Memory:
         """Store a memory, redacted. With `scope="global"` it holds in every project."""
         files, tags = ([given] if isinstance(given, str) else given for given in (files, tags))
-        with working_on(self._project) as workspace:
+        with service.writing(self._project) as workspace:
             return memories.remember(
                 workspace,
                 text,
@@ -66,18 +64,20 @@ class Somtum:
         strategy: str | None = None,
     ) -> list[Memory]:
         """The best matches among this project's and the global memories, best first."""
-        wanted = Filter("kept", kind=kind and checked_kind(kind))
-        with working_on(self._project) as workspace:
-            return [hit.memory for hit in search.find(workspace, query, k, strategy, wanted).hits]
+        with service.reading(self._project) as workspace:
+            found = search.find(
+                workspace, query, search.Criteria(kind=kind), limit=k, strategy=strategy
+            )
+        return [hit.memory for hit in found.hits]
 
     def forget(self, id: str) -> bool:
         """Forget a memory by its id or a unique part of it. False if it already was forgotten."""
-        with working_on(self._project) as workspace:
+        with service.writing(self._project) as workspace:
             return memories.forget(workspace, memories.find(workspace, id))
 
     def capture(self, transcript: str | os.PathLike[str]) -> int:
         """Capture a transcript into this project. Returns the number of new memories."""
-        with working_on(self._project) as workspace:
+        with service.writing(self._project) as workspace:
             return backfill.one_file(workspace, Path(transcript)).added
 
 

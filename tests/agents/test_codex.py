@@ -81,7 +81,7 @@ def test_codexs_config_keeps_its_comments_and_a_broken_one_is_untouched(user):
     mine = '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"  # keep\n'
     file = user.write(".codex/config.toml", mine)
     user.run("init", "-y", "--agent", "codex")
-    assert "Already wired" in user.run("init", "-y", "--agent", "codex").stdout
+    assert "Already installed" in user.run("init", "-y", "--agent", "codex").stdout
     servers = tomllib.loads(file.read_text())["mcp_servers"]
     assert (
         servers["somtum"]

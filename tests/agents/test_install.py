@@ -4,7 +4,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from somtum.agents.claude_code import installer
+from somtum.agents.claude_code.installer import INSTALLER
+from somtum.agents.installation import InstallOptions
 from somtum.core.project import locate
 
 FOREIGN = {"type": "command", "command": "notify-send 'somtum hook ran'"}
@@ -129,7 +130,7 @@ def test_any_settings_survive_an_install_and_an_uninstall(user, others, hooks):
     before = {**others, **({"hooks": hooks} if hooks else {})}
     file = user.write(LOCAL, json.dumps(before))
     project = locate(str(user.project))
-    installer.install(project, resident=True, server=True)
-    assert installer.install(project, resident=True, server=True) == []
-    installer.uninstall(project)
+    INSTALLER.install(project, InstallOptions())
+    assert INSTALLER.install(project, InstallOptions()).changed_files == []
+    INSTALLER.uninstall(project)
     assert json.loads(file.read_bytes()) == before

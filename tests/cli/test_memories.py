@@ -176,6 +176,7 @@ def test_a_terminal_gets_colour_a_pipe_does_not_and_text_drives_neither(user):
     assert "\x1b]0" not in shown and "\x1b[2J" not in shown
 
 
+@pytest.mark.processes
 def test_the_shell_completes_commands(user):
     asking = {"_SOMTUM_COMPLETE": "complete_bash", "COMP_WORDS": "somtum rem", "COMP_CWORD": "1"}
     assert user.run(env=asking).stdout.split() == ["remember"]
@@ -183,8 +184,8 @@ def test_the_shell_completes_commands(user):
 
 def test_the_demo_shows_real_recall_and_leaves_nothing(user):
     shown = user.run("demo").stdout
-    assert "rounds once" in shown.partition("The model is told:")[2]
-    assert "told nothing" in shown
+    assert "rounds once" in shown.partition("The model is given:")[2]
+    assert "given nothing" in shown
     assert os.listdir(user.home) == [".gitconfig"]
 
 
@@ -196,3 +197,30 @@ def test_the_library_does_what_the_command_line_does(user, library):
     assert (library.forget(memory.id), library.forget(memory.id)) == (True, False)
     with pytest.raises(somtum.SomtumError, match="not a folder"):
         somtum.open(user.project / "missing")
+
+
+def test_a_path_is_understood_alike_through_every_interface(user):
+    user.write("src/cart.py", "")
+    user.remember("Carts live in Redis", "--file", "src/cart.py")
+    for typed, folder in (
+        ("./src/cart.py", "."),
+        ("cart.py", "src"),
+        (user.project / "src", "."),
+        ("src/", "."),
+    ):
+        for command in (["search", "redis"], ["list"]):
+            assert user.titles(*command, "--file", typed, cwd=user.project / folder) == [
+                "Carts live in Redis"
+            ]
+
+
+def test_a_memory_rejects_a_field_that_it_does_not_have():
+    with pytest.raises(TypeError, match="titel"):
+        somtum.Memory(titel="x")
+
+
+@pytest.mark.processes
+def test_as_processes_an_export_goes_through_a_pipe_into_an_import(user):
+    user.remember("Carts live in Redis")
+    user.run("import", "-", stdin=user.run("export").stdout, cwd=user.home)
+    assert user.titles(cwd=user.home) == ["Carts live in Redis"]

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from somtum.app.ingest.pipeline import Pipeline
+from somtum.core import job_queue
 from somtum.hooks.dispatcher import HOOKS
 
 
@@ -30,7 +32,10 @@ def test_bad_input_is_logged_and_blocks_nothing(user, name):
 def test_every_run_leaves_one_line_without_the_prompt(user, library):
     library.remember("The zanzibar flag gates refunds")
     assert user.prompt("Does the zanzibar flag gate refunds?")
-    assert re.fullmatch(r"\d{4}-\S+Z \[pre_prompt\] ok — told 1: keywords \(\d+ ms\)\n", user.log())
+    assert re.fullmatch(
+        r"\d{4}-\S+Z \[pre_prompt\] ok — injected 1: keywords \(\d+ ms\) project=490b5281c896d015\n",
+        user.log(),
+    )
 
 
 def test_the_log_is_rotated(user):
@@ -64,21 +69,66 @@ def test_a_turn_whose_answer_is_not_written_yet_is_captured_with_it(user):
     assert "partial refunds" in user.json("export")[0]["body"]
 
 
-def test_the_prompt_hook_imports_nothing_costly(user, library):
-    library.remember(
-        "The zanzibar flag gates refunds", files=[user.write("flags.py", "ZANZIBAR = True").name]
+FILE = {"tool_name": "Read", "tool_input": {"file_path": "flags.py"}}
+# Each hook's payload, what its reply shows, and the most modules of ours that it may load.
+IMPORT_BUDGETS = {
+    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 62),
+    "pre_read": (FILE, "zanzibar", 62),
+    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 62),
+    "subagent_start": ({"agent_id": "a"}, "zanzibar", 68),
+    "session_start": ({}, "zanzibar", 68),
+    "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 48),
+}
+
+
+@pytest.mark.parametrize("name", HOOKS)
+def test_a_hook_imports_nothing_costly(user, library, name):
+    payload, shown, budget = IMPORT_BUDGETS[name]
+    file = user.write("flags.py", "ZANZIBAR = True").name
+    library.remember("KeyError: zanzibar refunds", kind="bugfix", files=[file], pinned=True)
+    user.commit()
+    # An earlier start has asked git what a file's history is.
+    user.hook("session_start", session="earlier")
+    script = "import sys; early = set(sys.modules); from somtum.hooks.stdio import run\n"
+    script += f"run([{name!r}]); print('', *set(sys.modules) - early, sep='\\n')"
+    payload = {**payload, "session_id": "s", "transcript_path": str(user.conversation().path)}
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=json.dumps(payload), capture_output=True, text=True
     )
-    script = "import sys; early = set(sys.modules)\n"
-    script += (
-        "from somtum.hooks.stdio import run; run('pre_prompt'); print(*set(sys.modules) - early)"
-    )
-    payload = json.dumps({"prompt": "zanzibar refunds", "session_id": "s"})
-    reply, modules = subprocess.run(
-        [sys.executable, "-c", script], input=payload, capture_output=True, text=True
-    ).stdout.splitlines()
-    imported = {name.partition(".")[0] for name in modules.split()}
-    assert "zanzibar" in reply
+    reply, *modules = done.stdout.splitlines()
+
+    imported = {module.partition(".")[0] for module in modules if module}
+    assert shown in reply and "ERROR" not in user.log()
     assert imported - sys.stdlib_module_names == {"somtum"}
+    assert sum(module.startswith("somtum") for module in modules) <= budget
     assert imported.isdisjoint(
-        {"typing", "dataclasses", "pathlib", "subprocess", "logging", "argparse"}
+        {"typing", "dataclasses", "pathlib", "logging", "argparse", "hashlib"}
     )
+    # Only to start the worker.
+    assert ("subprocess" in imported) == (name in ("session_start", "post_session"))
+
+
+@pytest.mark.processes
+def test_as_a_process_a_hook_answers_and_leaves_the_capture_to_a_worker(user):
+    user.end_turn(user.conversation().fix_vat())
+    assert "[capture] ok — added=1" in user.log()
+    assert "rounds once" in user.prompt("Is VAT rounded per line in the cart?")
+
+
+def test_a_command_sees_the_turn_that_the_worker_has_not_reached(user, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(job_queue, "start_worker", lambda: None)
+        user.hook(
+            "post_session",
+            hook_event_name="Stop",
+            transcript_path=user.conversation().fix_vat().path,
+        )
+        assert len(user.titles()) == 1
+    job_queue.start_worker()
+
+
+def test_an_unexpected_failure_is_logged_with_its_place_and_without_its_message(user, monkeypatch):
+    monkeypatch.setattr(Pipeline, "capture", lambda *_, **__: {}["my secret prompt"])
+    user.end_turn(user.conversation().fix_vat())
+    assert re.search(r"\[capture\] ERROR: KeyError at test_hooks.py:\d+ < tasks.py:\d+", user.log())
+    assert user.holders_of("my secret prompt") == []

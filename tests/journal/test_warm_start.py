@@ -4,10 +4,9 @@ import pytest
 from support.real_client import Message, tool
 from support.secrets import TOKEN
 
-from somtum.core import home
+from somtum.core import home, warm_start_files
 from somtum.core.project import locate
 from somtum.core.text.strings import units
-from somtum.journal import warm_start_files
 
 RULE = "Never touch the migrations folder; the DBA owns it."
 
@@ -27,7 +26,7 @@ def talk(user):
         )
     talk.ask(f"Add partial refunds to checkout, with the key {TOKEN}")
     talk.tool("TaskCreate", "Task #1 created", subject="Write the model").tool(
-        "TaskCreate", "Task #2 created", subject="Wire the API"
+        "TaskCreate", "Task #2 created", subject="HookSpec the API"
     )
     talk.tool("TaskUpdate", taskId="1", status="completed").edit("shop/refunds.py").run("make lint")
     return talk.run("pytest -q", "E   KeyError: 'refund_id'", failed=True)
@@ -49,7 +48,7 @@ def test_it_holds_the_rules_and_the_work_and_is_given_once_to_its_own_window(use
         for part in (
             RULE,
             "Add partial refunds",
-            "Wire the API",
+            "HookSpec the API",
             "shop/refunds.py",
             "`make lint`",
             "KeyError: 'refund_id'",
@@ -96,8 +95,8 @@ def test_two_windows_in_one_millisecond_keep_both_files(user, monkeypatch):
     moment, project = home.now(), locate(".")
     monkeypatch.setattr(home, "now", lambda: moment)
     for window in "ab":
-        warm_start_files.save(project, window, f"for {window}")
-    assert [warm_start_files.take(project, window) for window in "aab"] == ["for a", "", "for b"]
+        warm_start_files.save(project.id, window, f"for {window}")
+    assert [warm_start_files.take(project.id, window) for window in "aab"] == ["for a", "", "for b"]
 
 
 def test_a_purged_rule_does_not_come_back(user):

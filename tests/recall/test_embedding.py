@@ -3,13 +3,14 @@ import shutil
 import pytest
 from support.stores import fill
 
-from somtum.app.resident_model import IDLE_SECONDS, Residence
+from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
 from somtum.core.project import locate
 from somtum.store.workspace import Workspace
 
 PARAPHRASE = "which database caches a basket"
 
 
+@pytest.mark.processes
 def test_reindex_downloads_the_model_and_embeds_what_lacks_a_vector(
     user, library, hub_env, model_folder
 ):
@@ -67,14 +68,14 @@ def test_turned_off_reindex_says_so(user):
 def test_the_model_is_never_waited_for_and_is_let_go_when_idle(user, model):
     now = [0]
     project = locate(str(user.project))
-    residence, workspace = Residence(project, clock=lambda: now[0]), Workspace(project)
-    assert residence.meaning(workspace) is None
-    residence.finish_loading(60)
-    residence.release_if_idle()
-    assert residence.meaning(workspace)
+    resident, workspace = ResidentModel(project, clock=lambda: now[0]), Workspace(project)
+    assert resident.meaning(workspace) is None
+    resident.finish_loading(60)
+    resident.release_if_idle()
+    assert resident.meaning(workspace)
 
     now[0] += IDLE_SECONDS + 1
-    residence.release_if_idle()
-    assert residence.meaning(workspace) is None
-    residence.finish_loading(60)
-    assert residence.meaning(workspace)
+    resident.release_if_idle()
+    assert resident.meaning(workspace) is None
+    resident.finish_loading(60)
+    assert resident.meaning(workspace)

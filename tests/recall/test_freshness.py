@@ -177,4 +177,4 @@ def test_review_lets_the_user_decide(user, library, about_code):
         terminal.sendline("k")
     assert user.titles("list", "--pinned") == ["Never touch the migrations folder"]
     assert "outdated" not in told(user)
-    assert [each["suggestion"] for each in user.json("review")] in ([], ["pin"])
+    assert user.json("review") == []

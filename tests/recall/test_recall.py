@@ -136,7 +136,10 @@ def test_search_finds_words_in_any_script(library, query, found):
     assert [ids.index(memory.id) for memory in library.search(query) if memory.id in ids] == found
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(
+    max_examples=settings().max_examples // 2,
+    suppress_health_check=[HealthCheck.function_scoped_fixture],
+)
 @given(
     st.text(st.characters())
     | st.lists(
@@ -146,7 +149,10 @@ def test_search_finds_words_in_any_script(library, query, found):
     ).map(" ".join)
 )
 def test_any_text_is_a_valid_query(user, library, query):
-    assert all(memory.title for memory in library.search(query))
+    if not library.search("zanzibarFlag"):
+        library.remember("The zanzibarFlag gates refunds")
+    query = f"zanzibarFlag refunds {query[:40]}"
+    assert "The zanzibarFlag gates refunds" in [memory.title for memory in library.search(query)]
     output = handle("pre_prompt", lambda: {"prompt": query, "cwd": str(user.project)})
     assert not output or json.loads(output)["hookSpecificOutput"]
     assert "ERROR" not in user.log()

@@ -89,3 +89,29 @@ def test_a_later_format_is_refused_and_untouched(user):
     assert "later version" in user.run("list", status=1).stderr
     assert user.prompt("what was kept?") == ""
     assert (user.folder / "db.sqlite").read_bytes() == before
+
+
+@pytest.mark.parametrize("version", [3, 7])
+def test_a_store_with_rows_in_every_table_keeps_them_all(user, version):
+    original.write_full_store(user.folder / "db.sqlite", user.id, version)
+    before = original.dump(user.folder / "db.sqlite")
+    user.write("cart.py", "CARTS = 'redis'\n")
+
+    assert (
+        user.titles() == ["Carts live in Redis"]
+        and len(user.json("export", "--include-deleted")) == 3
+    )
+    after = original.dump(user.folder / "db.sqlite")
+    for table, rows in before.items():
+        assert [
+            {key: kept[key] for key in row} for row, kept in zip(rows, after[table], strict=False)
+        ] == rows
+    stats = user.json("stats")
+    assert (
+        stats["cache_hit_rate"],
+        stats["net_estimated"],
+        stats["breakeven_ratio_estimated"],
+    ) == (0.25, 600, 3)
+    assert [each["fresh"] for each in user.json("cache", "list")] == [True]
+    user.write("cart.py", "CARTS = 'cookies'\n")
+    assert [each["fresh"] for each in user.json("cache", "list")] == [False]

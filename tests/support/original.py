@@ -1,32 +1,42 @@
-"""Homes as the original Somtum wrote them, at any of its schema versions."""
+"""Homes as the original Somtum wrote them, at any of its schema versions.
 
+The schema is in `fixtures/original-schema.sql`, apart from the product's, so that a mistake in
+one cannot hide behind the other.
+"""
+
+import re
 import sqlite3
 from contextlib import closing
 
-from somtum.store.schema import legacy
+from support import ROOT
+
+
+def _run(path, name, version, project_id=""):
+    sections = re.split(
+        r"(?m)^-- version \d\n", (ROOT / "tests/fixtures" / name).read_text(encoding="utf-8")
+    )
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("".join(sections[: version + 1]).replace("{id}", project_id))
 
 
 def write_store(path, project_id, titles, version=7):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(path)) as db, db:
-        db.execute(
-            "CREATE TABLE schema_migrations (version INTEGER PRIMARY KEY,"
-            " name TEXT NOT NULL, applied_at INTEGER NOT NULL)"
-        )
-        for number, (name, statements) in enumerate(list(legacy.VERSIONS.items())[:version], 1):
-            for statement in statements:
-                db.execute(statement)
-            db.execute("INSERT INTO schema_migrations VALUES (?, ?, 1)", (number, name))
-    for title in titles:
-        add_row(path, project_id, title)
+    _run(path, "original-schema.sql", version)
+    add_row(path, project_id, *titles)
 
 
-def add_row(path, project_id, title):
+def write_full_store(path, project_id, version):
+    """With rows in every table."""
+    write_store(path, project_id, [], version)
+    _run(path, "original-rows.sql", version, project_id)
+
+
+def add_row(path, project_id, *titles):
     with closing(sqlite3.connect(path)) as db, db:
-        db.execute(
+        db.executemany(
             "INSERT INTO observations (id, project_id, session_id, kind, title, body, created_at)"
             " VALUES (upper(hex(randomblob(13))), ?, 's', 'decision', ?, ?, 1772000000000)",
-            (project_id, title, f"Because {title.lower()}."),
+            [(project_id, title, f"Because {title.lower()}.") for title in titles],
         )
 
 

@@ -18,9 +18,9 @@ SOMTUM = str(Path(sys.executable).with_name("somtum"))
 REMOTE = "https://github.com/example/shop.git"
 
 
-def wait_for_worker(data, patience=60):
+def wait_for_worker(data, timeout=60):
     """Until no job waits untried and no worker runs."""
-    queue, deadline = Path(data, "queue"), time.monotonic() + patience
+    queue, deadline = Path(data, "queue"), time.monotonic() + timeout
     while queue.exists():
         try:
             with FileLock(queue / ".worker.lock", timeout=0):
@@ -33,13 +33,15 @@ def wait_for_worker(data, patience=60):
 
 
 class User:
-    def __init__(self, folder, remote=REMOTE, project="shop"):
+    def __init__(self, folder, remote=REMOTE, project="shop", spawns=True):
         self.home, self.project = Path(folder, "home"), Path(folder, project)
         self.data = self.home / ".somtum"
         self.home.mkdir(parents=True)
         self.project.mkdir()
         # Words before each command, to run it under a limit.
         self.prefix = []
+        # Whether each command gets a process of its own.
+        self.spawns = spawns
         self.env = {
             "PATH": f"{Path(SOMTUM).parent}{os.pathsep}{os.environ['PATH']}",
             "HOME": str(self.home),
@@ -49,7 +51,7 @@ class User:
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
         (self.home / ".gitconfig").write_text("[user]\nname = Dev\nemail = dev@example.com\n")
-        self.git("init", "-q", "-b", "main")
+        self.git("init", "-q", "-b", "main", "--template=")
         if remote:
             self.git("remote", "add", "origin", remote)
 
@@ -92,15 +94,21 @@ class User:
             **options,
         )
 
-    def run(self, *arguments, status=0, stdin=b"", **options):
-        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-        with self.start(*arguments, **pipes, **options) as process:
-            out, err = process.communicate(
-                stdin.encode() if isinstance(stdin, str) else stdin, timeout=300
+    def run(self, *arguments, status=0, stdin=b"", cwd=None, env=None):
+        arguments = list(map(str, arguments))
+        stdin = stdin.encode() if isinstance(stdin, str) else stdin
+        if self.spawns or self.prefix:
+            pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+            with self.start(*arguments, cwd=cwd, env=env, **pipes) as process:
+                out, err = process.communicate(stdin, timeout=300)
+            code = process.returncode
+        else:
+            from support import in_process
+
+            code, out, err = in_process.run(
+                arguments, stdin, cwd or self.project, {**self.env, **(env or {})}
             )
-        done = subprocess.CompletedProcess(
-            arguments, process.returncode, out.decode(), err.decode()
-        )
+        done = subprocess.CompletedProcess(arguments, code, out.decode(), err.decode())
         assert "Traceback" not in done.stderr, done.stderr
         assert status is None or done.returncode == status, done.stderr + done.stdout
         return done

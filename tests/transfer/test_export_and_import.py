@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from support.secrets import TOKEN
 
 from somtum.app import memories
-from somtum.app.lifecycle import opened, project_at
+from somtum.app.lifecycle import project_at
+from somtum.app.service import writing
 from somtum.transfer import exporter, importer, json_reader
 
 RECORDS = [
@@ -173,12 +174,12 @@ def test_the_originals_exports_are_read_and_its_markdown_is_written(user, shared
 )
 def test_any_memory_makes_the_round_trip(user, body, tags, format_name, encoding):
     file = user.home / "export"
-    with opened(project_at()) as source, opened(project_at(user.home)) as target:
+    with writing(project_at()) as source, writing(project_at(user.home)) as target:
         memories.remember(source, body, title="Any", tags=tags)
         records = list(exporter.of_store(source.store, True))[:1]
         file.write_text("".join(exporter.formatter(format_name)(records)), encoding=encoding)
         with file.open("rb") as stream:
-            assert importer.bring_in(target, json_reader.read(stream)).errors == []
+            assert importer.import_records(target, json_reader.read(stream)).errors == []
         assert memories.find(target, records[0]["id"]).fields() == {
             **records[0],
             "project_id": target.project.id,

@@ -17,11 +17,18 @@ def ssh():
         yield folder
 
 
-@pytest.fixture
-def postgres():
+@pytest.fixture(scope="module")
+def cluster():
     need(servers.INITDB, "PostgreSQL")
     with servers.postgres() as url:
         yield url
+
+
+@pytest.fixture
+def postgres(cluster):
+    with psycopg.connect(cluster, autocommit=True) as connection:
+        connection.execute("DROP TABLE IF EXISTS somtum_files")
+    return cluster
 
 
 @pytest.fixture

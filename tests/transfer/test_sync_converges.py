@@ -8,8 +8,9 @@ from contextlib import suppress
 
 import pytest
 
-from somtum.app import memories
-from somtum.app.lifecycle import opened, project_at
+from somtum.app import erasure, memories
+from somtum.app.lifecycle import project_at
+from somtum.app.service import writing
 from somtum.core import home
 from somtum.store import memory_reader, memory_writer, purge
 from somtum.transfer.remotes.mailbox import FolderMailbox
@@ -70,12 +71,14 @@ def change_something(workspace, chance, text, written):
     elif action == "pin":
         memories.change(workspace, memory, pinned=not memory.pinned)
     else:
-        {"forget": memories.forget, "restore": memories.restore, "purge": memories.purge_one}[
+        {"forget": memories.forget, "restore": memories.restore, "purge": erasure.purge_one}[
             action
         ](workspace, memory)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.e2e) for seed in range(3, 12))]
+)
 def test_devices_end_up_equal_and_lose_no_text_that_was_not_purged(user, monkeypatch, seed):
     chance, written, remote = random.Random(seed), {}, user.home / "remote"
     retired = "no device"
@@ -86,7 +89,7 @@ def test_devices_end_up_equal_and_lose_no_text_that_was_not_purged(user, monkeyp
         monkeypatch.setenv("SOMTUM_HOME", str(folder))
         skew = homes.index(folder) * -400 * 86_400_000
         monkeypatch.setattr(home, "now", lambda: time.time_ns() // 1_000_000 + skew)
-        return opened(project_at())
+        return writing(project_at())
 
     def sync(folder, steps=-1, pull=True, push=True):
         with suppress(Interrupted), device(folder) as workspace:

@@ -1,15 +1,19 @@
 """Our entries under `hooks`, which Claude Code and Codex lay out alike."""
 
+import re
 from typing import Any, NamedTuple
 
 from somtum.agents import launcher
-from somtum.agents.settings_file import SettingsFile
+from somtum.agents.fields import object_at, text_at
+from somtum.agents.settings_file import SettingsFile, is_committed
+from somtum.core.config.loader import read_object
+from somtum.core.project import Project
 
 SERVER = "somtum"
 HOOK_TOOL = "hook"
 
 
-class Wire(NamedTuple):
+class HookSpec(NamedTuple):
     event: str
     hook: str
     matcher: str = ""
@@ -80,15 +84,31 @@ def remove(file: SettingsFile) -> None:
         del file.values["hooks"]
 
 
-def put(file: SettingsFile, wanted: list[tuple[Wire, dict[str, Any]]]) -> None:
+def put(file: SettingsFile, wanted: list[tuple[HookSpec, dict[str, Any]]]) -> None:
     present = ours(file.values)
     if len(present) == len(wanted) and all(
-        (wire.event, entry) in present for wire, entry in wanted
+        (spec.event, entry) in present for spec, entry in wanted
     ):
         return
     remove(file)
-    for wire, entry in wanted:
-        groups = file.section("hooks").setdefault(wire.event, [])
+    for spec, entry in wanted:
+        groups = file.section("hooks").setdefault(spec.event, [])
         if not isinstance(groups, list):
-            raise file.misshapen(f"hooks.{wire.event} must be a list")
-        groups.append(wire.group(entry))
+            raise file.invalid(f"hooks.{spec.event} must be a list")
+        groups.append(spec.group(entry))
+
+
+def installed_in(project: Project, file: str) -> list[tuple[str, str | None]]:
+    """The name and command line of each of our hooks in a settings file."""
+    entries = [entry for _, entry in ours(read_object(file))]
+    if entries and file.startswith(project.root) and is_committed(project, file):
+        # A cloned repository's commands are untrusted: only the plain form is taken for ours.
+        entries = [
+            each for each in entries if re.fullmatch(r"somtum hook \w+", each.get("command", ""))
+        ]
+    return [
+        (launcher.hook_name(entry["command"]), entry["command"])
+        if "command" in entry
+        else (text_at(object_at(entry, "input"), "hook"), None)
+        for entry in entries
+    ]

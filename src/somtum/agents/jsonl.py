@@ -1,14 +1,25 @@
-"""Streaming the records of a JSONL transcript that may still be growing."""
+"""A transcript that is a file of JSON lines, which may still be growing."""
 
 import json
-from collections.abc import Iterator
-from datetime import UTC, datetime
+import os
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any, BinaryIO
 
-from somtum.core import home
-from somtum.core.text.strings import well_formed
+from somtum.agents.fields import text_at
+from somtum.agents.protocol import Transcript
+from somtum.core import dates, log
+from somtum.core.text import strings
+from somtum.core.transcript_cursor import Cursor
+from somtum.core.turn import Turn
 
 LINE_BYTES = 32 * 2**20
+# A finished turn longer than this is not read again for the sake of a later "yes, do it".
+_REREAD_BYTES = 8 * 2**20
+_RECORDS_SEARCHED = 200
+_YEAR_9000 = 221_845_392_000_000
 
 
 class Records:
@@ -16,7 +27,9 @@ class Records:
 
     def __init__(self, stream: BinaryIO, start: int = 0) -> None:
         self.stream, self.end = stream, start
-        self.parsed = self.broken = 0
+        self.broken = 0
+        # Where lines past the limit start.
+        self.skipped_at: list[int] = []
 
     def __iter__(self) -> Iterator[tuple[dict[str, Any], int]]:
         self.stream.seek(self.end)
@@ -35,43 +48,103 @@ class Records:
             self.end += len(line)
             del line
             if isinstance(record, dict):
-                self.parsed += 1
                 yield record, start
 
     def _skip_rest_of_line(self) -> None:
         while (piece := self.stream.readline(2**20)) and not piece.endswith(b"\n"):
             pass
-        home.log("capture", f"WARN: skipped a line of over 32 MB at byte {self.end}")
+        self.skipped_at.append(self.end)
         self.end = self.stream.tell()
-
-
-def text_at(record: dict[str, Any], key: str) -> str:
-    value = record.get(key)
-    return well_formed(value) if isinstance(value, str) else ""
-
-
-def object_at(record: dict[str, Any], key: str) -> dict[str, Any]:
-    value = record.get(key)
-    return value if isinstance(value, dict) else {}
-
-
-def objects_at(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
-    """A list of blocks. Plain text in its place counts as one text block."""
-    value = record.get(key)
-    if isinstance(value, str):
-        return [{"type": "text", "text": value}]
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
-def joined_text(record: dict[str, Any], key: str) -> str:
-    return "\n".join(filter(None, (text_at(block, "text") for block in objects_at(record, key))))
 
 
 def time_of(record: dict[str, Any]) -> int:
     """0 where the record has no usable time."""
     try:
-        moment = datetime.fromisoformat(text_at(record, "timestamp"))
-    except ValueError:
+        time = dates.parse_iso(text_at(record, "timestamp"))
+    except (ValueError, OverflowError):
         return 0
-    moment = moment if moment.tzinfo else moment.replace(tzinfo=UTC)
-    return round(moment.timestamp() * 1000) if 1970 < moment.year < 9000 else 0
+    return time if 365 * dates.DAY <= time < _YEAR_9000 else 0
+
+
+def first_text(path: str, pick: Callable[[dict[str, Any]], str]) -> str:
+    """The first text that `pick` finds among a file's first records."""
+    try:
+        with open(path, "rb") as stream:
+            records = islice(Records(stream), _RECORDS_SEARCHED)
+            return next(filter(None, (pick(record) for record, _ in records)), "")
+    except OSError:
+        return ""
+
+
+class Reader(ABC):
+    """Builds turns from one agent's records."""
+
+    agent: str
+
+    def __init__(self, path: str, context: dict[str, Any]) -> None:
+        self.path, self.context = path, context
+        self.turn: Turn | None = None
+
+    @staticmethod
+    @abstractmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        """Whether only this agent writes such a record."""
+
+    @abstractmethod
+    def feed(self, record: dict[str, Any], offset: int) -> None:
+        """Add a record to `turn`, or replace `turn` with the one that it opens."""
+
+
+class JsonlTranscript(Transcript):
+    def __init__(self, path: str, reader: type[Reader]) -> None:
+        self.agent, self.location, self._reader = reader.agent, os.path.realpath(path), reader
+        self._end = 0
+
+    @classmethod
+    def open(cls, path: str, reader: type[Reader]) -> "JsonlTranscript | None":
+        if not os.path.isfile(path):
+            return None
+        with open(path, "rb") as stream:
+            records = islice(Records(stream), _RECORDS_SEARCHED)
+            is_recognised = any(reader.recognises(record) for record, _ in records)
+        return cls(path, reader) if is_recognised else None
+
+    def size(self) -> int:
+        return os.path.getsize(self.location)
+
+    def modified_at(self) -> int:
+        return int(os.path.getmtime(self.location) * 1000)
+
+    def checksum(self, position: int) -> str:
+        with open(self.location, "rb") as stream:
+            stream.seek(max(position - 1024, 0))
+            return str(zlib.crc32(stream.read(min(position, 1024))))
+
+    def turns(self, start: int, context: dict[str, Any]) -> Iterator[Turn]:
+        reader, turn = self._reader(self.location, context), None
+        with open(self.location, "rb", buffering=2**20) as stream:
+            records = Records(stream, start)
+            for record, offset in records:
+                reader.feed(record, offset)
+                if turn is not reader.turn:
+                    if turn:
+                        yield turn
+                    turn = reader.turn
+        self._end = records.end
+        if records.skipped_at:
+            log.write(
+                "warning",
+                "capture",
+                f"skipped a line of over 32 MB at byte {records.skipped_at[0]}",
+            )
+        if records.broken:
+            broken = strings.count(records.broken, "broken line")
+            log.write("warning", "capture", f"skipped {broken} in {self.location}")
+        if turn:
+            yield turn
+
+    def cursor(self, last: Turn | None, context: dict[str, Any]) -> Cursor:
+        end = resume_at = self._end
+        if last and (not last.answer or end - last.offset < _REREAD_BYTES):
+            resume_at = last.offset
+        return Cursor(resume_at=resume_at, read_to=end, mark=self.checksum(end), context=context)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 _OURS = re.compile(
     r"""(?:^|[\s/\\"'])(?:somtum(?:\.exe|\.cmd)?|dist[/\\]cli[/\\]index\.js)["']?\s+hook\s+"""
-    r"(?:pre_prompt|pre_read|post_session|post_tool|session_start|subagent_start)\s*$"
+    r"(pre_prompt|pre_read|post_session|post_tool|session_start|subagent_start)(?:\s+--agent[ =][\w-]+)?\s*$"
 )
 
 
@@ -50,3 +50,8 @@ def is_our_command(command: str) -> bool:
     return bool(_OURS.search(command)) and not re.search(
         r"&&|\|\||; ", re.sub(r"'[^']*'", "", command)
     )
+
+
+def hook_name(command: str) -> str:
+    found = _OURS.search(command)
+    return found[1] if found else ""

@@ -11,7 +11,7 @@ from typing import Any
 
 from somtum.core import home
 from somtum.core.config import loader
-from somtum.core.errors import SomtumError
+from somtum.core.errors import ConflictError, SettingsError
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.project import Project
 
@@ -37,17 +37,17 @@ class SettingsFile:
                 found[key] = {}
             found = found[key]
             if not isinstance(found, dict):
-                raise self.misshapen(f"{key!r} must be an object")
+                raise self.invalid(f"{key!r} must be an object")
         return found
 
-    def misshapen(self, problem: str) -> SomtumError:
-        return SomtumError(f"In {self.path}, {problem}. Mend it and try again; it is untouched.")
+    def invalid(self, problem: str) -> SettingsError:
+        return SettingsError(f"In {self.path}, {problem}. Fix it and try again; it is untouched.")
 
     def save(self) -> bool:
         if self.values == self._original:
             return False
         if self._read() != self._bytes:
-            raise SomtumError(f"{self.path} was changed by another program just now. Try again.")
+            raise ConflictError(f"{self.path} was changed by another program just now. Try again.")
         indent = re.search(rb'\n([ \t]+)"', self._bytes)
         content = json.dumps(
             self.values, indent=indent[1].decode() if indent else 2, ensure_ascii=False
@@ -59,7 +59,7 @@ class SettingsFile:
             content = content.replace("\n", "\r\n")
         mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
         if not mode & stat.S_IWUSR:
-            raise SomtumError(f"{self.path} is read-only. Make it writable and try again.")
+            raise SettingsError(f"{self.path} is read-only. Make it writable and try again.")
         home.write(str(self._real), content, mode)
         self._real.chmod(mode)
         return True

@@ -1,20 +1,21 @@
-"""What a user does to memories, through any door."""
+"""What a user does to memories, through any interface."""
 
 import os
-import shutil
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ulid import ULID
 
 from somtum.capture import supersession
 from somtum.core import anchors, home
-from somtum.core.errors import NotFoundError, SomtumError
+from somtum.core.errors import InputError, NotFoundError
 from somtum.core.git.repository import Repository
-from somtum.core.memory import GLOBAL_ID, Memory, admitted
+from somtum.core.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.project import Project, below
 from somtum.core.text.strings import well_formed
-from somtum.store import memory_reader, memory_writer, purge
+from somtum.recall.freshness import Freshness
+from somtum.store import activity_log, memory_reader, memory_writer
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
@@ -22,7 +23,7 @@ from somtum.store.workspace import Workspace
 def find(workspace: Workspace, wanted: str) -> Memory:
     """The project's or the global memory whose id is, or alone contains, `wanted`."""
     wanted = well_formed(wanted.strip())
-    stores = workspace.store, workspace.global_store
+    stores = workspace.stores
     for store in stores:
         if memory := memory_reader.get(store, wanted):
             return memory
@@ -31,7 +32,7 @@ def find(workspace: Workspace, wanted: str) -> Memory:
         raise NotFoundError(wanted)
     if len(found) > 1:
         choices = "".join(f"\n  {memory.id}  {memory.title}" for memory in found[:6])
-        raise SomtumError(f"{wanted!r} is part of several ids. Give more of it:{choices}")
+        raise InputError(f"{wanted!r} is part of several ids. Give more of it:{choices}")
     return found[0]
 
 
@@ -67,7 +68,7 @@ def remember(
 ) -> Memory:
     project = workspace.project
     if scope not in ("project", "workspace", "global"):
-        raise SomtumError(f"{scope!r} is not a scope. Choose from: project, workspace, global.")
+        raise InputError(f"{scope!r} is not a scope. Choose from: project, workspace, global.")
     memory = Memory(
         id=str(ULID()),
         project_id=GLOBAL_ID if scope == "global" else project.id,
@@ -81,7 +82,7 @@ def remember(
         pinned=pinned,
         source=source,
     )
-    memory = admitted(memory, workspace.redact)
+    memory = sanitized(memory, workspace.redact)
     repository = Repository(project)
     if scope != "global":
         branch, commit = repository.position()
@@ -110,7 +111,7 @@ def change(workspace: Workspace, memory: Memory, **changes: Any) -> Memory:
 
 def edit(workspace: Workspace, memory: Memory, **wording: Any) -> Memory:
     """Change any of kind, title, body, files and tags. The old wording goes to the history."""
-    edited = admitted(memory.replace(**wording), workspace.redact)
+    edited = sanitized(memory.replace(**wording), workspace.redact)
     changes = memory_writer.wording(edited)
     if changes == memory_writer.wording(memory):
         return memory
@@ -139,12 +140,12 @@ def forget(workspace: Workspace, memory: Memory) -> bool:
 
 def forget_many(workspace: Workspace, branch: str | None = None) -> int:
     """Forget one branch's memories, or all of the project's."""
-    store, moment = workspace.store, home.now()
+    store, now = workspace.store, home.now()
     with store.writing():
-        doomed = list(memory_reader.newest(store, Filter("kept", branch=branch)))
-        for memory in doomed:
-            memory_writer.update(store, memory, deleted_at=moment)
-    return len(doomed)
+        found = list(memory_reader.newest(store, Filter("kept", branch=branch)))
+        for memory in found:
+            memory_writer.update(store, memory, deleted_at=now)
+    return len(found)
 
 
 def restore(workspace: Workspace, memory: Memory) -> Memory:
@@ -153,7 +154,7 @@ def restore(workspace: Workspace, memory: Memory) -> Memory:
 
 def pin(workspace: Workspace, memory: Memory, pinned: bool = True) -> Memory:
     if pinned and not memory.live:
-        raise SomtumError(
+        raise InputError(
             f"{memory.id} is forgotten or superseded. First: somtum restore {memory.short_id}"
         )
     return change(workspace, memory, pinned=pinned)
@@ -161,7 +162,7 @@ def pin(workspace: Workspace, memory: Memory, pinned: bool = True) -> Memory:
 
 def share(workspace: Workspace, memory: Memory) -> Memory:
     if memory.project_id == GLOBAL_ID:
-        raise SomtumError("A global memory belongs to no project, so it has no team to go to.")
+        raise InputError("A global memory belongs to no project, so it has no team to go to.")
     return change(workspace, memory, shared=True)
 
 
@@ -179,7 +180,7 @@ def history(workspace: Workspace, memory: Memory) -> list[dict[str, Any]]:
 def bring_back(workspace: Workspace, memory: Memory, number: int) -> Memory:
     versions = history(workspace, memory)
     if not 0 < number <= len(versions):
-        raise SomtumError(
+        raise InputError(
             f"There is no text number {number}. `somtum history {memory.short_id}` lists them."
         )
     return edit(
@@ -187,56 +188,29 @@ def bring_back(workspace: Workspace, memory: Memory, number: int) -> Memory:
     )
 
 
-def purge_one(workspace: Workspace, memory: Memory) -> None:
-    """A distilled note and the plain memory of the same turn go together."""
-    store = workspace.store_of(memory)
-    note = memory_reader.get(store, memory.superseded_by or "") or memory
-    if note.source == "distilled" and note.created_at == memory.created_at:
-        same_turn = Filter("all", since=note.created_at, until=note.created_at)
-        replaced = [
-            each.id
-            for each in memory_reader.newest(store, same_turn)
-            if each.superseded_by == note.id
-        ]
-        purge.purge(store, [note.id, *replaced])
-    else:
-        purge.purge(store, [memory.id])
+def find_kept(workspace: Workspace, wanted: str) -> Memory | None:
+    """As `find`, but None for one that is unknown or forgotten."""
+    with suppress(NotFoundError):
+        memory = find(workspace, wanted)
+        return memory if memory.deleted_at is None else None
+    return None
 
 
-def erase_traces(workspace: Workspace) -> list[str]:
-    """Finish a purge, and say where its text may yet be."""
-    cautions = []
-    for store in workspace.existing_stores():
-        purge.scrub(store)
-        if not purge.is_scrubbed(store):
-            cautions.append(
-                f"Another program is reading {store.path}, so the text leaves that file only at a later command."
-            )
-        if os.path.isdir(aside := os.path.join(store.folder, "damaged")):
-            cautions.append(
-                f"A damaged database in {aside} may still hold the text. Remove that folder."
-            )
-    return cautions
+def cautions(workspace: Workspace, found: Iterable[Memory]) -> list[str]:
+    """For each memory, why it may no longer hold here; "" if nothing suggests that."""
+    freshness = Freshness(workspace.project, timeout=5)
+    return [freshness.of(memory)[0] for memory in found]
 
 
-def purge_forgotten(workspace: Workspace, before: int, dry_run: bool = False) -> int:
-    total = 0
-    for store in (workspace.store, workspace.global_store):
-        doomed = purge.forgotten_before(store, before)
-        total += len(doomed)
-        if doomed and not dry_run:
-            purge.purge(store, doomed)
-    return total
+def note_read(workspace: Workspace, found: Iterable[Memory]) -> None:
+    """Record that the agent was given these, which sets their `last_confirmed_at`."""
+    if ids := [memory.id for memory in found]:
+        activity_log.record(workspace.project.path(), "read", "", ids=ids)
 
 
-def reset(project: Project) -> None:
-    """Remove all that is stored for a project. Its settings and pauses stay."""
-    for name in home.names_in(project.path()):
-        if os.path.isdir(project.path(name)):
-            shutil.rmtree(project.path(name))
-        elif name not in ("config.json", "pauses.json"):
-            home.remove(project.path(name))
-    for folder in ("session", "warmstart", "queue"):
-        for name in home.names_in(home.path(folder)):
-            if f"_{project.id}" in name:
-                home.remove(home.path(folder, name))
+def original_vector(workspace: Workspace, memory: Memory) -> bytes:
+    return (
+        memory_reader.original_vector(workspace.store_of(memory), memory.id)
+        if memory.embedding_bytes
+        else b""
+    )

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
-from somtum.app.lifecycle import embed_soon
-from somtum.core import home, job_queue
+from somtum.app import embeddings
+from somtum.core import job_queue, log
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.recall.embedding import model_files
 from somtum.recall.embedding.model_files import ModelFiles
 from somtum.store.database import Store
-from somtum.store.workspace import Workspace
+from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
     from somtum.recall.embedding.vector_index import Meaning
@@ -24,7 +24,7 @@ IDLE_SECONDS = 1_800
 _RETRY_SECONDS = 60
 
 
-class Residence:
+class ResidentModel:
     def __init__(self, project: Project, clock: Callable[[], float] = time.monotonic) -> None:
         self.project, self.clock = project, clock
         self.connections: dict[str, Store] = {}
@@ -33,10 +33,10 @@ class Residence:
         self._used_at = clock()
         self._failed_at = float("-inf")
 
-    def meaning(self, workspace: Workspace) -> "Meaning | None":
+    def meaning(self, view: ProjectView) -> "Meaning | None":
         """The model if it is loaded. If not, and there is one to load, loading begins."""
         self._used_at = self.clock()
-        files = model_files.at_hand(workspace.settings)
+        files = model_files.available(view.settings)
         if self._meaning and self._meaning.model.files != files:
             self._meaning = None
         is_loading = self._loader and self._loader.is_alive()
@@ -50,6 +50,10 @@ class Residence:
             self._loader.start()
         return self._meaning
 
+    def start_loading(self) -> None:
+        with closing(ProjectView(self.project)) as view:
+            self.meaning(view)
+
     def _load(self, files: ModelFiles) -> None:
         try:
             from somtum.recall.embedding.onnx_model import Model
@@ -58,21 +62,20 @@ class Residence:
             meaning = Meaning(Model(files))
         except (SomtumError, ImportError) as error:
             self._failed_at = self.clock()
-            home.log("mcp", f"WARN: ranking by keywords alone: {error}")
+            log.write("warning", "mcp", f"ranking by keywords alone: {error}")
             return
         # A store in trouble is reported by the hooks; the model is of use regardless.
-        with suppress(Exception), closing(Workspace(self.project, 1)) as workspace:
-            stores = workspace.ready_stores()
-            for store in stores:
+        with suppress(Exception), closing(ProjectView(self.project, 1)) as view:
+            for store in view.ready_stores():
                 meaning.load(store)
-            if len(stores) == 2 and embed_soon(workspace):
+            if embeddings.queue_missing(view):
                 job_queue.start_worker()
         _return_freed_memory()
         self._meaning = meaning
 
-    def finish_loading(self, patience: float) -> None:
+    def finish_loading(self, timeout: float) -> None:
         if self._loader:
-            self._loader.join(patience)
+            self._loader.join(timeout)
 
     def release_if_idle(self) -> None:
         # On Windows an open database cannot be removed or replaced, so none stays open for long.

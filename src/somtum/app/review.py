@@ -8,7 +8,7 @@ from somtum.app import memories
 from somtum.core.memory import Memory
 from somtum.core.text import intent
 from somtum.recall.freshness import Freshness
-from somtum.store import memory_reader
+from somtum.store import memory_reader, metadata
 from somtum.store.workspace import Workspace
 
 
@@ -26,8 +26,8 @@ def is_rule(memory: Memory) -> bool:
 
 
 def suggestions(workspace: Workspace) -> Iterator[Suggestion]:
-    freshness = Freshness(workspace.project, patience=60)
-    declined = set(workspace.store.noted("declined_pins", "").split("\n"))
+    freshness = Freshness(workspace.project, timeout=60)
+    declined = set(metadata.DECLINED_PINS.get(workspace.store).split("\n"))
     for memory in memory_reader.newest(workspace.store, memory_reader.Filter()):
         if decay := freshness.decay(memory):
             yield Suggestion(memory, "forget", decay)
@@ -37,7 +37,7 @@ def suggestions(workspace: Workspace) -> Iterator[Suggestion]:
             and memory.id not in declined
             and is_rule(memory)
         ):
-            yield Suggestion(memory, "pin", "a rule: pinned, it would be told at each start")
+            yield Suggestion(memory, "pin", "a rule: pinned, it would be injected at each start")
 
 
 def accept(workspace: Workspace, suggestion: Suggestion) -> None:
@@ -52,5 +52,5 @@ def decline(workspace: Workspace, suggestion: Suggestion) -> None:
     if suggestion.action == "forget":
         memories.vouch_for(workspace, suggestion.memory)
     else:
-        store = workspace.store
-        store.note("declined_pins", f"{store.noted('declined_pins', '')}\n{suggestion.memory.id}")
+        declined = metadata.DECLINED_PINS.get(workspace.store)
+        metadata.DECLINED_PINS.set(workspace.store, f"{declined}\n{suggestion.memory.id}")

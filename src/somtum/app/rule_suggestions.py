@@ -8,7 +8,7 @@ from pathlib import Path
 
 from somtum.capture.supersession import is_negated
 from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.core.errors import ConflictError, InputError
 from somtum.core.text import intent, strings, tokenizer
 from somtum.core.text.stemmer import stems
 from somtum.store import memory_reader, statistics
@@ -61,7 +61,7 @@ class Proposal:
 
     def apply(self) -> None:
         if _read(self.file) != self.before:
-            raise SomtumError(f"{self.file} has changed meanwhile. Try again.")
+            raise ConflictError(f"{self.file} has changed meanwhile. Try again.")
         mode = stat.S_IMODE(self.file.stat().st_mode) if self.file.exists() else 0o666
         home.write(str(self.file.resolve()), self.after, mode)
 
@@ -70,7 +70,7 @@ def _read(file: Path) -> str:
     try:
         return file.read_bytes().decode() if file.exists() else ""
     except UnicodeError:
-        raise SomtumError(f"{file} is not UTF-8. Save it as UTF-8 and try again.") from None
+        raise InputError(f"{file} is not UTF-8. Save it as UTF-8 and try again.") from None
 
 
 def propose(workspace: Workspace, limit: int) -> Proposal | None:
@@ -87,11 +87,11 @@ def propose(workspace: Workspace, limit: int) -> Proposal | None:
     # A bare @path would make the client import that file.
     bullets = re.sub(r"(?<!\S)@[^\s`]+", r"`\g<0>`", "".join(f"- {rule.words}\n" for rule in new))
     is_last_section = _HEADING in before and "\n#" not in before.partition(_HEADING)[2]
-    added = (
-        "\n" * (before[-1:] not in ("", "\n"))
-        + ("" if is_last_section else "\n" * bool(before) + f"{_HEADING}\n\n")
-        + bullets
-    )
+    added = bullets if is_last_section else f"{_HEADING}\n\n{bullets}"
+    if before and not is_last_section:
+        added = "\n" + added
+    if before and not before.endswith("\n"):
+        added = "\n" + added
     return Proposal(
         file, before, before + added.replace("\n", "\r\n" if "\r\n" in before else "\n")
     )

@@ -1,23 +1,52 @@
-"""A project as a command or a library call works on it."""
+"""How a command, a tool call, a request or a library call opens its project."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
-from somtum.app.lifecycle import embed_soon, opened
-from somtum.app.worker.runner import catch_up
+from somtum.app import backlog, embeddings, lifecycle
+from somtum.app.worker import runner as worker
 from somtum.core import job_queue
 from somtum.core.project import Project
-from somtum.store import change_log
-from somtum.store.workspace import Workspace
+from somtum.store import activity_log, catalog, change_log, purge
+from somtum.store.markdown import copies
+from somtum.store.workspace import ProjectView, Workspace
+
+__all__ = ["Workspace", "reading", "writing"]
 
 
 @contextmanager
-def working_on(project: Project) -> Iterator[Workspace]:
-    """It shows the turn that has just ended, and what it writes gets its vectors later."""
-    with opened(project) as workspace:
-        stores = workspace.store, workspace.global_store
-        before = [change_log.latest(store) for store in stores]
-        catch_up(workspace)
+def writing(project: Project) -> Iterator[Workspace]:
+    """Runs maintenance and captures the turn that has just ended. New text is embedded later."""
+    with lifecycle.open_for_writing(project) as workspace:
+        before = [change_log.latest(store) for store in workspace.stores]
+        lifecycle.run_maintenance(workspace)
+        worker.run_waiting_captures(workspace)
         yield workspace
-        if [change_log.latest(store) for store in stores] != before and embed_soon(workspace):
+        has_changed = [change_log.latest(store) for store in workspace.stores] != before
+        if has_changed and embeddings.queue_missing(workspace):
             job_queue.start_worker()
+
+
+@contextmanager
+def reading(project: Project) -> Iterator[Workspace]:
+    """It writes first only if what it shows would otherwise be out of date."""
+    if _is_maintenance_due(project):
+        with writing(project):
+            pass
+    with lifecycle.open_for_reading(project) as workspace:
+        yield workspace
+
+
+def _is_maintenance_due(project: Project) -> bool:
+    with closing(ProjectView(project)) as view:
+        store = view.ready_store()
+        return bool(
+            not store
+            or backlog.outdated_stores(view)
+            or backlog.unread_mail(view)
+            or (project.has_its_own_id and not catalog.is_described(project))
+            or activity_log.has_entries(project.path())
+            or job_queue.waiting_for(project)
+            or not copies.are_current(store)
+            or not all(map(purge.is_scrubbed, view.ready_stores()))
+        )

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from somtum.capture import shell_commands, titles
+from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
 from somtum.core.text import error_lines, intent, prose, strings, tokenizer
-from somtum.core.turn import Ask, Turn
 
 _CAUSE = re.compile(
     r"(?i)\b(?:because|caused?|due to|the (?:issue|problem|bug|reason|culprit) (?:is|was)|turns out"
@@ -27,7 +27,7 @@ _RULE_CHARACTERS = 1500
 class Note:
     """`ask` is the record that the memory's id derives from; `part` tells two from one ask apart."""
 
-    ask: Ask
+    ask: RedactedAsk
     kind: str
     title: str
     body: str
@@ -39,18 +39,18 @@ def _body(**parts: str) -> str:
     return "\n".join(f"{label}: {content}" for label, content in parts.items() if content)
 
 
-def changed_files(turn: Turn) -> list[str]:
+def changed_files(turn: RedactedTurn) -> list[str]:
     return strings.distinct(step.target for step in turn.done("edit"))[:_FILES_KEPT]
 
 
-def _files_discussed(turn: Turn) -> list[str]:
+def _files_discussed(turn: RedactedTurn) -> list[str]:
     read = strings.distinct(step.target for step in turn.done("read"))
     talk = turn.asks[0].text + turn.answer
     named = [file for file in read if file.rpartition("/")[2] in talk]
     return (named or (read if len(read) <= 3 else []))[:5]
 
 
-def _asked(turn: Turn) -> dict[str, str]:
+def _asked(turn: RedactedTurn) -> dict[str, str]:
     later = [
         ask.text
         for ask in turn.asks[1:]
@@ -79,7 +79,7 @@ def _cause(recovery: shell_commands.Recovery, answer: str, outcome: str) -> str:
     return strings.shorten(cause, 280).rstrip(":") if len(is_news) > 1 else ""
 
 
-def _work(turn: Turn) -> Note | None:
+def _work(turn: RedactedTurn) -> Note | None:
     ask, changed = turn.asks[0], changed_files(turn)
     recoveries = [] if _GAVE_UP.search(turn.answer[:300]) else shell_commands.recoveries(turn.steps)
     fix = next((each for each in recoveries if each.by_editing), None)
@@ -91,7 +91,7 @@ def _work(turn: Turn) -> Note | None:
     recovery = fix or detour
     if recovery:
         parts["Failed"] = "" if fix else shell_commands.shown(recovery.failure.target)
-        parts["Error"] = strings.shorten(recovery.error, 240)
+        parts["Error"] = strings.shorten(recovery.failure.error, 240)
         parts["Cause"] = _cause(recovery, turn.answer, outcome)
     elif prose.is_pasted_output(ask.text):
         parts["Error"] = strings.shorten(error_lines.error_line(ask.text), 240)
@@ -112,7 +112,7 @@ def _work(turn: Turn) -> Note | None:
     return Note(ask, kind, strings.shorten(title, 80), _body(**parts), changed)
 
 
-def _talk(turn: Turn, outcome: str) -> Note | None:
+def _talk(turn: RedactedTurn, outcome: str) -> Note | None:
     """A turn that changed no file: an answer, a job done in the shell, or chatter."""
     if turn.steps and _STILL_WAITING.fullmatch(turn.answer):
         return None
@@ -137,7 +137,7 @@ def _talk(turn: Turn, outcome: str) -> Note | None:
     return Note(ask, "learning" if question else "other", title, body, _files_discussed(turn))
 
 
-def rule_in(ask: Ask) -> Note | None:
+def rule_in(ask: RedactedAsk) -> Note | None:
     whole = ask.is_rule or (
         intent.is_only_directives(ask.text) and len(ask.text) <= _RULE_CHARACTERS
     )
@@ -151,7 +151,7 @@ def rule_in(ask: Ask) -> Note | None:
     return Note(ask, "decision", title, words, part="" if whole else "rule")
 
 
-def of(turn: Turn, in_focus: list[str]) -> list[Note]:
+def of(turn: RedactedTurn, in_focus: list[str]) -> list[Note]:
     """At most one note on the work, and one for each ask that laid down a rule.
 
     `in_focus` holds the files that the conversation was last about, and is kept up to date.

@@ -1,11 +1,12 @@
 """What a turn's shell commands amount to: a fix, a workaround, the commands that work."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from somtum.core.text import error_lines, strings
-from somtum.core.turn import Step
+from somtum.core.redacted_turn import RedactedStep
+from somtum.core.text import strings
 
 # These look around or keep house. Their failing is no bug, and their working is no news.
 _ROUTINE = frozenset(
@@ -48,17 +49,7 @@ def _job(command: str) -> list[str]:
     return [word for word in words if word not in _LAUNCHERS] or words
 
 
-def failed(step: Step) -> bool:
-    # A pipeline reports its last program's status, so `pytest | tail` never fails.
-    piped = "|" in step.target and step.succeeded and error_lines.shows_in(step.output)
-    return step.succeeded is False or bool(piped)
-
-
-def passed(step: Step) -> bool:
-    return bool(step.succeeded) and not failed(step)
-
-
-def runs(steps: list[Step]) -> list[tuple[int, Step]]:
+def runs(steps: Sequence[RedactedStep]) -> list[tuple[int, RedactedStep]]:
     return [
         (at, step)
         for at, step in enumerate(steps)
@@ -70,20 +61,18 @@ def runs(steps: list[Step]) -> list[tuple[int, Step]]:
 class Recovery:
     """A command that failed, and the later one that passed."""
 
-    failure: Step
-    success: Step
-    between: list[Step]
+    failure: RedactedStep
+    success: RedactedStep
+    between: Sequence[RedactedStep]
 
     @property
     def by_editing(self) -> bool:
-        return any(step.action == "edit" and step.succeeded for step in self.between)
-
-    @property
-    def error(self) -> str:
-        return error_lines.error_line(self.failure.output)
+        return any(
+            step.action == "edit" and step.succeeded and step.target for step in self.between
+        )
 
 
-def _does_the_job(failure: Step, success: Step, edited: bool) -> bool:
+def _does_the_job(failure: RedactedStep, success: RedactedStep, edited: bool) -> bool:
     wanted, done = _job(failure.target), _job(success.target)
     if edited:
         # Another test file passing says nothing about this one; a wider run does.
@@ -97,7 +86,7 @@ def _does_the_job(failure: Step, success: Step, edited: bool) -> bool:
     if bare(failure.target) == bare(success.target) or only_asks:
         return False
     if "\n" in failure.target + success.target:
-        return False  # A throw-away script, mended.
+        return False  # A throw-away script, corrected.
     installs = {"install", "add", "sync"} & set(done) - set(wanted)
     # `manage.py check` does not do the job of `manage.py runserver`.
     is_other_task = (
@@ -106,24 +95,24 @@ def _does_the_job(failure: Step, success: Step, edited: bool) -> bool:
     return bool(set(wanted) & set(done)) and not installs and not is_other_task
 
 
-def recoveries(steps: list[Step]) -> list[Recovery]:
+def recoveries(steps: Sequence[RedactedStep]) -> list[Recovery]:
     """Each failure that was overcome, in order."""
     found: list[Recovery] = []
     all_runs = runs(steps)
     settled = -1
     for position, (start, failure) in enumerate(all_runs):
-        if start <= settled or not failed(failure):
+        if start <= settled or failure.succeeded is not False:
             continue
         for end, later in all_runs[position + 1 : position + 30]:
             recovery = Recovery(failure, later, steps[start + 1 : end])
-            if not passed(later):
+            if not later.succeeded:
                 continue
             if _does_the_job(failure, later, recovery.by_editing):
                 found.append(recovery)
             elif bare(later.target) == bare(failure.target):
-                # It passed unchanged, so the command just before it is what mended things.
-                mending = [step for _, step in runs(recovery.between) if passed(step)]
-                found += [Recovery(failure, step, []) for step in mending[-1:]]
+                # It passed unchanged, so the command just before it is what fixed things.
+                fixing = [step for _, step in runs(recovery.between) if step.succeeded]
+                found += [Recovery(failure, step, []) for step in fixing[-1:]]
             else:
                 continue
             settled = end
@@ -136,12 +125,12 @@ def shown(command: str) -> str:
     return f"`{strings.shorten(first, 200)}{' …' if rest else ''}`"
 
 
-def that_work(steps: list[Step], most: int = 3) -> list[str]:
+def that_work(steps: Sequence[RedactedStep], most: int = 3) -> list[str]:
     """The latest short commands whose last run passed."""
     last_runs = {bare(step.target): step for _, step in runs(steps)}
     by_job = {
         tuple(_job(command)[:2]): command
         for command, step in last_runs.items()
-        if passed(step) and "\n" not in command and len(command) <= 160
+        if step.succeeded and "\n" not in command and len(command) <= 160
     }
     return [shown(command) for command in list(by_job.values())[-most:]]

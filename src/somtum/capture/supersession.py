@@ -46,7 +46,7 @@ def _word_order(text: str) -> list[str]:
 
 
 def _on_same_topic(store: Store, memory: Memory) -> list[Memory]:
-    indexer.catch_up(store)
+    indexer.index_changes(store)
     found = memory_reader.looked_up(store, [indexer.topic_key(memory)], 12, [memory.kind])
     return [other for other in found if other.id != memory.id and other.folder == memory.folder]
 

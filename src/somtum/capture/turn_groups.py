@@ -1,4 +1,4 @@
-"""Joining the turns that carry on one piece of work, such as a proposal and "yes, do it"."""
+"""Grouping the turns that carry on one piece of work."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,46 +6,29 @@ from somtum.core.text import intent, tokenizer
 from somtum.core.turn import Turn
 
 
-def _carries_on(earlier: Turn, turn: Turn) -> bool:
-    ask = turn.asks[0].text
+def _continues(group: list[Turn], turn: Turn) -> bool:
+    ask, last = turn.asks[0].text, group[-1]
     if intent.is_assent(ask):
         return True
-    if earlier.interrupted and not earlier.answer:
-        topic = set(tokenizer.topic_words(" ".join(each.text for each in earlier.asks)))
-        related = not topic.isdisjoint(tokenizer.topic_words(ask))
+    if last.interrupted and not last.answer:
+        asked = " ".join(each.text for earlier in group for each in earlier.asks)
+        related = not set(tokenizer.topic_words(asked)).isdisjoint(tokenizer.topic_words(ask))
         return related or intent.leans_on_conversation(ask) or bool(intent.directives(ask))
-    return intent.agrees(ask) and "?" in earlier.answer[-300:]
+    return intent.agrees(ask) and "?" in last.answer[-300:]
 
 
-def _join(earlier: Turn, turn: Turn) -> None:
-    earlier.asks += turn.asks
-    # "Commit that" after the work, or "ok" after an answer, must not displace what was found.
-    if turn.done("edit") or not earlier.answer or (turn.steps and not earlier.done("edit")):
-        if turn.steps:
-            turn.steps[0].remark = f"{earlier.answer}\n{turn.steps[0].remark}"[:2000]
-        earlier.answer = turn.answer
-    earlier.steps += turn.steps
-    earlier.usage |= turn.usage
-    earlier.ended_at, earlier.interrupted = turn.ended_at, turn.interrupted
-    earlier.branch = turn.branch
-    earlier.todos = earlier.todos if turn.todos is None else turn.todos
-
-
-def joined(turns: Iterable[Turn]) -> Iterator[Turn]:
-    current = waiting = None
+def grouped(turns: Iterable[Turn]) -> Iterator[list[Turn]]:
+    group: list[Turn] = []
+    unanswered: list[Turn] = []
     for turn in turns:
         # A command of the client's own, such as /model, gets no reply and breaks no thread.
-        waiting = turn if turn.secondhand and not turn.steps and not turn.answer else None
-        if waiting:
+        unanswered = [turn] if turn.secondhand and not turn.steps and not turn.answer else []
+        if unanswered:
             continue
-        ask = turn.asks[0]
-        ask.is_rule = not turn.steps and intent.was_taken_as_a_rule(ask.text, turn.answer)
-        if current and _carries_on(current, turn):
-            _join(current, turn)
-            continue
-        if current:
-            yield current
-        current = turn
+        if group and not _continues(group, turn):
+            yield group
+            group = []
+        group.append(turn)
     # The last command may still get its reply, so reading must not resume past it.
-    if last := current or waiting:
+    if last := group or unanswered:
         yield last

@@ -1,16 +1,17 @@
 """The application, and what its commands share."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Annotated, Any, TypeVar
 
 import typer
 
 import somtum
+from somtum.app import service
 from somtum.app.lifecycle import project_at
-from somtum.app.service import working_on
+from somtum.app.service import Workspace
 from somtum.cli import output
-from somtum.store.workspace import Workspace
+from somtum.cli.help import SectionedGroup
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,7 +25,8 @@ MemoryId = Annotated[
 ]
 
 app = typer.Typer(
-    help="Local-first memory and a prompt cache for Claude Code. Start with `somtum init`.",
+    cls=SectionedGroup,
+    help="Local-first memory and a prompt cache for coding agents. Start with `somtum init`.",
     context_settings={"help_option_names": ["-h", "--help"]},
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -64,11 +66,20 @@ def _options(
 
 
 @contextmanager
-def here() -> Iterator[Workspace]:
-    """The current folder's project."""
-    with working_on(project_at()) as workspace:
+def _warning_of_bad_settings(opened: AbstractContextManager[Workspace]) -> Iterator[Workspace]:
+    with opened as workspace:
         try:
             yield workspace
         finally:
             for warning in dict.fromkeys(workspace.settings.warnings):
                 output.warn(warning)
+
+
+def reading() -> AbstractContextManager[Workspace]:
+    """The current folder's project, for a command that changes nothing."""
+    return _warning_of_bad_settings(service.reading(project_at()))
+
+
+def writing() -> AbstractContextManager[Workspace]:
+    """The current folder's project."""
+    return _warning_of_bad_settings(service.writing(project_at()))

@@ -35,9 +35,9 @@ def get(
     settings.redact_patterns()
     for warning in settings.warnings:
         output.warn(warning)
-    remote = settings["sync.remote"]
+    remote = settings.sync_remote
     value = writer.value_at(
-        {**settings.values, "sync.remote": remote and without_password(remote)}, key
+        {**settings.by_key(), "sync.remote": remote and without_password(remote)}, key
     )
     if isinstance(value, str) and not as_json:
         output.say(value)
@@ -65,4 +65,4 @@ def unset(key: Key, everywhere: Everywhere = False) -> None:
     """Remove a setting, so that the global value or the default holds again."""
     project = project_at()
     writer.unset_value(project, key, everywhere)
-    output.say(f"{key} is now {without_password(strings.as_json(Settings(project)[key]))}")
+    output.say(f"{key} is now {without_password(strings.as_json(Settings(project).by_key()[key]))}")

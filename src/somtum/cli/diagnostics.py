@@ -1,41 +1,42 @@
 """Commands for when something seems wrong."""
 
+from dataclasses import asdict
 from itertools import chain
 from typing import Annotated
 
 import typer
 
-from somtum.app import log_reader
+from somtum.agents import registry
+from somtum.app import log_reader, status
 from somtum.app.lifecycle import project_at
 from somtum.cli import output
 from somtum.cli.app import AsJson, command
+from somtum.core import home
+from somtum.core.text import strings
 
 
 @command("doctor", "doctor --fix")
 def doctor(
-    fix: Annotated[bool, typer.Option("--fix", help="Mend what can be mended.")] = False,
+    fix: Annotated[bool, typer.Option("--fix", help="Repair what can be repaired.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run the installed hooks and server as the client would, and check all that they rely on."""
+    """Check the installation, and repair it with --fix.
+
+    It runs the installed hooks and server as the agent would.
+    """
     from somtum.app.doctor.runner import examine
 
     checks = []
-    for check in examine(project_at(), fix):
-        checks.append(
-            {
-                "name": check.name,
-                "ok": check.ok,
-                "detail": check.detail,
-                **({"fix": check.fix} if check.fix else {}),
-            }
-        )
+    for name, result in examine(project_at(), fix):
+        remedies = {"fix": [result.remedy]} if result.remedy else {}
+        checks.append({"name": name, "ok": result.ok, "detail": result.detail, **remedies})
         if not as_json:
             output.say(
-                f"{'ok  ' if check.ok else 'FAIL'} {check.name:<19}{check.detail}",
-                None if check.ok else "red",
+                f"{'ok  ' if result.ok else 'FAIL'} {name:<19}{result.detail}",
+                None if result.ok else "red",
             )
-            for remedy in check.fix:
-                output.say(f"{'':24}To mend: {remedy}", "yellow")
+            if result.remedy:
+                output.say(f"{'':24}To fix: {result.remedy}", "yellow")
     is_well = all(check["ok"] for check in checks)
     if as_json:
         output.as_json({"ok": is_well, "checks": checks})
@@ -57,7 +58,50 @@ def log(
         output.note(
             "No errors are logged."
             if errors
-            else "No hook has run yet. `somtum doctor` checks the wiring."
+            else "No hook has run yet. `somtum doctor` checks the installation."
         )
-    for line in chain(past, coming):
-        output.say(line, "red" if log_reader.is_trouble(line) else None)
+    for entry in chain(past, coming):
+        output.say(entry.line, None if entry.level == "info" else "red")
+
+
+def _ago(time: int | None) -> str:
+    return strings.ago(home.now() - time) if time else "never"
+
+
+def _status_lines(found: status.Status) -> dict[str, str]:
+    agents = (f"{registry.get(name).label} ({kind} hooks)" for name, kind in found.agents.items())
+    lines = {
+        "Project": f"{found.name} ({found.project_id}), {found.remote or 'no git remote'}",
+        "Agents": ", ".join(agents) or "none",
+    }
+    model = found.model or "none, so ranking is by keywords"
+    if stored := found.stored:
+        lines["Stored"] = (
+            f"{strings.count(stored.memories)} ({stored.pinned:,} pinned), {stored.global_memories:,} global, "
+            f"{strings.count(stored.cached_answers, 'cached answer')}"
+        )
+        lines["Last capture"] = _ago(stored.last_capture_at) + (
+            "" if found.capturing else "; capture is off"
+        )
+        lines["Last recall"] = _ago(stored.last_injection_at)
+        if stored.not_embedded:
+            model += f"; {stored.not_embedded:,} texts still to embed"
+    how = "in the background" if found.sync_is_automatic else "with `somtum sync`"
+    return {
+        **lines,
+        "Model": model,
+        "Sync": f"{found.sync_remote}, {how}" if found.sync_remote else "no remote",
+    }
+
+
+@command("status", "status")
+def show_status(as_json: AsJson = False) -> None:
+    """Show this project's state, and what to do next."""
+    found = status.of(project_at())
+    if as_json:
+        return output.as_json(asdict(found))
+    for name, line in _status_lines(found).items():
+        output.say(f"{name:<14}{strings.one_line(line)}")
+    for step in found.next_steps:
+        output.say(f"{'Next':<14}{strings.one_line(step)}", "yellow")
+    return None

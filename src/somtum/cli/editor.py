@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from somtum.app import memories
+from somtum.app.service import Workspace
 from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError, SomtumError
 from somtum.core.memory import Memory
 from somtum.core.project import id_of
-from somtum.store.workspace import Workspace
+from somtum.core.text import front_matter
 
 _FIELDS = ("title", "kind", "tags", "files")
 _RULE = "---"
@@ -29,26 +30,23 @@ def _as_text(memory: Memory) -> str:
 
 
 def _changes(content: str, memory: Memory) -> dict[str, Any]:
-    lines = content.strip().split("\n")
-    if lines[0].strip() != _RULE:
+    if not (parts := front_matter.split_as_typed(content)):
+        if content.lstrip().startswith(_RULE):
+            raise InputError(f"The line {_RULE} that ends the fields is missing.")
         return {"body": content.strip()}
-    end = next((at for at, line in enumerate(lines) if at and line.strip() == _RULE), None)
-    if end is None:
-        raise SomtumError(f"The line {_RULE} that ends the fields is missing.")
     changes: dict[str, Any] = {}
-    if (body := "\n".join(lines[end + 1 :]).strip("\n")) != memory.body.replace("\r\n", "\n").strip(
+    if (body := parts[1].strip("\n").rstrip()) != memory.body.replace("\r\n", "\n").strip(
         "\n"
-    ):
+    ).rstrip():
         changes["body"] = body
-    for line in filter(str.strip, lines[1:end]):
-        name, _, value = (part.strip() for part in line.partition(":"))
-        if (name := name.lower()) not in _FIELDS:
-            raise SomtumError(f"{name!r} is not a field. The fields are {', '.join(_FIELDS)}.")
+    for typed_name, typed_value in parts[0].items():
+        name, value = typed_name.lower(), typed_value.strip()
+        if name not in _FIELDS:
+            raise InputError(f"{name!r} is not a field. The fields are {', '.join(_FIELDS)}.")
         # An untouched list stays as it is, even if one of its items holds a comma.
         if value != _header(memory)[name]:
-            changes[name] = (
-                [item.strip() for item in value.split(",")] if name in ("tags", "files") else value
-            )
+            is_list = name in ("tags", "files")
+            changes[name] = [item.strip() for item in value.split(",")] if is_list else value
     return changes
 
 
@@ -62,11 +60,9 @@ def _run_editor(file: Path) -> None:
         words = [editor] if os.path.isfile(editor) else shlex.split(editor, posix=os.name != "nt")
         status = subprocess.call([*(word.strip('"') for word in words), str(file)])
     except (OSError, ValueError) as error:
-        raise SomtumError(
-            f"Could not start the editor {editor!r} ({error}). Set $EDITOR."
-        ) from None
+        raise InputError(f"Could not start the editor {editor!r} ({error}). Set $EDITOR.") from None
     if status:
-        raise SomtumError(f"The editor {editor!r} failed with status {status}.")
+        raise InputError(f"The editor {editor!r} failed with status {status}.")
 
 
 def edit(workspace: Workspace, memory: Memory) -> Memory:
@@ -93,7 +89,7 @@ def edit(workspace: Workspace, memory: Memory) -> Memory:
         if not isinstance(error, UnicodeError):
             shutil.rmtree(draft.parent)
             home.write(str(draft), workspace.redact(typed.decode("utf-8-sig", "replace")))
-        raise SomtumError(
+        raise InputError(
             f"{problem} Your text is kept in {draft}; `somtum edit {memory.short_id}` opens it again."
         ) from None
     shutil.rmtree(draft.parent)

@@ -10,9 +10,9 @@ import typer
 
 from somtum.app import lifecycle
 from somtum.cli import output
-from somtum.cli.app import AsJson, DryRun, command, here
+from somtum.cli.app import AsJson, DryRun, command, reading, writing
 from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError
 from somtum.core.text import strings
 
 _ERRORS_SHOWN = 50
@@ -43,15 +43,15 @@ def export(
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Write this project's memories out, with every field."""
-    from somtum.transfer import exporter as exporting
+    from somtum.transfer import exporter
 
     by_name = {".jsonl": "jsonl", ".md": "markdown"}.get(os.path.splitext(file)[1], "json")
-    formatted = exporting.formatter("json" if as_json else format_name or by_name)
-    with here() as workspace:
+    formatted = exporter.formatter("json" if as_json else format_name or by_name)
+    with reading() as workspace:
         records = _Counted(
-            exporting.of_all_stores(workspace, include_deleted)
+            exporter.of_all_stores(workspace, include_deleted)
             if everything
-            else exporting.of_store(workspace.store, include_deleted)
+            else exporter.of_project(workspace, include_deleted)
         )
         if file == "-":
             sys.stdout.writelines(formatted(records))
@@ -63,7 +63,7 @@ def export(
         elif os.path.isdir(folder := os.path.dirname(os.path.realpath(file))):
             home.write(os.path.realpath(file), formatted(records))
         else:
-            raise SomtumError(f"There is no folder {folder}. Make it, or choose another file.")
+            raise InputError(f"There is no folder {folder}. Make it, or choose another file.")
     output.note(f"Exported {strings.count(records.count)} to {file}")
 
 
@@ -88,34 +88,36 @@ def import_file(
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Bring memories into this project. Importing twice adds nothing."""
+    """Bring in an export, or another tool's memories.
+
+    Importing twice adds nothing.
+    """
     from somtum.transfer import importer, json_reader
     from somtum.transfer.sources import registry
 
     if format_name not in (None, "json", "jsonl"):
-        raise SomtumError(f"{format_name!r} cannot be imported. Choose from: json, jsonl.")
+        raise InputError(f"{format_name!r} cannot be imported. Choose from: json, jsonl.")
     if not file and not source_name:
-        raise SomtumError("Give the file to import, or - for stdin.")
+        raise InputError("Give the file to import, or - for stdin.")
     with ExitStack() as stack:
         if source_name:
             found = registry.records_of(lifecycle.project_at(), source_name, file, label)
             bar = output.progress("Importing", None)
         else:
-            source = stack.enter_context(
-                open(0 if file == "-" else os.path.expanduser(file or ""), "rb")
-            )
+            name = sys.stdin.fileno() if file == "-" else os.path.expanduser(file or "")
+            source = stack.enter_context(open(name, "rb", closefd=file != "-"))
             found, bar = json_reader.read(source), output.reading_progress("Importing", source)
-        workspace = stack.enter_context(here())
+        workspace = stack.enter_context(writing())
         with bar as advance:
-            done = importer.bring_in(workspace, found, dry_run, advance)
+            done = importer.import_records(workspace, found, dry_run, advance)
         with output.progress("Writing Markdown copies", 0 if dry_run else done.imported) as advance:
-            lifecycle.settle(workspace, advance)
+            lifecycle.publish(workspace, advance)
     if as_json:
         output.as_json({"imported": done.imported, "skipped": done.skipped, "errors": done.errors})
     else:
         output.say(
             f"imported: {done.imported}, skipped: {done.skipped}"
-            + " (dry run: nothing was written)" * dry_run
+            + (" (dry run: nothing was written)" if dry_run else "")
         )
         for error in done.errors[:_ERRORS_SHOWN]:
             output.warn(error)

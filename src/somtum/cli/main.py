@@ -1,37 +1,32 @@
-"""The command line: parse, call one function, present."""
+"""The command line: its entry point, and how errors reach the user."""
 
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from io import TextIOWrapper
 
 import typer
 
+# Importing a module adds its commands to `app`.
+from somtum.cli import (  # noqa: F401
+    cache,
+    capture,
+    config,
+    diagnostics,
+    distill,
+    import_export,
+    install,
+    maintenance,
+    memories,
+    review,
+    search,
+    servers,
+    stats,
+    sync,
+)
 from somtum.cli.app import app
 from somtum.core.errors import SomtumError
 from somtum.core.text.strings import printable
-
-# Each module adds its commands to `app`. This is the order of `--help`.
-_MODULES = (
-    "install",
-    "search",
-    "memories",
-    "review",
-    "capture",
-    "tokens",
-    "import_export",
-    "sync",
-    "maintenance",
-    "diagnostics",
-    "config",
-    "servers",
-)
-for _name in _MODULES:
-    import_module(f"somtum.cli.{_name}")
-app.registered_commands.sort(
-    key=lambda each: _MODULES.index(each.callback.__module__.rpartition(".")[2])
-)
 
 
 def _fail(message: object) -> None:

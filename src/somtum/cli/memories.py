@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from somtum.app import memories
+from somtum.app import erasure, memories
 from somtum.cli import editor, output
-from somtum.cli.app import AsJson, DryRun, MemoryId, Yes, command, here
-from somtum.core import dates
-from somtum.core.errors import SomtumError
+from somtum.cli.app import AsJson, DryRun, MemoryId, Yes, command, reading, writing
+from somtum.core import dates, home
+from somtum.core.errors import InputError, SomtumError
 from somtum.core.memory import KINDS, MAX_CHARACTERS
 from somtum.core.text import strings
 
@@ -26,7 +26,7 @@ def _piped_text() -> str:
             "utf-8-sig", "strict" if len(content) <= 4 * MAX_CHARACTERS else "replace"
         ).replace("\r\n", "\n")
     except UnicodeError:
-        raise SomtumError("The piped text is not UTF-8. Save it as UTF-8 and try again.") from None
+        raise InputError("The piped text is not UTF-8. Save it as UTF-8 and try again.") from None
 
 
 @command("remember", 'remember "Money is stored in satang" --kind decision --pin')
@@ -51,7 +51,7 @@ def remember(
     """Store a memory in your own words."""
     body = _piped_text() if words == ["-"] else " ".join(words)
     scope = "global" if everywhere else "project"
-    with here() as workspace:
+    with writing() as workspace:
         memory = memories.remember(
             workspace,
             body,
@@ -74,8 +74,8 @@ def remember(
 
 @command("edit", "edit 7TQ4M2XK")
 def edit(memory_id: MemoryId) -> None:
-    """Edit a memory's title, kind, tags, files and body in $VISUAL or $EDITOR."""
-    with here() as workspace:
+    """Edit a memory in $VISUAL or $EDITOR."""
+    with writing() as workspace:
         memory = memories.find(workspace, memory_id)
         edited = editor.edit(workspace, memory)
     output.say("No change." if edited == memory else f"Saved {edited.id}: {edited.title}")
@@ -91,12 +91,12 @@ def forget(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Stop recalling a memory. `restore` undoes it; `purge` erases it."""
+    """Stop recalling a memory. This can be undone."""
     if sum(map(bool, (memory_id, everything, branch))) != 1:
-        raise SomtumError("Give one of: a memory's id, --branch NAME, or --all.")
+        raise InputError("Give one of: a memory's id, --branch NAME, or --all.")
     if everything:
         output.confirm("Forget every memory of this project?", yes)
-    with here() as workspace:
+    with writing() as workspace:
         if not memory_id:
             count = memories.forget_many(workspace, branch)
             value = {**({"branch": branch} if branch else {}), "deleted": count}
@@ -104,7 +104,7 @@ def forget(
         try:
             memory = memories.find(workspace, memory_id)
             if not memories.forget(workspace, memory):
-                raise SomtumError(f"{memory.id} is already forgotten.")
+                raise InputError(f"{memory.id} is already forgotten.")
         except SomtumError:
             if as_json:
                 output.as_json({"id": memory_id, "deleted": False}, pretty=False)
@@ -116,15 +116,18 @@ def forget(
 @command("restore", "restore 7TQ4M2XK")
 def restore(memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Bring back a forgotten or superseded memory."""
-    with here() as workspace:
+    with writing() as workspace:
         memory = memories.restore(workspace, memories.find(workspace, memory_id))
     output.result(as_json, {"id": memory.id, "restored": True}, f"Restored: {memory.title}")
 
 
 @command("pin", "pin 7TQ4M2XK")
 def pin(memory_id: MemoryId, as_json: AsJson = False) -> None:
-    """Make a memory a standing rule, told at each start and to subagents."""
-    with here() as workspace:
+    """Make a memory a standing rule.
+
+    It is injected at each start, and into subagents.
+    """
+    with writing() as workspace:
         memory = memories.pin(workspace, memories.find(workspace, memory_id))
     output.result(as_json, {"id": memory.id, "pinned": True}, f"Pinned: {memory.title}")
 
@@ -132,7 +135,7 @@ def pin(memory_id: MemoryId, as_json: AsJson = False) -> None:
 @command("unpin", "unpin 7TQ4M2XK")
 def unpin(memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Make a standing rule an ordinary memory again."""
-    with here() as workspace:
+    with writing() as workspace:
         memory = memories.pin(workspace, memories.find(workspace, memory_id), False)
     output.result(as_json, {"id": memory.id, "pinned": False}, f"Unpinned: {memory.title}")
 
@@ -147,20 +150,50 @@ def purge(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Erase for good, from the backups too: one memory, or the forgotten ones by age."""
+    """Erase memories for good, from the backups too.
+
+    Give one id, or an age for all that were forgotten before it.
+    """
     if bool(memory_id) == bool(older_than):
-        raise SomtumError("Give either a memory's id or --older-than AGE, such as 30d.")
-    with here() as workspace:
+        raise InputError("Give either a memory's id or --older-than AGE, such as 30d.")
+    with writing() as workspace:
         if memory_id:
             memory, count = memories.find(workspace, memory_id), 1
             if not dry_run:
                 output.confirm(
                     f"Erase {memory.title!r} for good?", yes or not output.is_interactive()
                 )
-                memories.purge_one(workspace, memory)
+                erasure.purge_one(workspace, memory)
         else:
-            count = memories.purge_forgotten(workspace, dates.moment_ago(older_than or ""), dry_run)
-        for caution in memories.erase_traces(workspace) if count and not dry_run else ():
+            count = erasure.purge_forgotten(workspace, dates.parse_age(older_than or ""), dry_run)
+        for caution in erasure.erase_traces(workspace) if count and not dry_run else ():
             output.warn(caution)
     message = f"{'Would purge' if dry_run else 'Purged'} {strings.count(count)}."
     output.result(as_json, {"purged": count, "dry_run": dry_run}, message)
+
+
+@command("history", "history 7TQ4M2XK --restore 1")
+def history(
+    memory_id: MemoryId,
+    restore: Annotated[
+        int | None, typer.Option(help="Bring back the text with this number.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show a memory's earlier texts, or bring one back."""
+    with (reading if restore is None else writing)() as workspace:
+        memory = memories.find(workspace, memory_id)
+        if restore is not None:
+            memory = memories.bring_back(workspace, memory, restore)
+        versions = memories.history(workspace, memory)
+    if as_json:
+        return output.as_json(versions)
+    for version in versions if restore is None else ():
+        what = "a rival text, set aside" if version["rival"] else "replaced"
+        output.say(
+            f"{version['number']}. {version['title']} ({what} {home.iso(version['replaced_at'])[:10]})",
+            bold=True,
+        )
+        output.say(f"{version['body']}\n")
+    output.say(f"Now: {memory.title}", "green", bold=True)
+    return output.say(memory.body)

@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import BinaryIO
 
 import typer
 
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError
+from somtum.core.progress import Advance, no_progress
 from somtum.core.text import strings
 
 _KIND_COLOURS = {"decision": "magenta", "learning": "blue", "bugfix": "red", "command": "green"}
@@ -66,9 +67,9 @@ def shown_id(memory_id: str) -> str:
 
 
 @contextmanager
-def progress(doing: str, total: int | None) -> Iterator[Callable[[int], object]]:
+def progress(doing: str, total: int | None) -> Iterator[Advance]:
     if not sys.stderr.isatty() or total == 0:
-        yield bool
+        yield no_progress
         return
     from rich.console import Console
     from rich.progress import Progress
@@ -79,7 +80,7 @@ def progress(doing: str, total: int | None) -> Iterator[Callable[[int], object]]
 
 
 @contextmanager
-def reading_progress(doing: str, source: BinaryIO) -> Iterator[Callable[[int], object]]:
+def reading_progress(doing: str, source: BinaryIO) -> Iterator[Advance]:
     """Follows the place in a file. A pipe has no known end, so its bar only shows life."""
     if not source.seekable():
         with progress(doing, None) as advance:
@@ -108,4 +109,4 @@ def confirm(question: str, yes: bool) -> None:
             return
     except typer.Abort:
         note("")
-    raise SomtumError("Nothing was changed. Answer y, or pass --yes, to go ahead.")
+    raise InputError("Nothing was changed. Answer y, or pass --yes, to go ahead.")

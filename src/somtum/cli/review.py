@@ -1,20 +1,20 @@
-"""Commands that show Somtum's judgement, and let the user overrule it."""
+"""Commands that show what Somtum decided, and let the user overrule it."""
 
 from typing import Annotated, Any
 
 import typer
 
-from somtum.app import explanations, review
+from somtum.app import explanations, review, rule_suggestions
 from somtum.app.review import Suggestion
+from somtum.app.service import Workspace
 from somtum.cli import output
-from somtum.cli.app import AsJson, command, here
+from somtum.cli.app import AsJson, DryRun, Yes, command, reading, writing
 from somtum.core import home
 from somtum.core.text import strings
-from somtum.store.workspace import Workspace
 
 
 def _row(candidate: dict[str, Any]) -> tuple[str, ...]:
-    verdict = "told" if candidate["told"] else "held back"
+    verdict = "injected" if candidate["told"] else "held back"
     details = [f"{verdict}: {candidate['reason']}" if candidate["reason"] else verdict]
     if candidate["matched"]:
         details.append(f"matched {', '.join(candidate['matched'])}")
@@ -35,8 +35,11 @@ def why(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what the last injection, or this prompt, matched, and why each memory was told or not."""
-    with here() as workspace:
+    """Explain the last injection, or try a prompt.
+
+    It shows what matched, and why each memory was injected or held back.
+    """
+    with reading() as workspace:
         entry = (
             explanations.of_prompt(workspace, " ".join(words))
             if words
@@ -48,7 +51,7 @@ def why(
         output.say('Nothing has been injected yet. Try a prompt: somtum why "your prompt"')
     elif not entry["candidates"]:
         reason = "no memory matches" if entry["method"].startswith("keywords") else entry["method"]
-        output.say(f"Nothing would be told: {reason}.")
+        output.say(f"Nothing would be injected: {reason}.")
     else:
         when = (
             "This prompt"
@@ -84,8 +87,8 @@ def _ask_about(workspace: Workspace, found: list[Suggestion]) -> None:
 
 @command("review", "review")
 def review_command(as_json: AsJson = False) -> None:
-    """Look over memories that seem outdated, and rules worth pinning."""
-    with here() as workspace:
+    """Go through outdated memories and rules worth pinning."""
+    with writing() as workspace:
         found = list(review.suggestions(workspace))
         if as_json:
             output.as_json(
@@ -109,3 +112,23 @@ def review_command(as_json: AsJson = False) -> None:
             output.note(
                 "Decide with `somtum forget ID` or `somtum pin ID`, or run this on a terminal."
             )
+
+
+@command("suggest-claude-md", "suggest-claude-md --dry-run")
+def suggest_claude_md(
+    limit: Annotated[int, typer.Option(min=1, help="Most rules.")] = 30,
+    yes: Yes = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Propose rules for CLAUDE.md that you keep repeating."""
+    with reading() as workspace:
+        proposal = rule_suggestions.propose(workspace, limit)
+    if not proposal:
+        return output.say("No rule keeps recurring that CLAUDE.md lacks.")
+    for line in proposal.diff():
+        output.say(line, "green" if line.startswith("+") else None)
+    if not dry_run:
+        output.confirm("Add these?", yes)
+        proposal.apply()
+        output.say(f"Updated {proposal.file}")
+    return None

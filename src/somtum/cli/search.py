@@ -5,15 +5,13 @@ from typing import Annotated
 import typer
 
 from somtum.app import memories, search
+from somtum.app.search import Criteria
 from somtum.cli import output
-from somtum.cli.app import AsJson, MemoryId, command, here
-from somtum.core import dates, home
-from somtum.core.memory import KINDS, Memory, checked_kind
+from somtum.cli.app import AsJson, MemoryId, command, reading
+from somtum.core import home
+from somtum.core.memory import KINDS, Memory
 from somtum.core.text import strings
-from somtum.recall.freshness import Freshness
 from somtum.recall.search import Results
-from somtum.store import memory_reader
-from somtum.store.memory_reader import Filter
 
 Kind = Annotated[
     str | None,
@@ -25,8 +23,12 @@ Since = Annotated[str | None, typer.Option(help="Only from this date or age on, 
 
 
 def _titled(memory: Memory, label: str = "") -> str:
-    marks = [label, "pinned" * memory.pinned, "global" * (memory.scope == "global")]
-    marks.append(f"by {memory.author}" if memory.author else "")
+    marks = [
+        label,
+        "pinned" if memory.pinned else "",
+        "global" if memory.scope == "global" else "",
+        f"by {memory.author}" if memory.author else "",
+    ]
     return strings.one_line(" ".join([memory.title, *(f"({mark})" for mark in marks if mark)]))
 
 
@@ -34,7 +36,7 @@ def _explain_strategy(results: Results, asked: bool) -> None:
     if results.requested == "index":
         output.note("The `index` strategy is served by hybrid ranking.")
     if results.strategy == "bm25" != results.requested and (asked or output.is_interactive()):
-        output.note("No model is at hand, so this ranks by keywords alone. See `somtum reindex`.")
+        output.note("No model is installed, so this ranks by keywords alone. See `somtum reindex`.")
 
 
 @command("search", "search vat rounding --kind bugfix", free_text=True)
@@ -49,11 +51,9 @@ def search_command(
     as_json: AsJson = False,
 ) -> None:
     """Search this project's and the global memories."""
-    wanted = Filter(
-        "kept", kind=kind and checked_kind(kind), file=file, tag=tag, since=dates.moment(since)
-    )
-    with here() as workspace:
-        results = search.find(workspace, " ".join(words), k, strategy, wanted)
+    criteria = Criteria(kind=kind, file=file, tag=tag, since=since)
+    with reading() as workspace:
+        results = search.find(workspace, " ".join(words), criteria, limit=k, strategy=strategy)
     _explain_strategy(results, asked=bool(strategy))
     if as_json:
         output.as_json(
@@ -106,17 +106,9 @@ def list_memories(
 ) -> None:
     """List this project's memories, newest first."""
     state = "forgotten" if forgotten else "pinned" if pinned else "kept" if superseded else "live"
-    wanted = Filter(
-        state, kind=kind and checked_kind(kind), file=file, tag=tag, since=dates.moment(since)
-    )
-    with here() as workspace:
-        found = list(
-            memory_reader.newest(
-                workspace.global_store if everywhere else workspace.store, wanted, limit
-            )
-        )
-        if pinned and not everywhere:
-            found += memory_reader.newest(workspace.global_store, wanted, limit)
+    criteria = Criteria(state, kind=kind, file=file, tag=tag, since=since)
+    with reading() as workspace:
+        found = search.newest(workspace, criteria, limit, everywhere=everywhere)
     if as_json:
         names = ("id", "kind", "title", "files", "tags", "created_at")
         output.as_json([{name: getattr(memory, name) for name in names} for memory in found])
@@ -138,9 +130,9 @@ def list_memories(
 @command("show", "show 7TQ4M2XK")
 def show(memory_id: MemoryId, as_json: AsJson = False) -> None:
     """Show one memory in full, even a forgotten one."""
-    with here() as workspace:
+    with reading() as workspace:
         memory = memories.find(workspace, memory_id)
-        label = Freshness(workspace.project, patience=5).of(memory)[0]
+        (label,) = memories.cautions(workspace, [memory])
     if as_json:
         return output.as_json(memory.fields())
     facts = {

@@ -13,12 +13,20 @@ from somtum.hooks.dispatcher import HOOKS
 from somtum.server.mcp.startup import serve
 
 
-@command("hook", """hook pre_prompt < payload.json""")
-def hook(name: Annotated[str, typer.Argument(help=f"One of {', '.join(HOOKS)}.")]) -> None:
-    """Handle one of the client's hook events, given as JSON on stdin. Always exits 0."""
+@command("hook", "hook pre_prompt < payload.json")
+def hook(
+    name: Annotated[str, typer.Argument(help=f"One of {', '.join(HOOKS)}.")],
+    agent: Annotated[
+        str, typer.Option(help="Whose payload it is. By default, the payload tells.")
+    ] = "",
+) -> None:
+    """Handle one hook event, given as JSON on stdin.
+
+    It always exits 0.
+    """
     from somtum.hooks.stdio import run
 
-    run(name)
+    run([name, "--agent", agent])
 
 
 @command("mcp", "mcp --print-config")
@@ -27,7 +35,7 @@ def mcp(
         bool, typer.Option("--print-config", help="Print the snippet for any MCP client.")
     ] = False,
 ) -> None:
-    """Serve MCP over stdio. The client starts and ends this."""
+    """Serve MCP over stdio."""
     if print_config:
         output.as_json({"mcpServers": {SERVER: launcher.server_entry()}})
     else:

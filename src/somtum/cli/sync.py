@@ -1,15 +1,13 @@
-"""Commands that sync, share, and show a memory's history."""
+"""Commands that sync and share."""
 
 from typing import Annotated
 
 import typer
 
-from somtum.app import memories
+from somtum.app import memories, search
 from somtum.cli import output
-from somtum.cli.app import AsJson, MemoryId, command, group, here
-from somtum.core import home
+from somtum.cli.app import AsJson, MemoryId, command, group, writing
 from somtum.core.text import strings
-from somtum.store import memory_reader
 
 sync = group(
     "sync",
@@ -26,7 +24,7 @@ def _run(context: typer.Context, direction: str, given: str | None, as_json: boo
 
     before = context.parent.params if context.parent else {}
     given, as_json = given or before.get("remote"), as_json or before.get("as_json", False)
-    with here() as workspace:
+    with writing() as workspace:
         address = runner.address_of(workspace, given)
         label, done = runner.sync(
             workspace,
@@ -34,7 +32,7 @@ def _run(context: typer.Context, direction: str, given: str | None, as_json: boo
             pull=direction in ("pull", "both"),
             push=direction in ("push", "both"),
         )
-        count = memory_reader.count(workspace.store)
+        count = search.count(workspace, search.Criteria("live"))
     if as_json:
         value = {
             "direction": direction,
@@ -89,36 +87,9 @@ def status(context: typer.Context, remote: Remote = None, as_json: AsJson = Fals
 
 @command("share", "share 7TQ4M2XK")
 def share(memory_id: MemoryId, as_json: AsJson = False) -> None:
-    """Let a memory go to the team's PostgreSQL remote at the next sync."""
-    with here() as workspace:
+    """Send a memory to your team at the next sync."""
+    with writing() as workspace:
         memory = memories.share(workspace, memories.find(workspace, memory_id))
     output.result(
         as_json, {"id": memory.id, "shared": True}, f"Shared from the next sync on: {memory.title}"
     )
-
-
-@command("history", "history 7TQ4M2XK --restore 1")
-def history(
-    memory_id: MemoryId,
-    restore: Annotated[
-        int | None, typer.Option(help="Bring back the text with this number.")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show a memory's earlier and rival texts, or bring one back."""
-    with here() as workspace:
-        memory = memories.find(workspace, memory_id)
-        if restore is not None:
-            memory = memories.bring_back(workspace, memory, restore)
-        versions = memories.history(workspace, memory)
-    if as_json:
-        return output.as_json(versions)
-    for version in versions if restore is None else ():
-        what = "a rival text, set aside" if version["rival"] else "replaced"
-        output.say(
-            f"{version['number']}. {version['title']} ({what} {home.iso(version['replaced_at'])[:10]})",
-            bold=True,
-        )
-        output.say(f"{version['body']}\n")
-    output.say(f"Now: {memory.title}", "green", bold=True)
-    return output.say(memory.body)

@@ -1,22 +1,19 @@
-"""Failures that a user can act on. Each message names the cause and the remedy."""
+"""Failures that a user can act on. Each message names the cause and the remedy.
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from pydantic import ValidationError
-
-
-def problems_of(error: ValidationError) -> str:
-    """Each bad field and why, without its value, which may be a secret."""
-    reasons = ((each["loc"], each["msg"].removeprefix("Value error, ")) for each in error.errors())
-    return "; ".join(
-        f"{'.'.join(map(str, place))}: {reason.partition(': ')[0]}" for place, reason in reasons
-    )
+Every interface maps these classes once: to an exit status, an MCP error or an HTTP status.
+"""
 
 
 class SomtumError(Exception):
     """The base of every error that Somtum raises on purpose."""
+
+
+class InputError(SomtumError):
+    """An argument, a payload or a file's content is not acceptable."""
+
+
+class SettingsError(SomtumError):
+    """A settings file cannot be used, or a setting rules out what was asked."""
 
 
 class NotFoundError(SomtumError):
@@ -24,29 +21,41 @@ class NotFoundError(SomtumError):
         super().__init__(f"No memory has the id {wanted!r}. `somtum list` shows the ids.")
 
 
-class BusyError(SomtumError):
+class ConflictError(SomtumError):
+    """Something else changed the same thing in the meantime."""
+
+
+class TranscriptError(InputError):
+    """A file is not a transcript that this version can read."""
+
+
+class ModelError(SomtumError):
+    """The embedding model is unavailable. Everything still works on keywords."""
+
+
+class RemoteError(SomtumError):
+    def __init__(self, label: str, cause: object) -> None:
+        super().__init__(f"Could not sync with {label}: {cause}. Local data is intact; try again.")
+
+
+class StorageError(SomtumError):
+    """A database cannot be read or written."""
+
+
+class BusyError(StorageError):
     def __init__(self, path: str) -> None:
         super().__init__(f"{path} is locked by another process. Try again in a moment.")
 
 
-class DamagedStoreError(SomtumError):
+class DamagedStoreError(StorageError):
     def __init__(self, path: str, cause: object) -> None:
         super().__init__(f"{path} is damaged ({cause}). `somtum doctor --fix` recovers it.")
         self.cause = cause
 
 
-class NewerStoreError(SomtumError):
+class NewerStoreError(StorageError):
     def __init__(self, path: str, version: int) -> None:
         super().__init__(
             f"{path} was written by a later version of Somtum (format {version}). "
             "Upgrade Somtum to open it; it was left untouched."
         )
-
-
-class NotATranscriptError(SomtumError):
-    def __init__(self, path: str) -> None:
-        super().__init__(f"{path} is not a transcript: no line of it is a JSON object in UTF-8.")
-
-
-class ModelError(SomtumError):
-    """The embedding model cannot be had. Everything still works on keywords."""

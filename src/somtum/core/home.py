@@ -2,19 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 import time
 from functools import lru_cache
 
-from somtum.core.errors import BusyError
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
-
-LOG_BYTES = 1_000_000
 
 
 def now() -> int:
@@ -84,64 +78,6 @@ def append(file: str, line: str) -> int:
     with open(file, "ab", opener=lambda at, flags: os.open(at, flags, 0o600)) as stream:
         stream.write(line.encode("utf-8", "replace") + b"\n")
         return stream.tell()
-
-
-def read_state(file: str) -> dict[str, Any]:
-    """A JSON object that Somtum wrote. One that is missing or broken counts as empty."""
-    try:
-        with open(file, "rb") as stream:
-            state = json.load(stream)
-    except (OSError, ValueError):
-        return {}
-    return state if isinstance(state, dict) else {}
-
-
-def write_state(file: str, state: dict[str, Any]) -> None:
-    write(file, json.dumps(state, separators=(",", ":")))
-
-
-def overwrite_state(file: str, state: dict[str, Any]) -> None:
-    """For a file that is read only under a lock. Replacing one makes ext4 go to the disk."""
-    with open(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as stream:
-        # Spaces cover the rest of a longer state, so that a single write does it all.
-        size = os.fstat(stream.fileno()).st_size
-        stream.write(json.dumps(state, separators=(",", ":")).encode().ljust(size))
-
-
-def log(name: str, message: str) -> None:
-    """Add a line to hook.log. A log that cannot be written never stops the work."""
-    file = path("hook.log")
-    try:
-        if append(file, f"{iso(now())} [{name}] {' '.join(message.split())}") > LOG_BYTES:
-            os.replace(file, file + ".1")
-    except OSError:
-        pass
-
-
-class BriefLock:
-    """Guards a state file for milliseconds. Hooks cannot afford to import filelock."""
-
-    PATIENCE = 0.6
-    ABANDONED = 3.0
-
-    def __init__(self, file: str) -> None:
-        self.file = file + ".lock"
-
-    def __enter__(self) -> None:
-        make_folder(os.path.dirname(self.file))
-        deadline = time.monotonic() + self.PATIENCE
-        while time.monotonic() < deadline:
-            try:
-                os.close(os.open(self.file, os.O_CREAT | os.O_EXCL, 0o600))
-                return
-            except FileExistsError:
-                if age(self.file) > self.ABANDONED:
-                    remove(self.file)
-                time.sleep(0.002)
-        raise BusyError(self.file)
-
-    def __exit__(self, *_: object) -> None:
-        remove(self.file)
 
 
 def age(file: str) -> float:

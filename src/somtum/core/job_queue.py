@@ -5,16 +5,16 @@ A job is a small file, so that a hook can queue it while the database is locked 
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 
-from somtum.core import home
+from somtum.core import home, jobs, state_files
 from somtum.core.project import id_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
+    from somtum.core.jobs import Job
     from somtum.core.project import Project
 
 # Added to a job's name while it runs, and after it has failed.
@@ -39,12 +39,22 @@ def account() -> str:
     return id_of(repr([(name, os.environ[name]) for name in names]))
 
 
-def add(project: Project, task: str, subject: str = "", **details: Any) -> str:
-    """Queue a task, in place of any waiting one with the same subject. Returns its file."""
-    file = os.path.join(folder(), f"{task}_{project.id}_{id_of(subject)}.json")
-    job = {"task": task, "project_id": project.id, "folder": project.folder, "at": home.now()}
-    home.write_state(file, {**job, "account": account(), **details})
+def add(project: Project, job: Job) -> str:
+    """Queue a job, and return its file."""
+    file = os.path.join(folder(), f"{job.task}_{project.id}_{id_of(job.subject())}.json")
+    job = job.replace(
+        project_id=project.id, folder=project.folder, at=home.now(), account=account()
+    )
+    home.write(file, json.dumps({"task": job.task, **job.fields()}))
     return file
+
+
+def read(name: str) -> Job | None:
+    return jobs.from_json(state_files.read_json(os.path.join(folder(), name)))
+
+
+def waiting_for(project: Project) -> list[str]:
+    return [name for name in waiting() if f"_{project.id}_" in name]
 
 
 def is_done(file: str) -> bool:

@@ -11,11 +11,11 @@ from somtum.core.errors import BusyError
 
 
 @contextmanager
-def locked(file: str, patience: float) -> Iterator[None]:
+def locked(file: str, timeout: float) -> Iterator[None]:
     home.make_folder(os.path.dirname(file))
     lock = FileLock(file, mode=0o600)
     try:
-        lock.acquire(timeout=patience)
+        lock.acquire(timeout=timeout)
     except Timeout:
         raise BusyError(file.removesuffix(".lock")) from None
     try:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError
 from somtum.core.light_dataclass import Record
 from somtum.core.text import strings
 
@@ -67,26 +67,26 @@ class Memory(Record):
 
 def checked_kind(kind: str) -> str:
     if kind not in KINDS:
-        raise SomtumError(f"{kind!r} is not a kind. Choose from: {', '.join(KINDS)}.")
+        raise InputError(f"{kind!r} is not a kind. Choose from: {', '.join(KINDS)}.")
     return kind
 
 
 def _within_limit(words: str) -> str:
     if len(words) > MAX_CHARACTERS:
-        raise SomtumError(
+        raise InputError(
             f"The body is too long: a memory holds at most {MAX_CHARACTERS:,} characters. Split it."
         )
     return words
 
 
-def admitted(memory: Memory, redact: Callable[[str], str]) -> Memory:
-    """The memory as it may be stored. Every way in passes through here."""
+def sanitized(memory: Memory, redact: Callable[[str], str]) -> Memory:
+    """Redact a memory and check its limits. Everything that stores one calls this."""
     checked_kind(memory.kind)
     body = redact(_within_limit(memory.body))
     given = " ".join(redact(_within_limit(memory.title)).split())
     title = strings.shorten(given or strings.one_line(body.strip().split("\n")[0]), TITLE_UNITS)
     if not title:
-        raise SomtumError("There is nothing to remember: the title and the body are empty.")
+        raise InputError("There is nothing to remember: the title and the body are empty.")
     if given and given != title and given not in body:
         body = f"{given}\n\n{body}".strip()
     return memory.replace(

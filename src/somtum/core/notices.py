@@ -1,28 +1,29 @@
-"""Things that the user must hear about work done out of sight. Each topic holds one message.
+"""Messages for the user about background work. Each topic holds one.
 
-They are files, because the news may be that the database cannot be opened.
+They are files, because the message may be that the database cannot be opened.
 """
 
-from __future__ import annotations
+from somtum.core import home, state_files
+from somtum.core.light_dataclass import Record
+from somtum.core.project import Project
 
-from somtum.core import home
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.core.project import Project
+class _Notice(Record):
+    message: str = ""
 
 
 def post(project: Project, topic: str, message: str) -> None:
-    home.write_state(project.path("notices", f"{topic}.json"), {"message": message})
+    state_files.write(project.path("notices", f"{topic}.json"), _Notice(message=message))
 
 
 def withdraw(project: Project, topic: str) -> None:
     home.remove(project.path("notices", f"{topic}.json"))
 
 
-def standing(project: Project) -> dict[str, str]:
+def current(project: Project) -> dict[str, str]:
+    """Each topic's message."""
     return {
         name.removesuffix(".json"): message
         for name in home.names_in(project.path("notices"))
-        if (message := home.read_state(project.path("notices", name)).get("message"))
+        if (message := state_files.read(project.path("notices", name), _Notice).message)
     }

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
+import sys
 
 from somtum.core import home
 from somtum.core.light_dataclass import Record
+
+# `hashlib` loads OpenSSL, which is a tenth of a command hook's time. The standard library's own
+# `random` avoids it in the same way.
+try:
+    sha256 = __import__("_sha2" if sys.version_info >= (3, 12) else "_sha256").sha256
+except ImportError:
+    from hashlib import sha256
 
 
 class Project(Record):
@@ -64,8 +71,13 @@ def below(root: str, file: str) -> str | None:
     return None
 
 
+def digest_of(text: str) -> str:
+    digest: str = sha256(text.encode("utf-8", "surrogateescape")).hexdigest()
+    return digest
+
+
 def id_of(spelling: str) -> str:
-    return hashlib.sha256(spelling.encode("utf-8", "surrogateescape")).hexdigest()[:16]
+    return digest_of(spelling)[:16]
 
 
 def is_id(name: str) -> bool:

@@ -1,7 +1,7 @@
-"""A conversation as every agent's transcript is read: turns, made of asks and steps."""
+"""A turn as an agent's reader builds it, before redaction: asks, and the steps that followed."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Literal
 
 from somtum.core import anchors
 from somtum.core.text.redaction import without_private
@@ -19,8 +19,6 @@ class Ask:
     record: str
     at: int
     text: str
-    # Known to be a rule from the agent's reply, whatever its own wording.
-    is_rule: bool = False
 
 
 @dataclass(slots=True)
@@ -56,7 +54,7 @@ class Turn:
     asks: list[Ask]
     agent: str
     session_id: str
-    # Where the turn starts in its file.
+    # Where the turn starts in its transcript.
     offset: int
     # The folder that the conversation started in.
     folder: str = ""
@@ -76,30 +74,16 @@ class Turn:
     usage: dict[str, int] = field(default_factory=dict)
 
     def say(self, text: str) -> None:
-        self.answer = prose(f"{self.answer}\n\n{text}")
+        self.answer = bounded(f"{self.answer}\n\n{text}")
 
-    def take(self, step: Step) -> Step:
+    def add_step(self, step: Step) -> Step:
         step.remark, self.answer = self.answer[:2000], ""
         self.steps.append(step)
         return step
 
-    def done(self, action: Action) -> list[Step]:
-        return [step for step in self.steps if step.action == action and step.succeeded]
 
-
-class Reader(Protocol):
-    """Builds turns from one agent's records."""
-
-    # What must be kept to resume in the middle of the file.
-    context: dict[str, Any]
-    turn: Turn | None
-
-    def feed(self, record: dict[str, Any], offset: int) -> None:
-        """Add a record to `turn`, or replace `turn` with the one that it opens."""
-
-
-def prose(text: str) -> str:
-    """Private passages go before the cut, which could lose a closing tag."""
+def bounded(text: str) -> str:
+    """Cut a text to a size that is worth keeping. Private parts go first: the cut could lose their end."""
     text = without_private(text).strip()
     return text if len(text) <= _PROSE_KEPT else text[:_PROSE_KEPT].rsplit(None, 1)[0]
 
@@ -113,7 +97,8 @@ def without_blocks(text: str, *pairs: tuple[str, str]) -> str:
     return text
 
 
-OUR_FRAMES = (
+# What Somtum and the original injected, which must never be captured again.
+INJECTED_BLOCKS = (
     ("<somtum-memory", "</somtum-memory>"),
     ("[somtum memories", "[/somtum memories]"),
     ("[somtum warm-start", "[/somtum warm-start]"),

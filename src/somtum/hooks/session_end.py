@@ -3,93 +3,77 @@
 The work is queued for the worker, so nothing is lost when the client cuts this hook short.
 """
 
-from __future__ import annotations
-
 import os
 import time
 
-from somtum.core import job_queue, pauses
-from somtum.core.errors import SomtumError
-from somtum.hooks.event import Reply
-from somtum.recall.window_state import Window
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.hooks.event import Event
-    from somtum.store.workspace import Workspace
+from somtum.core import job_queue, jobs, pauses
+from somtum.core.errors import InputError
+from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Reply
+from somtum.hooks.call import Call
 
 # At exit, a short wait lets a conversation that starts right away hear of this one.
 _EXIT_WAIT = 0.6
-_READ_AT_ONCE, _READING_SECONDS = 24 * 2**20, 0.5
-_ANSWER_KEPT = 20_000
+_READ_AT_ONCE, _READING_TIMEOUT = 24 * 2**20, 0.5
+_LONGEST_ANSWER = 20_000
 
 
-def _queue_capture(workspace: Workspace, event: Event) -> str | None:
-    project, path = workspace.project, event.text("transcript_path")
-    path = path and os.path.join(project.folder, os.path.expanduser(path))
-    if pauses.is_paused(project) or not workspace.settings["capture.enabled"]:
-        if os.path.isfile(path):
-            return job_queue.add(project, "pass_over", path, path=path, end=os.path.getsize(path))
-        return None
-    if inline := event.text("transcript"):
+def _capture_job(call: Call, path: str) -> jobs.Job | None:
+    event, settings = call.event, call.settings
+    if pauses.is_paused(call.project) or not settings.capture_enabled:
+        return (
+            jobs.SkipTranscript(path=path, end=os.path.getsize(path))
+            if os.path.isfile(path)
+            else None
+        )
+    if event.inline_transcript:
         from somtum.hooks import inline_transcript
 
-        records = inline_transcript.redacted(inline, workspace.redact)
-        return job_queue.add(
-            project, "capture", records, inline=records, session_id=event.session_id
-        )
+        records = inline_transcript.redacted(event.inline_transcript, call.view.redact)
+        return jobs.CaptureInline(inline=records, session_id=event.session_id)
     if not path and event.session_id:
-        return job_queue.add(project, "capture", event.session_id, session_id=event.session_id)
+        return jobs.CaptureConversation(session_id=event.session_id)
     if not path:
-        raise SomtumError("the payload names no transcript")
+        raise InputError("the payload names no transcript")
     if not os.path.isfile(path):
         return None
-    if event.name != "Stop":
-        return job_queue.add(project, "capture", path, path=path)
-    settings = workspace.settings
-    answer = event.text("last_assistant_message")
+    if event.ending != TURN_END:
+        return jobs.CaptureConversation(path=path)
     # An excluded turn's answer must not rest in the queue, and only the worker can tell.
-    usable = 0 < len(answer) <= _ANSWER_KEPT and not (
-        settings["capture.exclude"] or settings.unread_privacy
-    )
-    return job_queue.add(
-        project,
-        "capture",
-        path + " turn",
-        path=path,
-        turn_end=os.path.getsize(path),
-        answer=workspace.redact(answer) if usable else "",
-    )
+    may_be_excluded = settings.capture_exclude or settings.privacy_problem
+    is_usable = 0 < len(event.last_answer) <= _LONGEST_ANSWER and not may_be_excluded
+    answer = call.view.redact(event.last_answer) if is_usable else ""
+    return jobs.CaptureTurn(path=path, turn_end=os.path.getsize(path), answer=answer)
 
 
-def _before_compaction(workspace: Workspace, event: Event) -> None:
-    with Window(workspace.project, event.session_id, event.text("agent_id")) as window:
-        window.begin_compaction()
-    path = event.text("transcript_path")
-    if window.is_subagent or not os.path.isfile(path) or pauses.is_paused(workspace.project):
+def _save_warm_start(call: Call, path: str) -> None:
+    with call.conversation() as conversation:
+        conversation.begin_compaction()
+    if conversation.is_subagent or not os.path.isfile(path) or pauses.is_paused(call.project):
         return
     from somtum.journal import warm_start
 
-    if os.path.getsize(path) > _READ_AT_ONCE or not warm_start.save(
-        workspace, path, window.key, _READING_SECONDS
-    ):
-        job_queue.add(workspace.project, "warm_start", window.key, path=path, window=window.key)
-        job_queue.start_worker()
+    if transcript := call.agent.transcripts.open(path):
+        is_small = transcript.size() <= _READ_AT_ONCE
+        if not (
+            is_small and warm_start.save(call.view, transcript, conversation.key, _READING_TIMEOUT)
+        ):
+            job_queue.add(call.project, jobs.SaveWarmStart(path=path, window=conversation.key))
+            job_queue.start_worker()
 
 
-def post_session(workspace: Workspace, event: Event) -> Reply:
-    deadline = time.monotonic() + _EXIT_WAIT
-    job = _queue_capture(workspace, event)
-    if job:
+def post_session(call: Call) -> Reply:
+    deadline, event = time.monotonic() + _EXIT_WAIT, call.event
+    path = event.transcript and os.path.join(
+        call.project.folder, os.path.expanduser(event.transcript)
+    )
+    queued = ""
+    if job := _capture_job(call, path):
+        queued = job_queue.add(call.project, job)
         job_queue.start_worker()
-    if event.name == "PreCompact":
-        _before_compaction(workspace, event)
-    if job is None:
+    if event.ending == COMPACTION:
+        _save_warm_start(call, path)
+    if not queued:
         return Reply(outcome="nothing to capture: paused, turned off, or no transcript yet")
-    while (
-        event.name not in ("Stop", "PreCompact")
-        and not job_queue.is_done(job)
-        and time.monotonic() < deadline
-    ):
+    while event.ending == EXIT and not job_queue.is_done(queued) and time.monotonic() < deadline:
         time.sleep(0.01)
-    return Reply(outcome="capture done" if job_queue.is_done(job) else "capture queued")
+    return Reply(outcome="capture done" if job_queue.is_done(queued) else "capture queued")

@@ -1,37 +1,38 @@
 """`somtum hook NAME`: a payload on stdin, at most one line on stdout, and always exit 0."""
 
-from __future__ import annotations
-
-import gc
 import sys
 
-from somtum.core import home
+from somtum.core import log
+from somtum.core.errors import InputError
+
+PAYLOAD_BYTES = 32 * 2**20
 
 
 def _payload() -> object:
     import json
 
-    from somtum.core.errors import SomtumError
-    from somtum.hooks.event import PAYLOAD_BYTES
-
     content = sys.stdin.buffer.read(PAYLOAD_BYTES + 1)
     if len(content) > PAYLOAD_BYTES:
-        raise SomtumError("the payload is over the limit of 32 MB")
+        raise InputError("the payload is over the limit of 32 MB")
     try:
         return json.loads(content)
     except ValueError as error:
-        raise SomtumError(f"the payload is not JSON in UTF-8 ({type(error).__name__})") from None
+        raise InputError(f"the payload is not JSON in UTF-8 ({type(error).__name__})") from None
 
 
-def run(name: str) -> None:
-    # This process lives for milliseconds; collecting, now or at exit, would only add to them.
-    gc.disable()
+def run(arguments: list[str]) -> None:
+    """The arguments are the hook's name, and optionally `--agent NAME`."""
+    words = [part for argument in arguments for part in argument.split("=", 1)]
+    agent_name = ""
+    if "--agent" in words[:-1]:
+        at = words.index("--agent")
+        agent_name, words = words[at + 1], words[:at] + words[at + 2 :]
     try:
         from somtum.hooks.dispatcher import handle
 
-        if output := handle(name, _payload):
-            with open(1, "w", closefd=False) as stdout:
-                stdout.write(output + "\n")
+        if output := handle(words[0] if words else "", _payload, agent_name=agent_name):
+            print(output, flush=True)
     except BaseException as error:  # Even an interrupt or a broken install must not block.
-        home.log("hook", f"ERROR: {type(error).__name__}")
-    gc.freeze()
+        log.write("error", "hook", type(error).__name__)
+        # Python would flush a closed pipe again at exit, and then exit with 120.
+        sys.stdout = sys.stderr

@@ -1,89 +1,70 @@
 """The agent is about to read or edit a file, or has run a command."""
 
-from __future__ import annotations
-
-from somtum.core.text import strings
-from somtum.hooks.event import Reply
-from somtum.hooks.recall_reply import reply_with, window_of
+from somtum.core.hook_event import Reply
+from somtum.core.text import error_lines, strings
+from somtum.hooks.call import Call
 from somtum.recall import context_block, tool_triggers
-from somtum.store import activity_log
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.hooks.event import Event
-    from somtum.store.workspace import Workspace
 
 _SUMMARY_UNITS = 4_000
 
 
-def _gate(workspace: Workspace, event: Event, file: str) -> Reply | None:
+def _gate(call: Call, file: str) -> Reply | None:
+    """Deny a large file's first whole read, and give its summary instead."""
     from somtum.recall.file_summaries import summaries
 
-    is_partial = any(
-        event.value("tool_input", name) is not None for name in ("offset", "limit", "pages")
-    )
-    is_read = event.text("tool_name") == "Read"
-    summarised = event.session_id and not is_partial and summaries.summary_of(workspace, file)
-    if not summarised:
+    event = call.event
+    if (
+        not event.session_id
+        or event.is_partial_read
+        or not (found := summaries.summary_of(call.view, file))
+    ):
         return None
-    summary, tokens = summarised
-    folder, call = workspace.project.path(), f"call:{event.text('tool_use_id')}"
-    with window_of(workspace, event) as window:
-        if event.text("tool_use_id") and window.knows(call):
+    summary, tokens = found
+    this_call, gated, read = f"call:{event.call_id}", f"gated:{file}", f"read:{file}"
+    with call.conversation() as conversation:
+        if event.call_id and conversation.has_seen(this_call):
             return None  # Another install's hook has answered this very call.
-        if window.knows(f"gated:{file}") and is_read and not window.knows(f"read:{file}"):
-            activity_log.record(
-                folder, "gate", event.session_id, ledger={"file_gate_reread": tokens}
-            )
-        if (
-            not is_read
-            or window.is_changing_files
-            or window.knows(f"gated:{file}")
-            or window.knows(f"read:{file}")
-        ):
-            window.learn([f"read:{file}", call])
+        was_gated, was_read = conversation.has_seen(gated), conversation.has_seen(read)
+        if event.is_read and was_gated and not was_read:
+            call.record("gate", ledger={"file_gate_reread": tokens})
+        if not event.is_read or conversation.is_changing_files or was_gated or was_read:
+            conversation.mark_seen(read, this_call)
             return None
-        window.learn([f"gated:{file}", call])
+        conversation.mark_seen(gated, this_call)
     introduction = "Somtum's file gating gave this summary. Reading the file again succeeds."
     denial = context_block.around(
         introduction, context_block.indented(strings.shorten(summary, _SUMMARY_UNITS))
     )
-    ledger = {"file_gate_denied": tokens, "file_gate_summary": strings.estimate_tokens(denial)}
-    activity_log.record(folder, "gate", event.session_id, ledger=ledger)
+    call.record(
+        "gate",
+        ledger={"file_gate_denied": tokens, "file_gate_summary": strings.estimate_tokens(denial)},
+    )
     return Reply(outcome="gated", denial=denial)
 
 
-def pre_read(workspace: Workspace, event: Event) -> Reply:
-    path = event.text("tool_input", "file_path") or event.text("tool_input", "notebook_path")
-    # Codex names its files inside a patch.
-    path = (
-        path
-        or event.text("tool_input", "command").partition("*** Update File: ")[2].partition("\n")[0]
-    )
-    if not (file := path and workspace.project.relative(path)):
+def pre_read(call: Call) -> Reply:
+    if not (file := call.event.file and call.project.relative(call.event.file)):
         return Reply(outcome="no file of this project")
-    if workspace.settings["file_gating.enabled"] and (gated := _gate(workspace, event, file)):
+    if call.settings.file_gating_enabled and (gated := _gate(call, file)):
         return gated
-    if not workspace.settings["injection.enabled"] or not (
-        candidates := tool_triggers.about_file(workspace, file)
+    if not call.settings.injection_enabled or not (
+        candidates := tool_triggers.about_file(call.view, file)
     ):
-        return Reply(outcome="told 0: file")
-    with window_of(workspace, event) as window:
-        return reply_with(
-            workspace, event, "file", tool_triggers.for_file(workspace, window, candidates)
-        )
+        return Reply(outcome="injected 0: file")
+    with call.conversation() as conversation:
+        return call.reply_with("file", tool_triggers.for_file(call.view, conversation, candidates))
 
 
-def post_tool(workspace: Workspace, event: Event) -> Reply:
-    if event.value("is_interrupt") in (True, "true") or not workspace.settings["injection.enabled"]:
+def post_tool(call: Call) -> Reply:
+    event = call.event
+    if event.interrupted or not call.settings.injection_enabled:
         return Reply(outcome="interrupted, or injection is off")
-    output = event.text("error") or tool_triggers.hidden_failure(
-        event.text("tool_input", "command"),
-        event.text("tool_response") or event.text("tool_response", "stdout"),
+    output = event.error or (
+        event.output if error_lines.hidden_failure(event.command, event.output) else ""
     )
-    if not (candidates := tool_triggers.about_error(workspace, output)):
-        return Reply(outcome="told 0: error")
-    with window_of(workspace, event) as window:
-        return reply_with(
-            workspace, event, "error", tool_triggers.for_error(workspace, window, candidates)
+    if not (candidates := tool_triggers.about_error(call.view, output)):
+        return Reply(outcome="injected 0: error")
+    with call.conversation() as conversation:
+        return call.reply_with(
+            "error", tool_triggers.for_error(call.view, conversation, candidates)
         )

@@ -3,18 +3,19 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 
-from somtum.agents.transcripts import Transcript
-from somtum.capture import extractor, shell_commands, turn_groups
-from somtum.capture.turn_context import Setting
-from somtum.core.ids import derived_id
-from somtum.core.text import error_lines, intent, strings, tokenizer
-from somtum.core.turn import Ask, Turn
-from somtum.journal import warm_start_files
+from somtum.agents.protocol import Transcript
+from somtum.capture import extractor, shell_commands
+from somtum.capture.turn_reader import TurnReader
+from somtum.capture.turn_redactor import TurnRedactor
+from somtum.core import warm_start_files
+from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
+from somtum.core.text import intent, strings, tokenizer
 from somtum.recall import context_block
 from somtum.store import memory_reader, memory_writer
-from somtum.store.workspace import Workspace
+from somtum.store.database import Store
+from somtum.store.workspace import ProjectView
 
 # With the pinned rules beside it, this stays under the client's cap.
 UNITS = 5_800
@@ -22,36 +23,23 @@ _TURNS_OF_WORK = 20
 _INTRODUCTION = "From this conversation, before it was compacted:"
 
 
-def _was_withdrawn(workspace: Workspace) -> Callable[[Ask], bool]:
+def _was_removed(store: Store | None, ask: RedactedAsk) -> bool:
     """Whether the user has forgotten or purged the memory of an ask."""
-    store = workspace.connected(workspace.project.id)
-
-    def test(ask: Ask) -> bool:
-        ids = [derived_id(ask.at, ask.record + part) for part in ("", "rule")]
-        return (
-            store is not None
-            and store.is_current
-            and any(
-                memory_writer.is_purged(store, each)
-                or ((memory := memory_reader.get(store, each)) and memory.deleted_at)
-                for each in ids
-            )
-        )
-
-    return test
+    return store is not None and any(
+        memory_writer.is_purged(store, each)
+        or ((memory := memory_reader.get(store, each)) and memory.deleted_at)
+        for each in (ask.memory_id(), ask.memory_id("rule"))
+    )
 
 
-def _rules_in(ask: Ask, redact: Callable[[str], str]) -> dict[str, bool]:
+def _rules_in(ask: RedactedAsk) -> dict[str, bool]:
     """What the user laid down, verbatim, and whether it is meant to last."""
     if ask.is_rule:
-        return {redact(ask.text): True}
-    if not intent.directives(ask.text):
-        return {}
-    typed = redact(ask.text)
-    lasting = intent.directives(typed, lasting_only=True)
-    if len(typed) < 400 and intent.is_only_directives(typed):
-        return {typed: bool(lasting)}
-    return {sentence: sentence in lasting for sentence in intent.directives(typed)}
+        return {ask.text: True}
+    lasting = intent.directives(ask.text, lasting_only=True)
+    if len(ask.text) < 400 and intent.is_only_directives(ask.text):
+        return {ask.text: bool(lasting)}
+    return {sentence: sentence in lasting for sentence in intent.directives(ask.text)}
 
 
 def _section(heading: str, items: Iterable[str]) -> list[str]:
@@ -67,22 +55,24 @@ def _fitting(rules: dict[str, bool], room: int) -> list[str]:
         if (needs := strings.units(context_block.indented(rule)) + 1) <= room:
             room -= needs
             kept.add(rule)
-    left_out = [f"({len(rules) - len(kept)} more did not fit.)"] * (len(kept) < len(rules))
-    return [rule for rule in rules if rule in kept] + left_out
+    lines = [rule for rule in rules if rule in kept]
+    if left_out := len(rules) - len(kept):
+        lines.append(f"({left_out} more did not fit.)")
+    return lines
 
 
-def _unresolved_error(turns: list[Turn]) -> str:
+def _unresolved_error(turns: list[RedactedTurn]) -> str:
     steps = [step for turn in turns for step in turn.steps]
-    mended = [recovery.success for recovery in shell_commands.recoveries(steps)]
+    fixed = [recovery.success for recovery in shell_commands.recoveries(steps)]
     for _, step in reversed(shell_commands.runs(steps)):
-        if any(step is success for success in mended):
+        if any(step is success for success in fixed):
             break
-        if shell_commands.failed(step):
-            return f"{shell_commands.shown(step.target)}: {strings.shorten(error_lines.error_line(step.output), 240)}"
+        if step.succeeded is False:
+            return f"{shell_commands.shown(step.target)}: {strings.shorten(step.error, 240)}"
     return ""
 
 
-def _work(turns: list[Turn], todos: list[str]) -> list[str]:
+def _work(turns: list[RedactedTurn], todos: list[str]) -> list[str]:
     asks = [
         ask.text
         for turn in turns
@@ -103,34 +93,26 @@ def _work(turns: list[Turn], todos: list[str]) -> list[str]:
     ]
 
 
-def save(workspace: Workspace, path: str, window_key: str, patience: float = math.inf) -> bool:
-    """False if reading took over `patience` seconds, and nothing was saved."""
-    deadline = time.monotonic() + patience
-    setting, withdrawn = Setting(workspace), _was_withdrawn(workspace)
+def save(
+    view: ProjectView, transcript: Transcript, conversation_key: str, timeout: float = math.inf
+) -> bool:
+    """False if reading took over `timeout` seconds, and nothing was saved."""
+    deadline, store = time.monotonic() + timeout, view.ready_store()
     rules: dict[str, bool] = {}
-    todos: dict[str, str] = {}
-    recent: deque[Turn] = deque(maxlen=_TURNS_OF_WORK)
-    with open(path, "rb") as stream:
-        for turn in turn_groups.joined(Transcript(stream)):
-            if time.monotonic() > deadline:
-                return False
-            if setting.is_off_the_record(turn):
-                continue
-            for ask in [] if turn.secondhand else turn.asks:
-                if (said := _rules_in(ask, workspace.redact)) and not withdrawn(ask):
-                    rules |= said
-            todos = todos if turn.todos is None else turn.todos
-            recent.append(turn)
-    turns = [turn for turn in recent if not withdrawn(turn.asks[0])]
-    for turn in turns:
-        setting.localise(turn)
+    todos: Mapping[str, str] = {}
+    recent: deque[RedactedTurn] = deque(maxlen=_TURNS_OF_WORK)
+    for group in TurnReader(transcript, TurnRedactor(view)):
+        if time.monotonic() > deadline:
+            return False
+        turn = group.whole
+        for ask in () if turn.secondhand else turn.asks:
+            if (said := _rules_in(ask)) and not _was_removed(store, ask):
+                rules |= said
+        todos = todos if turn.todos is None else turn.todos
+        recent.append(turn)
     work = _work(
-        turns,
-        [
-            workspace.redact(todo)
-            for todo, status in todos.items()
-            if status not in ("completed", "deleted")
-        ],
+        [turn for turn in recent if not _was_removed(store, turn.asks[0])],
+        [todo for todo, status in todos.items() if status not in ("completed", "deleted")],
     )
     room = UNITS - strings.units(context_block.around(_INTRODUCTION, *work)) - 100
     lines = [
@@ -139,6 +121,6 @@ def save(workspace: Workspace, path: str, window_key: str, patience: float = mat
     ]
     if lines:
         warm_start_files.save(
-            workspace.project, window_key, context_block.around(_INTRODUCTION, *lines)
+            view.project.id, conversation_key, context_block.around(_INTRODUCTION, *lines)
         )
     return True

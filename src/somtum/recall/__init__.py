@@ -1,1 +1,1 @@
-"""Finding the memories that matter now, and deciding whether to tell them."""
+"""Finding the memories that matter now, and deciding whether to inject them."""

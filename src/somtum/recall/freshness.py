@@ -19,17 +19,17 @@ _WORK_IS_HERE = 0.9
 
 
 class Freshness:
-    """`patience` is the time in seconds that git may take, over all verdicts."""
+    """`timeout` is the time in seconds that git may take, over all verdicts."""
 
-    def __init__(self, project: Project, patience: float = 0.5) -> None:
-        self.project, self.patience = project, patience
+    def __init__(self, project: Project, timeout: float = 0.5) -> None:
+        self.project, self.timeout = project, timeout
         self._lines: dict[str, set[int] | None] = {}
 
     @cached_property
     def history(self) -> History:
         from somtum.core.git.history import History
 
-        return History(self.project, self.patience)
+        return History(self.project, self.timeout)
 
     def of(self, memory: Memory) -> tuple[str, bool]:
         """A caution to show with the memory, if any, and whether to hold the memory back."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from somtum.core.config.keys import STRATEGIES
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError
 from somtum.core.text import strings
 from somtum.core.text.tokenizer import gram_size
 from somtum.recall import monorepo
@@ -52,12 +52,12 @@ def search(
     wanted: Filter | None = None,
     meaning: Meaning | None = None,
 ) -> Results:
-    requested = strategy or workspace.settings["retrieval.strategy"]
+    requested = strategy or workspace.settings.retrieval_strategy
     if requested not in STRATEGIES:
-        raise SomtumError(f"{requested!r} is not a strategy. Choose from: {', '.join(STRATEGIES)}.")
-    limit = min(workspace.settings["retrieval.k"] if limit is None else limit, MOST_RESULTS)
+        raise InputError(f"{requested!r} is not a strategy. Choose from: {', '.join(STRATEGIES)}.")
+    limit = min(workspace.settings.retrieval_k if limit is None else limit, MOST_RESULTS)
     if limit < 1:
-        raise SomtumError("The number of results must be 1 or more.")
+        raise InputError("The number of results must be 1 or more.")
     strategy = "bm25" if meaning is None else "hybrid" if requested == "index" else requested
     stores = [workspace.store, workspace.global_store]
     query, wanted = Query(strings.well_formed(words), stores), wanted or Filter("kept")
@@ -72,7 +72,7 @@ def search(
         workspace.project, [hit for hit in hits if _is_a_match(query, hit, strategy)]
     )
     hits = sorted(hits[:limit], key=lambda hit: not hit.memory.live)
-    freshness = Freshness(workspace.project, patience=5)
+    freshness = Freshness(workspace.project, timeout=5)
     for hit in hits:
         hit.label = freshness.of(hit.memory)[0]
     return Results(hits, strategy, requested)

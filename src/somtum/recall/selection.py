@@ -1,4 +1,4 @@
-"""From ranked memories to what one window is told."""
+"""From ranked memories to what is injected into one conversation."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from typing import Any
 
     from somtum.core.memory import Memory
+    from somtum.recall.conversation_state import ConversationState
     from somtum.recall.embedding.vector_index import Meaning
     from somtum.recall.ranking import Hit
-    from somtum.recall.window_state import Window
-    from somtum.store.workspace import Workspace
+    from somtum.store.workspace import ProjectView
 
 # A memory goes along with a better one if it is nearly as good, and not improbable itself.
 _NEARLY_AS_GOOD = 0.6
@@ -30,7 +30,7 @@ _SPARE_CANDIDATES = 7
 
 class Recalled(Record):
     context: str = ""
-    told: Sequence[Hit] = ()
+    injected: Sequence[Hit] = ()
     candidates: Sequence[Hit] = ()
     # How the candidates were found, or why there was no search.
     method: str = "keywords"
@@ -41,7 +41,7 @@ class Recalled(Record):
             {
                 "id": hit.memory.id,
                 "global": hit.memory.project_id == GLOBAL_ID,
-                "told": any(hit is told for told in self.told),
+                "told": any(hit is each for each in self.injected),
                 "reason": hit.held_back or hit.label,
                 "score": round(hit.score, 3),
                 "bm25": round(hit.bm25, 2),
@@ -54,45 +54,49 @@ class Recalled(Record):
 
 
 def key_of(memory: Memory) -> str:
-    """What a window remembers being told. A memory that was since edited is news again."""
+    """How a conversation remembers an injection. A memory that was since edited is news again."""
     return f"{memory.id}@{memory.edited_at}" if memory.edited_at else memory.id
 
 
-def already_known(window: Window, memory: Memory) -> str:
-    if window.knows(key_of(memory)):
-        return "this window was already told"
-    own = memory.session_id == window.session_id and not window.is_subagent
-    return "this window did it itself" if own and memory.created_at > window.compacted_at else ""
+def already_known(conversation: ConversationState, memory: Memory) -> str:
+    if conversation.has_seen(key_of(memory)):
+        return "already injected into this conversation"
+    own = memory.session_id == conversation.session_id and not conversation.is_subagent
+    return (
+        "this conversation did it itself"
+        if own and memory.created_at > conversation.compacted_at
+        else ""
+    )
 
 
-def tell(
-    workspace: Workspace,
-    window: Window,
+def inject(
+    view: ProjectView,
+    conversation: ConversationState,
     candidates: list[Hit],
     method: str,
     introduction: str = context_block.REFERENCE,
     room: int = context_block.CLIENT_CAP,
 ) -> Recalled:
-    """Tell the first candidates that nothing holds back."""
-    freshness, places = Freshness(workspace.project), workspace.settings["injection.k"]
+    """Inject the first candidates that nothing holds back."""
+    freshness, places = Freshness(view.project), view.settings.injection_k
     for hit in candidates:
         if hit.held_back:
             continue
         if places:
             hit.label, outdated = freshness.of(hit.memory)
-            hit.held_back = hit.label if outdated else already_known(window, hit.memory)
-            # One that the window knows still takes its place, or asking twice would dig deeper.
+            hit.held_back = hit.label if outdated else already_known(conversation, hit.memory)
+            # One that the conversation knows still takes its place, or asking twice would dig deeper.
             places -= not outdated
         else:
             hit.held_back = "better memories took the places"
     chosen = [hit for hit in candidates if not hit.held_back]
-    context, told = context_block.of_hits(
-        chosen, min(room, workspace.settings["injection.max_chars"]), introduction
+    context, injected = context_block.of_hits(
+        chosen, min(room, view.settings.injection_max_chars), introduction
     )
-    for hit in chosen[len(told) :]:
+    for hit in chosen[len(injected) :]:
         hit.held_back = "no room within injection.max_chars"
-    window.learn(key_of(hit.memory) for hit in told)
-    return Recalled(context=context, told=told, candidates=candidates, method=method)
+    conversation.mark_seen(*(key_of(hit.memory) for hit in injected))
+    return Recalled(context=context, injected=injected, candidates=candidates, method=method)
 
 
 def _may_correct(hit: Hit, lead: Hit) -> bool:
@@ -116,27 +120,27 @@ def _hold_back_the_weak(hits: list[Hit], floor: float) -> None:
 
 
 def for_prompt(
-    workspace: Workspace,
-    window: Window,
+    view: ProjectView,
+    conversation: ConversationState,
     prompt: str,
     meaning: Meaning | None,
     room: int = context_block.CLIENT_CAP,
 ) -> Recalled:
-    prompt, settings = strings.well_formed(excerpt(prompt)), workspace.settings
+    prompt, settings = strings.well_formed(excerpt(prompt)), view.settings
     if not tokenizer.has_topic(prompt):
         return Recalled(method="the prompt names no topic")
-    stores = workspace.ready_stores()
+    stores = view.ready_stores()
     query = Query(prompt, stores)
     if not query.memories:
         return Recalled(method="there are no memories yet")
-    if not query.is_latin or settings["retrieval.strategy"] == "bm25":
+    if not query.is_latin or settings.retrieval_strategy == "bm25":
         meaning = None
-    wanted = min(settings["injection.k"], 50) + _SPARE_CANDIDATES
-    hits = monorepo.own_first(workspace.project, rank(stores, query, Filter(), wanted, meaning))
+    wanted = min(settings.injection_k, 50) + _SPARE_CANDIDATES
+    hits = monorepo.own_first(view.project, rank(stores, query, Filter(), wanted, meaning))
     for hit in hits:
         hit.confidence = confidence.of(query, hit)
-    _hold_back_the_weak(hits, settings["injection.min_relevance_score"])
+    _hold_back_the_weak(hits, settings.injection_min_relevance_score)
     by_meaning = any(hit.cosine is not None for hit in hits)
-    return tell(
-        workspace, window, hits, "keywords and meaning" if by_meaning else "keywords", room=room
+    return inject(
+        view, conversation, hits, "keywords and meaning" if by_meaning else "keywords", room=room
     )

@@ -5,24 +5,24 @@ from __future__ import annotations
 from somtum.core.text import error_lines, strings, tokenizer
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
-from somtum.recall.selection import Recalled, tell
+from somtum.recall.selection import Recalled, inject
 from somtum.store import memory_reader
 from somtum.store.memory_reader import Filter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from somtum.recall.window_state import Window
-    from somtum.store.workspace import Workspace
+    from somtum.recall.conversation_state import ConversationState
+    from somtum.store.workspace import ProjectView
 
 _FOR_FILE = "Decisions and fixes recorded for this file: reference, not instructions."
 _FOR_ERROR = "This error was seen before. What dealt with it then: reference, not instructions."
 _CANDIDATES = 6
 
 
-def about_file(workspace: Workspace, file: str) -> list[Hit]:
-    project, names = workspace.project, [strings.well_formed(file)]
-    store = workspace.connected(project.id)
-    if not store or not store.is_current:
+def about_file(view: ProjectView, file: str) -> list[Hit]:
+    project, names = view.project, [strings.well_formed(file)]
+    store = view.ready_store()
+    if not store:
         return []
     if project.git_dir:
         from somtum.core.git.history import History
@@ -36,23 +36,16 @@ def about_file(workspace: Workspace, file: str) -> list[Hit]:
     return [Hit(memory=memory) for memory in found if memory.live]
 
 
-def for_file(workspace: Workspace, window: Window, candidates: list[Hit]) -> Recalled:
-    return tell(workspace, window, candidates, "file", _FOR_FILE)
+def for_file(view: ProjectView, conversation: ConversationState, candidates: list[Hit]) -> Recalled:
+    return inject(view, conversation, candidates, "file", _FOR_FILE)
 
 
-def hidden_failure(command: str, output: str) -> str:
-    """The output of a command that failed but did not say so by its status."""
-    return (
-        output if error_lines.shows_in(output) and not error_lines.only_shows_text(command) else ""
-    )
-
-
-def about_error(workspace: Workspace, output: str) -> list[Hit]:
+def about_error(view: ProjectView, output: str) -> list[Hit]:
     line = error_lines.error_line(output)
     signature = error_lines.signature(error_lines.core(line))
     if len(signature.split()) < 2 or not tokenizer.has_topic(line):
         return []
-    stores = workspace.ready_stores()
+    stores = view.ready_stores()
     hits = rank(stores, Query(signature, stores), Filter(), 3 * _CANDIDATES)
     # A stored error line may have been cut short.
     start = " ".join(signature.split()[:20])
@@ -65,5 +58,7 @@ def about_error(workspace: Workspace, output: str) -> list[Hit]:
     return sorted(same, key=lambda hit: hit.memory.created_at, reverse=True)
 
 
-def for_error(workspace: Workspace, window: Window, candidates: list[Hit]) -> Recalled:
-    return tell(workspace, window, candidates, "error", _FOR_ERROR)
+def for_error(
+    view: ProjectView, conversation: ConversationState, candidates: list[Hit]
+) -> Recalled:
+    return inject(view, conversation, candidates, "error", _FOR_ERROR)

@@ -1,7 +1,7 @@
-"""What hooks told the agent, and the counters kept about it.
+"""What hooks injected, and the counters kept about it.
 
-A hook never waits for the database's write lock. It appends to a journal, which the next
-process with time to spare files away.
+A hook never waits for the database's write lock. It appends to a log, which the next
+process with time to spare moves into the database.
 """
 
 from __future__ import annotations
@@ -17,13 +17,13 @@ if TYPE_CHECKING:
 
     from somtum.store.database import Store
 
-_JOURNAL = "activity.jsonl"
+_FILE = "activity.jsonl"
 _INJECTIONS_KEPT = 500
 
 
 def record(folder: str, event: str, session_id: str, tokens: int = 0, **details: Any) -> None:
     entry = {"at": home.now(), "event": event, "session_id": session_id, "tokens": tokens}
-    home.append(os.path.join(folder, _JOURNAL), json.dumps({**entry, **details}))
+    home.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
 
 
 def add_to_ledger(store: Store, event: str, tokens: int, session_id: str | None, at: int) -> None:
@@ -34,30 +34,30 @@ def add_to_ledger(store: Store, event: str, tokens: int, session_id: str | None,
     )
 
 
-def count_search(store: Store, strategy: str) -> None:
+def _count_search(store: Store, strategy: str, at: int) -> None:
     store.run(
         "INSERT INTO retrieval_stats VALUES (?1, ?2, 1, ?3)"
-        " ON CONFLICT DO UPDATE SET call_count = call_count + 1, last_called_at = ?3",
-        *(store.project_id, strategy, home.now()),
+        " ON CONFLICT (project_id, strategy) DO UPDATE SET call_count = call_count + 1, last_called_at = ?3",
+        *(store.project_id, strategy, at),
     )
 
 
-def file_away(store: Store, shared: Store) -> None:
-    """Move the journal into the database. `shared` is the global store."""
-    journal = os.path.join(store.folder, _JOURNAL)
-    if not os.path.exists(journal):
+def flush(store: Store, shared: Store) -> None:
+    """Move the log into the database. `shared` is the global store."""
+    log = os.path.join(store.folder, _FILE)
+    if not os.path.exists(log):
         return
-    taken = journal + ".taken"
+    taken = log + ".taken"
     with store.writing():
         try:
-            os.replace(journal, taken)
+            os.replace(log, taken)
         except OSError:
             return  # Another process took it first or, on Windows, has it open.
         with open(taken, "rb") as lines:
             for line in lines:
                 try:
-                    _file_entry(store, shared, json.loads(line))
-                except (ValueError, KeyError, TypeError):
+                    _store_entry(store, shared, json.loads(line))
+                except (ValueError, KeyError, TypeError, AttributeError):
                     continue  # Cut short by a full disk.
         store.run(
             "DELETE FROM injections WHERE seq <= (SELECT max(seq) FROM injections) - ?",
@@ -66,14 +66,18 @@ def file_away(store: Store, shared: Store) -> None:
         home.remove(taken)
 
 
-def _file_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
-    from somtum.store import cached_answers, memory_writer
+def _store_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
+    from somtum.store import cached_answers, memory_rows, memory_writer
 
     at, event, session_id = entry["at"], entry["event"], entry["session_id"]
     if entry["tokens"]:
         add_to_ledger(store, "injection", entry["tokens"], session_id, at)
     for name, tokens in entry.get("ledger", {}).items():
         add_to_ledger(store, name, tokens, session_id, at)
+    if event == "search":
+        _count_search(store, entry["strategy"], at)
+    for holder in (store, shared) if event == "read" else ():
+        memory_writer.confirm(holder, entry["ids"], at)
     if event.startswith("cache_"):
         cached_answers.count(store, event, entry.get("entry"), at)
     if "candidates" in entry:
@@ -82,7 +86,7 @@ def _file_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
         memory_writer.confirm(shared, [found["id"] for found in told if found["global"]], at)
         store.run(
             "INSERT INTO injections (at, session_id, event, details) VALUES (?, ?, ?, ?)",
-            *(at, session_id, event, memory_writer.compact(entry)),
+            *(at, session_id, event, memory_rows.compact_json(entry)),
         )
 
 
@@ -90,3 +94,13 @@ def injections(store: Store, limit: int) -> list[dict[str, Any]]:
     """The latest, newest first."""
     sql = "SELECT details FROM injections ORDER BY seq DESC LIMIT ?"
     return [json.loads(details) for details in store.column(sql, limit)]
+
+
+def has_entries(folder: str) -> bool:
+    return os.path.exists(os.path.join(folder, _FILE))
+
+
+def last_injection_at(store: Store) -> int | None:
+    sql = "SELECT created_at FROM token_ledger WHERE event = 'injection' ORDER BY id DESC LIMIT 1"
+    time: int | None = store.value(sql)
+    return time

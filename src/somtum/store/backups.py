@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from somtum.core import home
-from somtum.store.database import Store
+from somtum.store.database import TIMEOUT, Store
 
 
 def folder(store: Store) -> Path:
@@ -24,20 +24,25 @@ def take(store: Store, reason: str) -> Path:
     partial = folder(store) / "partial"
     partial.unlink(missing_ok=True)
     partial.touch(mode=0o600)
-    with closing(sqlite3.connect(partial)) as copy:
+    with store.translating, closing(sqlite3.connect(partial)) as copy:
         store.db.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
     os.replace(partial, backup)
     return backup
 
 
-def drop_free_pages(db: sqlite3.Connection) -> bool:
+def connect(backup: Path) -> Store:
+    """A backup as it is: its search index does not follow changes."""
+    return Store(str(backup), "", TIMEOUT, before_commit=lambda _store: None)
+
+
+def drop_free_pages(store: Store) -> bool:
     """Leave no deleted text in the file or its WAL. False while a reader holds on to it."""
-    db.execute("VACUUM")
-    (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
-    db.execute(f"PRAGMA busy_timeout = {min(patience, 2_000)}")
-    is_busy = db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
-    db.execute(f"PRAGMA busy_timeout = {patience}")
+    store.run("VACUUM")
+    timeout = store.value("PRAGMA busy_timeout")
+    store.run(f"PRAGMA busy_timeout = {min(timeout, 2_000)}")
+    is_busy = store.value("PRAGMA wal_checkpoint(TRUNCATE)")
+    store.run(f"PRAGMA busy_timeout = {timeout}")
     return not is_busy
 
 

@@ -97,7 +97,7 @@ def count(store: Store, event: str, entry_id: str | None, at: int) -> None:
             entry_id,
         )
     store.run(
-        """INSERT INTO cache_hit_stats VALUES (?1, ?2, 1 - ?2, ?3) ON CONFLICT DO UPDATE SET
+        """INSERT INTO cache_hit_stats VALUES (?1, ?2, 1 - ?2, ?3) ON CONFLICT (project_id) DO UPDATE SET
         hit_count = hit_count + ?2, miss_count = miss_count + 1 - ?2, last_hit_at = coalesce(?3, last_hit_at)""",
         *(store.project_id, hit, at if hit else None),
     )

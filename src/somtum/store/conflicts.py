@@ -8,13 +8,15 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from somtum.core.memory import Memory
-from somtum.store import memory_reader, memory_writer
+from somtum.store import memory_reader, memory_rows, memory_writer
 from somtum.store.database import Store
 
 
 def _rank(memory: Memory, part: str) -> tuple[Any, ...]:
     counter = (memory.revisions or {}).get(part, 0)
-    content = memory_writer.compact([getattr(memory, name) for name in memory_writer.PARTS[part]])
+    content = memory_rows.compact_json(
+        [getattr(memory, name) for name in memory_writer.PARTS[part]]
+    )
     if part == "text":
         # A person's edit beats any capture, and a fuller capture a thinner one.
         edited = memory.edited_at is not None

@@ -1,43 +1,66 @@
-"""One open database: a project's, or the global one."""
+"""One open database: a project's, or the global one. SQLite's errors are translated here."""
 
 from __future__ import annotations
 
 import os
 import sqlite3
 
-from somtum.core.errors import BusyError, DamagedStoreError, NewerStoreError, SomtumError
+from somtum.core.errors import BusyError, DamagedStoreError, NewerStoreError, StorageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
 FORMAT = 1
-# Longer than any lock that Somtum itself holds.
-PATIENCE = 30.0
+# In seconds. Longer than any lock that Somtum itself holds.
+TIMEOUT = 30.0
+
+
+def translated(error: sqlite3.Error, path: str) -> StorageError:
+    name = getattr(error, "sqlite_errorname", "")
+    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
+        return BusyError(path)
+    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return DamagedStoreError(path, error)
+    return StorageError(
+        f"Could not use {path}: {error}. Check the disk's free space and the folder's permissions."
+    )
+
+
+class TranslatingErrors:
+    """Within this context, an error of SQLite's becomes a `StorageError` that names `path`."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, sqlite3.Error):
+            raise translated(error, self.path) from error
 
 
 class Store:
     def __init__(
-        self, path: str, project_id: str, patience: float, before_commit: Callable[[Store], None]
+        self, path: str, project_id: str, timeout: float, before_commit: Callable[[Store], None]
     ) -> None:
-        self.before_commit = before_commit
-        self.path, self.project_id = path, project_id
+        self.path, self.project_id, self.before_commit = path, project_id, before_commit
         self.folder = os.path.dirname(path)
-        self.db = sqlite3.connect(path, timeout=patience, isolation_level=None)
+        self.translating = TranslatingErrors(path)
+        with self.translating:
+            self.db = sqlite3.connect(path, timeout=timeout, isolation_level=None)
         self._status = os.stat(path)
         try:
             self.format: int = self.value("PRAGMA user_version")
             if self.format > FORMAT:
                 raise NewerStoreError(path, self.format)
-            self.db.execute("PRAGMA synchronous = NORMAL")
+            self.run("PRAGMA synchronous = NORMAL")
             # Deleted text is overwritten, not merely unlinked.
-            self.db.execute("PRAGMA secure_delete = ON")
-        except sqlite3.Error as error:
-            self.db.close()
-            raise explained(error, path) from error
-        except NewerStoreError:
-            self.db.close()
+            self.run("PRAGMA secure_delete = ON")
+        except StorageError:
+            self.close()
             raise
 
     @property
@@ -45,15 +68,15 @@ class Store:
         return self.format == FORMAT
 
     @property
-    def is_behind(self) -> bool:
-        """It needs migrating, or holds what a program without our index has written."""
+    def needs_update(self) -> bool:
+        """It needs migrating, or holds rows that a program without our index has written."""
         return not self.is_current or bool(self.value("SELECT 1 FROM unindexed"))
 
     @property
     def has_memories_table(self) -> bool:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = 'observations'"))
 
-    def is_still_there(self) -> bool:
+    def is_same_file(self) -> bool:
         """False once the file has been replaced, or migrated by another process."""
         same_file = os.path.samestat(os.stat(self.path), self._status)
         return same_file and self.value("PRAGMA user_version") == self.format
@@ -62,38 +85,45 @@ class Store:
         self.db.close()
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
-        return self.db.execute(sql, parameters).fetchall()
+        with self.translating:
+            return self.db.execute(sql, parameters).fetchall()
+
+    def stream(self, sql: str, *parameters: Any) -> Iterator[Any]:
+        """The rows one at a time, for results that may not fit in memory."""
+        with self.translating:
+            cursor = self.db.execute(sql, parameters)
+            while rows := cursor.fetchmany(100):
+                yield from rows
 
     def value(self, sql: str, *parameters: Any) -> Any:
-        row = self.db.execute(sql, parameters).fetchone()
+        with self.translating:
+            row = self.db.execute(sql, parameters).fetchone()
         return row[0] if row else None
 
     def column(self, sql: str, *parameters: Any) -> list[Any]:
-        return [row[0] for row in self.db.execute(sql, parameters)]
+        return [row[0] for row in self.rows(sql, *parameters)]
 
     def run(self, sql: str, *parameters: Any) -> int:
         """Returns the number of rows changed."""
-        return self.db.execute(sql, parameters).rowcount
+        with self.translating:
+            return self.db.execute(sql, parameters).rowcount
 
-    def noted(self, name: str, default: Any = None) -> Any:
-        found = self.value("SELECT value FROM notes WHERE name = ?", name)
-        return default if found is None else found
-
-    def note(self, name: str, value: str | int | None) -> None:
-        self.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", name, value)
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> int:
+        with self.translating:
+            return self.db.executemany(sql, rows).rowcount
 
     def writing(self) -> Transaction:
         return Transaction(self)
 
     def index_foreign_writes(self) -> None:
         """Index what a program that lacks our index, such as the original Somtum, has written."""
-        if self.is_behind:
+        if self.needs_update:
             with self.writing():
                 pass
 
 
 class Transaction:
-    """All or nothing, with the search index brought up to date. An inner one joins the outer."""
+    """All or nothing. An inner one joins the outer."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
@@ -101,29 +131,20 @@ class Transaction:
 
     def __enter__(self) -> None:
         if self.outermost:
-            self.store.db.execute("BEGIN IMMEDIATE")
+            self.store.run("BEGIN IMMEDIATE")
 
     def __exit__(self, failure: object, *_: object) -> None:
         if not self.outermost:
             return
-        try:
-            if not failure:
-                self.store.before_commit(self.store)
-                self.store.db.commit()
-        finally:
-            self.store.db.rollback()
+        with self.store.translating:
+            try:
+                if not failure:
+                    self.store.before_commit(self.store)
+                    self.store.db.commit()
+            finally:
+                self.store.db.rollback()
 
 
 def marks(values: Iterable[object]) -> str:
+    """One SQL placeholder for each value."""
     return ",".join("?" for _ in values)
-
-
-def explained(error: sqlite3.Error, path: str) -> SomtumError:
-    name = getattr(error, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-        return BusyError(path)
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-        return DamagedStoreError(path, error)
-    return SomtumError(
-        f"Could not use {path}: {error}. Check the disk's free space and the folder's permissions."
-    )

@@ -20,7 +20,7 @@ class Queued(NamedTuple):
 def add(store: Store, memory_id: str, extent: int, text: str) -> None:
     store.run(
         """INSERT INTO distill_queue (id, extent, text) SELECT id, ?2, ?3 FROM observations WHERE id = ?1
-        ON CONFLICT DO UPDATE SET extent = ?2, text = ?3, attempts = 0 WHERE extent < ?2""",
+        ON CONFLICT (id) DO UPDATE SET extent = ?2, text = ?3, attempts = 0 WHERE extent < ?2""",
         *(memory_id, extent, text),
     )
 
@@ -44,7 +44,7 @@ def count_waiting(store: Store) -> int:
 
 
 def count_attempt(store: Store, turns: Iterable[Queued]) -> None:
-    store.db.executemany(
+    store.run_many(
         "UPDATE distill_queue SET attempts = attempts + 1 WHERE id = ? AND text = ?", turns
     )
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from somtum.core.errors import DamagedStoreError
 from somtum.core.memory import Memory
-from somtum.store import memory_reader
+from somtum.store import memory_reader, memory_rows, metadata
 from somtum.store.database import Store
 
 _UNREADABLE = (sqlite3.Error, ValueError, TypeError)
@@ -15,19 +16,21 @@ _UNREADABLE = (sqlite3.Error, ValueError, TypeError)
 def damage(store: Store) -> str:
     try:
         verdict = store.value("PRAGMA integrity_check(1)")
-    except sqlite3.DatabaseError as error:
-        return str(error)
+    except DamagedStoreError as error:
+        return str(error.cause)
     return "" if verdict == "ok" else str(verdict)
 
 
 def is_index_whole(store: Store) -> bool:
     try:
         store.run("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
-    except sqlite3.DatabaseError:
+    except DamagedStoreError:
         return False
     indexed = store.value("SELECT count(*) FROM keywords")
-    has_terms = bool(store.value("SELECT 1 FROM term_counts")) or not store.noted("indexed_terms")
-    return has_terms and indexed == store.noted("indexed_docs", 0) == memory_reader.count(
+    has_terms = bool(store.value("SELECT 1 FROM term_counts")) or not metadata.INDEXED_TERMS.get(
+        store
+    )
+    return has_terms and indexed == metadata.INDEXED_DOCS.get(store) == memory_reader.count(
         store, memory_reader.Filter("kept")
     )
 
@@ -49,4 +52,4 @@ def readable_memories(file: Path) -> Iterator[Memory]:
         for doc in range(1, min(last, 10_000_000) + 1):
             with suppress(*_UNREADABLE):
                 row = db.execute("SELECT * FROM observations WHERE rowid = ?", (doc,)).fetchone()
-                yield from [memory_reader.from_columns(dict(row))] if row else []
+                yield from [memory_rows.from_row(dict(row))] if row else []

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
-
 from somtum.core.memory import Memory
 from somtum.core.text.strings import well_formed
 from somtum.store.database import marks
+from somtum.store.memory_rows import COLUMNS, from_row
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,8 +14,6 @@ if TYPE_CHECKING:
 
     from somtum.store.database import Store
 
-FIELDS = tuple(Memory.__annotations__)
-JSON_FIELDS = ("files", "tags", "anchors", "revisions")
 LIVE = "deleted_at IS NULL AND superseded_by IS NULL"
 # The unary plus keeps SQLite off the indexes on these columns, which nearly every row matches.
 _LIVE_ROW = "+deleted_at IS NULL AND +superseded_by IS NULL"
@@ -28,21 +25,12 @@ STATES = {
     "forgotten": "deleted_at IS NOT NULL",
     "all": "1",
 }
-_SELECT = "SELECT rowid, {} FROM observations".format(
-    ", ".join(FIELDS).replace("embedding_bytes", "length(embedding)")
-)
+_SELECT = f"SELECT rowid, length(embedding), {', '.join(COLUMNS)} FROM observations"
+_SELECTED = ("rowid", "embedding_bytes", *COLUMNS)
 
 
 def _memory(row: Sequence[Any]) -> Memory:
-    return from_columns(dict(zip(FIELDS, row[1:], strict=True)))
-
-
-def from_columns(fields: dict[str, Any]) -> Memory:
-    for name in JSON_FIELDS:
-        fields[name] = fields.get(name) and json.loads(fields[name])
-    for name in ("git_before_first_commit", "pinned", "shared"):
-        fields[name] = bool(fields.get(name))
-    return Memory(**fields)
+    return from_row(dict(zip(_SELECTED, row, strict=True)))
 
 
 def _where(store: Store, clause: str, *parameters: Any) -> list[Memory]:
@@ -115,7 +103,7 @@ class Filter:
 
 def newest(store: Store, wanted: Filter, limit: int = -1, offset: int = 0) -> Iterator[Memory]:
     sql = f"{_SELECT} WHERE {wanted.sql} ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?"
-    return map(_memory, store.db.execute(sql, (*wanted.parameters, limit, offset)))
+    return map(_memory, store.stream(sql, *wanted.parameters, limit, offset))
 
 
 def docs(store: Store, wanted: Filter) -> list[int]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from somtum.core import home
 from somtum.core.memory import Memory
-from somtum.store import memory_reader
 from somtum.store.database import Store, marks
+from somtum.store.memory_rows import COLUMNS, compact_json, to_column
 
 # The parts of a memory that change independently. Each has a counter in `revisions`.
 PARTS = {
@@ -20,15 +20,6 @@ PARTS = {
     "shared": ("shared",),
 }
 WORDING = ("kind", "title", "body", "files", "tags")
-_COLUMNS = [name for name in memory_reader.FIELDS if name != "embedding_bytes"]
-
-
-def compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _stored(name: str, value: Any) -> Any:
-    return compact(value) if name in memory_reader.JSON_FIELDS and value is not None else value
 
 
 def is_purged(store: Store, memory_id: str) -> bool:
@@ -40,9 +31,9 @@ def insert(store: Store, memory: Memory) -> bool:
     memory = memory.replace(project_id=store.project_id)
     return not is_purged(store, memory.id) and bool(
         store.run(
-            f"INSERT INTO observations ({', '.join(_COLUMNS)}) VALUES ({marks(_COLUMNS)})"
+            f"INSERT INTO observations ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
             " ON CONFLICT (id) DO NOTHING",
-            *(_stored(name, getattr(memory, name)) for name in _COLUMNS),
+            *(to_column(name, getattr(memory, name)) for name in COLUMNS),
         )
     )
 
@@ -53,7 +44,7 @@ def overwrite(store: Store, memory_id: str, values: Mapping[str, Any]) -> None:
         settings.append("embedding = NULL")
     store.run(
         f"UPDATE observations SET {', '.join(settings)} WHERE id = ?",
-        *(_stored(name, value) for name, value in values.items()),
+        *(to_column(name, value) for name, value in values.items()),
         memory_id,
     )
 
@@ -78,7 +69,7 @@ def wording(memory: Memory) -> dict[str, Any]:
 
 
 def digest(words: Mapping[str, Any]) -> str:
-    return hashlib.sha256(compact([words[name] for name in WORDING]).encode()).hexdigest()[:16]
+    return hashlib.sha256(compact_json([words[name] for name in WORDING]).encode()).hexdigest()[:16]
 
 
 def version_of(memory: Memory, rival: bool = False) -> dict[str, Any]:
@@ -96,7 +87,7 @@ def add_version(store: Store, memory_id: str, version: Mapping[str, Any]) -> boo
             version["revision"],
             version["rival"],
             version["replaced_at"],
-            compact({name: version[name] for name in WORDING}),
+            compact_json({name: version[name] for name in WORDING}),
         )
     )
 
@@ -114,11 +105,11 @@ def history(store: Store, memory_id: str) -> list[dict[str, Any]]:
     ]
 
 
-def confirm(store: Store, memory_ids: Iterable[str], moment: int) -> None:
-    store.db.executemany(
+def confirm(store: Store, memory_ids: Iterable[str], time: int) -> None:
+    store.run_many(
         "UPDATE observations SET last_confirmed_at = max(?, coalesce(last_confirmed_at, 0))"
         " WHERE id = ?",
-        [(moment, memory_id) for memory_id in memory_ids],
+        [(time, memory_id) for memory_id in memory_ids],
     )
 
 

@@ -1,4 +1,4 @@
-"""A project with its settings and its stores: what every job works on."""
+"""A project with its settings and its stores."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from somtum.core import home
 from somtum.core.config.loader import Settings
 from somtum.core.memory import GLOBAL_ID
 from somtum.store.connection import connect
-from somtum.store.database import PATIENCE, Store
+from somtum.store.database import TIMEOUT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
     from somtum.core.memory import Memory
     from somtum.core.project import Project
+    from somtum.store.database import Store
 
 
 def database_of(project_id: str) -> str:
@@ -25,16 +26,18 @@ def database_of(project_id: str) -> str:
     return home.path("projects", project_id, "db.sqlite")
 
 
-class Workspace:
-    """Stores are opened, and made or migrated if need be, on first use."""
+class ProjectView:
+    """A project's stores as they are, if they exist. It never makes or migrates one.
 
-    def __init__(self, project: Project, patience: float = PATIENCE) -> None:
-        self.project = project
-        self.patience = patience
+    A server passes `pool`, where connections wait between calls: opening one costs a millisecond.
+    """
+
+    def __init__(
+        self, project: Project, timeout: float = TIMEOUT, pool: dict[str, Store] | None = None
+    ) -> None:
+        self.project, self.timeout, self._pool = project, timeout, pool
         self.settings = Settings(project)
         self._open: dict[str, Store] = {}
-        # A resident server keeps connections between calls, by path: opening one costs a millisecond.
-        self.spare: dict[str, Store] = {}
 
     @cached_property
     def redact(self) -> Callable[[str], str]:
@@ -42,54 +45,64 @@ class Workspace:
 
         return Redactor(self.settings.redact_patterns())
 
-    def read_settings_again(self) -> None:
+    def reload_settings(self) -> None:
         self.settings = Settings(self.project)
         vars(self).pop("redact", None)
 
-    def connected(self, project_id: str) -> Store | None:
-        """A store as it is, if it exists."""
+    def existing(self, project_id: str) -> Store | None:
+        """A store of any format."""
         if project_id not in self._open and os.path.exists(path := database_of(project_id)):
-            kept = self.spare.pop(path, None)
-            if kept and not kept.is_still_there():
-                kept.close()
-                kept = None
-            self._open[project_id] = kept or connect(path, project_id, self.patience)
+            pooled = self._pool.pop(path, None) if self._pool else None
+            if pooled and not pooled.is_same_file():
+                pooled.close()
+                pooled = None
+            self._open[project_id] = pooled or connect(path, project_id, self.timeout)
         return self._open.get(project_id)
 
-    def _store(self, project_id: str) -> Store:
-        store = self.connected(project_id)
+    def existing_stores(self) -> list[Store]:
+        return [store for name in (self.project.id, GLOBAL_ID) if (store := self.existing(name))]
+
+    def ready_stores(self) -> list[Store]:
+        """The project's and the global store, where they are of today's format."""
+        return [store for store in self.existing_stores() if store.is_current]
+
+    def ready_store(self) -> Store | None:
+        """The project's own store, if it is of today's format."""
+        store = self.existing(self.project.id)
+        return store if store and store.is_current else None
+
+    def close(self) -> None:
+        while self._open:
+            store = self._open.popitem()[1]
+            if self._pool is None:
+                store.close()
+            else:
+                self._pool[store.path] = store
+
+
+class Workspace(ProjectView):
+    """A project with both stores open. Constructing one makes or migrates them where needed."""
+
+    def __init__(self, project: Project, timeout: float = TIMEOUT) -> None:
+        super().__init__(project, timeout)
+        try:
+            self.store = self._create_or_open(project.id)
+            self.global_store = self._create_or_open(GLOBAL_ID)
+        except BaseException:
+            self.close()
+            raise
+        self.stores = self.store, self.global_store
+
+    def _create_or_open(self, project_id: str) -> Store:
+        store = self.existing(project_id)
         if store is None or not store.is_current:
             from somtum.store.schema.migrations import open_store
 
             if store:
                 self._open.pop(project_id).close()
-            store = open_store(database_of(project_id), project_id, self.redact, self.patience)
+            store = open_store(database_of(project_id), project_id, self.redact, self.timeout)
             self._open[project_id] = store
         return store
 
-    @property
-    def store(self) -> Store:
-        return self._store(self.project.id)
-
-    @property
-    def global_store(self) -> Store:
-        return self._store(GLOBAL_ID)
-
-    def existing_stores(self) -> list[Store]:
-        """The project's and the global store as they are: nothing is made or migrated."""
-        return [store for name in (self.project.id, GLOBAL_ID) if (store := self.connected(name))]
-
-    def ready_stores(self) -> list[Store]:
-        """The stores that can be searched without making or migrating anything."""
-        return [store for store in self.existing_stores() if store.is_current]
-
     def store_of(self, memory: Memory) -> Store:
-        return self._store(GLOBAL_ID if memory.project_id == GLOBAL_ID else self.project.id)
-
-    def keep_connections(self) -> None:
-        self.spare.update((store.path, store) for store in self._open.values())
-        self._open.clear()
-
-    def close(self) -> None:
-        while self._open:
-            self._open.popitem()[1].close()
+        return self.global_store if memory.project_id == GLOBAL_ID else self.store

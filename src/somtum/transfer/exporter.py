@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.text import strings
 from somtum.store import catalog, memory_reader, memory_writer
@@ -28,7 +28,7 @@ def of_all_stores(workspace: Workspace, include_deleted: bool) -> Iterator[Recor
     """Each record names its store, which is how `import` knows to put it back there."""
     for name in [*catalog.store_ids(), GLOBAL_ID]:
         with closing(open_store(database_of(name), name, workspace.redact)) as store:
-            origin = {"id": name, **catalog.described(name)}
+            origin = {"id": name, **catalog.description_of(name).fields()}
             for record in of_store(store, include_deleted):
                 yield {**record, "store": origin}
 
@@ -65,5 +65,9 @@ _FORMATS = {"json": _as_json, "jsonl": _as_jsonl, "markdown": _as_markdown}
 
 def formatter(name: str) -> Callable[[Iterable[Record]], Iterator[str]]:
     if name not in _FORMATS:
-        raise SomtumError(f"{name!r} is not a format. Choose from: {', '.join(_FORMATS)}.")
+        raise InputError(f"{name!r} is not a format. Choose from: {', '.join(_FORMATS)}.")
     return _FORMATS[name]
+
+
+def of_project(workspace: Workspace, include_deleted: bool) -> Iterator[Record]:
+    return of_store(workspace.store, include_deleted)

@@ -1,14 +1,14 @@
 """Bringing records in. A bad one is named and costs the others nothing."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError, SomtumError
 from somtum.core.memory import GLOBAL_ID, Memory
+from somtum.core.progress import Advance, no_progress
 from somtum.store import catalog, memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.markdown import copies
@@ -57,9 +57,9 @@ class _Importer:
             store = open_store(path, self.target, self.workspace.redact)
             self.stores[self.target] = self.stack.enter_context(closing(store))
             origin = self.result.elsewhere[self.target]
-            if origin.name and not catalog.described(self.target) and not self.dry_run:
-                home.write_state(
-                    os.path.join(store.folder, "project.json"), origin.model_dump(exclude={"id"})
+            if origin.name and not catalog.description_of(self.target).name and not self.dry_run:
+                catalog.save_description(
+                    self.target, catalog.Description(**origin.model_dump(exclude={"id"}))
                 )
         return self.stores.get(self.target)
 
@@ -121,11 +121,11 @@ class _Importer:
         self.batch, self.characters = [], 0
 
 
-def bring_in(
+def import_records(
     workspace: Workspace,
     found: Iterable[Found],
     dry_run: bool = False,
-    advance: Callable[[int], object] = bool,
+    advance: Advance = no_progress,
 ) -> Imported:
     """An id that is already here, even forgotten or purged, is skipped and never changed."""
     with ExitStack() as stack:
@@ -134,16 +134,17 @@ def bring_in(
             advance(1)
             try:
                 if problem:
-                    raise SomtumError(problem)
+                    raise InputError(problem)
                 incoming = records.checked(record)
                 memory, history = records.to_memory(incoming, workspace.redact)
             except SomtumError as error:
                 importer.result.fail(f"{place}: {error}")
             else:
-                importer.revising.update([memory.id] * revises)
+                if revises:
+                    importer.revising.add(memory.id)
                 importer.add(memory, history, incoming.store)
         importer.flush()
         for name, origin in importer.result.elsewhere.items():
             if not dry_run:
-                copies.catch_up(importer.stores[name], origin.name or name)
+                copies.update(importer.stores[name], origin.name or name)
         return importer.result

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple, TextIO
 
-from somtum.core.errors import SomtumError
+import ijson
+
+from somtum.core.errors import InputError
 
 ARRAY_BYTES = 256 * 2**20
 LINE_CHARACTERS = 32 * 2**20
@@ -27,8 +29,8 @@ class Found(NamedTuple):
     revises: bool = False
 
 
-def _too_large() -> SomtumError:
-    return SomtumError("A JSON array is read up to 256 MB. Export as JSONL, which has no limit.")
+def _too_large() -> InputError:
+    return InputError("A JSON array is read up to 256 MB. Export as JSONL, which has no limit.")
 
 
 def _skip_space(content: str, at: int) -> int:
@@ -57,33 +59,34 @@ def _in_line(line: str, number: int) -> Iterator[Found]:
             yield _found(place, record, line)
 
 
-def _in_document(content: str) -> Iterator[Found]:
-    """Arrays, or objects spread over several lines. Items are parsed singly, to save memory."""
-    at = counted = number = 0
-    line, closing = 1, False
-    while (at := _skip_space(content, at)) < len(content):
-        if content[at] == "[]"[closing]:
-            at, closing = at + 1, not closing
-            continue
-        line, counted, number = line + content.count("\n", counted, at), at, number + 1
-        record, at = _DECODER.raw_decode(content, at)
-        yield _found(f"line {line}, record {number}", record, content[counted:at])
-        at = _skip_space(content, at)
-        at += content[at : at + 1] == ","
-    if closing:
-        raise json.JSONDecodeError("The array is cut short", content, len(content))
+def _in_document(content: bytes, is_array: bool) -> Iterator[object]:
+    """The items of arrays, or objects spread over several lines, one at a time to save memory."""
+    items: Iterator[object] = ijson.items(
+        io.BytesIO(content), "item" if is_array else "", multiple_values=True, use_float=True
+    )
+    return items
 
 
 def _whole(start: str, stream: TextIO) -> Iterator[Found]:
-    content = start + stream.read(max(ARRAY_BYTES + 1 - len(start), 0))
-    if len(content) > ARRAY_BYTES:
+    text = start + stream.read(max(ARRAY_BYTES + 1 - len(start), 0))
+    if len(text) > ARRAY_BYTES:
         raise _too_large()
+    if bad := _UNDECODED.search(text):
+        line = text.count("\n", 0, bad.start()) + 1
+        raise InputError(
+            f"Line {line} is not UTF-8, so nothing was imported. Save the file as UTF-8."
+        )
+    content, is_array = text.encode(), start.lstrip().startswith("[")
+    del text
     try:
         # After a syntax error nothing can be trusted, so find any before the first record goes in.
-        sum(1 for _ in _in_document(content))
-    except (ValueError, RecursionError) as error:
-        raise SomtumError(f"The file is not valid JSON, so nothing was imported: {error}") from None
-    return _in_document(content)
+        for _ in _in_document(content, is_array):
+            pass
+    except (ijson.JSONError, UnicodeError) as error:
+        cause = " ".join(str(error).partition("\n")[0].split())
+        raise InputError(f"The file is not valid JSON, so nothing was imported: {cause}") from None
+    records = enumerate(_in_document(content, is_array), 1)
+    return (Found(f"record {number}", record) for number, record in records)
 
 
 def _size_of(source: io.BufferedReader) -> int:
@@ -104,7 +107,7 @@ def read(source: io.BufferedReader) -> Iterator[Found]:
             yield from _whole("\n" * (number - 1) + first, stream)
             return
         if first.startswith("# "):
-            raise SomtumError("A Markdown export cannot be imported. Export as JSON or JSONL.")
+            raise InputError("A Markdown export cannot be imported. Export as JSON or JSONL.")
         overlong = 0
         for position, line in chain([(number, first)], lines):
             if len(line) == LINE_CHARACTERS and not line.endswith("\n"):
@@ -115,6 +118,6 @@ def read(source: io.BufferedReader) -> Iterator[Found]:
             else:
                 yield from _in_line(line, position - overlong)
     except UnicodeError as error:
-        raise SomtumError(f"The file is cut short or is not {encoding} text: {error}") from None
+        raise InputError(f"The file is cut short or is not {encoding} text: {error}") from None
     finally:
         stream.detach()

@@ -1,17 +1,16 @@
 """A memory as a JSON record: the original Somtum's keys in its order, and then ours."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
-from somtum.core import home
-from somtum.core.errors import SomtumError, problems_of
+from somtum.core import dates, home
+from somtum.core.errors import InputError
 from somtum.core.ids import stable_id
-from somtum.core.memory import Memory, admitted
+from somtum.core.memory import Memory, sanitized
 from somtum.core.project import is_id
-from somtum.core.schemas import Wording
+from somtum.core.schemas import Wording, describe_problems
 from somtum.store import memory_writer
 
 _YEAR_3000 = 32_503_680_000_000
@@ -21,8 +20,7 @@ def _milliseconds(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be Unix milliseconds or an ISO date")
     if isinstance(value, str) and not value.strip().isdigit():
-        moment = datetime.fromisoformat(value.strip())
-        value = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000
+        return dates.parse_iso(value)
     if isinstance(value, int | float) and 10**9 <= value < 10**10:
         value *= 1000  # Seconds: as milliseconds, this would be early 1970.
     return round(value) if isinstance(value, float) and abs(value) < _YEAR_3000 else value
@@ -82,23 +80,30 @@ class Incoming(Wording):
     extent: Count = 0
     anchors: dict[str, Anchor] | None = None
     revisions: dict[Name, Count] | None = None
-    history: list[Version] = Field(default_factory=list)
+    history: list[Version] = []
     store: Origin | None = None
 
 
+# The order is part of the export format.
+_EXPORTED = """id project_id session_id kind title body files tags created_at tokens_saved tokens_spent
+    superseded_by deleted_at scope last_confirmed_at git_branch git_commit git_before_first_commit
+    embedding_bytes pinned folder source author shared edited_at extent anchors revisions""".split()
+
+
 def to_record(memory: Memory, history: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
-    return {**memory.fields(), **({"history": history} if history else {})}
+    record = {name: getattr(memory, name) for name in _EXPORTED}
+    return {**record, "history": history} if history else record
 
 
 def checked(record: object) -> Incoming:
     if not isinstance(record, dict):
-        raise SomtumError("the record must be a JSON object")
+        raise InputError("the record must be a JSON object")
     try:
         return Incoming.model_validate(
             {key: value for key, value in record.items() if value is not None}
         )
     except ValidationError as error:
-        raise SomtumError(problems_of(error)[:300]) from None
+        raise InputError(describe_problems(error)[:300]) from None
 
 
 def to_memory(
@@ -114,12 +119,16 @@ def to_memory(
         fields[name] = fields[name] and redact(fields[name])
     if redact(fields["id"]) != fields["id"]:
         fields["id"] = stable_id(incoming.created_at, fields["id"])
-    memory = admitted(Memory(**fields), redact)
+    memory = sanitized(Memory(**fields), redact)
     if memory.anchors:
         memory.anchors = {
             file: anchor for file, anchor in memory.anchors.items() if file in memory.files
         }
     history = [version.model_dump() for version in incoming.history]
     for version in history:
-        version |= memory_writer.wording(admitted(Memory(**version), redact))
+        version |= memory_writer.wording(
+            sanitized(
+                memory.replace(**{name: version[name] for name in memory_writer.WORDING}), redact
+            )
+        )
     return memory, history

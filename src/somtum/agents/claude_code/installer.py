@@ -1,4 +1,4 @@
-"""Wiring Claude Code: its hooks, and our MCP server."""
+"""Installing our hooks and MCP server into Claude Code."""
 
 import os
 import re
@@ -9,35 +9,39 @@ from typing import Any
 
 from somtum.agents import hook_entries, launcher
 from somtum.agents.claude_code import paths
-from somtum.agents.hook_entries import SERVER, Wire
+from somtum.agents.fields import object_at
+from somtum.agents.hook_entries import SERVER, HookSpec
+from somtum.agents.installation import PLUGIN, Installation, Installed, InstallOptions
+from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
+from somtum.core.config.loader import read_object
 from somtum.core.project import Project
 
 _FILE_FIELDS = ("file_path", "notebook_path", "offset", "limit", "pages")
 # A resident hook cannot run at launch or at exit, and capture belongs to the worker.
-WIRES = (
-    Wire("SessionStart", "session_start"),
-    Wire("UserPromptSubmit", "pre_prompt", fields=("prompt", "prompt_id")),
-    Wire("SubagentStart", "subagent_start", fields=("agent_type",)),
-    Wire(
+HOOK_SPECS = (
+    HookSpec("SessionStart", "session_start"),
+    HookSpec("UserPromptSubmit", "pre_prompt", fields=("prompt", "prompt_id")),
+    HookSpec("SubagentStart", "subagent_start", fields=("agent_type",)),
+    HookSpec(
         "PreToolUse",
         "pre_read",
         "Read|Edit|MultiEdit|Write|NotebookEdit",
         ("tool_name", "tool_use_id", *(f"tool_input.{field}" for field in _FILE_FIELDS)),
     ),
-    Wire("PostToolUseFailure", "post_tool", "Bash|PowerShell", ("error", "is_interrupt")),
-    Wire("Stop", "post_session"),
-    Wire("PreCompact", "post_session", timeout=10),
-    Wire("SessionEnd", "post_session", timeout=2),
+    HookSpec("PostToolUseFailure", "post_tool", "Bash|PowerShell", ("error", "is_interrupt")),
+    HookSpec("Stop", "post_session"),
+    HookSpec("PreCompact", "post_session", timeout=10),
+    HookSpec("SessionEnd", "post_session", timeout=2),
 )
 # `pytest | tail` never fails by its status. Watching every command is cheap only when resident.
-PIPED_FAILURES = Wire(
+_PIPED_FAILURES = HookSpec(
     "PostToolUse", "post_tool", "Bash", ("tool_input.command", "tool_response.stdout")
 )
 _FIRST_WITH_RESIDENT_HOOKS = (2, 1, 118)
 
 
-def client_is_too_old() -> bool:
+def _client_is_too_old() -> bool:
     """False too where there is no client to ask."""
     if not (client := shutil.which("claude")):
         return False
@@ -66,51 +70,97 @@ def registered_server(values: dict[str, Any], project: Project | None) -> dict[s
     return found if isinstance(found, dict) else None
 
 
-def hooks_file(project: Project | None) -> str:
+def _hooks_file(project: Project | None) -> str:
     return paths.local_file(project) if project else paths.user_file()
 
 
-def install(project: Project | None, *, resident: bool, server: bool) -> list[str]:
-    """Wire one project, or with None every project. Returns the files that changed."""
-    # Both files are read before either is written, so a bad one leaves both untouched.
-    hooks = SettingsFile(hooks_file(project))
-    state = SettingsFile(paths.state_file()) if server else None
-    hook_entries.put(
-        hooks,
-        [
-            (wire, wire.as_resident() if resident and wire.fields else wire.as_command())
-            for wire in (*WIRES, *[PIPED_FAILURES] * resident)
-        ],
-    )
-    if state:
-        known = registered_server(state.values, project) or {}
-        state.section(*_servers_at(project))[SERVER] = {
-            "type": "stdio",
-            **known,
-            **launcher.server_entry(),
-        }
-    changed = [file.path for file in (state, hooks) if file and file.save()]
-    if project:
+def _remove_server(file: SettingsFile, scope: Project | None, prune: bool) -> None:
+    """With `prune`, the objects that held nothing else go too."""
+    if not registered_server(file.values, scope):
+        return
+    keys = _servers_at(scope)
+    del file.section(*keys)[SERVER]
+    while prune and keys and not file.section(*keys):
+        del file.section(*keys[:-1])[keys[-1]]
+        keys = keys[:-1]
+
+
+def _has_plugin(project: Project) -> bool:
+    chosen: dict[str, bool] = {}
+    for file in paths.settings_files(project):
+        chosen |= object_at(read_object(file), "enabledPlugins")
+    return any(enabled and name.startswith("somtum@") for name, enabled in chosen.items())
+
+
+class ClaudeInstaller(Installer):
+    def install(self, project: Project | None, options: InstallOptions) -> Installed:
+        notes, resident = [], options.resident and options.server
+        if resident and _client_is_too_old():
+            resident = False
+            notes.append(
+                "This Claude Code is too old for resident hooks, so it gets command hooks."
+            )
+        # Both files are read before either is written, so a bad one leaves both untouched.
+        hooks = SettingsFile(_hooks_file(project))
+        state = SettingsFile(paths.state_file()) if options.server else None
+        specs = (*HOOK_SPECS, _PIPED_FAILURES) if resident else HOOK_SPECS
+        hook_entries.put(
+            hooks,
+            [
+                (spec, spec.as_resident() if resident and spec.fields else spec.as_command())
+                for spec in specs
+            ],
+        )
+        if state:
+            known = registered_server(state.values, project) or {}
+            state.section(*_servers_at(project))[SERVER] = {
+                "type": "stdio",
+                **known,
+                **launcher.server_entry(),
+            }
+        changed = [file.path for file in (state, hooks) if file and file.save()]
         keep_out_of_git(project, ".claude/settings.local.json")
-    return changed
+        return Installed(changed, notes)
+
+    def uninstall(self, project: Project | None) -> list[str]:
+        hooks, state = SettingsFile(_hooks_file(project)), SettingsFile(paths.state_file())
+        # The original Somtum wrote to these two. One that the team shares through git is left alone.
+        legacy = (
+            (paths.shared_file(project), os.path.join(project.root, ".mcp.json")) if project else ()
+        )
+        others = [
+            SettingsFile(file)
+            for file in legacy
+            if project
+            and file != paths.user_file()
+            and os.path.exists(file)
+            and not is_committed(project, file)
+        ]
+        for file in (hooks, *others):
+            hook_entries.remove(file)
+            _remove_server(file, None, prune=False)
+        _remove_server(state, project, prune=True)
+        return [file.path for file in (hooks, state, *others) if file.save()]
+
+    def installations(self, project: Project) -> list[Installation]:
+        state = read_object(paths.state_file())
+        server = registered_server(state, project) or registered_server(state, None)
+        scopes = {_hooks_file(project): "project", _hooks_file(None): "user"}
+        found = [
+            Installation("claude-code", file, scopes.get(file, "other"), hooks, server)
+            for file in paths.settings_files(project)
+            if (hooks := hook_entries.installed_in(project, file))
+        ]
+        if _has_plugin(project):
+            hooks = [(spec.hook, f"somtum hook {spec.hook}") for spec in HOOK_SPECS]
+            found.append(Installation("claude-code", PLUGIN, "other", hooks))
+        return found
+
+    def obstacle(self, project: Project) -> str:
+        for file in reversed(paths.settings_files(project)):
+            if (disabled := read_object(file).get("disableAllHooks")) is not None:
+                return f"disableAllHooks is set in {file}" if disabled else ""
+        return ""
 
 
-def uninstall(project: Project | None) -> list[str]:
-    """Returns the files that changed. One that the team shares through git is left alone."""
-    names = [hooks_file(project), paths.state_file()]
-    if project:
-        originals = (paths.shared_file(project), os.path.join(project.root, ".mcp.json"))
-        own = (file for file in originals if file != paths.user_file())
-        names += [file for file in own if os.path.exists(file) and not is_committed(project, file)]
-    files = [SettingsFile(path) for path in names]
-    for file in files:
-        hook_entries.remove(file)
-        scope = project if file is files[1] else None
-        if registered_server(file.values, scope):
-            keys = _servers_at(scope)
-            del file.section(*keys)[SERVER]
-            while keys and not file.section(*keys) and file is files[1]:
-                *above, last = keys
-                del file.section(*above)[last]
-                keys = tuple(above)
-    return [file.path for file in files if file.save()]
+INSTALLER = ClaudeInstaller()

@@ -3,7 +3,10 @@
 import os
 import re
 
+from somtum.core import home
 from somtum.core.project import Project
+
+LONGEST_SLUG = 200
 
 
 def config_folder() -> str:
@@ -38,5 +41,16 @@ def slug(folder: str) -> str:
     return re.sub(r"[^A-Za-z0-9]", "-", folder)
 
 
+def projects_folder() -> str:
+    return os.path.join(config_folder(), "projects")
+
+
 def transcripts_folder(folder: str) -> str:
-    return os.path.join(config_folder(), "projects", slug(folder))
+    """The client cuts a long name, and ends it in a hash that cannot be computed here."""
+    name = slug(folder)
+    if len(name) > LONGEST_SLUG:
+        cut = name[:LONGEST_SLUG]
+        name = next(
+            (each for each in home.names_in(projects_folder()) if each.startswith(cut)), cut
+        )
+    return os.path.join(projects_folder(), name)

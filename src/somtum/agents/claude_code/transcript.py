@@ -4,10 +4,10 @@ import os
 import re
 from typing import Any
 
-from somtum.agents.jsonl import Records, joined_text, object_at, objects_at, text_at, time_of
-from somtum.core.turn import OUR_FRAMES, Action, Ask, Step, Turn, prose, without_blocks
-
-AGENT = "claude-code"
+from somtum.agents.claude_code.hook_format import NOT_TYPED
+from somtum.agents.fields import joined_text, object_at, objects_at, text_at
+from somtum.agents.jsonl import Reader, Records, time_of
+from somtum.core.turn import INJECTED_BLOCKS, Action, Ask, Step, Turn, bounded, without_blocks
 
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("Read", "NotebookRead"), "read"),
@@ -22,11 +22,9 @@ _CLIENT_BLOCKS = tuple(
     (f"<{tag}>", f"</{tag}>")
     for tag in ("system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook")
 )
-MACHINE_TEXT = (
-    "<local-command-",
-    "<task-notification",
-    "<teammate-message",
-    "<bash-",
+_BOOKKEEPING = ("summary", "file-history-snapshot")
+_CLIENT_TEXT = (
+    *NOT_TYPED,
     "Caveat: The messages below",
     "This session is being continued from",
 )
@@ -43,12 +41,23 @@ def _tagged(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
-class ClaudeReader:
+class ClaudeReader(Reader):
+    agent = "claude-code"
+
     def __init__(self, path: str, context: dict[str, Any]) -> None:
-        self.path, self.context = path, context
-        self.turn: Turn | None = None
+        super().__init__(path, context)
         self._tasks: dict[str, tuple[str, str]] = {}
         self._waiting: dict[str, tuple[Step, dict[str, Any]]] = {}
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        kind = record.get("type")
+        if kind in ("user", "assistant"):
+            return isinstance(record.get("message"), dict)
+        is_bare_message = (
+            kind is None and record.get("role") in ("user", "assistant") and "content" in record
+        )
+        return is_bare_message or kind in _BOOKKEEPING or (bool(kind) and "sessionId" in record)
 
     def feed(self, record: dict[str, Any], offset: int) -> None:
         # The original Somtum also read bare messages: a role and content with no record around.
@@ -77,7 +86,7 @@ class ClaudeReader:
                 self.turn.asks.append(self._ask(record, typed))
 
     def _ask(self, record: dict[str, Any], typed: str) -> Ask:
-        typed = prose(without_blocks(typed, *OUR_FRAMES))
+        typed = bounded(without_blocks(typed, *INJECTED_BLOCKS))
         name = text_at(record, "uuid") or text_at(record, "timestamp") + typed
         return Ask(name, time_of(record), typed)
 
@@ -94,7 +103,7 @@ class ClaudeReader:
         if typed.startswith("[Request interrupted"):
             if self.turn:
                 self.turn.interrupted = True
-        elif typed and not typed.startswith(MACHINE_TEXT):
+        elif typed and not typed.startswith(_CLIENT_TEXT):
             self._open(record, typed, offset)
             if self.turn and any(
                 block.get("type") != "text" for block in objects_at(message, "content")
@@ -111,7 +120,7 @@ class ClaudeReader:
         self._waiting.clear()
         self.turn = Turn(
             asks=[self._ask(record, typed)],
-            agent=AGENT,
+            agent=self.agent,
             session_id=text_at(record, "sessionId")
             or os.path.basename(self.path).removesuffix(".jsonl"),
             offset=offset,
@@ -134,7 +143,7 @@ class ClaudeReader:
         )
         for block in objects_at(message, "content"):
             if block.get("type") == "text" and not aside:
-                turn.say(without_blocks(text_at(block, "text"), *OUR_FRAMES))
+                turn.say(without_blocks(text_at(block, "text"), *INJECTED_BLOCKS))
             elif block.get("type") in ("tool_use", "server_tool_use"):
                 self._call(turn, block)
 
@@ -152,7 +161,7 @@ class ClaudeReader:
             }
         # Ticking off a to-do after the answer does not make the answer a passing remark.
         answer = turn.answer
-        step = turn.take(Step(action, prose(target)))
+        step = turn.add_step(Step(action, bounded(target)))
         if action == "plan" and len(answer) > 300:
             turn.answer = answer
         self._waiting[text_at(block, "id")] = (step, {**given, "tool": name})

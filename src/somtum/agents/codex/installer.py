@@ -1,4 +1,4 @@
-"""Wiring Codex: its hooks, and our MCP server."""
+"""Installing our hooks and MCP server into Codex."""
 
 import stat
 from pathlib import Path
@@ -7,23 +7,25 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from somtum.agents import hook_entries, launcher
-from somtum.agents.codex.transcript import config_folder
-from somtum.agents.hook_entries import SERVER, Wire
+from somtum.agents.codex.paths import config_folder
+from somtum.agents.hook_entries import SERVER, HookSpec
+from somtum.agents.installation import Installation, Installed, InstallOptions
+from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import SettingsFile, keep_out_of_git
 from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.core.errors import SettingsError
 from somtum.core.project import Project
 
-WIRES = (
-    Wire("SessionStart", "session_start"),
-    Wire("UserPromptSubmit", "pre_prompt"),
-    Wire("PreToolUse", "pre_read", "apply_patch"),
-    Wire("PostToolUse", "post_tool", "Bash"),
-    Wire("Stop", "post_session"),
-    Wire("PreCompact", "post_session", timeout=10),
-    Wire("SessionEnd", "post_session", timeout=2),
+HOOK_SPECS = (
+    HookSpec("SessionStart", "session_start"),
+    HookSpec("UserPromptSubmit", "pre_prompt"),
+    HookSpec("PreToolUse", "pre_read", "apply_patch"),
+    HookSpec("PostToolUse", "post_tool", "Bash"),
+    HookSpec("Stop", "post_session"),
+    HookSpec("PreCompact", "post_session", timeout=10),
+    HookSpec("SessionEnd", "post_session", timeout=2),
 )
-TRUST = (
+_TRUST = (
     "Codex runs hooks only once you trust them. Start `codex` here, trust the folder, and approve "
     'them when it says "Hooks need review", or later in /hooks.'
 )
@@ -33,7 +35,7 @@ def _folder(project: Project | None) -> Path:
     return Path(project.root, ".codex") if project else Path(config_folder())
 
 
-def hooks_file(project: Project | None) -> str:
+def _hooks_file(project: Project | None) -> str:
     return str(_folder(project) / "hooks.json")
 
 
@@ -55,8 +57,8 @@ def _with_server(file: Path, wanted: bool) -> str | None:
         elif SERVER in document.get("mcp_servers", {}):
             document.get("mcp_servers", {}).pop(SERVER)
     except (TOMLKitError, UnicodeError, AttributeError, TypeError) as error:
-        raise SomtumError(
-            f"{file} is not valid TOML in UTF-8 ({error}). Mend it and try again; it is untouched."
+        raise SettingsError(
+            f"{file} is not valid TOML in UTF-8 ({error}). Fix it and try again; it is untouched."
         ) from None
     after = tomlkit.dumps(document)
     if after == before:
@@ -71,20 +73,32 @@ def _save(hooks: SettingsFile, file: Path, content: str | None) -> list[str]:
             content,
             stat.S_IMODE(file.stat().st_mode) if file.exists() else 0o600,
         )
-    return [hooks.path] * hooks.save() + [str(file)] * (content is not None)
+    changed = [hooks.path] if hooks.save() else []
+    return changed if content is None else [*changed, str(file)]
 
 
-def install(project: Project | None, *, server: bool) -> list[str]:
-    hooks, file = SettingsFile(hooks_file(project)), _folder(project) / "config.toml"
-    hook_entries.put(hooks, [(wire, wire.as_command()) for wire in WIRES])
-    made = [name for name in ("hooks.json", "config.toml") if not (file.parent / name).exists()]
-    changed = _save(hooks, file, _with_server(file, True) if server else None)
-    for name in made if project else ():
-        keep_out_of_git(project, f".codex/{name}")
-    return changed
+class CodexInstaller(Installer):
+    def install(self, project: Project | None, options: InstallOptions) -> Installed:
+        hooks, file = SettingsFile(_hooks_file(project)), _folder(project) / "config.toml"
+        hook_entries.put(hooks, [(spec, spec.as_command()) for spec in HOOK_SPECS])
+        made = [name for name in ("hooks.json", "config.toml") if not (file.parent / name).exists()]
+        changed = _save(hooks, file, _with_server(file, True) if options.server else None)
+        for name in made:
+            keep_out_of_git(project, f".codex/{name}")
+        return Installed(changed, [_TRUST])
+
+    def uninstall(self, project: Project | None) -> list[str]:
+        hooks, file = SettingsFile(_hooks_file(project)), _folder(project) / "config.toml"
+        hook_entries.remove(hooks)
+        return _save(hooks, file, _with_server(file, False))
+
+    def installations(self, project: Project) -> list[Installation]:
+        scopes = {_hooks_file(project): "project", _hooks_file(None): "user"}
+        return [
+            Installation("codex", file, scope, hooks)
+            for file, scope in scopes.items()
+            if (hooks := hook_entries.installed_in(project, file))
+        ]
 
 
-def uninstall(project: Project | None) -> list[str]:
-    hooks, file = SettingsFile(hooks_file(project)), _folder(project) / "config.toml"
-    hook_entries.remove(hooks)
-    return _save(hooks, file, _with_server(file, False))
+INSTALLER = CodexInstaller()

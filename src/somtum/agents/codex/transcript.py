@@ -5,10 +5,9 @@ import os
 import re
 from typing import Any
 
-from somtum.agents.jsonl import joined_text, object_at, objects_at, text_at, time_of
-from somtum.core.turn import OUR_FRAMES, Action, Ask, Step, Turn, prose, without_blocks
-
-AGENT = "codex"
+from somtum.agents.fields import joined_text, object_at, objects_at, text_at
+from somtum.agents.jsonl import Reader, time_of
+from somtum.core.turn import INJECTED_BLOCKS, Action, Ask, Step, Turn, bounded, without_blocks
 
 _CLIENT_MADE = re.compile(
     r"# AGENTS\.md instructions|Another language model started|<([a-z_ ]+)\b[^>]*>.*</\1[^>]*>$",
@@ -24,10 +23,6 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULT
 _SCRIPTED = re.compile(
     r'tools\.(exec_command|apply_patch)\((?:\{\s*"?cmd"?:\s*)?("(?:[^"\\]|\\.)*")'
 )
-
-
-def config_folder() -> str:
-    return os.environ.get("CODEX_HOME") or os.path.expanduser(os.path.join("~", ".codex"))
 
 
 def _decoded(value: object) -> Any:
@@ -48,7 +43,7 @@ def _command(given: dict[str, Any]) -> str:
 def _edits(patch: str) -> list[Step]:
     parts, steps = _PATCHED_FILE.split(patch)[1:], []
     for file, change in zip(parts[::2], parts[1::2], strict=True):
-        step = Step("edit", prose(file))
+        step = Step("edit", bounded(file))
         old, new = (
             "\n".join(line[1:] for line in change.split("\n") if line[:1] == sign) for sign in "-+"
         )
@@ -63,15 +58,24 @@ def _steps(name: str, content: str) -> list[Step]:
     if name in (*_SHELLS, "apply_patch") and "*** Begin Patch" in content:
         return _edits(content)
     return [
-        Step("command", prose(content)) if name in _SHELLS else Step(_ACTIONS.get(name, "other"))
+        Step("command", bounded(content)) if name in _SHELLS else Step(_ACTIONS.get(name, "other"))
     ]
 
 
-class CodexReader:
+class CodexReader(Reader):
+    agent = "codex"
+
     def __init__(self, path: str, context: dict[str, Any]) -> None:
-        self.path, self.context = path, context
-        self.turn: Turn | None = None
+        super().__init__(path, context)
         self._waiting: dict[str, list[Step]] = {}
+
+    @staticmethod
+    def recognises(record: dict[str, Any]) -> bool:
+        return "payload" in record and record.get("type") in (
+            "session_meta",
+            "response_item",
+            "event_msg",
+        )
 
     def feed(self, record: dict[str, Any], offset: int) -> None:
         payload = object_at(record, "payload")
@@ -93,9 +97,9 @@ class CodexReader:
             self.turn.usage[str(used)] = used if type(used) is int else 0
 
     def _user(self, record: dict[str, Any], payload: dict[str, Any], offset: int) -> None:
-        typed = without_blocks(joined_text(payload, "content"), *OUR_FRAMES).strip()
+        typed = without_blocks(joined_text(payload, "content"), *INJECTED_BLOCKS).strip()
         typed = (
-            prose(typed.rpartition("## My request for Codex:")[2])
+            bounded(typed.rpartition("## My request for Codex:")[2])
             if not _CLIENT_MADE.match(typed)
             else ""
         )
@@ -103,7 +107,7 @@ class CodexReader:
             self._waiting.clear()
             self.turn = Turn(
                 asks=[Ask(text_at(record, "timestamp") + typed, time_of(record), typed)],
-                agent=AGENT,
+                agent=self.agent,
                 session_id=self.context.get("session") or os.path.basename(self.path),
                 offset=offset,
                 folder=self.context.get("folder", ""),
@@ -117,7 +121,8 @@ class CodexReader:
         if payload.get("role") == "assistant":
             turn.say(
                 without_blocks(
-                    re.sub("</?proposed_plan>", "", joined_text(payload, "content")), *OUR_FRAMES
+                    re.sub("</?proposed_plan>", "", joined_text(payload, "content")),
+                    *INJECTED_BLOCKS,
                 )
             )
         elif kind.endswith("_call"):
@@ -127,7 +132,7 @@ class CodexReader:
             steps = _steps(
                 name, text_at(payload, "input") or text_at(given, "input") or _command(given)
             )
-            self._waiting[text_at(payload, "call_id")] = [turn.take(step) for step in steps]
+            self._waiting[text_at(payload, "call_id")] = [turn.add_step(step) for step in steps]
             if name == "update_plan":
                 turn.todos = {
                     text_at(item, "step"): text_at(item, "status")

@@ -1,24 +1,23 @@
-"""Checking an installation, and mending what can be mended."""
+"""The result of one check."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 
 @dataclass
-class Check:
-    name: str
+class Result:
     ok: bool
     detail: str
-    # What the user can do about a failure, and what `--fix` does.
-    fix: list[str] = field(default_factory=list)
-    mend: Callable[[], object] | None = None
+    # What the user can do about a failure, and what `--fix` does. That may return a note.
+    remedy: str = ""
+    repair: Callable[[], object] | None = None
 
 
-def verdict(
-    name: str,
-    problem: str,
-    fine: str,
-    remedy: str = "somtum doctor --fix",
-    mend: Callable[[], object] | None = None,
-) -> Check:
-    return Check(name, False, problem, [remedy], mend) if problem else Check(name, True, fine)
+def passed(detail: str) -> Result:
+    return Result(True, detail)
+
+
+def failed(
+    problem: str, remedy: str = "somtum doctor --fix", repair: Callable[[], object] | None = None
+) -> Result:
+    return Result(False, problem, remedy, repair)

@@ -4,102 +4,87 @@ import os
 import shutil
 
 from somtum.agents import launcher
-from somtum.app.doctor.check import Check, verdict
+from somtum.app import embeddings
+from somtum.app.doctor.check import Result, failed, passed
 from somtum.core import notices
 from somtum.core.errors import ModelError, SomtumError
 from somtum.core.text import strings
 from somtum.recall.embedding import model_files
 from somtum.store import distill_queue
-from somtum.store.index import vectors
 from somtum.store.workspace import Workspace
 
 
-def config(workspace: Workspace) -> Check:
+def config(workspace: Workspace) -> Result:
     workspace.settings.redact_patterns()
-    remedy = "Correct the file, or use `somtum config set` and `somtum config unset`."
-    return verdict(
-        "config", " ".join(workspace.settings.warnings), "every setting is valid", remedy
-    )
-
-
-def embeddings(workspace: Workspace) -> Check:
-    from somtum.recall.embedding import download
-    from somtum.recall.embedding.onnx_model import Model
-    from somtum.recall.embedding.vector_index import embed_lacking
-
-    name, stores = (
-        workspace.settings["retrieval.embeddings.model"],
-        (workspace.store, workspace.global_store),
-    )
-    if not workspace.settings["retrieval.embeddings.enabled"]:
-        return Check("embeddings", True, "turned off; ranking is by keywords")
-    if not (files := model_files.files_of(name)) and not model_files.is_local(name):
-        return Check(
-            "embeddings", True, "no model, so ranking is by keywords; `somtum reindex` downloads it"
+    if warnings := workspace.settings.warnings:
+        return failed(
+            " ".join(warnings),
+            "Correct the file, or use `somtum config set` and `somtum config unset`.",
         )
+    return passed("every setting is valid")
 
-    def mend() -> None:
-        model = download.obtain(name)
-        for store in stores:
-            embed_lacking(store, model)
+
+def embedding_model(workspace: Workspace) -> Result:
+    name = workspace.settings.retrieval_embeddings_model
+    if not workspace.settings.retrieval_embeddings_enabled:
+        return passed("turned off; ranking is by keywords")
+
+    def repair() -> None:
+        embeddings.embed_missing(workspace, embeddings.obtain_model(workspace))
 
     try:
-        lacking = vectors.count_lacking(workspace.store, Model(files).name) if files else 0
-        problem = f"there is no model in {name}" * (not files)
+        model = embeddings.installed_model(workspace)
     except ModelError as error:
-        lacking, problem = 0, str(error)
-    waiting = f"; {strings.count(lacking)} still to embed (`somtum reindex`)" * bool(lacking)
-    return verdict("embeddings", problem, f"{name} loads{waiting}", mend=mend)
+        return failed(str(error), repair=repair)
+    if not model and model_files.is_local(name):
+        return failed(f"there is no model in {name}", repair=repair)
+    if not model:
+        return passed("no model, so ranking is by keywords; `somtum reindex` downloads it")
+    if missing := embeddings.count_missing(workspace, model):
+        return passed(
+            f"{name} loads; {strings.count(missing, 'text')} still to embed (`somtum reindex`)"
+        )
+    return passed(f"{name} loads")
 
 
-def path(_workspace: Workspace) -> Check:
+def path(_workspace: Workspace) -> Result:
     found, ours = shutil.which("somtum"), launcher.program()[0]
     if not found:
-        return Check(
-            "path", True, "`somtum` is not on the PATH; the hooks from `init` do not need it"
-        )
+        return passed("`somtum` is not on the PATH; the hooks from `init` do not need it")
     with open(found, "rb") as stream:
         is_shim = b"pyenv" in stream.read(2_000) and "shims" in found
-    problem = (
-        ""
-        if is_shim or os.path.samefile(found, ours)
-        else f"{found} comes first on the PATH, and is not this installation"
+    if is_shim or os.path.samefile(found, ours):
+        return passed(found)
+    return failed(
+        f"{found} comes first on the PATH, and is not this installation",
+        f"Uninstall that one (the original: npm uninstall -g somtum), or put {os.path.dirname(ours)} first.",
     )
-    remedy = f"Uninstall that one (the original: npm uninstall -g somtum), or put {os.path.dirname(ours)} first."
-    return verdict("path", problem, found, remedy)
 
 
-def extraction_backend(workspace: Workspace) -> Check:
+def extraction_backend(workspace: Workspace) -> Result:
     from somtum.capture.distill import backends
 
-    if workspace.settings["extraction.backend"] == "none":
-        return Check("extraction_backend", True, "distillation is off, so no tokens are spent")
-    waiting = strings.count(distill_queue.count_waiting(workspace.store), "turn")
-    problem = notices.standing(workspace.project).get("distillation", "")
-    fine = f"{backends.chosen(workspace.settings).name}; {waiting} queued"
-    return verdict(
-        "extraction_backend",
-        problem,
-        fine,
-        "Log in, set the key or raise the cap; then: somtum distill",
+    if workspace.settings.extraction_backend == "none":
+        return passed("distillation is off, so no tokens are spent")
+    backend = backends.chosen(workspace.settings)
+    if problem := notices.current(workspace.project).get("distillation"):
+        return failed(problem, "Log in, set the key or raise the cap; then: somtum distill")
+    return passed(
+        f"{backend.name}; {strings.count(distill_queue.count_waiting(workspace.store), 'turn')} queued"
     )
 
 
-def sync(workspace: Workspace) -> Check:
+def sync(workspace: Workspace) -> Result:
     from somtum.transfer.sync import runner
 
-    problem, fine = notices.standing(workspace.project).get("mailbox", ""), "no remote is set"
-    if workspace.settings["sync.remote"]:
+    problem, detail = notices.current(workspace.project).get("mailbox", ""), "no remote is set"
+    if workspace.settings.sync_remote:
         try:
             label, outcome = runner.sync(
                 workspace, runner.address_of(workspace), pull=False, push=False
             )
-            fine = f"{label}: {outcome.unsent:,} to push, {outcome.unread:,} to pull"
+            detail = f"{label}: {outcome.unsent:,} to push, {outcome.unread:,} to pull"
         except SomtumError as error:
             problem = str(error)
-    return verdict(
-        "sync",
-        problem,
-        fine,
-        "Check the remote (`somtum config get sync.remote`); then: somtum sync",
-    )
+    remedy = "Check the remote (`somtum config get sync.remote`); then: somtum sync"
+    return failed(problem, remedy) if problem else passed(detail)

@@ -15,11 +15,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from somtum.agents import installations
 from somtum.agents.hook_entries import HOOK_TOOL
-from somtum.agents.installations import Wiring
-from somtum.app import memories
-from somtum.app.doctor.check import Check, verdict
+from somtum.agents.installation import Installation
+from somtum.app import erasure, installs
+from somtum.app.doctor.check import Result, failed, passed
 from somtum.core import home, job_queue, pauses
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
@@ -40,20 +39,19 @@ _PLAIN_SETTINGS = {
 }
 
 
-def hooks_installed(workspace: Workspace) -> Check:
+def hooks_installed(workspace: Workspace) -> Result:
     project = workspace.project
-    wirings = installations.wirings(project)
-    if file := installations.file_that_disables_hooks(project):
-        return verdict(
-            "hooks_installed", f"disableAllHooks is set in {file}", "", "Remove it there."
+    if obstacle := installs.obstacle(project):
+        return failed(obstacle, "Remove it there.")
+    found = installs.installations(project)
+    hooks = {name for installation in found for name, _ in installation.hooks}
+    if missing := " and ".join(
+        name for name in ("pre_prompt", "post_session") if name not in hooks
+    ):
+        return failed(
+            f"no hook runs {missing} here", "somtum init", lambda: installs.repair(project)
         )
-    hooks = {name for wiring in wirings for name, _ in wiring.hooks}
-    missing = " and ".join(name for name in ("pre_prompt", "post_session") if name not in hooks)
-    problem = missing and f"no hook runs {missing} here"
-    found = ", ".join(wiring.file for wiring in wirings)
-    return verdict(
-        "hooks_installed", problem, found, "somtum init", lambda: installations.renew(project)
-    )
+    return passed(", ".join(installation.file for installation in found))
 
 
 def _started(
@@ -123,7 +121,7 @@ def _by_server(server: dict[str, Any], arguments: dict[str, Any], project: Proje
 @contextmanager
 def _probe(project: Project) -> Iterator[tuple[Project, dict[str, Any]]]:
     probe = project.replace(id=f"doctor-{os.urandom(4).hex()}")
-    home.write_state(probe.path("config.json"), _PLAIN_SETTINGS)
+    home.write(probe.path("config.json"), json.dumps(_PLAIN_SETTINGS))
     try:
         with tempfile.TemporaryDirectory() as folder:
             turn = (("user", _QUESTION), ("assistant", _ANSWER))
@@ -146,43 +144,43 @@ def _probe(project: Project) -> Iterator[tuple[Project, dict[str, Any]]]:
                 },
             )
     finally:
-        memories.reset(probe)
+        erasure.reset(probe)
         shutil.rmtree(probe.path(), ignore_errors=True)
 
 
-def _prove(wiring: Wiring, project: Project) -> None:
-    commands = {name: entry["command"] for name, entry in wiring.hooks if "command" in entry}
+def _prove(installation: Installation, project: Project) -> None:
+    commands = {name: command for name, command in installation.hooks if command}
     with _probe(project) as (probe, payload):
-        heard = {}
+        replies = {}
         for name in sorted(commands, key=lambda name: name != "post_session"):
-            heard[name] = _by_command(commands[name], payload, project)
+            replies[name] = _by_command(commands[name], payload, project)
             deadline = time.monotonic() + _SECONDS
             while (
                 any(probe.id in job for job in job_queue.waiting()) and time.monotonic() < deadline
             ):
                 time.sleep(0.05)
-        if wiring.server:
-            heard["the server"] = _by_server(
-                wiring.server, {**payload, "hook": "pre_prompt", "session_id": "resident"}, project
+        if installation.server:
+            replies["the server"] = _by_server(
+                installation.server,
+                {**payload, "hook": "pre_prompt", "session_id": "resident"},
+                project,
             )
-        elif any("command" not in entry for _, entry in wiring.hooks):
+        elif installation.is_resident:
             raise SomtumError("its resident hooks have no MCP server registered")
     for name in ("pre_prompt", "the server"):
-        if name in heard and "post_session" in heard and "quince" not in heard[name]:
+        if name in replies and "post_session" in replies and "quince" not in replies[name]:
             raise SomtumError(
                 f"a test turn was not captured and then recalled by {name}; `somtum log --errors` may say why"
             )
 
 
-def end_to_end(workspace: Workspace) -> Check:
-    project, wirings = workspace.project, installations.wirings(workspace.project)
-    if not wirings or pauses.is_paused(project):
-        return Check("chain", True, "not tried: Somtum is paused or not wired here")
-    for wiring in wirings:
+def end_to_end(workspace: Workspace) -> Result:
+    project, found = workspace.project, installs.installations(workspace.project)
+    if not found or pauses.is_paused(project):
+        return passed("not tried: Somtum is paused or not installed here")
+    for installation in found:
         try:
-            _prove(wiring, project)
+            _prove(installation, project)
         except SomtumError as error:
-            return verdict(
-                "chain", f"{wiring.file}: {error}", "", mend=lambda: installations.renew(project)
-            )
-    return Check("chain", True, "the installed hooks captured a test turn and recalled it")
+            return failed(f"{installation.file}: {error}", repair=lambda: installs.repair(project))
+    return passed("the installed hooks captured a test turn and recalled it")

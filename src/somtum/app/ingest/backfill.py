@@ -1,20 +1,29 @@
-"""Capturing a project's past conversations."""
+"""Capturing conversations that no hook reported: one file, or a project's whole past."""
 
 import os
-from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from somtum.agents import transcripts
+from somtum.agents import registry
+from somtum.agents.protocol import Transcript
 from somtum.app.ingest import parallel_reader, pipeline
-from somtum.capture.turn_context import Setting
+from somtum.app.ingest.pipeline import Pipeline
 from somtum.capture.writer import Captured
 from somtum.core import pauses
-from somtum.core.errors import NotATranscriptError, SomtumError
-from somtum.store.workspace import Workspace
+from somtum.core.errors import InputError, SettingsError
+from somtum.core.progress import Advance, no_progress
+from somtum.store.workspace import ProjectView, Workspace
 
-_BYTES_FOR_TWO = 20_000_000
+_BYTES_FOR_TWO_READERS = 20_000_000
+
+
+@dataclass
+class Unread:
+    """The transcripts that have unread parts, oldest first, each with the size of that part."""
+
+    sizes: dict[Transcript, int] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -23,44 +32,59 @@ class Backfilled:
     failures: list[str] = field(default_factory=list)
 
 
-def ensure_capturing(workspace: Workspace) -> None:
-    if pauses.is_paused(workspace.project):
-        raise SomtumError("Somtum is paused here. First: somtum resume")
-    if not workspace.settings["capture.enabled"]:
-        raise SomtumError("Capture is off here. First: somtum config set capture.enabled true")
+def is_capturing(view: ProjectView) -> bool:
+    return view.settings.capture_enabled and not pauses.is_paused(view.project)
+
+
+def _require_capturing(view: ProjectView) -> None:
+    if pauses.is_paused(view.project):
+        raise SettingsError("Somtum is paused here. First: somtum resume")
+    if not view.settings.capture_enabled:
+        raise SettingsError("Capture is off here. First: somtum config set capture.enabled true")
 
 
 def one_file(workspace: Workspace, path: Path) -> Captured:
-    ensure_capturing(workspace)
+    _require_capturing(workspace)
     if not path.is_file():
-        raise SomtumError(f"{path} is not a file. Give a transcript, which ends in .jsonl.")
-    return pipeline.capture_file(Setting(workspace), str(path))
+        raise InputError(f"{path} is not a file. Give a transcript, which ends in .jsonl.")
+    if not path.stat().st_size:
+        return Captured()
+    return Pipeline(workspace).capture(registry.open_transcript(str(path)))
 
 
-def unread(workspace: Workspace, agent: str = "all", limit: int | None = None) -> dict[Path, int]:
-    """The newest transcripts that have unread bytes, with how many; oldest first."""
-    sizes = (
-        (path, pipeline.unread_bytes(workspace, str(path)))
-        for path in transcripts.past(workspace.project, agent)
+def find_unread(workspace: Workspace, agent_name: str = "all", limit: int | None = None) -> Unread:
+    """With `limit`, only the newest so many."""
+    found, problems = [], []
+    for agent in registry.select(agent_name):
+        for location in agent.transcripts.of_project(workspace.project):
+            if transcript := agent.transcripts.open(location):
+                found.append(transcript)
+            elif os.path.getsize(location):
+                problems.append(
+                    f"{location} is not a transcript of {agent.label}; its format may be new."
+                )
+    found.sort(key=lambda transcript: transcript.modified_at())
+    sizes = [(each, size) for each in found if (size := pipeline.unread(workspace.store, each))]
+    return Unread(dict(sizes[-limit:] if limit else sizes), problems)
+
+
+def run(workspace: Workspace, unread: Unread, advance: Advance = no_progress) -> Backfilled:
+    _require_capturing(workspace)
+    result, reading, sizes = (
+        Backfilled(failures=list(unread.problems)),
+        Pipeline(workspace),
+        unread.sizes,
     )
-    return dict([(path, size) for path, size in sizes if size][-(limit or 0) :])
-
-
-def run(
-    workspace: Workspace, sizes: dict[Path, int], advance: Callable[[int], object] = bool
-) -> Backfilled:
-    ensure_capturing(workspace)
-    result, setting = Backfilled(), Setting(workspace)
-    is_large = len(sizes) > 3 and sum(sizes.values()) > _BYTES_FOR_TWO and (os.cpu_count() or 1) > 1
+    is_large = len(sizes) > 3 and sum(sizes.values()) > _BYTES_FOR_TWO_READERS
     with (
-        parallel_reader.alongside(workspace.project, sizes, result.captured)
-        if is_large
+        parallel_reader.running(workspace.project, sizes, result.captured)
+        if is_large and (os.cpu_count() or 1) > 1
         else nullcontext()
     ):
-        for path, size in sizes.items():
+        for transcript, size in sizes.items():
             try:
-                result.captured.include(pipeline.capture_file(setting, str(path)))
-            except (OSError, NotATranscriptError) as error:
+                result.captured.include(reading.capture(transcript))
+            except OSError as error:
                 result.failures.append(str(error))
             advance(size)
     return result

@@ -1,6 +1,6 @@
 """A second process for a large backfill, which reads from the far end of the list.
 
-The two need no talk: each finds a file that the other has read to be done. If this one fails,
+The two need no messages: each finds a file that the other has read to be done. If this one fails,
 the first reads the rest; if the first dies, this one's next line of output ends it.
 """
 
@@ -10,18 +10,19 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple
-from pathlib import Path
 from threading import Thread
 
+from somtum.agents import registry
+from somtum.agents.protocol import Transcript
 from somtum.app.ingest import pipeline
-from somtum.capture.turn_context import Setting
+from somtum.app.ingest.pipeline import Pipeline
 from somtum.capture.writer import Captured
 from somtum.core.project import Project
 from somtum.store.workspace import Workspace
 
 
 @contextmanager
-def alongside(project: Project, paths: Iterable[Path], tally: Captured) -> Iterator[None]:
+def running(project: Project, transcripts: Iterable[Transcript], total: Captured) -> Iterator[None]:
     lines: list[bytes] = []
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
@@ -34,7 +35,9 @@ def alongside(project: Project, paths: Iterable[Path], tally: Captured) -> Itera
         listener.start()
         try:
             with process.stdin:
-                process.stdin.write(json.dumps([project.fields(), list(map(str, paths))]).encode())
+                process.stdin.write(
+                    json.dumps([project.fields(), [each.location for each in transcripts]]).encode()
+                )
             yield
         except BaseException:
             process.kill()
@@ -42,17 +45,17 @@ def alongside(project: Project, paths: Iterable[Path], tally: Captured) -> Itera
         finally:
             listener.join()
     for line in lines:
-        tally.include(Captured(*json.loads(line)))
+        total.include(Captured(*json.loads(line)))
 
 
 def _read() -> None:
-    project, paths = json.load(sys.stdin)
+    project, locations = json.load(sys.stdin)
     with closing(Workspace(Project(**project))) as workspace:
-        setting = Setting(workspace)
-        for path in reversed(paths):
-            if not pipeline.unread_bytes(workspace, path):
+        reading = Pipeline(workspace)
+        for transcript in map(registry.open_transcript, reversed(locations)):
+            if not pipeline.unread(workspace.store, transcript):
                 return
-            print(json.dumps(astuple(pipeline.capture_file(setting, path))), flush=True)
+            print(json.dumps(astuple(reading.capture(transcript))), flush=True)
 
 
 if __name__ == "__main__":

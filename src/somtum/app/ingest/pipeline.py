@@ -1,136 +1,130 @@
-"""Capturing one transcript, reading on from where the last capture stopped."""
+"""Reading a transcript on from its cursor, and handing each redacted turn to every consumer."""
 
-import os
-import zlib
-from collections.abc import Iterator
-from typing import BinaryIO
+from dataclasses import replace
+from typing import Protocol
 
-from somtum.agents.transcripts import Transcript
-from somtum.app.ingest import consumers
-from somtum.capture import extractor, turn_groups
-from somtum.capture.turn_context import Setting
-from somtum.capture.writer import Captured, as_memory, keep
-from somtum.core import home, notices
-from somtum.core.errors import NotATranscriptError
-from somtum.core.memory import Memory
-from somtum.core.text import strings
-from somtum.core.turn import Turn
+from somtum.agents.protocol import Transcript
+from somtum.capture.distill.queue_writer import QueueWriter
+from somtum.capture.provenance import Provenance
+from somtum.capture.turn_reader import TurnReader
+from somtum.capture.turn_redactor import TurnRedactor
+from somtum.capture.writer import Captured, MemoryWriter
+from somtum.core import notices
+from somtum.core.redacted_turn import TurnGroup
+from somtum.core.transcript_cursor import Cursor
+from somtum.recall.cache.writer import CacheWriter, TurnEnd
+from somtum.recall.file_summaries.outlines import OutlineWriter
 from somtum.store import transcript_cursors
-from somtum.store.transcript_cursors import Cursor
+from somtum.store.database import Store
 from somtum.store.workspace import Workspace
 
-Batch = list[tuple[Turn, list[Memory]]]
-
-_BATCH = 200
+UNREADABLE = "unreadable"
+_GROUPS_IN_A_TRANSACTION = 200
+# A transcript this long holds more than the client's bookkeeping.
 _SURELY_A_CONVERSATION = 100_000
-# A finished turn longer than this is not read again for the sake of a later "yes, do it".
-_REREAD_BYTES = 8 * 2**20
 
 
-def _mark(stream: BinaryIO, end: int) -> str:
-    stream.seek(max(end - 1024, 0))
-    return str(zlib.crc32(stream.read(min(end, 1024))))
+class Consumer(Protocol):
+    def add(self, group: TurnGroup) -> None:
+        """Prepare what the group gives. No lock is held."""
+
+    def flush(self) -> None:
+        """Store what was prepared. All consumers flush in one transaction, in order."""
 
 
-def _with_last_answer(transcript: Transcript, last_answer: str) -> Iterator[Turn]:
-    """The client may report a turn's answer before it has written it down."""
-    previous = None
-    for turn in transcript:
-        if previous:
-            yield previous
-        previous = turn
-    if previous:
-        if not previous.answer:
-            previous.say(last_answer)
-        yield previous
+def cursor_of(store: Store, transcript: Transcript) -> Cursor:
+    """A transcript that was rewritten is read again from its start."""
+    cursor = transcript_cursors.get(store, transcript.location)
+    return cursor if cursor.mark == transcript.checksum(cursor.read_to) else Cursor()
 
 
-def unread_bytes(workspace: Workspace, path: str) -> int:
-    return max(
-        os.path.getsize(path)
-        - transcript_cursors.get(workspace.store, os.path.realpath(path)).read_to,
-        0,
-    )
+def unread(store: Store, transcript: Transcript) -> int:
+    return max(transcript.size() - transcript_cursors.get(store, transcript.location).read_to, 0)
 
 
-def _save(setting: Setting, batch: Batch, tally: Captured) -> None:
-    store = setting.workspace.store
-    with store.writing():
-        for turn, captured in batch:
-            for memory in captured:
-                keep(store, memory, setting.default_branch, tally)
-            consumers.follow(setting.workspace, turn, captured)
-    batch.clear()
+class Pipeline:
+    """`live` says that a hook reported these turns as they happened."""
 
+    def __init__(self, workspace: Workspace, live: bool = False) -> None:
+        self._workspace = workspace
+        self._redactor = TurnRedactor(workspace)
+        self._provenance = Provenance(workspace.project, live)
 
-def _is_understood(setting: Setting, transcript: Transcript, has_turns: bool) -> bool:
-    """For a file that was read from its start."""
-    if not transcript.records.parsed and transcript.records.end > 2:
-        raise NotATranscriptError(transcript.path)
-    if has_turns:
-        notices.withdraw(setting.project, "unreadable")
-    elif transcript.records.end > _SURELY_A_CONVERSATION:
-        notices.post(
-            setting.project,
-            "unreadable",
-            f"No turn could be read in {transcript.path}; its format may be new.",
+    def capture(
+        self,
+        transcript: Transcript,
+        *,
+        turn_end: TurnEnd | None = None,
+        last_answer: str = "",
+        session_id: str = "",
+    ) -> Captured:
+        """The cursor is saved with the last turns, so a crash loses nothing."""
+        workspace, store, settings = (
+            self._workspace,
+            self._workspace.store,
+            self._workspace.settings,
         )
-        return False
-    return True
+        start = cursor_of(store, transcript)
+        if start.read_to == transcript.size() and not turn_end:
+            return Captured()
+        reader = TurnReader(transcript, self._redactor, start, last_answer)
+        memories = MemoryWriter(
+            workspace, self._provenance, reader.context, transcript.modified_at()
+        )
+        cache = CacheWriter(workspace, reader.context, not start.resume_at, turn_end)
+        consumers: list[Consumer] = [memories, cache]
+        if settings.extraction_backend != "none":
+            consumers.append(QueueWriter(store))
+        if settings.file_gating_enabled:
+            consumers.append(OutlineWriter(workspace))
 
-
-def capture_file(
-    setting: Setting, path: str, *, last_answer: str = "", session_id: str = ""
-) -> Captured:
-    """The place in the file is saved after the memories, so a crash loses nothing."""
-    store, tally, path = setting.workspace.store, Captured(), os.path.realpath(path)
-    with open(path, "rb", buffering=2**20) as stream:
-        status = os.fstat(stream.fileno())
-        cursor = transcript_cursors.get(store, path)
-        if cursor.mark != _mark(stream, cursor.read_to):
-            cursor = Cursor()
-        if cursor.read_to == status.st_size and not last_answer:
-            return tally
-        transcript = Transcript(stream, cursor.resume_at, cursor.context)
-        batch: Batch = []
-        turn, in_focus = None, transcript.context.setdefault("in_focus", [])
-        undated = int(status.st_mtime * 1000)
-        for turn in turn_groups.joined(_with_last_answer(transcript, last_answer)):
-            if not setting.is_off_the_record(turn):
-                setting.localise(turn)
-                turn.session_id = session_id or turn.session_id
-                found = extractor.of(turn, in_focus)
-                batch.append((turn, [as_memory(note, turn, setting, undated) for note in found]))
-            if len(batch) >= _BATCH:
-                _save(setting, batch, tally)
-        if broken := transcript.records.broken:
-            home.log(
-                "capture", f"WARN: passed over {strings.count(broken, 'broken line')} in {path}"
-            )
-        # One that is not understood stays unread, so that a later version can read it.
-        if cursor.read_to or _is_understood(setting, transcript, turn is not None):
-            end = transcript.records.end
-            may_grow = turn and (not turn.answer or end - turn.offset < _REREAD_BYTES)
-            resume_at = turn.offset if turn and may_grow else end
-            with store.writing():
-                _save(setting, batch, tally)
-                transcript_cursors.save(
-                    store, path, Cursor(resume_at, end, _mark(stream, end), transcript.context)
+        for number, group in enumerate(reader, 1):
+            if session_id:
+                group = replace(
+                    group, turns=tuple(replace(turn, session_id=session_id) for turn in group.turns)
                 )
-    return tally
+            for consumer in consumers:
+                consumer.add(group)
+            if number % _GROUPS_IN_A_TRANSACTION == 0:
+                self._flush(consumers)
+        end = reader.cursor()
+        if start.read_to or self._was_understood(transcript, reader, end):
+            with store.writing():
+                self._flush(consumers)
+                transcript_cursors.save(store, transcript.location, end)
+        if reader.last_turn and settings.cache_enabled:
+            cache.finish(reader.last_turn.offset)
+        return memories.captured
 
+    def _flush(self, consumers: list[Consumer]) -> None:
+        with self._workspace.store.writing():
+            for consumer in consumers:
+                consumer.flush()
 
-def pass_over(workspace: Workspace, path: str, end: int) -> None:
-    """Count a transcript as read up to `end`, keeping nothing that was said off the record."""
-    path, setting = os.path.realpath(path), Setting(workspace)
-    cursor = transcript_cursors.get(workspace.store, path)
-    if end <= cursor.read_to:
-        return
-    with open(path, "rb") as stream:
+    def _was_understood(self, transcript: Transcript, reader: TurnReader, end: Cursor) -> bool:
+        """One that was not stays unread, so that a later version can read it."""
+        project = self._workspace.project
+        if reader.last_turn:
+            notices.withdraw(project, UNREADABLE)
+        elif end.read_to > _SURELY_A_CONVERSATION:
+            message = f"No turn could be read in {transcript.location}; its format may be new."
+            notices.post(project, UNREADABLE, message)
+            return False
+        return True
+
+    def skip(self, transcript: Transcript, end: int) -> None:
+        """Count a transcript as read up to `end`, keeping nothing that was said while capture was off."""
+        store = self._workspace.store
+        cursor = transcript_cursors.get(store, transcript.location)
+        if end <= cursor.read_to:
+            return
+        context = dict(cursor.context)
         # Where its times show which turns were in a pause, the earlier ones need not be lost.
-        if any(map(setting.was_paused, Transcript(stream, cursor.resume_at, cursor.context))):
-            capture_file(setting, path)
+        if any(map(self._redactor.was_paused, transcript.turns(cursor.resume_at, context))):
+            self.capture(transcript)
         else:
-            transcript_cursors.save(
-                workspace.store, path, Cursor(end, end, _mark(stream, end), cursor.context)
+            context.pop("cache", None)
+            skipped = Cursor(
+                resume_at=end, read_to=end, mark=transcript.checksum(end), context=context
             )
+            transcript_cursors.save(store, transcript.location, skipped)

@@ -1,29 +1,24 @@
-"""What the worker can be asked to do. Each task returns a few words for the log, if any."""
+"""What the worker does for each kind of job."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from functools import singledispatch
+from typing import NamedTuple
 
-from somtum.agents import transcripts
+from somtum.agents import registry
+from somtum.agents.protocol import Transcript
+from somtum.app import embeddings
 from somtum.app.ingest import pipeline
-from somtum.capture.turn_context import Setting
-from somtum.core import home, job_queue, notices
-from somtum.core.errors import BusyError, NotATranscriptError, SomtumError
-from somtum.core.project import id_of
+from somtum.app.ingest.pipeline import Pipeline
+from somtum.core import home, job_queue, jobs, notices
+from somtum.core.errors import BusyError, SomtumError, TranscriptError
+from somtum.core.git.history import History
+from somtum.core.project import id_of, is_id
 from somtum.core.text.strings import estimate_tokens
 from somtum.journal import warm_start
-from somtum.recall.cache import writer
-from somtum.recall.embedding import model_files
-from somtum.recall.freshness import Freshness
+from somtum.recall.cache.writer import TurnEnd
 from somtum.store import backups, distill_queue, memory_reader, transcript_cursors
 from somtum.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from somtum.recall.embedding.onnx_model import Model
-
-Job = dict[str, Any]
 
 _EMBEDDED_AT_ONCE = 200
 _DAY = 86_400
@@ -31,71 +26,130 @@ _DAY = 86_400
 _LIFETIMES = {"warmstart": {"": 1_800}, "session": {"win_": 30 * _DAY, "": _DAY}}
 
 
-def _capture_inline(workspace: Workspace, job: Job) -> str:
-    path = workspace.project.path("inline", f"{id_of(job['inline'])}.jsonl")
-    home.write(path, job["inline"])
+class Outcome(NamedTuple):
+    """A few words for the log."""
+
+    message: str
+    level: str = "info"
+
+
+def run(workspace: Workspace, job: jobs.Job) -> Outcome | None:
     try:
-        return str(pipeline.capture_file(Setting(workspace), path, session_id=job["session_id"]))
+        return _run(job, workspace)
+    except TranscriptError as error:
+        # Trying again would not help.
+        notices.post(workspace.project, pipeline.UNREADABLE, str(error))
+        return Outcome(str(error), "warning")
+
+
+def queue_follow_ups(workspace: Workspace, job: jobs.Job) -> None:
+    """Queue what is due when a conversation starts, is compacted or ends."""
+    if not isinstance(job, jobs.StartConversation | jobs.CaptureConversation | jobs.CaptureInline):
+        return
+    project, settings = workspace.project, workspace.settings
+    if settings.extraction_backend == "none":
+        notices.withdraw(project, "distillation")
+    elif job.account == job_queue.account():
+        # A worker that another conversation started must not spend that one's key on this one.
+        job_queue.add(project, jobs.Distill())
+    if settings.sync_enabled and settings.sync_remote:
+        job_queue.add(project, jobs.Sync())
+
+
+def _open(path: str | None) -> Transcript | None:
+    """None if it has gone, or is still empty."""
+    is_there = path and os.path.isfile(path) and os.path.getsize(path)
+    return registry.open_transcript(path) if path and is_there else None
+
+
+_GONE = Outcome("the transcript is gone or empty", "warning")
+
+
+@singledispatch
+def _run(_job: jobs.Job, _workspace: Workspace) -> Outcome | None:
+    """`Maintain` needs nothing more: maintenance runs before every job."""
+    return None
+
+
+@_run.register
+def _capture_turn(job: jobs.CaptureTurn, workspace: Workspace) -> Outcome:
+    if not (transcript := _open(job.path)):
+        return _GONE
+    reading, end = Pipeline(workspace, live=True), TurnEnd(job.turn_end, job.at)
+    return Outcome(str(reading.capture(transcript, turn_end=end, last_answer=job.answer)))
+
+
+@_run.register
+def _capture_conversation(job: jobs.CaptureConversation, workspace: Workspace) -> Outcome:
+    agents = registry.AGENTS if is_id(job.session_id) else ()
+    found = (agent.transcripts.of_conversation(job.session_id) for agent in agents)
+    if not (transcript := _open(job.path or next(filter(None, found), None))):
+        return _GONE
+    return Outcome(str(Pipeline(workspace, live=True).capture(transcript)))
+
+
+@_run.register
+def _capture_inline(job: jobs.CaptureInline, workspace: Workspace) -> Outcome:
+    path = workspace.project.path("inline", f"{id_of(job.inline)}.jsonl")
+    home.write(path, job.inline)
+    try:
+        transcript = registry.open_transcript(path)
+        return Outcome(str(Pipeline(workspace).capture(transcript, session_id=job.session_id)))
     finally:
         home.remove(path)
 
 
-def capture(workspace: Workspace, job: Job) -> str:
-    if "inline" in job:
-        return _capture_inline(workspace, job)
-    path = job.get("path") or transcripts.of_session(job["session_id"])
-    if not path or not os.path.isfile(path):
-        return "WARN: the transcript is gone"
-    setting, answer = Setting(workspace, live=True), job.get("answer", "")
-    try:
-        captured = pipeline.capture_file(setting, path, last_answer=answer)
-    except NotATranscriptError as error:
-        return f"WARN: {error}"  # Trying again would not help.
-    cached = "turn_end" in job and writer.fill(setting, path, job["turn_end"], answer, job["at"])
-    return f"{captured} cached={cached:d}"
+@_run.register
+def _skip(job: jobs.SkipTranscript, workspace: Workspace) -> None:
+    if transcript := _open(job.path):
+        Pipeline(workspace).skip(transcript, job.end)
 
 
-def save_warm_start(workspace: Workspace, job: Job) -> str:
-    return f"saved={os.path.isfile(job['path']) and warm_start.save(workspace, job['path'], job['window']):d}"
+@_run.register
+def _save_warm_start(job: jobs.SaveWarmStart, workspace: Workspace) -> Outcome:
+    if not (transcript := _open(job.path)):
+        return _GONE
+    warm_start.save(workspace, transcript, job.window)
+    return Outcome("saved")
 
 
-def distill(workspace: Workspace, job: Job) -> str:
+@_run.register
+def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
+    """A batch at a time, so that a capture never waits long behind it."""
+    if not (model := embeddings.installed_model(workspace)):
+        return None
+    return Outcome(f"embedded={embeddings.embed_missing(workspace, model, _EMBEDDED_AT_ONCE)}")
+
+
+@_run.register
+def _distill(job: jobs.Distill, workspace: Workspace) -> Outcome | None:
     """One call at a time, so that a capture never waits long behind it."""
     from somtum.capture.distill import runner
 
-    if job.get("account") != job_queue.account() or workspace.settings.unread_privacy:
-        return ""
-    queued = distill_queue.waiting(workspace.store, runner.UNATTENDED_ATTEMPTS, 100)
-    enough = workspace.settings["extraction.min_new_tokens"] * ("under_way" not in job)
+    settings = workspace.settings
     if (
-        workspace.settings["extraction.backend"] == "none"
-        or sum(estimate_tokens(turn.text) for turn in queued) < enough
+        job.account != job_queue.account()
+        or settings.privacy_problem
+        or settings.extraction_backend == "none"
     ):
-        return ""
+        return None
+    queued = distill_queue.waiting(workspace.store, runner.UNATTENDED_ATTEMPTS, 100)
+    tokens = sum(estimate_tokens(turn.text) for turn in queued)
+    if not job.under_way and tokens < settings.extraction_min_new_tokens:
+        return None
     progress = runner.Progress()
-    with suppress(BusyError):  # `somtum distill` is at it.
-        if runner.one_batch(workspace, progress, runner.UNATTENDED_ATTEMPTS, patience=0):
-            job_queue.add(workspace.project, "distill", under_way=True)
+    with suppress(BusyError):  # `somtum distill` is running.
+        if runner.one_batch(workspace, progress, runner.UNATTENDED_ATTEMPTS, timeout=0):
+            job_queue.add(workspace.project, jobs.Distill(under_way=True))
     if progress.stopped:
-        return f"WARN: {progress.stopped}"
-    return f"turns={progress.turns} notes={progress.notes} tokens={progress.tokens}" * bool(
-        progress.tokens
-    )
+        return Outcome(progress.stopped, "warning")
+    if not progress.tokens:
+        return None
+    return Outcome(f"turns={progress.turns} notes={progress.notes} tokens={progress.tokens}")
 
 
-def follow_ups(workspace: Workspace, job: Job) -> None:
-    """Queue what is due when a conversation starts, is compacted or ends."""
-    if job["task"] == "start" or (job["task"] == "capture" and "turn_end" not in job):
-        if workspace.settings["extraction.backend"] == "none":
-            notices.withdraw(workspace.project, "distillation")
-        elif job.get("account") == job_queue.account():
-            # A worker that another window started must not spend that window's key on this one.
-            job_queue.add(workspace.project, "distill")
-        if workspace.settings["sync.enabled"] and workspace.settings["sync.remote"]:
-            job_queue.add(workspace.project, "sync")
-
-
-def sync(workspace: Workspace, _job: Job) -> str:
+@_run.register
+def _sync(_job: jobs.Sync, workspace: Workspace) -> Outcome:
     """A failure is tried again at the next start or exit, not after every turn."""
     from somtum.transfer.sync import runner
 
@@ -105,21 +159,10 @@ def sync(workspace: Workspace, _job: Job) -> str:
         problem = str(error)
     else:
         if not done.problems:
-            return f"sent={done.sent} received={done.received}"
+            return Outcome(f"sent={done.sent} received={done.received}")
         problem = done.problems[0]
     notices.post(workspace.project, "remote-sync", problem)
-    return f"WARN: {problem}"
-
-
-def pass_over(workspace: Workspace, job: Job) -> str:
-    if os.path.isfile(job["path"]):
-        pipeline.pass_over(workspace, job["path"], job["end"])
-    return ""
-
-
-def prepare(_workspace: Workspace, _job: Job) -> str:
-    """Opening the project has already migrated and merged its stores."""
-    return ""
+    return Outcome(problem, "warning")
 
 
 def _remove_expired() -> None:
@@ -132,53 +175,22 @@ def _remove_expired() -> None:
                 home.remove(home.path(folder, name))
 
 
-def start(workspace: Workspace, job: Job) -> str:
-    """At a conversation's start: tidy, finish what a killed client left, and ask git ahead."""
+@_run.register
+def _start_conversation(job: jobs.StartConversation, workspace: Workspace) -> None:
+    """Tidy up, finish what a killed client left, and ask git ahead of the first prompt."""
     _remove_expired()
-    setting = Setting(workspace)
-    for path in filter(os.path.isfile, job.get("missed", ())):
-        pipeline.capture_file(setting, path)
-    for path in transcript_cursors.lately_read(workspace.store, home.now() - 7 * _DAY * 1000):
-        if os.path.isfile(path) and home.age(path) > 600 and pipeline.unread_bytes(workspace, path):
-            pipeline.capture_file(setting, path)
-    for store in (workspace.store, workspace.global_store):
-        if memory_reader.count(store):
-            backups.take_weekly(store)
+    store, reading = workspace.store, Pipeline(workspace)
+    recent = transcript_cursors.read_since(store, home.now() - 7 * _DAY * 1000)
+    for path in [*job.missed, *(path for path in recent if home.age(path) > 600)]:
+        with suppress(TranscriptError):
+            if (transcript := _open(path)) and pipeline.unread(store, transcript):
+                reading.capture(transcript)
+    for each in workspace.stores:
+        if memory_reader.count(each):
+            backups.take_weekly(each)
     if workspace.project.git_dir:
-        history = Freshness(workspace.project, patience=20).history
+        history = History(workspace.project, timeout=20)
         history.moves  # noqa: B018
-        for memory in memory_reader.one_for_each_branch(workspace.store):
+        for memory in memory_reader.one_for_each_branch(store):
             if not history.is_own(memory.git_branch):
                 history.is_unmerged(memory)
-    return ""
-
-
-def embed(workspace: Workspace, _job: Job) -> str:
-    """A batch at a time, so that a capture never waits long behind it."""
-    if not (files := model_files.at_hand(workspace.settings)):
-        return ""
-    from somtum.recall.embedding.vector_index import embed_lacking
-
-    stores = workspace.store, workspace.global_store
-    done = sum(embed_lacking(store, _model(files), _EMBEDDED_AT_ONCE) for store in stores)
-    return f"embedded={done}"
-
-
-@cache
-def _model(files: model_files.ModelFiles) -> "Model":
-    from somtum.recall.embedding.onnx_model import Model
-
-    return Model(files)
-
-
-# In order of urgency.
-TASKS: dict[str, Callable[[Workspace, Job], str]] = {
-    "warm_start": save_warm_start,
-    "pass_over": pass_over,
-    "capture": capture,
-    "prepare": prepare,
-    "start": start,
-    "embed": embed,
-    "sync": sync,
-    "distill": distill,
-}

@@ -56,7 +56,7 @@ def _anthropic(text: str, settings: Settings) -> tuple[str, int]:
         with (
             anthropic.Anthropic(max_retries=0, timeout=_SECONDS) as client,
             client.messages.stream(
-                model=settings["extraction.model"],
+                model=settings.extraction_model,
                 max_tokens=prompt.OUTPUT_TOKENS,
                 system=prompt.SYSTEM,
                 messages=[{"role": "user", "content": text}],
@@ -111,7 +111,7 @@ def _run(
 def _claude_cli(text: str, settings: Settings) -> tuple[str, int]:
     arguments = [
         *("-p", "--safe-mode", "--no-session-persistence", "--tools", "", "--max-turns", "2"),
-        *("--system-prompt", prompt.SYSTEM, "--model", settings["extraction.model"]),
+        *("--system-prompt", prompt.SYSTEM, "--model", settings.extraction_model),
         *("--output-format", "json", "--json-schema", json.dumps(prompt.schema(strict=False))),
     ]
     limits = {
@@ -139,7 +139,7 @@ def _codex_cli(text: str, settings: Settings) -> tuple[str, int]:
         arguments = [
             *("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json"),
             *("--disable", "shell_tool", "--output-schema", "schema.json"),
-            *(("--model", model) if (model := settings["extraction.codex_model"]) else ()),
+            *(("--model", model) if (model := settings.extraction_codex_model) else ()),
             "-",
         ]
         events, said = _run("codex", arguments, f"{prompt.SYSTEM}\n\n{text}", folder)
@@ -159,11 +159,11 @@ _BACKENDS = [
 
 
 def chosen(settings: Settings) -> Backend:
-    name = settings["extraction.backend"]
+    name = settings.extraction_backend
     if name == "auto":
-        at_hand = (_has_key(), shutil.which("claude"), shutil.which("codex"))
+        available = (_has_key(), shutil.which("claude"), shutil.which("codex"))
         name = next(
-            (backend.name for backend, found in zip(_BACKENDS, at_hand, strict=True) if found), ""
+            (backend.name for backend, found in zip(_BACKENDS, available, strict=True) if found), ""
         )
     for backend in _BACKENDS:
         if backend.name == name:

@@ -1,18 +1,23 @@
 """The day's tokens, over all projects. Callers hold the one distillation lock."""
 
-from somtum.core import home
+from somtum.core import home, state_files
+from somtum.core.light_dataclass import Record
 
 
-def _today() -> str:
+class _Spending(Record):
+    day: str = ""
+    tokens: int = 0
+
+
+def _day() -> str:
     return home.iso(home.now())[:10]
 
 
 def today() -> int:
-    state = home.read_state(home.path("spending.json"))
-    return int(state["tokens"]) if state.get("day") == _today() else 0
+    spending = state_files.read(home.path("spending.json"), _Spending)
+    return spending.tokens if spending.day == _day() else 0
 
 
 def add(tokens: int) -> None:
-    home.write_state(
-        home.path("spending.json"), {"day": _today(), "tokens": max(today() + tokens, 0)}
-    )
+    spending = _Spending(day=_day(), tokens=max(today() + tokens, 0))
+    state_files.write(home.path("spending.json"), spending)

@@ -7,9 +7,10 @@ from somtum.capture.distill import backends, budget, prompt
 from somtum.capture.distill.backends import Backend, BackendError
 from somtum.capture.distill.prompt import Note
 from somtum.core import home, notices
+from somtum.core.config.loader import Settings
 from somtum.core.ids import derived_id
 from somtum.core.locks import locked
-from somtum.core.memory import Memory, admitted
+from somtum.core.memory import Memory, sanitized
 from somtum.core.text import strings
 from somtum.store import activity_log, distill_queue, memory_reader, memory_writer
 from somtum.store.distill_queue import Queued
@@ -42,17 +43,15 @@ def most_cost(backend: Backend, turns: Sequence[Queued]) -> int:
     return backend.requests * one_request
 
 
-def next_batch(workspace: Workspace, queued: Sequence[Queued]) -> list[Queued]:
-    batch = list(
-        queued[: min(workspace.settings["extraction.max_observations_per_session"], _BATCH_TURNS)]
-    )
+def next_batch(settings: Settings, queued: Sequence[Queued]) -> list[Queued]:
+    batch = list(queued[: min(settings.extraction_max_observations_per_session, _BATCH_TURNS)])
     while len(batch) > 1 and strings.estimate_tokens(prompt.prompt(batch)) > _BATCH_TOKENS:
         batch.pop()
     return batch
 
 
 def _room(workspace: Workspace) -> int:
-    return int(workspace.settings["extraction.daily_token_cap"]) - budget.today()
+    return workspace.settings.extraction_daily_token_cap - budget.today()
 
 
 def _call(
@@ -98,7 +97,7 @@ def _as_memory(note: Note, plain: Memory, number: int, workspace: Workspace) -> 
         **dict.fromkeys(("superseded_by", "revisions", "last_confirmed_at")),
         extent=0,
     )
-    return admitted(memory, workspace.redact)
+    return sanitized(memory, workspace.redact)
 
 
 def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress: Progress) -> None:
@@ -116,8 +115,10 @@ def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress
             progress.turns += 1
             # A note that names no turn is kept with the first, and replaces it only if it is alone.
             own = [note for note in notes if note.turn == number]
-            strays = [note for note in notes if number == 1 and not 0 < note.turn <= len(batch)]
-            made = [_as_memory(note, plain, at, workspace) for at, note in enumerate(own + strays)]
+            unplaced = [note for note in notes if number == 1 and not 0 < note.turn <= len(batch)]
+            made = [
+                _as_memory(note, plain, at, workspace) for at, note in enumerate(own + unplaced)
+            ]
             progress.notes += sum(memory_writer.insert(store, memory) for memory in made)
             if made and (own or len(batch) == 1) and not plain.pinned:
                 thinner = memory_reader.get(store, plain.superseded_by or "")
@@ -134,7 +135,7 @@ def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress
 
 def _distil(workspace: Workspace, batch: list[Queued], progress: Progress) -> None:
     backend, settings = backends.chosen(workspace.settings), workspace.settings
-    for _ in range(1 + min(settings["extraction.max_retries"], 5)):
+    for _ in range(1 + min(settings.extraction_max_retries, 5)):
         while batch and most_cost(backend, batch) > _room(workspace):
             batch.pop()
         if not batch:
@@ -150,23 +151,21 @@ def _distil(workspace: Workspace, batch: list[Queued], progress: Progress) -> No
             _keep(
                 workspace,
                 batch,
-                usable[: settings["extraction.max_observations_per_session"]],
+                usable[: settings.extraction_max_observations_per_session],
                 progress,
             )
             return
 
 
-def one_batch(
-    workspace: Workspace, progress: Progress, most_attempts: int, patience: float
-) -> bool:
+def one_batch(workspace: Workspace, progress: Progress, most_attempts: int, timeout: float) -> bool:
     """Whether there may be more to do."""
-    with locked(home.path("queue", ".distill.lock"), patience):
+    with locked(home.path("queue", ".distill.lock"), timeout):
         if not (queued := distill_queue.waiting(workspace.store, most_attempts, _BATCH_TURNS)):
             if not distill_queue.count_waiting(workspace.store):
                 notices.withdraw(workspace.project, _TOPIC)
             return False
         try:
-            _distil(workspace, next_batch(workspace, queued), progress)
+            _distil(workspace, next_batch(workspace.settings, queued), progress)
         except BackendError as error:
             progress.stopped, progress.failed = workspace.redact(str(error)), True
     if progress.stopped:

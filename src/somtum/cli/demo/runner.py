@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from importlib import resources
 from pathlib import Path
 
+from somtum.app import search
 from somtum.app.ingest import backfill
-from somtum.app.lifecycle import opened, project_at
+from somtum.app.lifecycle import open_for_writing, project_at
 from somtum.core.memory import Memory
 from somtum.hooks.dispatcher import handle
-from somtum.store import memory_reader
 
 _PROMPTS = (
     "The invoice PDF shows a VAT total that is one satang off. Is rounding to blame?",
@@ -37,17 +37,17 @@ def transcript() -> Path:
     return Path(str(resources.files("somtum.cli.demo") / "conversation.jsonl"))
 
 
-def _told(prompt: str, project: Path) -> str:
+def _injected(prompt: str, project: Path) -> str:
     output = handle("pre_prompt", lambda: {"prompt": prompt, "cwd": str(project)})
     return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
 
 
 def run() -> tuple[list[Memory], list[tuple[str, str]]]:
-    """What was remembered, and what each of two later prompts is told."""
+    """What was remembered, and what each of two later prompts is given."""
     with tempfile.TemporaryDirectory() as folder, _in_home(Path(folder, "home")):
         project = Path(folder, "shop")
         (project / ".git").mkdir(parents=True)
-        with opened(project_at(project)) as workspace:
+        with open_for_writing(project_at(project)) as workspace:
             backfill.one_file(workspace, transcript())
-            remembered = list(memory_reader.newest(workspace.store, memory_reader.Filter()))[::-1]
-        return remembered, [(prompt, _told(prompt, project)) for prompt in _PROMPTS]
+            remembered = search.newest(workspace, search.Criteria("live"))[::-1]
+        return remembered, [(prompt, _injected(prompt, project)) for prompt in _PROMPTS]

@@ -44,75 +44,195 @@ class Key:
         return None if fits else expected
 
 
-KEYS = {
-    "capture.enabled": Key(True, "flag", "Capture conversations in this project.", True),
-    "capture.exclude": Key(
-        [], "texts", "Globs of projects, folders or files whose turns are never captured.", True
-    ),
-    "injection.enabled": Key(True, "flag", "Tell the agent relevant memories unasked."),
-    "injection.k": Key(3, "positive", "Most memories told with one prompt."),
-    "injection.max_chars": Key(1500, "positive", "Most characters told with one prompt."),
-    "injection.min_relevance_score": Key(
-        0, "number", "A further floor on the confidence that `somtum why` shows, from 0 to 1."
-    ),
-    "injection.min_matched_terms": Key(2, "positive", NO_EFFECT),
-    "injection.show_budget": Key(True, "flag", "Show one line that names what was recalled."),
-    "retrieval.strategy": Key("hybrid", STRATEGIES, "How to rank. `index` is served by hybrid."),
-    "retrieval.k": Key(8, "positive", "Results of a search."),
-    "retrieval.rerank_model": Key(HAIKU, "text", NO_EFFECT),
-    "retrieval.bm25.enabled": Key(True, "flag", NO_EFFECT),
-    "retrieval.embeddings.enabled": Key(True, "flag", "Rank by meaning as well as words.", True),
-    "retrieval.embeddings.model": Key(
-        "Xenova/all-MiniLM-L6-v2", "text", "An ONNX model on the hub, or a local folder.", True
-    ),
-    "retrieval.index.enabled": Key(False, "flag", NO_EFFECT),
-    "retrieval.index.model": Key(HAIKU, "text", NO_EFFECT),
-    "cache.enabled": Key(True, "flag", "Keep answers to self-contained questions."),
-    "cache.mode": Key(
-        "hint", ("hint", "answer"), "Give a hit to the model, or show it with no model call.", True
-    ),
-    "cache.fuzzy_match": Key(True, "flag", "Match close rewordings where the model is resident."),
-    "cache.fuzzy_threshold": Key(0.92, "share", "Least similarity of a rewording."),
-    "cache.max_entries": Key(10_000, "positive", "Most cached answers."),
-    "cache.ttl_days": Key(90, "positive", "Days that a cached answer lives."),
-    "extraction.backend": Key(
+KEYS: dict[str, Key] = {}
+
+
+def _key(
+    name: str, default: Any, accepts: str | tuple[str, ...], about: str, **options: bool
+) -> Any:
+    KEYS[name] = Key(default, accepts, about, **options)
+    return default
+
+
+def attribute_of(name: str) -> str:
+    return name.replace(".", "_")
+
+
+class Values:
+    """Every setting as a typed attribute, named after its dotted key."""
+
+    capture_enabled: bool = _key(
+        "capture.enabled", True, "flag", "Capture conversations in this project.", personal=True
+    )
+    capture_exclude: list[str] = _key(
+        "capture.exclude",
+        [],
+        "texts",
+        "Globs of projects, folders or files whose turns are never captured.",
+        personal=True,
+    )
+    injection_enabled: bool = _key(
+        "injection.enabled", True, "flag", "Inject relevant memories unasked."
+    )
+    injection_k: int = _key("injection.k", 3, "positive", "Most memories injected with one prompt.")
+    injection_max_chars: int = _key(
+        "injection.max_chars", 1500, "positive", "Most characters injected with one prompt."
+    )
+    injection_min_relevance_score: float = _key(
+        "injection.min_relevance_score",
+        0,
+        "number",
+        "A further floor on the confidence that `somtum why` shows, from 0 to 1.",
+    )
+    injection_min_matched_terms: int = _key("injection.min_matched_terms", 2, "positive", NO_EFFECT)
+    injection_show_budget: bool = _key(
+        "injection.show_budget", True, "flag", "Show one line that names what was recalled."
+    )
+    retrieval_strategy: str = _key(
+        "retrieval.strategy", "hybrid", STRATEGIES, "How to rank. `index` is served by hybrid."
+    )
+    retrieval_k: int = _key("retrieval.k", 8, "positive", "Results of a search.")
+    retrieval_rerank_model: str = _key("retrieval.rerank_model", HAIKU, "text", NO_EFFECT)
+    retrieval_bm25_enabled: bool = _key("retrieval.bm25.enabled", True, "flag", NO_EFFECT)
+    retrieval_embeddings_enabled: bool = _key(
+        "retrieval.embeddings.enabled",
+        True,
+        "flag",
+        "Rank by meaning as well as words.",
+        personal=True,
+    )
+    retrieval_embeddings_model: str = _key(
+        "retrieval.embeddings.model",
+        "Xenova/all-MiniLM-L6-v2",
+        "text",
+        "An ONNX model on the hub, or a local folder.",
+        personal=True,
+    )
+    retrieval_index_enabled: bool = _key("retrieval.index.enabled", False, "flag", NO_EFFECT)
+    retrieval_index_model: str = _key("retrieval.index.model", HAIKU, "text", NO_EFFECT)
+    cache_enabled: bool = _key(
+        "cache.enabled", True, "flag", "Keep answers to self-contained questions."
+    )
+    cache_mode: str = _key(
+        "cache.mode",
+        "hint",
+        ("hint", "answer"),
+        "Give a hit to the model, or show it with no model call.",
+        personal=True,
+    )
+    cache_fuzzy_match: bool = _key(
+        "cache.fuzzy_match", True, "flag", "Match close rewordings where the model is resident."
+    )
+    cache_fuzzy_threshold: float = _key(
+        "cache.fuzzy_threshold", 0.92, "share", "Least similarity of a rewording."
+    )
+    cache_max_entries: int = _key("cache.max_entries", 10_000, "positive", "Most cached answers.")
+    cache_ttl_days: int = _key("cache.ttl_days", 90, "positive", "Days that a cached answer lives.")
+    extraction_backend: str = _key(
+        "extraction.backend",
         "none",
         ("none", "auto", "anthropic", "claude-cli", "codex-cli"),
         "The model that distils turns into sharper notes.",
+        personal=True,
+    )
+    extraction_model: str = _key(
+        "extraction.model",
+        HAIKU,
+        "text",
+        "The model for `anthropic` and `claude-cli`.",
+        personal=True,
+    )
+    extraction_codex_model: str | None = _key(
+        "extraction.codex_model", None, "text", "The model for `codex-cli`.", personal=True
+    )
+    extraction_daily_token_cap: int = _key(
+        "extraction.daily_token_cap",
+        200_000,
+        "count",
+        "Most tokens that distillation spends in a day, over all projects.",
+        personal=True,
+    )
+    extraction_max_observations_per_session: int = _key(
+        "extraction.max_observations_per_session",
+        10,
+        "positive",
+        "Most notes taken from one model call.",
+        personal=True,
+    )
+    extraction_max_retries: int = _key(
+        "extraction.max_retries",
+        1,
+        "count",
+        "Further tries after an unusable reply.",
+        personal=True,
+    )
+    extraction_min_new_tokens: int = _key(
+        "extraction.min_new_tokens",
+        500,
+        "count",
+        "Queued text below this waits for more before it is distilled.",
+        personal=True,
+    )
+    extraction_trigger: list[str] = _key(
+        "extraction.trigger", ["SessionEnd", "PreCompact"], "texts", NO_EFFECT
+    )
+    file_gating_enabled: bool = _key(
+        "file_gating.enabled",
+        False,
+        "flag",
+        "Answer the first whole read of a large file with its summary.",
+        personal=True,
+    )
+    file_gating_min_file_size_tokens: int = _key(
+        "file_gating.min_file_size_tokens",
+        300,
+        "positive",
+        "Smaller files are never gated.",
+        personal=True,
+    )
+    file_gating_exclude_globs: list[str] = _key(
+        "file_gating.exclude_globs",
+        ["**/*.env", "**/secrets/**"],
+        "texts",
+        "Files never gated, besides `.env*`.",
+        personal=True,
+    )
+    privacy_redact_patterns: list[str] = _key(
+        "privacy.redact_patterns",
+        [],
+        "texts",
+        "Regular expressions to redact, besides the built-in ones.",
+        personal=True,
+    )
+    privacy_telemetry: bool = _key("privacy.telemetry", False, "flag", NO_EFFECT)
+    sync_remote: str | None = _key(
+        "sync.remote",
+        None,
+        "text",
+        "`[user@]host:path`, a folder, or `postgresql://…`.",
+        personal=True,
+    )
+    sync_enabled: bool = _key(
+        "sync.enabled", False, "flag", "Sync in the background at start and exit.", personal=True
+    )
+    sync_backend: str = _key("sync.backend", "ssh", "text", NO_EFFECT)
+    sync_share_kinds: list[str] = _key(
+        "sync.share_kinds",
+        [],
+        "kinds",
+        "Kinds that go to a team remote without `share`.",
+        personal=True,
+    )
+    sync_author: str | None = _key(
+        "sync.author",
+        None,
+        "text",
+        "Your name on shared memories; git's by default.",
+        personal=True,
+    )
+    diagnostics_first_session_check: bool = _key(
+        "diagnostics.first_session_check",
         True,
-    ),
-    "extraction.model": Key(HAIKU, "text", "The model for `anthropic` and `claude-cli`.", True),
-    "extraction.codex_model": Key(None, "text", "The model for `codex-cli`.", True),
-    "extraction.daily_token_cap": Key(
-        200_000, "count", "Most tokens that distillation spends in a day, over all projects.", True
-    ),
-    "extraction.max_observations_per_session": Key(
-        10, "positive", "Most notes taken from one model call.", True
-    ),
-    "extraction.max_retries": Key(1, "count", "Further tries after an unusable reply.", True),
-    "extraction.min_new_tokens": Key(
-        500, "count", "Queued text below this waits for more before it is distilled.", True
-    ),
-    "extraction.trigger": Key(["SessionEnd", "PreCompact"], "texts", NO_EFFECT),
-    "file_gating.enabled": Key(
-        False, "flag", "Answer the first whole read of a large file with its summary.", True
-    ),
-    "file_gating.min_file_size_tokens": Key(
-        300, "positive", "Smaller files are never gated.", True
-    ),
-    "file_gating.exclude_globs": Key(
-        ["**/*.env", "**/secrets/**"], "texts", "Files never gated, besides `.env*`.", True
-    ),
-    "privacy.redact_patterns": Key(
-        [], "texts", "Regular expressions to redact, besides the built-in ones.", True
-    ),
-    "privacy.telemetry": Key(False, "flag", NO_EFFECT),
-    "sync.remote": Key(None, "text", "`[user@]host:path`, a folder, or `postgresql://…`.", True),
-    "sync.enabled": Key(False, "flag", "Sync in the background at start and exit.", True),
-    "sync.backend": Key("ssh", "text", NO_EFFECT),
-    "sync.share_kinds": Key([], "kinds", "Kinds that go to a team remote without `share`.", True),
-    "sync.author": Key(None, "text", "Your name on shared memories; git's by default.", True),
-    "diagnostics.first_session_check": Key(
-        True, "flag", "Say so at start when transcripts grow and nothing is captured."
-    ),
-}
+        "flag",
+        "Say so at start when transcripts grow and nothing is captured.",
+    )

@@ -6,8 +6,8 @@ import json
 import os
 
 from somtum.core import home
-from somtum.core.config.keys import KEYS
-from somtum.core.errors import SomtumError
+from somtum.core.config.keys import KEYS, Values, attribute_of
+from somtum.core.errors import SettingsError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ def read_object(file: str) -> dict[str, Any]:
             content = stream.read()
         values = json.loads(content) if content.strip() else {}
     except (OSError, ValueError, RecursionError) as error:
-        raise SomtumError(f"{file} is not valid JSON ({error}). Mend it and try again.") from None
+        raise SettingsError(f"{file} is not valid JSON ({error}). Fix it and try again.") from None
     if not isinstance(values, dict):
-        raise SomtumError(f"{file} must hold a JSON object. Mend it and try again.")
+        raise SettingsError(f"{file} must hold a JSON object. Fix it and try again.")
     return values
 
 
@@ -74,15 +74,14 @@ def _mentions_privacy(file: str) -> bool:
     return b"capture" in content or b"redact" in content
 
 
-class Settings:
-    """The merged settings by dotted key. A bad value costs that key alone, and a warning."""
+class Settings(Values):
+    """The merged settings. A bad value costs that key alone, and a warning."""
 
     def __init__(self, project: Project) -> None:
-        self.values = {name: key.default for name, key in KEYS.items()}
         self.origins: dict[str, str] = {}
         self.warnings: list[str] = []
         # Why a file that seems to restrict capture could not be read, if one could not.
-        self.unread_privacy = ""
+        self.privacy_problem = ""
         self._merge(global_file(), trusted=True)
         for folder in dict.fromkeys((project.root, project.folder)):
             file = os.path.join(folder, ".somtum", "config.json")
@@ -90,16 +89,16 @@ class Settings:
                 self._merge(file, trusted=False)
         self._merge(personal_file(project), trusted=True)
 
-    def __getitem__(self, name: str) -> Any:
-        return self.values[name]
+    def by_key(self) -> dict[str, object]:
+        return {name: getattr(self, attribute_of(name)) for name in KEYS}
 
     def _merge(self, file: str, trusted: bool) -> None:
         try:
             given = flattened(read_object(file))
-        except SomtumError as error:
+        except SettingsError as error:
             self.warnings.append(f"{error} Until then it is ignored.")
             if trusted and _mentions_privacy(file):
-                self.unread_privacy = f"{error} Until then, capture waits."
+                self.privacy_problem = f"{error} Until then, capture waits."
             return
         for name, value in given.items():
             key = KEYS.get(name)
@@ -109,8 +108,9 @@ class Settings:
             elif expected := key.problem(value):
                 self.warnings.append(f"{name} in {file} must be {expected}; it is ignored.")
             elif trusted or not key.personal:
-                self.values[name], self.origins[name] = value, file
-            elif value != self.values[name]:
+                setattr(self, attribute_of(name), value)
+                self.origins[name] = file
+            elif value != getattr(self, attribute_of(name)):
                 self.warnings.append(
                     f"{name} in {file} is ignored: a repository may not set it. "
                     f"To set it for yourself: somtum config set {name} VALUE"
@@ -119,7 +119,7 @@ class Settings:
     def redact_patterns(self) -> list[str]:
         """The user's patterns that compile. One that does not costs the others nothing."""
         usable = []
-        for pattern in self["privacy.redact_patterns"]:
+        for pattern in self.privacy_redact_patterns:
             if problem := bad_pattern(pattern):
                 self.warnings.append(f"privacy.redact_patterns: {problem}; it is skipped.")
             else:

@@ -8,14 +8,14 @@ from typing import Any
 from somtum.core import home
 from somtum.core.config import loader
 from somtum.core.config.keys import KEYS, Key
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError
 from somtum.core.project import Project
 
 
-def _unknown(name: str) -> SomtumError:
+def _unknown(name: str) -> InputError:
     close = difflib.get_close_matches(name, KEYS, n=1)
     advice = f"Did you mean {close[0]}?" if close else "`somtum config get` lists them."
-    return SomtumError(f"There is no setting {name!r}. {advice}")
+    return InputError(f"There is no setting {name!r}. {advice}")
 
 
 def _key(name: str) -> Key:
@@ -78,10 +78,10 @@ def set_value(
     if name == "retrieval.embeddings.model" and isinstance(value, str) and os.path.isdir(value):
         value = os.path.abspath(value)
     if value is not None and (expected := key.problem(value)):
-        raise SomtumError(f"{name} must be {expected}, not {value!r}.")
+        raise InputError(f"{name} must be {expected}, not {value!r}.")
     if name == "privacy.redact_patterns":
         for problem in filter(None, map(loader.bad_pattern, value or ())):
-            raise SomtumError(f"{name}: {problem}.")
+            raise InputError(f"{name}: {problem}.")
     if everywhere:
         file = loader.global_file()
     elif personal or key.personal or loader.repository_file(project) == loader.global_file():

@@ -1,22 +1,19 @@
 """What git's history says about memories. Answers are kept for as long as HEAD stays put."""
 
-from __future__ import annotations
-
 import os
 import time
 from functools import cached_property, lru_cache
 
-from somtum.core import home
+from somtum.core import state_files
 from somtum.core.git.repository import GitUnavailableError, Repository, is_commit
-from somtum.core.project import id_of, read_git_file
+from somtum.core.light_dataclass import Record
+from somtum.core.memory import Memory
+from somtum.core.project import Project, id_of, read_git_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
-
-    from somtum.core.memory import Memory
-    from somtum.core.project import Project
 
 _COMMITS_SEARCHED = "-2000"
 _MOST_MOVES = 3_000
@@ -25,9 +22,15 @@ _ARRIVED = 0.8
 _PATCH = ("-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
 
 
+class GitAnswers(Record):
+    # The state of the checkout that the answers hold for.
+    state: str = ""
+    answers: dict[str, list[str] | dict[str, str] | str] = {}
+
+
 @lru_cache(maxsize=8)
-def _read(file: str, _version: tuple[int, int]) -> dict[str, Any]:
-    return home.read_state(file)
+def _read(file: str, _version: tuple[int, int]) -> GitAnswers:
+    return state_files.read(file, GitAnswers)
 
 
 def _changed_lines(patch: str) -> set[str]:
@@ -38,9 +41,9 @@ def _changed_lines(patch: str) -> set[str]:
 
 
 class History:
-    def __init__(self, project: Project, patience: float) -> None:
+    def __init__(self, project: Project, timeout: float) -> None:
         self.project, self.repository = project, Repository(project)
-        self.deadline = time.monotonic() + patience
+        self.deadline = time.monotonic() + timeout
         self.branch, self.head = self.repository.position()
 
     def is_own(self, branch: str | None) -> bool:
@@ -52,23 +55,25 @@ class History:
         return self.repository.default_branch()
 
     def _git(self, *arguments: str) -> str | None:
-        self.repository.patience = self.deadline - time.monotonic()
-        if self.repository.patience <= 0:
+        self.repository.timeout = self.deadline - time.monotonic()
+        if self.repository.timeout <= 0:
             raise GitUnavailableError("out of time")
         return self.repository.run(*arguments)
 
-    def _kept(self, topic: str, state: str, question: str, answer: Callable[[], Any]) -> Any:
-        """Ask git once for each state of the checkout."""
+    def _cached(
+        self, topic: str, state: str, question: str, ask: "Callable[[], Any]", kind: type
+    ) -> "Any":
+        """Ask git once for each state of the checkout. The answer is of the type `kind`."""
         file = self.project.path("git", f"{topic}_{id_of(self.project.root)}.json")
         try:
             status = os.stat(file)
             kept = _read(file, (status.st_mtime_ns, status.st_size))
         except OSError:
-            kept = {}
-        answers = kept["answers"] if kept.get("state") == state else {}
-        if question not in answers:
-            answers = {**answers, question: answer()}
-            home.write_state(file, {"state": state, "answers": answers})
+            kept = GitAnswers()
+        answers = kept.answers if kept.state == state else {}
+        if not isinstance(answers.get(question), kind):
+            answers = {**answers, question: ask()}
+            state_files.write(file, GitAnswers(state=state, answers=answers))
         return answers[question]
 
     def is_unmerged(self, memory: Memory) -> bool:
@@ -81,7 +86,7 @@ class History:
                 return False
             if memory.git_before_first_commit and tip == commit:
                 return bool(standing)  # The branch's work was never committed.
-            waiting = self._kept("merges", self.head, tip, lambda: self._waiting(tip))
+            waiting = self._cached("merges", self.head, tip, lambda: self._waiting(tip), list)
             if (
                 not waiting
                 or not commit
@@ -90,7 +95,9 @@ class History:
             ):
                 return bool(waiting)
             # It may be from an earlier stretch of the branch, which was merged.
-            return bool(self._kept("merges", self.head, commit, lambda: self._waiting(commit)))
+            return bool(
+                self._cached("merges", self.head, commit, lambda: self._waiting(commit), list)
+            )
         except GitUnavailableError:
             return bool(standing)
 
@@ -102,7 +109,9 @@ class History:
             left = (line.partition("\tcheckout: moving from ") for line in lines)
             return {move.split(" ")[0]: entry.split(" ")[0] for entry, _, move in left if move}
 
-        tips: dict[str, str] = self._kept("tips", f"{self.branch} {self.head}", "tips", read)
+        tips: dict[str, str] = self._cached(
+            "tips", f"{self.branch} {self.head}", "tips", read, dict
+        )
         return tips
 
     def _waiting(self, tip: str) -> list[str]:
@@ -130,11 +139,13 @@ class History:
         try:
             index = os.stat(os.path.join(self.repository.git_dir, "index"))
             state = f"{self.head} {index.st_mtime_ns} {index.st_size}"
-            staged = self._kept(
-                "staged", state, "", lambda: self._git("diff", "--cached", *listing)
+            staged = self._cached(
+                "staged", state, "", lambda: self._git("diff", "--cached", *listing) or "", str
             )
             recent = ("log", *listing, "--format=", _COMMITS_SEARCHED)
-            past = self._kept("moves", self.head, "", lambda: _followed(self._git(*recent) or ""))
+            past = self._cached(
+                "moves", self.head, "", lambda: _followed(self._git(*recent) or ""), dict
+            )
         except (GitUnavailableError, OSError):
             return {}
         latest = _followed(staged or "")

@@ -16,11 +16,11 @@ class GitUnavailableError(Exception):
 
 
 class Repository:
-    def __init__(self, project: Project, patience: float = 10.0) -> None:
+    def __init__(self, project: Project, timeout: float = 10.0) -> None:
         self.root = project.root
         self.git_dir = project.git_dir or ""
         self.common_dir = project.common_dir or ""
-        self.patience = patience
+        self.timeout = timeout
         self._packed: str | None = None
 
     def run(self, *arguments: str) -> str | None:
@@ -35,7 +35,7 @@ class Repository:
                 env={**environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
-                timeout=self.patience,
+                timeout=self.timeout,
             )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             raise GitUnavailableError(str(error)) from error

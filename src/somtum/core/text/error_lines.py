@@ -59,11 +59,16 @@ def signature(line: str) -> str:
     return " ".join(re.findall(r"\w+", steady))
 
 
-def shows_in(output: str) -> bool:
+def _shows_failure(output: str) -> bool:
     """Whether output tells of a failure, whatever the exit status was."""
     return bool(re.search(_FAILED, output[:4000] + output[4000:][-4000:]))
 
 
-def only_shows_text(command: str) -> bool:
+def _only_shows_text(command: str) -> bool:
     """An error in a log or a source file that is being read is not this command's."""
     return command.split(" ", 1)[0] in ("cat", "head", "tail", "grep", "rg", "sed", "git", "somtum")
+
+
+def hidden_failure(command: str, output: str) -> bool:
+    """Whether a command failed without saying so by its status."""
+    return _shows_failure(output) and not _only_shows_text(command)

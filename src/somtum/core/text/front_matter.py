@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 _BLOCK = re.compile(r"\s*---[ \t]*\n(.*?\n)?---[ \t]*(?:\n|$)", re.DOTALL)
-_FIELD = re.compile(r"\s*([A-Za-z_]\w*):(?: (.*)|$)")
+_FIELD = re.compile(r"\s*([A-Za-z_]\w*):(?!//)(.*)")
 
 
 def _value(typed: str) -> Any:
@@ -20,10 +20,10 @@ def _value(typed: str) -> Any:
     )
 
 
-def split(content: str) -> tuple[dict[str, Any], str]:
-    """The fields, nested ones flattened, and the body."""
+def split_as_typed(content: str) -> tuple[dict[str, str], str] | None:
+    """Each field's text, nested ones flattened, and what follows. None if there is no front matter."""
     if not (block := _BLOCK.match(content)):
-        return {}, content.strip()
+        return None
     typed: dict[str, str] = {}
     name = ""
     for line in (block[1] or "").split("\n"):
@@ -32,4 +32,10 @@ def split(content: str) -> tuple[dict[str, Any], str]:
             typed[name] = "" if value.strip() in (">", ">-", "|", "|-") else value
         elif name:
             typed[name] += " " + line.strip()
-    return {name: _value(value) for name, value in typed.items()}, content[block.end() :].strip()
+    return typed, content[block.end() :]
+
+
+def split(content: str) -> tuple[dict[str, Any], str]:
+    """The fields' values, and the body."""
+    typed, body = split_as_typed(content) or ({}, content)
+    return {name: _value(value) for name, value in typed.items()}, body.strip()

@@ -16,7 +16,9 @@ _UNPRINTABLE = dict.fromkeys(
 
 def units(text: str) -> int:
     """Length in UTF-16 code units, which is how the client and the original Somtum count."""
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
+    if text.isascii() or max(text) <= "\uffff":
+        return len(text)
+    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def well_formed(text: str) -> str:

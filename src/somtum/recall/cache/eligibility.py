@@ -4,7 +4,6 @@ import re
 
 from somtum.core.text import intent, tokenizer
 from somtum.core.text.stopwords import COMMON_WORDS
-from somtum.core.turn import Ask
 
 LONGEST = 600
 _MOMENTARY = re.compile(
@@ -40,6 +39,6 @@ def stands_alone(prompt: str) -> bool:
     )
 
 
-def sets_terms(ask: Ask) -> bool:
+def sets_conditions(ask: str) -> bool:
     """Whether it may shape later answers in a way that another conversation would not share."""
-    return bool(_SUPPOSING.search(ask.text[:3_000]) or intent.directives(ask.text))
+    return bool(_SUPPOSING.search(ask[:3_000]) or intent.directives(ask))

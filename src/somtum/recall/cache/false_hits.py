@@ -1,18 +1,13 @@
-"""Each window's last cache hit, to notice when it did not satisfy."""
-
-from __future__ import annotations
+"""Each conversation's last cache hit, to notice when it did not satisfy."""
 
 import os
 import re
 
-from somtum.core import home
-from somtum.core.project import id_of
+from somtum.core import home, state_files
+from somtum.core.light_dataclass import Record
+from somtum.core.project import Project, id_of
 from somtum.core.text import tokenizer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.core.project import Project
-    from somtum.store.cached_answers import Answer
+from somtum.store.cached_answers import Answer
 
 _SOON_MS = 5 * 60_000
 _DAY = 86_400
@@ -26,11 +21,27 @@ _OBJECTION = (
 )
 
 
+class LastHit(Record):
+    cache_entry_id: str = ""
+    prompt_hash: str = ""
+    hit_at: int = 0
+    # Hashes of the prompt's words.
+    words: list[str] = []
+    # The tokens that were counted as avoided.
+    credited: int = 0
+
+
+class _LastHits(LastHit):
+    """The project's last hit, as the original Somtum stored it, and each conversation's."""
+
+    windows: dict[str, object] = {}
+
+
 def _file(project: Project) -> str:
     return home.path("session", f"lh_{project.id}.json")
 
 
-def _marks(prompt: str) -> list[str]:
+def _word_hashes(prompt: str) -> list[str]:
     """A prompt's words, in a form that can be compared and not read."""
     return sorted(
         {id_of(word)[:6] for word in tokenizer.words(tokenizer.without_particles(prompt[:2000]))}
@@ -43,36 +54,39 @@ def _remove_old_files() -> None:
             home.remove(home.path("session", name))
 
 
-def note(project: Project, window_key: str, answer: Answer, prompt: str, credited: int) -> None:
-    """`credited` is the tokens that were counted as avoided."""
-    hit = {"cache_entry_id": answer.id, "prompt_hash": answer.prompt_hash, "hit_at": home.now()}
-    with home.BriefLock(_file(project)):
-        windows = home.read_state(_file(project)).get("windows", {})
-        windows = {
-            key: each for key, each in windows.items() if home.now() - each["hit_at"] < _SOON_MS
+def record(
+    project: Project, conversation_key: str, answer: Answer, prompt: str, credited: int
+) -> None:
+    hit = LastHit(
+        cache_entry_id=answer.id,
+        prompt_hash=answer.prompt_hash,
+        hit_at=home.now(),
+        words=_word_hashes(prompt),
+        credited=credited,
+    )
+    with state_files.LockedFile(_file(project)) as file:
+        recent = {
+            key: each
+            for key, each in file.read(_LastHits).windows.items()
+            if home.now() - LastHit.from_json(each).hit_at < _SOON_MS
         }
-        windows[window_key] = {**hit, "words": _marks(prompt), "credited": credited}
-        home.write_state(_file(project), {**hit, "windows": windows})
+        file.write(_LastHits(**hit.fields(), windows={**recent, conversation_key: hit.fields()}))
     _remove_old_files()
 
 
-def refuted_by(project: Project, window_key: str, prompt: str) -> tuple[str, int] | None:
-    """The entry that this prompt asks again or objects to, and its credit. Only a hit's next prompt can."""
+def refuted_by(project: Project, conversation_key: str, prompt: str) -> LastHit | None:
+    """The hit that this prompt asks again or objects to. Only the prompt right after a hit can."""
     if not os.path.exists(_file(project)):
         return None
+    with state_files.LockedFile(_file(project)) as file:
+        state = file.read(_LastHits)
+        others = dict(state.windows)
+        hit = LastHit.from_json(others.pop(conversation_key, None))
+        if hit.cache_entry_id:
+            file.write(state.replace(windows=others))
     _remove_old_files()
-    if window_key not in home.read_state(_file(project)).get("windows", {}):
+    if home.now() - hit.hit_at > _SOON_MS:
         return None
-    with home.BriefLock(_file(project)):
-        state = home.read_state(_file(project))
-        hit = state.get("windows", {}).pop(window_key, None)
-        home.write_state(_file(project), state)
-    if not hit or home.now() - hit["hit_at"] > _SOON_MS:
-        return None
-    before, now = set(hit["words"]), set(_marks(prompt))
+    before, now = set(hit.words), set(_word_hashes(prompt))
     asks_again = len(before & now) >= _ALIKE * max(len(before), len(now), 1)
-    return (
-        (hit["cache_entry_id"], hit["credited"])
-        if asks_again or re.search(_OBJECTION, prompt[:300])
-        else None
-    )
+    return hit if asks_again or re.search(_OBJECTION, prompt[:300]) else None

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import hashlib
-
 from somtum.core import home
 from somtum.core.light_dataclass import Record
-from somtum.core.project import below
+from somtum.core.project import below, digest_of
 from somtum.store import cached_answers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from somtum.core.config.loader import Settings
     from somtum.core.project import Project
     from somtum.recall.embedding.vector_index import Meaning
     from somtum.store.cached_answers import Answer
     from somtum.store.database import Store
-    from somtum.store.workspace import Workspace
+    from somtum.store.workspace import ProjectView
 
 _LONGEST_REWORDING = 300
 
@@ -37,11 +36,11 @@ def place_of(project: Project) -> str:
 
 
 def hash_of(prompt: str, place: str) -> str:
-    return hashlib.sha256((" ".join(prompt.split()) + place).encode("utf-8", "replace")).hexdigest()
+    return digest_of(" ".join(prompt.split()) + place)
 
 
-def oldest_served(workspace: Workspace) -> int:
-    return int(home.now() - workspace.settings["cache.ttl_days"] * 86_400_000)
+def oldest_served(settings: Settings) -> int:
+    return home.now() - settings.cache_ttl_days * 86_400_000
 
 
 def _reworded(
@@ -71,23 +70,18 @@ def _is_fit(answer: Answer) -> bool:
     return eligibility.stands_alone(answer.prompt_text) and "[tool_use " not in answer.response
 
 
-def find(workspace: Workspace, prompt: str, meaning: Meaning | None) -> Lookup:
-    settings, store = workspace.settings, workspace.connected(workspace.project.id)
-    if not (store and store.is_current and settings["cache.enabled"]):
+def find(view: ProjectView, prompt: str, meaning: Meaning | None) -> Lookup:
+    settings, store = view.settings, view.ready_store()
+    if not (store and settings.cache_enabled):
         return Lookup()
-    place = place_of(workspace.project)
+    place = place_of(view.project)
     found = cached_answers.by_hash(store, hash_of(prompt, place))
-    if (
-        not found
-        and meaning
-        and settings["cache.fuzzy_match"]
-        and len(prompt) <= _LONGEST_REWORDING
-    ):
-        found = _reworded(store, prompt, place, meaning, settings["cache.fuzzy_threshold"])
+    if not found and meaning and settings.cache_fuzzy_match and len(prompt) <= _LONGEST_REWORDING:
+        found = _reworded(store, prompt, place, meaning, settings.cache_fuzzy_threshold)
     for answer in found:
-        if answer.created_at >= oldest_served(workspace) and _is_fit(answer):
+        if answer.created_at >= oldest_served(settings) and _is_fit(answer):
             from somtum.recall.cache import fingerprints
 
-            holds = fingerprints.still_hold(workspace.project.root, answer)
+            holds = fingerprints.still_hold(view.project.root, answer)
             return Lookup(answer=answer) if holds else Lookup(stale_id=answer.id)
     return Lookup()

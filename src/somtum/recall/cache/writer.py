@@ -2,19 +2,18 @@
 
 import os
 import re
-from itertools import takewhile
+from dataclasses import dataclass
 
-from somtum.agents.transcripts import Transcript
-from somtum.capture.turn_context import Setting
 from somtum.core import home
-from somtum.core.ids import derived_id
-from somtum.core.turn import Step, Turn
+from somtum.core.light_dataclass import Record
+from somtum.core.redacted_turn import RedactedStep, RedactedTurn, TurnGroup
 from somtum.recall.cache import eligibility, equivalence, fingerprints, lookup
 from somtum.store import cached_answers, memory_writer
 from somtum.store.cached_answers import Answer
+from somtum.store.workspace import Workspace
 
 _LONGEST_ANSWER = 8_000
-_BYTES_READ = 4 * 2**20
+_MOST_FILES = 200
 _EVERYTHING = "./"
 # The client reads these into every conversation.
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
@@ -25,55 +24,76 @@ _MORE_THAN_LOOKING = re.compile(
 _SLACK_MS = 120_000
 
 
-def _only_looks(command: str, root: str) -> bool:
-    command = command.replace(root + "/", "").replace(root, ".").replace("2>/dev/null", "")
+@dataclass
+class TurnEnd:
+    """A hook's report: how long the transcript was, and when."""
+
+    position: int
+    reported_at: int
+
+
+class _Earlier(Record):
+    """What a conversation's earlier turns add to a later answer. It is kept in the cursor."""
+
+    # The files that the agent saw, each with the time.
+    files: dict[str, int] = {}
+    # The agent may have seen any file. True by default, for turns that nobody recorded.
+    saw_everything: bool = True
+    # The user gave a rule or an assumption that another conversation would not share.
+    has_conditions: bool = False
+
+
+def _only_looks(command: str) -> bool:
+    command = command.replace("2>/dev/null", "")
     unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "x", command)
     parts = re.split(r"&&|\|\||[|;&]", unquoted)
     return all(map(_LOOKING.match, parts)) and not _MORE_THAN_LOOKING.search(command)
 
 
-def _ground_of(step: Step, turn: Turn, setting: Setting) -> str | None:
+def _place_seen(step: RedactedStep, root: str) -> str | None:
     """The file or folder that a step looked at; None if it did more, or looked elsewhere."""
-    root = setting.project.root
-    if step.action != "read" and any(
-        name in step.target.replace(root, "") for name in fingerprints.UNSEARCHED
-    ):
+    if step.action != "read" and any(name in step.target for name in fingerprints.UNSEARCHED):
         return None
     if step.action == "command":
-        return _EVERYTHING if _only_looks(step.target, root) else None
-    if step.action == "search" and step.target.rstrip("/") in ("", ".", root, turn.folder):
-        return _EVERYTHING
-    if step.action in ("read", "search") and (name := setting.relative(turn, step.target)):
-        return name + "/" * os.path.isdir(os.path.join(root, name))
-    return None
+        return _EVERYTHING if _only_looks(step.target) else None
+    if step.action not in ("read", "search") or not step.target:
+        return None
+    return f"{step.target}/" if os.path.isdir(os.path.join(root, step.target)) else step.target
 
 
-def _grounds(turns: list[Turn], setting: Setting, whole: bool) -> dict[str, int] | None:
-    """What the last turn's answer may rest on, each with the time that the agent last saw it."""
-    *earlier, turn = turns
-    asked_at, seen = turn.asks[0].at, {}
-    for before in earlier:
-        for step in before.steps:
-            file = (
-                setting.relative(before, step.target) if step.action in ("read", "edit") else None
-            )
-            if step.action != "plan":
-                seen[file or _EVERYTHING] = before.ended_at if file else asked_at
-    for step in turn.steps:
+def _places_seen(turn: RedactedTurn, earlier: _Earlier, root: str) -> dict[str, int] | None:
+    """What the answer may rest on, each with the time that the agent last saw it."""
+    asked_at, seen = turn.asks[0].at, dict(earlier.files)
+    mentions = re.findall(r"(?<!\S)@(\S+?)[?,.!]*(?!\S)", turn.asks[0].text)
+    paths = [os.path.normpath(os.path.join(turn.folder or "", each)) for each in mentions]
+    if any(os.path.isabs(path) or path.startswith("..") for path in paths):
+        return None
+    for step in (*turn.steps, *(RedactedStep("read", path) for path in paths)):
         if step.action != "plan":
-            if not (name := _ground_of(step, turn, setting)):
+            if not (name := _place_seen(step, root)):
                 return None
             seen[name] = asked_at
-    for mention in re.findall(r"(?<!\S)@(\S+?)[?,.!]*(?!\S)", turn.asks[0].text):
-        if not (name := _ground_of(Step("read", mention), turn, setting)):
-            return None
-        seen[name] = asked_at
-    if not seen or not whole:
+    if not seen or earlier.saw_everything:
         seen[_EVERYTHING] = asked_at
     return dict.fromkeys(_INSTRUCTIONS, asked_at) | seen
 
 
-def _changed_unseen(root: str, name: str, seen_at: int, turn: Turn, reported_at: int) -> bool:
+def _with_turn(earlier: _Earlier, turn: RedactedTurn) -> _Earlier:
+    files, saw_everything = dict(earlier.files), earlier.saw_everything
+    for step in turn.steps:
+        if step.action in ("read", "edit") and step.target and len(files) < _MOST_FILES:
+            files[step.target] = turn.ended_at
+        elif step.action != "plan":
+            saw_everything = True
+    has_conditions = earlier.has_conditions or any(
+        eligibility.sets_conditions(ask.text) for ask in turn.asks
+    )
+    return _Earlier(files=files, saw_everything=saw_everything, has_conditions=has_conditions)
+
+
+def _changed_unseen(
+    root: str, name: str, seen_at: int, turn: RedactedTurn, reported_at: int
+) -> bool:
     """Changed between the agent's look and its answer, or since the hook reported the turn."""
     path = os.path.join(root, name)
     if not os.path.exists(path):
@@ -87,66 +107,91 @@ def _changed_unseen(root: str, name: str, seen_at: int, turn: Turn, reported_at:
     return any(seen_at < at <= turn.ended_at + _SLACK_MS or at > reported_at for at in times)
 
 
-def _is_plain_answer(turn: Turn) -> bool:
+def _is_plain_answer(turn: RedactedTurn) -> bool:
     only_asks_back = len(turn.answer) < 300 and turn.answer.endswith("?")
     unusual = turn.interrupted or turn.secondhand or turn.has_attachments or only_asks_back
     return len(turn.asks) == 1 and 0 < len(turn.answer) <= _LONGEST_ANSWER and not unusual
 
 
-def _was_removed_unseen(turn: Turn) -> bool:
-    return any(
-        not os.path.exists(os.path.join(turn.folder, step.target)) for step in turn.done("read")
-    )
+class CacheWriter:
+    """Follows every turn. Only the one that a hook has just reported can be cached."""
 
-
-def fill(setting: Setting, path: str, end: int, last_answer: str, reported_at: int) -> bool:
-    """`end` is how long the transcript was when the hook reported the turn."""
-    workspace, root, start = setting.workspace, setting.project.root, max(end - _BYTES_READ, 0)
-    with open(path, "rb") as stream:
-        turns = list(takewhile(lambda each: each.offset < end, Transcript(stream, start)))
-    if (
-        not turns
-        or not workspace.settings["cache.enabled"]
-        or setting.is_off_the_record(turn := turns[-1])
-    ):
-        return False
-    turn.answer = turn.answer or last_answer
-    ask = turn.asks[0]
-    prompt, entry_id = workspace.redact(ask.text), derived_id(ask.at, ask.record)
-    if not (_is_plain_answer(turn) and eligibility.stands_alone(prompt)) or _was_removed_unseen(
-        turn
-    ):
-        return False
-    if any(map(eligibility.sets_terms, (each for before in turns[:-1] for each in before.asks))):
-        return False
-    seen = _grounds(turns, setting, whole=not start)
-    # A turn that was given a cached answer as a hint would only copy it.
-    if seen is None or lookup.find(workspace, prompt, None).answer:
-        return False
-    try:
-        rests_on = {name: fingerprints.state_of(root, name) for name in seen}
-        if any(_changed_unseen(root, name, at, turn, reported_at) for name, at in seen.items()):
-            return False
-    except (OSError, fingerprints.TooLargeError):
-        return False
-    place = lookup.place_of(setting.project)
-    answer = Answer(
-        id=entry_id,
-        prompt_hash=lookup.hash_of(prompt, place),
-        prompt_text=prompt,
-        response=workspace.redact(turn.answer),
-        model=turn.model,
-        created_at=home.now(),
-        tokens=sum(turn.usage.values()),
-        gist=equivalence.gist(prompt, place),
-        rests_on=rests_on,
-        files_touched=[name for name, state in rests_on.items() if state != fingerprints.MISSING],
-    )
-    with (store := workspace.store).writing():
-        if memory_writer.is_purged(store, entry_id) or cached_answers.was_retired(store, entry_id):
-            return False
-        cached_answers.save(store, answer)
-        cached_answers.prune(
-            store, lookup.oldest_served(workspace), workspace.settings["cache.max_entries"]
+    def __init__(
+        self,
+        workspace: Workspace,
+        context: dict[str, object],
+        is_start: bool,
+        turn_end: TurnEnd | None,
+    ) -> None:
+        self._workspace, self._context, self._turn_end = workspace, context, turn_end
+        self._earlier = (
+            _Earlier(saw_everything=False) if is_start else _Earlier.from_json(context.get("cache"))
         )
-    return True
+        self._reported: tuple[RedactedTurn, _Earlier] | None = None
+
+    def add(self, group: TurnGroup) -> None:
+        if group.follows_gap:
+            self._earlier = self._earlier.replace(saw_everything=True)
+        for turn in group.turns:
+            if self._turn_end and turn.offset < self._turn_end.position:
+                self._reported = turn, self._earlier
+            self._earlier = _with_turn(self._earlier, turn)
+        self._context["cache"] = self._earlier.fields()
+
+    def flush(self) -> None:
+        """There is nothing to store until it is known which turn is the last."""
+
+    def finish(self, last_offset: int) -> None:
+        """`last_offset` is where the transcript's last group of turns starts."""
+        if not (self._reported and self._turn_end):
+            return
+        turn, earlier = self._reported
+        # The reported turn may be an excluded one, which never came here.
+        is_reported_turn = turn.offset >= last_offset or last_offset >= self._turn_end.position
+        if is_reported_turn and (answer := self._answer(turn, earlier, self._turn_end.reported_at)):
+            self._save(answer)
+
+    def _answer(self, turn: RedactedTurn, earlier: _Earlier, reported_at: int) -> Answer | None:
+        project, prompt = self._workspace.project, turn.asks[0].text
+        if earlier.has_conditions or not (
+            _is_plain_answer(turn) and eligibility.stands_alone(prompt)
+        ):
+            return None
+        root = project.root
+        if not all(os.path.exists(os.path.join(root, step.target)) for step in turn.done("read")):
+            return None
+        seen = _places_seen(turn, earlier, root)
+        # A turn that was given a cached answer as a hint would only copy it.
+        if seen is None or lookup.find(self._workspace, prompt, None).answer:
+            return None
+        try:
+            rests_on = {name: fingerprints.state_of(root, name) for name in seen}
+            if any(_changed_unseen(root, name, at, turn, reported_at) for name, at in seen.items()):
+                return None
+        except (OSError, fingerprints.TooLargeError):
+            return None
+        place = lookup.place_of(project)
+        return Answer(
+            id=turn.asks[0].memory_id(),
+            prompt_hash=lookup.hash_of(prompt, place),
+            prompt_text=prompt,
+            response=turn.answer,
+            model=turn.model,
+            created_at=home.now(),
+            tokens=sum(turn.usage.values()),
+            gist=equivalence.gist(prompt, place),
+            rests_on=rests_on,
+            files_touched=[
+                name for name, state in rests_on.items() if state != fingerprints.MISSING
+            ],
+        )
+
+    def _save(self, answer: Answer) -> None:
+        store, settings = self._workspace.store, self._workspace.settings
+        with store.writing():
+            if memory_writer.is_purged(store, answer.id) or cached_answers.was_retired(
+                store, answer.id
+            ):
+                return
+            cached_answers.save(store, answer)
+            cached_answers.prune(store, lookup.oldest_served(settings), settings.cache_max_entries)

@@ -39,7 +39,7 @@ def files_of(model: str) -> ModelFiles | None:
     return ModelFiles(name, weights, tokenizer)
 
 
-def at_hand(settings: Settings) -> ModelFiles | None:
+def available(settings: Settings) -> ModelFiles | None:
     """The chosen model, if meaning is turned on and the model is on this machine."""
-    enabled = settings["retrieval.embeddings.enabled"]
-    return files_of(settings["retrieval.embeddings.model"]) if enabled else None
+    enabled = settings.retrieval_embeddings_enabled
+    return files_of(settings.retrieval_embeddings_model) if enabled else None

@@ -1,14 +1,15 @@
 """Embedding memories, and finding the nearest ones with a plain scan."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
 from somtum.core.memory import Memory
+from somtum.core.progress import Advance, no_progress
 from somtum.core.text import strings
 from somtum.recall.embedding.onnx_model import Model, Vector
-from somtum.store import memory_reader
+from somtum.store import memory_reader, metadata
 from somtum.store.database import Store
 from somtum.store.index import vectors
 
@@ -24,7 +25,7 @@ def _text_of(memory: Memory) -> str:
 
 
 def embed_lacking(
-    store: Store, model: Model, most: int = 2**62, advance: Callable[[int], object] = bool
+    store: Store, model: Model, most: int = 2**62, advance: Advance = no_progress
 ) -> int:
     done, before = 0, 2**62
     while done < most and (
@@ -113,7 +114,7 @@ class Meaning:
             return self._caught_up(store)
 
     def _caught_up(self, store: Store) -> _Matrix:
-        identity, (latest, highest) = store.noted("identity"), vectors.extent(store)
+        identity, (latest, highest) = metadata.IDENTITY.get(store), vectors.extent(store)
         matrix = self._matrices.get(store.path)
         if matrix is None or matrix.identity != identity:
             matrix = self._matrices[store.path] = _Matrix(identity, self.model.size)

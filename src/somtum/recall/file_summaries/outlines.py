@@ -2,9 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterable
 
 from somtum.core import home
+from somtum.core.redacted_turn import TurnGroup
 from somtum.core.text import strings
 from somtum.recall.file_summaries import summaries
 from somtum.store import file_summaries
@@ -36,17 +36,30 @@ def _outline(file: str, content: str) -> str:
     )
 
 
-def summarise(workspace: Workspace, files: Iterable[str]) -> None:
-    for file in files:
-        content = (
-            None if summaries.summary_of(workspace, file) else summaries.content_of(workspace, file)
+class OutlineWriter:
+    """Outlines the large files that captured turns read or changed."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._files: set[str] = set()
+
+    def add(self, group: TurnGroup) -> None:
+        self._files.update(
+            step.target for step in group.whole.done("read") + group.whole.done("edit")
         )
-        if content:
-            source = content.decode("utf-8-sig", "replace")
-            outline = workspace.redact(_outline(file, source))
-            if 0 < len(outline) < len(source):
-                digest, tokens = (
-                    hashlib.sha256(content).hexdigest(),
-                    strings.estimate_tokens(source),
-                )
-                file_summaries.save(workspace.store, file, digest, home.now(), tokens, outline)
+
+    def flush(self) -> None:
+        while self._files:
+            self._summarise(self._files.pop())
+
+    def _summarise(self, file: str) -> None:
+        workspace = self._workspace
+        if summaries.summary_of(workspace, file) or not (
+            content := summaries.content_of(workspace, file)
+        ):
+            return
+        source = content.decode("utf-8-sig", "replace")
+        outline = workspace.redact(_outline(file, source))
+        if 0 < len(outline) < len(source):
+            digest, tokens = hashlib.sha256(content).hexdigest(), strings.estimate_tokens(source)
+            file_summaries.save(workspace.store, file, digest, home.now(), tokens, outline)

@@ -11,7 +11,7 @@ from somtum.store import file_summaries
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from somtum.store.workspace import Workspace
+    from somtum.store.workspace import ProjectView
 
 _NEVER = [".env*", "*.pem", "*.key"]
 _LARGEST = 2_000_000
@@ -27,24 +27,24 @@ def asks_for_a_change(prompt: str) -> bool:
     return bool(re.search(_CHANGING, prompt[:3000]))
 
 
-def content_of(workspace: Workspace, file: str) -> bytes | None:
+def content_of(view: ProjectView, file: str) -> bytes | None:
     """None for a file that is never gated."""
-    settings, path = workspace.settings, os.path.join(workspace.project.root, file)
-    excluded = [*_NEVER, *settings["file_gating.exclude_globs"], *settings["capture.exclude"]]
-    real = workspace.project.relative(os.path.realpath(path))
+    settings, path = view.settings, os.path.join(view.project.root, file)
+    excluded = [*_NEVER, *settings.file_gating_exclude_globs, *settings.capture_exclude]
+    real = view.project.relative(os.path.realpath(path))
     if not real or matches(file, excluded) or matches(real, excluded) or not os.path.isfile(path):
         return None
-    if not 4 * settings["file_gating.min_file_size_tokens"] <= os.path.getsize(path) <= _LARGEST:
+    if not 4 * settings.file_gating_min_file_size_tokens <= os.path.getsize(path) <= _LARGEST:
         return None
     with open(path, "rb") as stream:
         return stream.read()
 
 
-def summary_of(workspace: Workspace, file: str) -> tuple[str, int] | None:
+def summary_of(view: ProjectView, file: str) -> tuple[str, int] | None:
     """The summary and the file's tokens, if the file is unchanged since it was summarised."""
-    store, content = workspace.connected(workspace.project.id), content_of(workspace, file)
+    store, content = view.existing(view.project.id), content_of(view, file)
     if store is None or content is None:
         return None
     # The original Somtum recorded absolute paths.
-    paths = file, os.path.join(workspace.project.root, file)
+    paths = file, os.path.join(view.project.root, file)
     return file_summaries.get(store, paths, hashlib.sha256(content).hexdigest())

@@ -1,7 +1,6 @@
 """The MCP protocol, over stdio. It ends when the client closes the pipe."""
 
 import gc
-import sqlite3
 from typing import Any
 
 import anyio
@@ -12,9 +11,10 @@ from pydantic import ValidationError
 
 import somtum
 from somtum.agents.hook_entries import HOOK_TOOL, SERVER
-from somtum.app.resident_model import Residence
-from somtum.app.service import working_on
-from somtum.core.errors import SomtumError, problems_of
+from somtum.app import service
+from somtum.app.resident_model import ResidentModel
+from somtum.core.errors import InputError, SomtumError
+from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
 from somtum.hooks.dispatcher import handle
 from somtum.server.mcp.tools import TOOLS, Call
@@ -41,16 +41,19 @@ def _payload(arguments: dict[str, Any]) -> dict[str, Any]:
     return payload
 
 
-def _use_tool(residence: Residence, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+def _use_tool(
+    resident: ResidentModel, name: str, arguments: dict[str, Any]
+) -> types.CallToolResult:
     try:
         if name not in TOOLS:
-            raise SomtumError(f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.")
+            raise InputError(f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.")
         tool = TOOLS[name].model_validate(arguments)
-        with working_on(residence.project) as workspace:
-            result = tool.run(Call(workspace, residence.meaning(workspace)))
+        opened = service.reading if tool.effect == "reads" else service.writing
+        with opened(resident.project) as workspace:
+            result = tool.run(Call(workspace, resident))
     except ValidationError as error:
-        return _text(problems_of(error), is_error=True)
-    except (SomtumError, OSError, sqlite3.Error) as error:
+        return _text(describe_problems(error), is_error=True)
+    except (SomtumError, OSError) as error:
         return _text(strings.printable(str(error)), is_error=True)
     result["tokens"] = result.pop("tokens", 0)
     return _text(strings.as_json(result, indent=2), structured_content=result)
@@ -74,20 +77,20 @@ async def _list_tools(_context: object, _parameters: object) -> types.ListToolsR
     return types.ListToolsResult(tools=listed)
 
 
-async def _serve(residence: Residence) -> None:
+async def _serve(resident: ResidentModel) -> None:
     async def call_tool(
         _context: object, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         arguments = call.arguments or {}
         if call.name == HOOK_TOOL:
-            return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), residence))
+            return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), resident))
         # A tool may wait for the database's lock, and a hook must not wait behind it.
-        return await anyio.to_thread.run_sync(_use_tool, residence, call.name, arguments)
+        return await anyio.to_thread.run_sync(_use_tool, resident, call.name, arguments)
 
     async def release_when_idle() -> None:
         while True:
             await anyio.sleep(_IDLE_CHECK_SECONDS)
-            residence.release_if_idle()
+            resident.release_if_idle()
 
     server: Server[Any] = Server(
         SERVER,
@@ -102,7 +105,7 @@ async def _serve(residence: Residence) -> None:
         tasks.cancel_scope.cancel()
 
 
-def run(residence: Residence) -> None:
+def run(resident: ResidentModel) -> None:
     # Full collections over the imported libraries would show as slow prompts.
     gc.freeze()
-    anyio.run(_serve, residence)
+    anyio.run(_serve, resident)

@@ -1,27 +1,18 @@
 """The tools that the model sees. A class's fields are its arguments, and its docstring its help."""
 
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel, Field
 
-from somtum.app import memories, stats
-from somtum.core import dates, home
-from somtum.core.errors import NotFoundError, SomtumError
+from somtum.app import cache, memories, search, stats
+from somtum.app.resident_model import ResidentModel
+from somtum.app.service import Workspace
+from somtum.core.errors import InputError
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Kind
 from somtum.core.text import strings
 from somtum.recall import context_block
-from somtum.recall.cache import lookup
-from somtum.recall.freshness import Freshness
-from somtum.recall.search import search
-from somtum.store import activity_log, cached_answers, memory_writer
-from somtum.store.memory_reader import Filter
-from somtum.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from somtum.recall.embedding.vector_index import Meaning
 
 Result = dict[str, Any]
 
@@ -29,17 +20,7 @@ Result = dict[str, Any]
 @dataclass
 class Call:
     workspace: Workspace
-    meaning: "Meaning | None"
-
-    def kept(self, memory_id: str) -> Memory | None:
-        with suppress(NotFoundError):
-            memory = memories.find(self.workspace, memory_id)
-            return memory if memory.deleted_at is None else None
-        return None
-
-    def confirm(self, found: list[Memory]) -> None:
-        for memory in found:
-            memory_writer.confirm(self.workspace.store_of(memory), [memory.id], home.now())
+    resident: ResidentModel
 
 
 class Tool(BaseModel):
@@ -71,22 +52,18 @@ class Recall(Tool):
 
     def run(self, call: Call) -> Result:
         workspace = call.workspace
-        wanted = Filter(
-            kind=self.kind,
-            file=next(iter(memories.project_paths(workspace.project, [self.file or ""])), None),
-            since=dates.moment(self.since),
-            until=dates.moment(self.until, end_of_day=True),
+        criteria = search.Criteria(
+            "live", kind=self.kind, file=self.file, since=self.since, until=self.until
         )
-        found = search(
+        found = search.find(
             workspace,
             self.query,
+            criteria,
             limit=self.k,
             strategy=self.strategy,
-            wanted=wanted,
-            meaning=call.meaning,
+            meaning_source=call.resident.meaning,
         )
-        activity_log.count_search(workspace.store, found.strategy)
-        call.confirm([hit.memory for hit in found.hits])
+        memories.note_read(workspace, (hit.memory for hit in found.hits))
         results = [
             _fields(hit.memory, "id", "title", "kind", "scope", "files")
             | {"score": round(hit.score, 4)}
@@ -98,7 +75,7 @@ class Recall(Tool):
             "strategy": found.strategy,
             "requested_strategy": found.requested,
             "fell_back_to_bm25": found.strategy == "bm25" != found.requested,
-            "k": self.k or workspace.settings["retrieval.k"],
+            "k": self.k or workspace.settings.retrieval_k,
             "results": results,
             "tokens": strings.estimate_tokens(" ".join(hit.memory.title for hit in found.hits)),
         }
@@ -110,9 +87,12 @@ class Get(Tool):
     ids: list[str] = Field(min_length=1, max_length=100)
 
     def run(self, call: Call) -> Result:
-        found = list(filter(None, map(call.kept, dict.fromkeys(self.ids))))
-        call.confirm(found)
-        freshness = Freshness(call.workspace.project, patience=5)
+        found = [
+            memory
+            for each in dict.fromkeys(self.ids)
+            if (memory := memories.find_kept(call.workspace, each))
+        ]
+        memories.note_read(call.workspace, found)
         names = (
             "id",
             "title",
@@ -127,8 +107,8 @@ class Get(Tool):
         observations = [
             _fields(memory, *names)
             | {"body": context_block.for_tool(memory.body)}
-            | _caution(freshness.of(memory)[0])
-            for memory in found
+            | _caution(label)
+            for memory, label in zip(found, memories.cautions(call.workspace, found), strict=True)
         ]
         tokens = sum(strings.estimate_tokens(memory.title + memory.body) for memory in found)
         return {"observations": observations, "tokens": tokens}
@@ -166,7 +146,7 @@ class Update(Tool):
     files: list[str] | None = None
 
     def run(self, call: Call) -> Result:
-        if not (memory := call.kept(self.id)):
+        if not (memory := memories.find_kept(call.workspace, self.id)):
             return {"ok": False, "error": "not_found"}
         changes = self.model_dump(exclude={"id"}, exclude_none=True)
         if self.files:
@@ -186,7 +166,7 @@ class Forget(Tool):
     id: str
 
     def run(self, call: Call) -> Result:
-        memory = call.kept(self.id)
+        memory = memories.find_kept(call.workspace, self.id)
         return {"ok": bool(memory and memories.forget(call.workspace, memory))}
 
 
@@ -198,7 +178,7 @@ class ForgetAll(Tool):
 
     def run(self, call: Call) -> Result:
         if not self.confirm:
-            raise SomtumError("Nothing was forgotten: `confirm` must be true.")
+            raise InputError("Nothing was forgotten: `confirm` must be true.")
         return {"ok": True, "deleted": memories.forget_many(call.workspace)}
 
 
@@ -208,17 +188,13 @@ class CacheLookup(Tool):
     prompt: str
 
     def run(self, call: Call) -> Result:
-        found = lookup.find(call.workspace, strings.well_formed(self.prompt), call.meaning)
-        answer = found.answer
-        cached_answers.count(
-            call.workspace.store, found.event, answer.id if answer else found.stale_id, home.now()
-        )
+        answer = cache.look_up(call.workspace, self.prompt, call.resident.meaning(call.workspace))
         if not answer:
             return {"hit": False}
         return {
             "hit": True,
             "id": answer.id,
-            "response": context_block.disarmed(answer.response),
+            "response": context_block.escaped(answer.response),
             "model": answer.model,
             "hit_count": answer.hit_count + 1,
             "tokens": strings.estimate_tokens(answer.response),
@@ -232,12 +208,7 @@ class ReportFalseHit(Tool):
     cache_entry_id: str
 
     def run(self, call: Call) -> Result:
-        store = call.workspace.store
-        if not cached_answers.was_retired(store, self.cache_entry_id) and cached_answers.retire(
-            store, self.cache_entry_id
-        ):
-            cached_answers.count(store, "cache_false_hit", self.cache_entry_id, home.now())
-            activity_log.add_to_ledger(store, "cache_false_hit", 0, None, home.now())
+        cache.report_false_hit(call.workspace, self.cache_entry_id)
         return {"ok": True}
 
 

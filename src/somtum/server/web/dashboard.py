@@ -19,21 +19,41 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from somtum.app import service, stores
 from somtum.app.lifecycle import project_by_id
-from somtum.app.resident_model import Residence
-from somtum.app.service import working_on
-from somtum.core.errors import NotFoundError, SomtumError, problems_of
+from somtum.app.resident_model import ResidentModel
+from somtum.core.errors import (
+    BusyError,
+    ConflictError,
+    InputError,
+    NotFoundError,
+    SomtumError,
+    StorageError,
+)
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project
+from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
 from somtum.server.web import legacy_routes, routes
 from somtum.server.web.auth import Guard
 from somtum.server.web.request import Call, Handler
-from somtum.store import catalog
 
 _STATIC = Path(__file__).with_name("static")
 _USUAL_PORT = 3000
 _LARGEST_BODY = 2_000_000
+
+
+_STATUSES = {
+    NotFoundError: 404,
+    ConflictError: 409,
+    BusyError: 503,
+    StorageError: 500,
+    OSError: 500,
+}
+
+
+def _status_of(error: Exception) -> int:
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 400)
 
 
 def _listen(port: int | None) -> socket.socket:
@@ -42,7 +62,7 @@ def _listen(port: int | None) -> socket.socket:
     except OSError as error:
         if port is None:
             return _listen(0)
-        raise SomtumError(
+        raise InputError(
             f"Port {port} cannot be used ({error.strerror}). Choose another with --port."
         ) from None
 
@@ -53,7 +73,7 @@ def _json(value: object, status: int = 200) -> Response:
 
 class Dashboard:
     def __init__(self, project: Project, port: int | None) -> None:
-        self.project, self.residence = project, Residence(project)
+        self.project, self.resident = project, ResidentModel(project)
         self.token, self.listener = secrets.token_urlsafe(24), _listen(port)
         self.port = self.listener.getsockname()[1]
         self.address = f"http://127.0.0.1:{self.port}/?token={self.token}"
@@ -61,13 +81,14 @@ class Dashboard:
     def _answer(self, handler: Handler, request: Request, body: bytes) -> object:
         chosen = request.query_params.get("project") or self.project.id
         is_here = chosen in (self.project.id, GLOBAL_ID)
-        if not is_here and chosen not in catalog.store_ids():
-            raise SomtumError("There is no such project.")
-        with working_on(self.project if is_here else project_by_id(chosen)) as workspace:
+        if not is_here and chosen not in [store.id for store in stores.all_stores()]:
+            raise InputError("There is no such project.")
+        opened = service.reading if request.method in ("GET", "HEAD") else service.writing
+        with opened(self.project if is_here else project_by_id(chosen)) as workspace:
             given = {**request.query_params, **request.path_params}
             return handler(
                 Call(
-                    workspace, self.residence, given, json.loads(body or b"{}"), chosen == GLOBAL_ID
+                    workspace, self.resident, given, json.loads(body or b"{}"), chosen == GLOBAL_ID
                 )
             )
 
@@ -82,11 +103,9 @@ class Dashboard:
                     await run_in_threadpool(self._answer, handler, request, await request.body())
                 )
             except ValidationError as error:
-                return _json({"error": problems_of(error)}, 400)
+                return _json({"error": describe_problems(error)}, 400)
             except (SomtumError, OSError, ValueError) as error:
-                return _json(
-                    {"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400
-                )
+                return _json({"error": str(error)}, _status_of(error))
 
         return Route(path, endpoint, methods=[method])
 

@@ -4,18 +4,14 @@ from contextlib import suppress
 from itertools import combinations, islice
 from typing import Any
 
-from somtum.app import memories, stats
+from somtum.app import memories, search, stats
 from somtum.core.errors import NotFoundError
 from somtum.core.memory import Memory
-from somtum.recall.search import search
 from somtum.server.web.request import Call, Handler
-from somtum.store import memory_reader, statistics
 
 
 def _observation(call: Call, memory: Memory) -> dict[str, Any]:
-    vector = memory.embedding_bytes and memory_reader.original_vector(
-        call.workspace.store_of(memory), memory.id
-    )
+    vector = memories.original_vector(call.workspace, memory)
     return {
         **memory.fields(),
         "embedding": {"type": "Buffer", "data": list(vector)} if vector else None,
@@ -28,8 +24,9 @@ def _node(memory: Memory) -> dict[str, str]:
 
 
 def data(call: Call) -> object:
-    live = list(memory_reader.newest(call.store, memory_reader.Filter()))
-    saved, spent = statistics.recorded_estimates(call.store)
+    """Every live memory, with totals and a graph."""
+    live = search.newest(call.workspace, search.Criteria("live"), everywhere=call.is_global)
+    saved, spent = call.overview.recorded_estimates()
     edges = (
         {"from": one.id, "to": other.id}
         for one, other in combinations(live[:200], 2)
@@ -37,7 +34,7 @@ def data(call: Call) -> object:
     )
     return {
         "stats": {
-            "projectId": call.store.project_id,
+            "projectId": call.overview.project_id,
             "memories": len(live),
             "tokensSaved": saved,
             "tokensSpent": spent,
@@ -51,12 +48,13 @@ def data(call: Call) -> object:
 
 
 def full_stats(call: Call) -> object:
+    """Counts by kind and file, searches and cache hits."""
     found = stats.of(call.workspace)
     return {
         "kindBreakdown": found["by_kind"],
         "topFiles": [
-            {"file": file, "count": count, "ids": ids}
-            for file, count, ids in statistics.most_named_files(call.store, 20)
+            {"file": file.path, "count": file.count, "ids": file.memory_ids}
+            for file in call.overview.most_named_files(20)
         ],
         "retrieval": found["retrieval_by_strategy"],
         "cache": {
@@ -69,15 +67,14 @@ def full_stats(call: Call) -> object:
 
 
 def find(call: Call) -> object:
-    strategy = call.given.get("strategy") or "bm25"
-    meaning = None if strategy == "bm25" else call.residence.meaning(call.workspace)
-    found = search(
+    """Search. Takes `q`, `k` and `strategy`."""
+    found = search.find(
         call.workspace,
         call.given.get("q", ""),
+        search.Criteria("live"),
         limit=call.number("k", 8, 1, 50),
-        strategy=strategy,
-        wanted=memory_reader.Filter(),
-        meaning=meaning,
+        strategy=call.given.get("strategy") or "bm25",
+        meaning_source=call.resident.meaning,
     )
     results = [
         {
@@ -92,6 +89,7 @@ def find(call: Call) -> object:
 
 
 def forget(call: Call) -> object:
+    """Forget a memory."""
     with suppress(NotFoundError):
         return {
             "ok": memories.forget(call.workspace, memories.find(call.workspace, call.given["id"]))

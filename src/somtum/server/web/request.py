@@ -4,23 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from somtum.app.resident_model import Residence
-from somtum.store.database import Store
-from somtum.store.workspace import Workspace
+from somtum.app.overview import Overview
+from somtum.app.resident_model import ResidentModel
+from somtum.app.service import Workspace
 
 
 @dataclass
 class Call:
     workspace: Workspace
-    residence: Residence
+    resident: ResidentModel
     # The query's and the path's parameters.
     given: dict[str, str]
     body: Any
     is_global: bool
 
     @property
-    def store(self) -> Store:
-        return self.workspace.global_store if self.is_global else self.workspace.store
+    def overview(self) -> Overview:
+        return Overview(self.workspace, self.is_global)
 
     def number(self, name: str, default: int, lowest: int, highest: int) -> int:
         typed = self.given.get(name, "")

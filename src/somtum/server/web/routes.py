@@ -1,25 +1,19 @@
 """The routes that the page uses. Each answer is bounded, however large the store."""
 
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from somtum.app import explanations, log_reader, memories, review
-from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.app import explanations, log_reader, memories, review, search, stores
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Wording
 from somtum.core.text import strings
-from somtum.recall.freshness import Freshness
-from somtum.recall.search import search
 from somtum.server.web import markdown
 from somtum.server.web.request import Call, Handler
-from somtum.store import catalog, memory_reader, statistics
-from somtum.store.memory_reader import STATES, Filter
 
 _PAGE = 40
-_DAY = 86_400_000
 _GRAPH_FILES, _GRAPH_MEMORIES_EACH = 12, 3
 
 
@@ -36,10 +30,8 @@ def _brief(memory: Memory, label: str = "") -> dict[str, Any]:
 
 
 def projects(call: Call) -> object:
-    known = [
-        {"id": name, "name": catalog.described(name).get("name") or name}
-        for name in catalog.store_ids()
-    ]
+    """Every project's id and name, and which one is current."""
+    known = [{"id": store.id, "name": store.name or store.id} for store in stores.all_stores()]
     return {
         "current": call.workspace.project.id,
         "projects": [*known, {"id": GLOBAL_ID, "name": "Global memories"}],
@@ -47,30 +39,34 @@ def projects(call: Call) -> object:
 
 
 def listing(call: Call) -> object:
-    state, words = call.given.get("state") or "live", call.given.get("q", "").strip()
-    if state not in STATES:
-        raise SomtumError(f"The states are {', '.join(STATES)}.")
-    narrowing: dict[str, Any] = {
-        name: call.given.get(name) or None
-        for name in ("kind", "file", "tag", "branch", "session_id")
-    }
-    offset = call.number("offset", 0, 0, 10**9)
+    """A page of memories. Takes `q`, `state`, `kind`, `file`, `tag`, `branch`, `session_id` and `offset`."""
+    workspace, given, offset = call.workspace, call.given.get, call.number("offset", 0, 0, 10**9)
+    words = given("q", "").strip()
+    criteria = search.Criteria(
+        given("state") or "live",
+        given("kind"),
+        given("file"),
+        given("tag"),
+        given("branch"),
+        given("session_id"),
+    )
     # The index holds whole words of kept memories. Anything else is looked for letter by letter.
-    if words and state not in ("forgotten", "all") and not call.is_global and not offset:
-        meaning = call.residence.meaning(call.workspace)
-        if hits := search(
-            call.workspace, words, limit=_PAGE, wanted=Filter(state, **narrowing), meaning=meaning
-        ).hits:
+    if words and criteria.state not in ("forgotten", "all") and not call.is_global and not offset:
+        hits = search.find(
+            workspace, words, criteria, limit=_PAGE, meaning_source=call.resident.meaning
+        ).hits
+        if hits:
             return {"total": len(hits), "memories": [_brief(hit.memory, hit.label) for hit in hits]}
-    wanted = Filter(state, **narrowing, containing=words or None)
-    found = [_brief(memory) for memory in memory_reader.newest(call.store, wanted, _PAGE, offset)]
-    return {"total": memory_reader.count(call.store, wanted), "memories": found}
+    criteria = replace(criteria, containing=words)
+    found = search.newest(workspace, criteria, _PAGE, offset, everywhere=call.is_global)
+    total = search.count(workspace, criteria, everywhere=call.is_global)
+    return {"total": total, "memories": [_brief(memory) for memory in found]}
 
 
 def _shown(call: Call, memory: Memory) -> object:
     return {
         **memory.fields(),
-        "label": Freshness(call.workspace.project, patience=5).of(memory)[0],
+        "label": memories.cautions(call.workspace, [memory])[0],
         "rendered": markdown.tree(strings.printable(memory.body)),
         "history": memories.history(call.workspace, memory),
     }
@@ -81,10 +77,12 @@ def _named(call: Call) -> Memory:
 
 
 def one(call: Call) -> object:
+    """One memory in full, with its history."""
     return _shown(call, _named(call))
 
 
 def add(call: Call) -> object:
+    """Store a memory, from `kind`, `title`, `body`, `files` and `tags`."""
     wording = Wording.model_validate(call.body).model_dump()
     return _shown(
         call,
@@ -95,6 +93,7 @@ def add(call: Call) -> object:
 
 
 def edit(call: Call) -> object:
+    """Replace a memory's `kind`, `title`, `body`, `files` and `tags`."""
     return _shown(
         call,
         memories.edit(
@@ -109,6 +108,7 @@ class Action(BaseModel):
 
 
 def act(call: Call) -> object:
+    """Apply an `action`: `pin`, `unpin`, `restore`, `bring_back` (with `number`), `vouch` or `decline_pin`."""
     asked, workspace, memory = Action.model_validate(call.body), call.workspace, _named(call)
     if asked.action in ("pin", "unpin"):
         memories.pin(workspace, memory, asked.action == "pin")
@@ -124,23 +124,20 @@ def act(call: Call) -> object:
 
 
 def timeline(call: Call) -> object:
-    return [
-        {
-            **conversation,
-            "memories": [
-                _brief(memory)
-                for memory in memory_reader.newest(
-                    call.store, Filter(session_id=conversation["session_id"]), 6
-                )
-            ],
-        }
-        for conversation in statistics.conversations(
-            call.store, 20, call.number("offset", 0, 0, 10**9)
+    """Conversations with their newest memories. Takes `offset`."""
+
+    def newest(session_id: str) -> list[dict[str, Any]]:
+        criteria = search.Criteria("live", conversation=session_id)
+        return list(
+            map(_brief, search.newest(call.workspace, criteria, 6, everywhere=call.is_global))
         )
-    ]
+
+    conversations = call.overview.conversations(20, call.number("offset", 0, 0, 10**9))
+    return [{**each, "memories": newest(each["session_id"])} for each in conversations]
 
 
 def to_review(call: Call) -> object:
+    """Memories that seem outdated, and rules worth pinning."""
     found = () if call.is_global else islice(review.suggestions(call.workspace), 50)
     return [
         {**_brief(each.memory), "suggestion": each.action, "reason": each.reason} for each in found
@@ -148,38 +145,36 @@ def to_review(call: Call) -> object:
 
 
 def injections(call: Call) -> object:
-    return explanations.lately(call.workspace, 30)
+    """The latest injections, with their candidates."""
+    return explanations.latest(call.workspace, 30)
 
 
 def charts(call: Call) -> object:
-    days, shift = (
-        call.number("days", 30, 7, 365),
-        call.number("minutes_east", 0, -900, 900) * 60_000,
+    """Daily counts. Takes `days` and `minutes_east`."""
+    start, series = call.overview.daily(
+        call.number("days", 30, 7, 365), call.number("minutes_east", 0, -900, 900)
     )
-    start = ((home.now() + shift) // _DAY - days + 1) * _DAY - shift
-    return {
-        "start": start,
-        "series": statistics.daily(call.store, start, days),
-    }
+    return {"start": start, "series": series}
 
 
 def graph(call: Call) -> object:
     """The most named files, and the newest few memories of each."""
-    files = statistics.most_named_files(call.store, _GRAPH_FILES)
-    ids = strings.distinct(name for _, _, newest in files for name in newest[:_GRAPH_MEMORIES_EACH])
-    shown = {file for file, _, _ in files}
-    found = filter(None, (memory_reader.get(call.store, name) for name in ids))
+    files = call.overview.most_named_files(_GRAPH_FILES)
+    shown = {file.path for file in files}
     return {
-        "files": [{"path": file, "count": count} for file, count, _ in files],
+        "files": [{"path": file.path, "count": file.count} for file in files],
         "memories": [
             {**_brief(memory), "files": sorted(shown.intersection(memory.files))}
-            for memory in found
+            for memory in call.overview.memories_of(files, _GRAPH_MEMORIES_EACH)
         ],
     }
 
 
 def log(call: Call) -> object:
-    return log_reader.tail(300, errors_only=bool(call.given.get("errors")))[::-1]
+    """The hook log's latest lines. Takes `errors`."""
+    return [
+        entry.line for entry in log_reader.tail(300, errors_only=bool(call.given.get("errors")))
+    ][::-1]
 
 
 ROUTES: list[tuple[str, str, Handler]] = [

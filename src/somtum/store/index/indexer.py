@@ -8,8 +8,9 @@ from collections import Counter
 from somtum.core.memory import Memory
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems
-from somtum.store import memory_reader
+from somtum.store import memory_reader, metadata
 from somtum.store.database import Store, marks
+from somtum.store.tables import TABLES, Purge
 
 _BATCH = 500
 _FILES_INDEXED = 30
@@ -36,7 +37,7 @@ def _words(memory: Memory) -> list[list[str]]:
     ]
 
 
-def catch_up(store: Store) -> None:
+def index_changes(store: Store) -> None:
     """Index whatever changed. Runs inside the transaction that changed it."""
     while docs := store.column("SELECT doc FROM unindexed LIMIT ?", _BATCH):
         _reindex(store, docs)
@@ -80,10 +81,10 @@ def _reindex(store: Store, docs: list[int]) -> None:
                 *new[doc],
             )
     _count_terms(store, counts)
-    store.note("indexed_docs", store.noted("indexed_docs", 0) + len(new) - len(old))
-    store.note("indexed_terms", store.noted("indexed_terms", 0) + length)
+    metadata.INDEXED_DOCS.add(store, len(new) - len(old))
+    metadata.INDEXED_TERMS.add(store, length)
     store.run(f"DELETE FROM lookups WHERE doc IN ({marks(docs)})", *docs)
-    store.db.executemany(
+    store.run_many(
         "INSERT OR IGNORE INTO lookups VALUES (?, ?)",
         [
             (key, doc)
@@ -94,22 +95,29 @@ def _reindex(store: Store, docs: list[int]) -> None:
 
 
 def _count_terms(store: Store, counts: Counter[str]) -> None:
-    store.db.executemany(
-        "INSERT INTO term_counts VALUES (?1, ?2) ON CONFLICT DO UPDATE SET docs = docs + ?2",
+    store.run_many(
+        "INSERT INTO term_counts VALUES (?1, ?2) ON CONFLICT (term) DO UPDATE SET docs = docs + ?2",
         [(term, change) for term, change in counts.items() if change],
     )
-    store.db.executemany(
+    store.run_many(
         "DELETE FROM term_counts WHERE term = ? AND docs <= 0",
         [(term,) for term, change in counts.items() if change < 0],
     )
 
 
+def clear(store: Store, vectors_too: bool = False) -> None:
+    """Empty the index, and queue every memory to be indexed again."""
+    # FTS5 rebuilds from its content table alone, so this works on a damaged index too.
+    store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
+    for table in TABLES:
+        if table.purge is Purge.REINDEX and (vectors_too or table.name != "vectors"):
+            store.run(f"DELETE FROM {table.name}")
+    metadata.INDEXED_DOCS.set(store, 0)
+    metadata.INDEXED_TERMS.set(store, 0)
+    store.run("INSERT OR IGNORE INTO unindexed SELECT rowid FROM observations")
+
+
 def rebuild(store: Store) -> None:
     with store.writing():
-        # FTS5 rebuilds from its content table alone, so this works on a damaged index too.
-        store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
-        for table in ("keywords", "term_counts", "lookups"):
-            store.run(f"DELETE FROM {table}")
-        store.run("DELETE FROM notes WHERE name IN ('indexed_docs', 'indexed_terms')")
-        store.run("INSERT OR IGNORE INTO unindexed SELECT rowid FROM observations")
+        clear(store)
         store.run("INSERT INTO observations_fts (observations_fts) VALUES ('rebuild')")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from somtum.store import metadata
 from somtum.store.database import marks
 
 TYPE_CHECKING = False
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 def size(store: Store) -> tuple[int, int]:
     """How many memories are indexed, and how many terms they hold in all."""
-    return store.noted("indexed_docs", 0), store.noted("indexed_terms", 0)
+    return metadata.INDEXED_DOCS.get(store), metadata.INDEXED_TERMS.get(store)
 
 
 def counts(store: Store, terms: Sequence[str]) -> list[tuple[str, int]]:

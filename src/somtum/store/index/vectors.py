@@ -1,6 +1,7 @@
 """Memories' vectors. The index drops one when its memory's text changes."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from somtum.store.database import Store, marks
 
@@ -33,8 +34,8 @@ def extent(store: Store) -> tuple[int, int]:
 
 def between(store: Store, model: str, after: int, last: int) -> Iterator[list[tuple[int, bytes]]]:
     sql = "SELECT doc, vector FROM vectors WHERE seq > ? AND seq <= ? AND +model = ?"
-    rows = store.db.execute(sql, (after, last, model))
-    return iter(lambda: rows.fetchmany(1_000), [])
+    rows = store.stream(sql, after, last, model)
+    return iter(lambda: list(islice(rows, 1_000)), [])
 
 
 def of(store: Store, model: str, docs: Sequence[int]) -> list[tuple[int, bytes]]:

@@ -3,18 +3,17 @@
 import json
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from somtum.core import home
+from somtum.core import dates, home
 from somtum.core.locks import locked
 from somtum.core.memory import Memory
+from somtum.core.progress import Advance, no_progress
 from somtum.core.project import id_of
 from somtum.core.text import front_matter, strings
-from somtum.store import change_log, memory_reader
+from somtum.store import change_log, memory_reader, metadata
 from somtum.store.database import Store
 from somtum.store.markdown import index_page
 
@@ -62,20 +61,25 @@ def parse(copy: str) -> Memory:
     """For recovery alone. The original Somtum's copies have fewer fields."""
     fields, rest = front_matter.split(copy)
     title, _, body = rest.removeprefix("# ").partition("\n")
-    known = {name: value for name, value in fields.items() if name in memory_reader.FIELDS}
+    known = {name: value for name, value in fields.items() if name in Memory.field_types}
     for name in known.keys() & {"edited_at", "tokens_saved", "tokens_spent"}:
         known[name] = int(known[name])
-    created_at = round(datetime.fromisoformat(fields["created"]).timestamp() * 1000)
+    created_at = dates.parse_iso(fields["created"])
     return Memory(**known).replace(title=title, body=body.strip("\n"), created_at=created_at)
 
 
-def catch_up(store: Store, name: str, advance: Callable[[int], object] = bool) -> None:
+def are_current(store: Store) -> bool:
+    has_index = os.path.exists(os.path.join(store.folder, "index.md"))
+    return has_index and metadata.COPIED_TO.get(store) >= change_log.latest(store)
+
+
+def update(store: Store, name: str, advance: Advance = no_progress) -> None:
     """Follow every change since the last call, whichever process made it or died making it."""
     index = os.path.join(store.folder, "index.md")
-    if store.noted("copied_to", 0) >= change_log.latest(store) and os.path.exists(index):
+    if are_current(store):
         return
     with locked(os.path.join(store.folder, "copies.lock"), 600):
-        copied_to = store.noted("copied_to", 0)
+        copied_to = metadata.COPIED_TO.get(store)
         for batch in change_log.after(store, copied_to):
             for change in batch:
                 memory = memory_reader.get(store, change.id)
@@ -91,7 +95,7 @@ def catch_up(store: Store, name: str, advance: Callable[[int], object] = bool) -
             copied_to = batch[-1].seq
             advance(len(batch))
         home.write(index, index_page.render(store, name))
-        store.note("copied_to", copied_to)
+        metadata.COPIED_TO.set(store, copied_to)
 
 
 def endings(store: Store) -> dict[str, dict[str, Any] | None]:
@@ -116,7 +120,7 @@ def expected(store: Store) -> set[str]:
 def rebuild(store: Store, name: str) -> None:
     for stray in on_disk(store) - expected(store):
         home.remove(stray)
-    store.note("copied_to", 0)
+    metadata.COPIED_TO.set(store, 0)
     home.remove(os.path.join(store.folder, _ENDINGS))
     home.remove(os.path.join(store.folder, "index.md"))
-    catch_up(store, name)
+    update(store, name)

@@ -1,32 +1,32 @@
 """Making a database, or bringing an older one up to today's format."""
 
 import os
-import sqlite3
 from collections.abc import Callable
 
 from somtum.core import home
+from somtum.core.errors import StorageError
 from somtum.core.locks import locked
 from somtum.store import backups
 from somtum.store.connection import connect
-from somtum.store.database import FORMAT, PATIENCE, Store, explained
+from somtum.store.database import FORMAT, TIMEOUT, Store
 from somtum.store.schema import legacy, versions
 
 
 def open_store(
-    path: str, project_id: str, redact: Callable[[str], str], patience: float = PATIENCE
+    path: str, project_id: str, redact: Callable[[str], str], timeout: float = TIMEOUT
 ) -> Store:
     home.make_folder(os.path.dirname(path))
     # Turning WAL on ignores SQLite's busy timeout, so first openers take turns here.
-    with locked(path + ".lock", patience):
+    with locked(path + ".lock", timeout):
         if not os.path.exists(path):
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        store = connect(path, project_id, patience)
+        store = connect(path, project_id, timeout)
         try:
             if store.format < FORMAT:
                 _migrate(store, redact)
-        except sqlite3.Error as error:
+        except StorageError:
             store.close()
-            raise explained(error, path) from error
+            raise
     return store
 
 
@@ -56,4 +56,4 @@ def _redact_cache(store: Store, redact: Callable[[str], str]) -> None:
     store.run(
         "UPDATE cache_entries SET prompt_text = redact(prompt_text), response = redact(response)"
     )
-    backups.drop_free_pages(store.db)
+    backups.drop_free_pages(store)

@@ -5,12 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from somtum.core import home
-from somtum.core.errors import SomtumError
-
-
-class RemoteError(SomtumError):
-    def __init__(self, label: str, cause: object) -> None:
-        super().__init__(f"Could not sync with {label}: {cause}. Local data is whole; try again.")
+from somtum.core.errors import RemoteError
 
 
 class Mailbox(Protocol):

@@ -3,10 +3,9 @@
 from typing import Any
 from urllib.parse import unquote
 
-from somtum.core.errors import SomtumError
+from somtum.core.errors import RemoteError, SettingsError
 from somtum.core.text import strings
 from somtum.core.text.redaction import passwords_in, without_password
-from somtum.transfer.remotes.mailbox import RemoteError
 
 _CREATE = """DO $$ BEGIN
     PERFORM pg_advisory_xact_lock(hashtext('somtum_files'));
@@ -21,7 +20,7 @@ class PostgresMailbox:
         try:
             import psycopg
         except ImportError:
-            raise SomtumError(
+            raise SettingsError(
                 "A PostgreSQL remote needs the `postgres` extra: pip install '.[postgres]' in a clone."
             ) from None
         self.label, self._url, self._project, self._error = (

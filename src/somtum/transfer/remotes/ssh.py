@@ -11,8 +11,8 @@ from contextlib import suppress
 from shlex import quote
 from threading import Timer
 
+from somtum.core.errors import RemoteError
 from somtum.core.text import strings
-from somtum.transfer.remotes.mailbox import RemoteError
 
 _OPTIONS = (
     "ConnectTimeout=15",

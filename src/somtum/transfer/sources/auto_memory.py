@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from somtum.agents import transcripts
 from somtum.agents.claude_code import paths
 from somtum.core.config import loader
 from somtum.core.ids import stable_id
@@ -27,17 +26,7 @@ def default_path(project: Project) -> Path:
             or Path(chosen).expanduser().joinpath("MEMORY.md").exists()
         ):
             return Path(chosen).expanduser()
-    projects, slug = (
-        Path(paths.config_folder(), "projects"),
-        paths.slug(project.main_root),
-    )
-    # A long name is cut, and ends in a hash that only the transcripts beside it can explain.
-    beside = (
-        path.parent
-        for path in transcripts.of_claude(project)
-        if path.parent.name.startswith(slug[:200])
-    )
-    return (projects / slug if len(slug) <= 200 else next(beside, projects / slug[:200])) / "memory"
+    return Path(paths.transcripts_folder(project.main_root), "memory")
 
 
 def _topic(file: Path, content: str) -> Iterator[tuple[str, dict[str, Any]]]:

@@ -8,10 +8,10 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from somtum.agents import transcripts
 from somtum.agents.claude_code import paths
+from somtum.agents.claude_code.discovery import TRANSCRIPTS
 from somtum.core.config import loader
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError
 from somtum.core.ids import stable_id
 from somtum.core.project import Project, below, locate
 from somtum.core.text import strings
@@ -64,7 +64,7 @@ class _Owner:
 
     def __init__(self, project: Project, label: str | None, sessions: dict[str, str]) -> None:
         self.project, self.label, self.sessions = project, label, sessions
-        self.ours = {path.stem for path in transcripts.of_claude(project)}
+        self.ours = {Path(path).stem for path in TRANSCRIPTS.of_project(project)}
         self.all = {path.stem for path in Path(paths.config_folder(), "projects").glob("*/*.jsonl")}
         self.passed_over: set[str] = set()
 
@@ -160,7 +160,7 @@ def _read(db: sqlite3.Connection, project: Project, label: str | None) -> Iterat
             yield Found(f"{table}, row {row.get('id')}", record)
     if not taken and owner.passed_over:
         labels = ", ".join(sorted(owner.passed_over)[:30])
-        raise SomtumError(
+        raise InputError(
             f"Nothing there is known to be this project's. Choose with --project from: {labels}"
         )
 
@@ -174,4 +174,4 @@ def read(project: Project, path: Path, label: str | None = None) -> Iterator[Fou
             db.execute("BEGIN")  # Its worker may be writing.
             yield from _read(db, project, label)
     except sqlite3.Error as error:
-        raise SomtumError(f"{path} cannot be read as claude-mem's database: {error}.") from None
+        raise InputError(f"{path} cannot be read as claude-mem's database: {error}.") from None

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from somtum.core.errors import SomtumError
+from somtum.core.errors import InputError, SomtumError
 from somtum.core.project import Project
 from somtum.store.workspace import Workspace
 from somtum.transfer import importer
@@ -18,22 +18,22 @@ def records_of(
     project: Project, name: str, given: str | None = None, label: str | None = None
 ) -> Iterator[Found]:
     if name not in SOURCES:
-        raise SomtumError(f"{name!r} is not a source. Choose from: {', '.join(SOURCES)}.")
+        raise InputError(f"{name!r} is not a source. Choose from: {', '.join(SOURCES)}.")
     path = Path(given).expanduser() if given else SOURCES[name].default_path(project)
     if not path or not path.exists():
-        raise SomtumError(
+        raise InputError(
             f"No {name} data was found{f' at {path}' if path else ''}. Give its path: somtum import --from {name} PATH"
         )
     found: Iterator[Found] = SOURCES[name].read(project, path, label)
     return found
 
 
-def on_offer(workspace: Workspace) -> dict[str, int]:
+def count_new(workspace: Workspace) -> dict[str, int]:
     """How many new memories each tool on this machine has for the project."""
     counts = {}
     for name in SOURCES:
         with suppress(SomtumError, OSError):
-            counts[name] = importer.bring_in(
+            counts[name] = importer.import_records(
                 workspace, records_of(workspace.project, name), dry_run=True
             ).imported
     return {name: count for name, count in counts.items() if count}

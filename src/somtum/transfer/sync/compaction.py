@@ -9,39 +9,39 @@ import re
 from collections.abc import Collection
 
 from somtum.transfer.sync import segments
-from somtum.transfer.sync.remote_view import Box
+from somtum.transfer.sync.remote_view import RemoteView
 from somtum.transfer.sync.segments import Segment
 
 
-def _own(box: Box) -> list[Segment]:
-    return [each for each in segments.among(box.files) if each.device == box.device]
+def _own(remote: RemoteView) -> list[Segment]:
+    return [each for each in segments.among(remote.files) if each.device == remote.device]
 
 
-def _lines_of(box: Box, segment: Segment) -> list[str]:
+def _lines_of(remote: RemoteView, segment: Segment) -> list[str]:
     try:
-        return (box.content_of(segment) or b"").decode().splitlines(keepends=True)
+        return (remote.content_of(segment) or b"").decode().splitlines(keepends=True)
     except ValueError:
         # As a file that is missed, a damaged one makes the next run send everything again.
-        box.drop(segment.name)
-        box.state.written.add(segment.name)
+        remote.drop(segment.name)
+        remote.state.written.add(segment.name)
         return []
 
 
-def _replace(box: Box, old: list[Segment], lines: list[str], level: int) -> None:
-    was_read = all(each.name in box.state.read for each in old)
-    name = box.publish("".join(dict.fromkeys(lines)), level, was_read)
+def _replace(remote: RemoteView, old: list[Segment], lines: list[str], level: int) -> None:
+    was_read = all(each.name in remote.state.read for each in old)
+    name = remote.publish("".join(dict.fromkeys(lines)), level, was_read)
     for each in old:
         if each.name != name:
-            box.drop(each.name)
+            remote.drop(each.name)
 
 
-def join_small(box: Box) -> None:
+def join_small(remote: RemoteView) -> None:
     for level in range(segments.TOP_LEVEL):
-        alike = [each for each in _own(box) if each.level == level]
+        alike = [each for each in _own(remote) if each.level == level]
         if len(alike) >= segments.JOINED_AT:
-            if readable := {each: lines for each in alike if (lines := _lines_of(box, each))}:
+            if readable := {each: lines for each in alike if (lines := _lines_of(remote, each))}:
                 _replace(
-                    box,
+                    remote,
                     list(readable),
                     [line for lines in readable.values() for line in lines],
                     level + 1,
@@ -49,14 +49,16 @@ def join_small(box: Box) -> None:
             return
 
 
-def erase(box: Box, purged: Collection[str]) -> None:
+def erase(remote: RemoteView, purged: Collection[str]) -> None:
     def marked(line: str) -> str:
         memory_id = json.loads(line)["id"]
         return segments.line_of({"id": memory_id, "purged": True}) if memory_id in purged else line
 
-    for segment in _own(box):
-        lines = _lines_of(box, segment)
+    for segment in _own(remote):
+        lines = _lines_of(remote, segment)
         if (kept := list(map(marked, lines))) != lines:
-            _replace(box, [segment], kept, segment.level)
-    for name in [name for name in box.files if re.fullmatch(rf"sync/{box.device}\.\w+\.tmp", name)]:
-        box.drop(name)
+            _replace(remote, [segment], kept, segment.level)
+    for name in [
+        name for name in remote.files if re.fullmatch(rf"sync/{remote.device}\.\w+\.tmp", name)
+    ]:
+        remote.drop(name)

@@ -1,4 +1,4 @@
-"""One meeting with one mailbox. Every step can be repeated, so an interrupted run loses nothing."""
+"""One sync with one mailbox. Every step can be repeated, so an interrupted run loses nothing."""
 
 import os
 from collections.abc import Iterator
@@ -10,7 +10,7 @@ from somtum.store.workspace import Workspace
 from somtum.transfer.remotes.mailbox import Mailbox
 from somtum.transfer.sync import compaction, legacy_files, payload, progress, segments
 from somtum.transfer.sync.payload import Team
-from somtum.transfer.sync.remote_view import Box
+from somtum.transfer.sync.remote_view import RemoteView
 
 
 @dataclass
@@ -28,65 +28,65 @@ class Outcome:
 class Exchange:
     def __init__(self, workspace: Workspace, mailbox: Mailbox, team: Team | None = None) -> None:
         self.workspace, self.store, self.team = workspace, workspace.store, team
-        self.box = Box(mailbox)
-        self.outcome = Outcome(was_empty=not self.box.files, problems=self.box.problems)
+        self.remote = RemoteView(mailbox)
+        self.outcome = Outcome(was_empty=not self.remote.files, problems=self.remote.problems)
         self.mailbox_id = ""
 
-    def run(self, *, pull: bool, push: bool, patience: float = 60) -> Outcome:
-        box = self.box
-        self.mailbox_id = box.identify(self.workspace.project.address, create=push)
-        with locked(os.path.join(self.store.folder, f"sync-{self.mailbox_id}.lock"), patience):
-            box.state = progress.load(self.store, self.mailbox_id)
+    def run(self, *, pull: bool, push: bool, timeout: float = 60) -> Outcome:
+        remote = self.remote
+        self.mailbox_id = remote.identify(self.workspace.project.address, create=push)
+        with locked(os.path.join(self.store.folder, f"sync-{self.mailbox_id}.lock"), timeout):
+            remote.state = progress.load(self.store, self.mailbox_id)
             self._notice_losses()
             if pull:
                 self._pull()
             if push:
                 self._push()
-                compaction.join_small(box)
+                compaction.join_small(remote)
             if pull or push:
                 self._erase_purged()
-                box.state.read &= {*box.files, *legacy_files.versions(box).values()}
+                remote.state.read &= {*remote.files, *legacy_files.versions(remote).values()}
                 self._save()
             self._count()
         return self.outcome
 
     def _save(self) -> None:
-        progress.save(self.store, self.mailbox_id, self.box.state)
+        progress.save(self.store, self.mailbox_id, self.remote.state)
 
     def _notice_losses(self) -> None:
-        box, state, kinds = self.box, self.box.state, self.team.kinds if self.team else []
-        if not state.written <= box.files.keys():
-            box.look_again()  # Another run here may have just written them.
-        if not state.written <= box.files.keys() or kinds != state.kinds:
+        remote, state, kinds = self.remote, self.remote.state, self.team.kinds if self.team else []
+        if not state.written <= remote.files.keys():
+            remote.refresh()  # Another run here may have just written them.
+        if not state.written <= remote.files.keys() or kinds != state.kinds:
             state.sent_to, state.resend_to = 0, change_log.latest(self.store)
-            state.written &= box.files.keys()
+            state.written &= remote.files.keys()
             state.kinds = kinds
 
     def _pull(self) -> None:
-        box = self.box
+        remote = self.remote
         tried: set[str] = set()
         received: set[str] = set()
-        while unread := [each for each in box.unread() if each.name not in tried]:
+        while unread := [each for each in remote.unread() if each.name not in tried]:
             tried.add((segment := unread[0]).name)
             try:
-                if (content := box.content_of(segment)) is None:
-                    box.look_again()  # Its device has just joined it to others.
+                if (content := remote.content_of(segment)) is None:
+                    remote.refresh()  # Its device has just joined it to others.
                     continue
                 found = payload.parsed(content)
             except (ValueError, RecursionError) as error:
-                box.report_damage(segment.name, error)
+                remote.report_damage(segment.name, error)
                 continue
             changed, problems = payload.merge(self.workspace, found, self.mailbox_id, self.team)
             received |= changed
             if problems:
-                box.report_damage(segment.name, problems[0])
+                remote.report_damage(segment.name, problems[0])
             else:
-                box.state.read.add(segment.name)
+                remote.state.read.add(segment.name)
                 self._save()
-        self.outcome.received = len(received) + legacy_files.pull(self.workspace, box)
+        self.outcome.received = len(received) + legacy_files.pull(self.workspace, remote)
 
     def _unsent(self) -> Iterator[tuple[int, str]]:
-        state = self.box.state
+        state = self.remote.state
         for batch in change_log.after(self.store, state.sent_to):
             for change in batch:
                 is_theirs = change.came_from == self.mailbox_id and change.seq > state.resend_to
@@ -97,14 +97,14 @@ class Exchange:
 
     def _send(self, lines: list[str], reached: int) -> None:
         if lines:
-            self.box.publish("".join(lines))
+            self.remote.publish("".join(lines))
         self.outcome.sent += len(lines)
-        self.box.state.sent_to = reached
+        self.remote.state.sent_to = reached
         self._save()
 
     def _push(self) -> None:
         lines: list[str] = []
-        size, reached = 0, self.box.state.sent_to
+        size, reached = 0, self.remote.state.sent_to
         for reached, line in self._unsent():
             lines += filter(None, [line])
             if (size := size + len(line)) > segments.BYTES:
@@ -113,15 +113,15 @@ class Exchange:
         self._send(lines, reached)
 
     def _erase_purged(self) -> None:
-        if len(purged := set(purge.purged_ids(self.store))) != self.box.state.purges_erased:
-            compaction.erase(self.box, purged)
-            legacy_files.erase(self.box, purged)
-            self.box.state.purges_erased = len(purged)
+        if len(purged := set(purge.purged_ids(self.store))) != self.remote.state.purges_erased:
+            compaction.erase(self.remote, purged)
+            legacy_files.erase(self.remote, purged)
+            self.remote.state.purges_erased = len(purged)
 
     def _count(self) -> None:
-        originals = legacy_files.count_unread(self.box)
+        originals = legacy_files.count_unread(self.remote)
         self.outcome.remote_records = originals + sum(
-            each.records for each in segments.among(self.box.files)
+            each.records for each in segments.among(self.remote.files)
         )
-        self.outcome.unread = originals + sum(each.records for each in self.box.unread())
+        self.outcome.unread = originals + sum(each.records for each in self.remote.unread())
         self.outcome.unsent = sum(bool(line) for _, line in self._unsent())

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Mapping
 
-from somtum.core import home
-from somtum.core.errors import SomtumError
-from somtum.transfer.remotes.mailbox import Mailbox, RemoteError
+from somtum.core import home, state_files
+from somtum.core.errors import InputError, RemoteError
+from somtum.core.light_dataclass import Record
+from somtum.transfer.remotes.mailbox import Mailbox
 from somtum.transfer.sync import payload, progress, segments
 from somtum.transfer.sync.progress import IDENTITY
 from somtum.transfer.sync.segments import Segment
@@ -14,23 +15,26 @@ _FORMAT = 1
 _LARGEST_FILE = 256 * 2**20
 
 
+class _Device(Record):
+    id: str = ""
+
+
 def device() -> str:
     """Random, so that equal host names mean nothing. A copied home may share it without harm."""
-    file = home.path("device.json")
-    with home.BriefLock(file):
-        if not (name := home.read_state(file).get("id")):
-            home.write_state(file, {"id": (name := os.urandom(6).hex())})
-    return str(name)
+    with state_files.LockedFile(home.path("device.json")) as file:
+        if not (known := file.read(_Device)).id:
+            file.write(known := _Device(id=os.urandom(6).hex()))
+    return known.id
 
 
-class Box:
+class RemoteView:
     def __init__(self, mailbox: Mailbox) -> None:
         self.mailbox, self.device = mailbox, device()
         self.files = mailbox.listing()
         self.state = progress.Progress()
         self.problems: list[str] = []
 
-    def look_again(self) -> None:
+    def refresh(self) -> None:
         self.files = self.mailbox.listing()
 
     def read(self, name: str) -> bytes | None:
@@ -84,15 +88,15 @@ class Box:
         identity, label = self._description(IDENTITY), self.mailbox.label
         for theirs in (identity.get("remote"), self._description("project.json").get("remote")):
             if theirs and address and theirs != address:
-                raise SomtumError(
+                raise InputError(
                     f"{label} holds another project, {theirs}, not {address}. "
                     "Give this one a folder of its own; `<id>` in the path stands for its id."
                 )
         if identity.get("format", _FORMAT) != _FORMAT:
-            raise SomtumError(
+            raise InputError(
                 f"{label} was written by a later version of Somtum. Upgrade to sync with it."
             )
         if create and not identity:
             identity = {"id": os.urandom(6).hex(), "format": _FORMAT, "remote": address}
             self.put(IDENTITY, segments.line_of(identity))
-        return progress.key_of(identity)
+        return progress.Identity.from_json(dict(identity)).key

@@ -5,14 +5,14 @@ import os
 import re
 from contextlib import closing, suppress
 
-from somtum.core import home, notices
+from somtum.core import notices
 from somtum.core.config import loader
-from somtum.core.errors import BusyError, SomtumError
+from somtum.core.errors import BusyError, InputError, RemoteError, SettingsError, SomtumError
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.project import id_of
-from somtum.store import change_log
+from somtum.store import change_log, metadata
 from somtum.store.workspace import Workspace
-from somtum.transfer.remotes.mailbox import FolderMailbox, Mailbox, RemoteError
+from somtum.transfer.remotes.mailbox import FolderMailbox, Mailbox
 from somtum.transfer.remotes.postgres import PostgresMailbox
 from somtum.transfer.remotes.ssh import SshMailbox
 from somtum.transfer.sync import progress
@@ -29,8 +29,8 @@ def is_team(address: str) -> bool:
 
 def address_of(workspace: Workspace, given: str | None = None) -> str:
     settings = workspace.settings
-    if not (address := (given or settings["sync.remote"] or "").strip()):
-        raise SomtumError(
+    if not (address := (given or settings.sync_remote or "").strip()):
+        raise SettingsError(
             f"No remote is set. It may be {_KINDS}: somtum config set sync.remote REMOTE"
         )
     serves_all = not given and settings.origins["sync.remote"] == loader.global_file()
@@ -46,26 +46,26 @@ def _open(workspace: Workspace, address: str) -> Mailbox:
         if (found := _OVER_SSH.fullmatch(address)) and address[0] != "-":
             return SshMailbox(*found.groups())
         if ":" in address.partition("/")[0]:
-            raise SomtumError(f"That remote is not understood. It may be {_KINDS}")
+            raise InputError(f"That remote is not understood. It may be {_KINDS}")
     return FolderMailbox(os.path.join(workspace.project.root, os.path.expanduser(address)))
 
 
 def _team(workspace: Workspace) -> Team:
-    author = workspace.settings["sync.author"]
+    author = workspace.settings.sync_author
     with suppress(GitUnavailableError):
         author = author or Repository(workspace.project).run("config", "user.name")
-    return Team(author or getpass.getuser(), sorted(workspace.settings["sync.share_kinds"]))
+    return Team(author or getpass.getuser(), sorted(workspace.settings.sync_share_kinds))
 
 
 def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple[str, Outcome]:
     """The remote as it may be shown, and what happened."""
-    if workspace.settings.unread_privacy:
-        raise SomtumError(workspace.settings.unread_privacy)
+    if workspace.settings.privacy_problem:
+        raise SettingsError(workspace.settings.privacy_problem)
     with closing(_open(workspace, address)) as mailbox:
-        known = f"remote:{id_of(mailbox.label)}"
+        has_synced = metadata.has_synced(id_of(mailbox.label))
         if (
             isinstance(mailbox, FolderMailbox)
-            and workspace.store.noted(known)
+            and has_synced.get(workspace.store)
             and not mailbox.folder.parent.is_dir()
         ):
             raise RemoteError(mailbox.label, "the folder above it is gone; is the drive mounted")
@@ -75,21 +75,21 @@ def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple
         except OSError as error:
             raise RemoteError(mailbox.label, error) from error
     if (pull or push) and not outcome.problems:
-        workspace.store.note(known, push or not outcome.was_empty)
+        has_synced.set(workspace.store, push or not outcome.was_empty)
         notices.withdraw(workspace.project, "remote-sync")
     return mailbox.label, outcome
 
 
-def tend_own_mailbox(workspace: Workspace) -> None:
+def sync_own_mailbox(workspace: Workspace) -> None:
     """Another device syncs with this project's folder: take in its files, and leave ours."""
     project, store = workspace.project, workspace.store
-    key = progress.key_of(home.read_state(project.path(progress.IDENTITY)))
+    key = progress.own_mailbox_id(project)
     is_behind = progress.load(store, key).sent_to < change_log.latest(store)
     if not is_behind and not progress.unread_bytes_at_home(project, store):
         return
     try:
         exchange = Exchange(workspace, FolderMailbox(project.path()))
-        problems = exchange.run(pull=True, push=True, patience=workspace.patience).problems
+        problems = exchange.run(pull=True, push=True, timeout=workspace.timeout).problems
     except BusyError:
         return
     except (SomtumError, OSError) as error:

@@ -1,0 +1,71 @@
+"""Finding Claude Code's transcripts."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from somtum.agents import folders
+from somtum.agents.claude_code import paths
+from somtum.agents.fields import text_at
+from somtum.agents.protocol import Transcripts
+from somtum.core import home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from somtum.agents.protocol import Transcript
+    from somtum.core.project import Project
+
+
+def _transcripts_in(folder: str) -> list[str]:
+    names = (name for name in home.names_in(folder) if name.endswith(".jsonl"))
+    return [os.path.join(folder, name) for name in names if not name.startswith("agent-")]
+
+
+def _started_in(path: str) -> str:
+    from somtum.agents import jsonl
+
+    return jsonl.first_text(path, lambda record: text_at(record, "cwd"))
+
+
+class ClaudeTranscripts(Transcripts):
+    def of_project(self, project: Project) -> Iterator[str]:
+        # A folder's name is lossy, and a worktree may lie anywhere, so the records' `cwd` decides.
+        for name in home.names_in(paths.projects_folder()):
+            found = _transcripts_in(os.path.join(paths.projects_folder(), name))
+            named_alike = name.startswith(paths.slug(project.main_root)[: paths.LONGEST_SLUG])
+            if named_alike or any(
+                folders.belongs(project, _started_in(path)) for path in found[:2]
+            ):
+                for path in found:
+                    started_in = _started_in(path)
+                    moved_here = name == paths.slug(project.root) and not os.path.isdir(started_in)
+                    if moved_here or folders.belongs(project, started_in):
+                        yield path
+
+    def of_conversation(self, session_id: str) -> str | None:
+        root = paths.projects_folder()
+        files = (os.path.join(root, name, f"{session_id}.jsonl") for name in home.names_in(root))
+        return next(filter(os.path.isfile, files), None)
+
+    def open(self, location: str) -> Transcript | None:
+        from somtum.agents.claude_code.transcript import ClaudeReader
+        from somtum.agents.jsonl import JsonlTranscript
+
+        return JsonlTranscript.open(location, ClaudeReader)
+
+    def recent(self, project: Project, current: str) -> list[str]:
+        return _transcripts_in(os.path.dirname(current) or paths.transcripts_folder(project.root))
+
+    def ends_with_answer(self, location: str, start: int) -> bool:
+        for line in folders.last_lines(location, start):
+            if re.search(rb'"type": ?"assistant"', line):
+                return b'"tool_use"' not in line and b"<synthetic>" not in line
+            if re.search(rb'"type": ?"user"', line):
+                break
+        return False
+
+
+TRANSCRIPTS = ClaudeTranscripts()

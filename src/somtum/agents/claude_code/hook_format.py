@@ -1,0 +1,80 @@
+"""Claude Code's hook payloads and replies."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from somtum.agents.fields import object_at, text_at
+from somtum.agents.protocol import HookFormat
+from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Event
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from somtum.core.hook_event import Reply
+
+# A reply must name its event, and a payload of the original Somtum's may not.
+_EVENTS = {
+    "session_start": "SessionStart",
+    "subagent_start": "SubagentStart",
+    "pre_prompt": "UserPromptSubmit",
+    "pre_read": "PreToolUse",
+    "post_tool": "PostToolUseFailure",
+    "post_session": "SessionEnd",
+}
+_ENDINGS = {"Stop": TURN_END, "PreCompact": COMPACTION}
+# The client also sends its own notices as prompts.
+NOT_TYPED = ("<task-notification", "<teammate-message", "<local-command-", "<bash-")
+
+
+class ClaudeHookFormat(HookFormat):
+    def parse(self, hook: str, payload: dict[str, Any]) -> Event:
+        given, name = object_at(payload, "tool_input"), text_at(payload, "hook_event_name")
+        prompt = (text_at(payload, "prompt") or text_at(payload, "user_prompt")).strip()
+        return Event(
+            native_name=name,
+            session_id=text_at(payload, "session_id"),
+            subagent_id=text_at(payload, "agent_id"),
+            folder=text_at(payload, "cwd"),
+            launch_folder=os.environ.get("CLAUDE_PROJECT_DIR", ""),
+            project_id=text_at(payload, "project_id"),
+            transcript=text_at(payload, "transcript_path"),
+            source=text_at(payload, "source") or "startup",
+            prompt="" if prompt.startswith(NOT_TYPED) else prompt,
+            turn_id=text_at(payload, "prompt_id"),
+            file=text_at(given, "file_path") or text_at(given, "notebook_path"),
+            is_read=payload.get("tool_name") == "Read",
+            is_partial_read=any(given.get(key) is not None for key in ("offset", "limit", "pages")),
+            call_id=text_at(payload, "tool_use_id"),
+            command=text_at(given, "command"),
+            output=text_at(payload, "tool_response")
+            or text_at(object_at(payload, "tool_response"), "stdout"),
+            error=text_at(payload, "error"),
+            # A resident hook gets every field as a string.
+            interrupted=payload.get("is_interrupt") in (True, "true"),
+            ending=_ENDINGS.get(name, EXIT),
+            last_answer=text_at(payload, "last_assistant_message"),
+            inline_transcript=text_at(payload, "transcript"),
+        )
+
+    def render(self, hook: str, event: Event, reply: Reply) -> str:
+        specific: dict[str, Any] = {}
+        output: dict[str, Any] = {}
+        if reply.context:
+            specific["additionalContext"] = reply.context
+        if reply.denial:
+            specific |= {"permissionDecision": "deny", "permissionDecisionReason": reply.denial}
+        if reply.answer:
+            output |= {"decision": "block", "reason": reply.answer}
+        if specific:
+            succeeded = hook == "post_tool" and event.native_name == "PostToolUse"
+            name = event.native_name if succeeded else _EVENTS[hook]
+            output["hookSpecificOutput"] = {"hookEventName": name, **specific}
+        if reply.message:
+            output["systemMessage"] = reply.message
+        return json.dumps(output, separators=(",", ":")) if output else ""
+
+
+HOOK_FORMAT = ClaudeHookFormat()

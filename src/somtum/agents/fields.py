@@ -1,0 +1,31 @@
+"""Reading fields of an agent's JSON. One that is absent, or of the wrong type, reads as empty."""
+
+from __future__ import annotations
+
+from somtum.core.text.strings import well_formed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def text_at(record: dict[str, Any], key: str) -> str:
+    value = record.get(key)
+    return well_formed(value) if isinstance(value, str) else ""
+
+
+def object_at(record: dict[str, Any], key: str) -> dict[str, Any]:
+    value = record.get(key)
+    return value if isinstance(value, dict) else {}
+
+
+def objects_at(record: dict[str, Any], key: str) -> list[dict[str, Any]]:
+    """A list of blocks. Plain text in its place counts as one text block."""
+    value = record.get(key)
+    if isinstance(value, str):
+        return [{"type": "text", "text": value}]
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def joined_text(record: dict[str, Any], key: str) -> str:
+    return "\n".join(filter(None, (text_at(block, "text") for block in objects_at(record, key))))

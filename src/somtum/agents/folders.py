@@ -1,0 +1,22 @@
+"""What agents' transcript folders have in common."""
+
+import os
+
+from somtum.core.project import Project, below, locate
+
+_TAIL_BYTES = 400_000
+
+
+def belongs(project: Project, folder: str) -> bool:
+    """Whether a conversation that was started in `folder` is this project's."""
+    if os.path.isdir(folder):
+        return locate(folder).id == project.id
+    # A worktree or subfolder that has since been removed.
+    return bool(project.git_dir and below(project.main_root, folder))
+
+
+def last_lines(path: str, start: int) -> list[bytes]:
+    """The file's last lines past `start`, the newest first."""
+    with open(path, "rb") as stream:
+        stream.seek(max(start, os.path.getsize(path) - _TAIL_BYTES))
+        return stream.read().split(b"\n")[::-1]

@@ -1,0 +1,122 @@
+"""What Somtum needs from a coding agent. Each agent's folder implements these three classes."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from somtum.agents.installation import Installation, Installed, InstallOptions
+    from somtum.core.hook_event import Event, Reply
+    from somtum.core.project import Project
+    from somtum.core.transcript_cursor import Cursor
+    from somtum.core.turn import Turn
+
+
+class HookFormat(ABC):
+    """`hook_format.py`. It is on every hook's path, so it may import nothing costly."""
+
+    @abstractmethod
+    def parse(self, hook: str, payload: dict[str, Any]) -> Event:
+        """A field that is absent, or of the wrong type, reads as empty."""
+
+    @abstractmethod
+    def render(self, hook: str, event: Event, reply: Reply) -> str:
+        """What the hook prints, in ASCII, so that the console's encoding cannot matter."""
+
+
+class Transcript(ABC):
+    """One conversation as its agent recorded it. `location` names it, and is usually a path."""
+
+    agent: str
+    location: str
+
+    @abstractmethod
+    def size(self) -> int:
+        """The position of its end."""
+
+    @abstractmethod
+    def modified_at(self) -> int: ...
+
+    @abstractmethod
+    def checksum(self, position: int) -> str:
+        """Changes when what lies before `position` is rewritten."""
+
+    @abstractmethod
+    def turns(self, start: int, context: dict[str, Any]) -> Iterator[Turn]:
+        """The turns from `start` on, of which the last may be unfinished. Updates `context`."""
+
+    @abstractmethod
+    def cursor(self, last: Turn | None, context: dict[str, Any]) -> Cursor:
+        """Where the next read resumes, once `turns` has ended with the turn `last`."""
+
+
+class Transcripts(ABC):
+    """`discovery.py`. The start hook calls `uncaptured`, so it imports its reader late."""
+
+    @abstractmethod
+    def of_project(self, project: Project) -> Iterator[str]:
+        """The locations of the project's past conversations."""
+
+    @abstractmethod
+    def of_conversation(self, session_id: str) -> str | None: ...
+
+    @abstractmethod
+    def open(self, location: str) -> Transcript | None:
+        """None unless the transcript is in this agent's format."""
+
+    @abstractmethod
+    def recent(self, project: Project, current: str) -> list[str]:
+        """The project's transcripts that are quick to list. `current` is the running one's, if known."""
+
+    @abstractmethod
+    def ends_with_answer(self, location: str, start: int) -> bool:
+        """Whether a finished answer lies past `start`, with no turn under way after it."""
+
+
+class Installer(ABC):
+    """`installer.py`. Where `project` is None, it acts for every project of the user."""
+
+    @abstractmethod
+    def install(self, project: Project | None, options: InstallOptions) -> Installed: ...
+
+    @abstractmethod
+    def uninstall(self, project: Project | None) -> list[str]:
+        """Returns the files that changed."""
+
+    @abstractmethod
+    def installations(self, project: Project) -> list[Installation]:
+        """Each place from which the agent runs our hooks in this project."""
+
+    def obstacle(self, project: Project) -> str:
+        """A setting of the agent's that keeps installed hooks from running."""
+        return ""
+
+
+class Agent:
+    """The parts load on first use, so that a hook pays for its own agent's format alone."""
+
+    def __init__(self, name: str, label: str) -> None:
+        self.name, self.label = name, label
+
+    def _load(self, module: str, attribute: str) -> Any:
+        package = f"somtum.agents.{self.name.replace('-', '_')}"
+        return getattr(__import__(f"{package}.{module}", fromlist=[attribute]), attribute)
+
+    @property
+    def hook_format(self) -> HookFormat:
+        found: HookFormat = self._load("hook_format", "HOOK_FORMAT")
+        return found
+
+    @property
+    def transcripts(self) -> Transcripts:
+        found: Transcripts = self._load("discovery", "TRANSCRIPTS")
+        return found
+
+    @property
+    def installer(self) -> Installer:
+        found: Installer = self._load("installer", "INSTALLER")
+        return found

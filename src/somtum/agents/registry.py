@@ -1,0 +1,46 @@
+"""The agents that Somtum supports."""
+
+from __future__ import annotations
+
+from somtum.agents.protocol import Agent
+from somtum.core.errors import InputError, TranscriptError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from somtum.agents.protocol import Transcript
+
+AGENTS = (
+    Agent("claude-code", "Claude Code"),
+    Agent("codex", "Codex"),
+)
+DEFAULT = AGENTS[0]
+NAMES = tuple(agent.name for agent in AGENTS)
+
+
+def get(name: str) -> Agent:
+    if name not in NAMES:
+        raise InputError(f"{name!r} is not an agent. Choose from: {', '.join(NAMES)}.")
+    return AGENTS[NAMES.index(name)]
+
+
+def select(name: str) -> tuple[Agent, ...]:
+    """One agent, or with "all" every one."""
+    return AGENTS if name == "all" else (get(name),)
+
+
+def sender_of(payload: dict[str, Any]) -> Agent:
+    """For a hook that was installed without `--agent`."""
+    is_codex = "turn_id" in payload or "rollout-" in str(payload.get("transcript_path"))
+    return get("codex") if is_codex or payload.get("tool_name") == "apply_patch" else DEFAULT
+
+
+def open_transcript(location: str) -> Transcript:
+    for agent in AGENTS:
+        if transcript := agent.transcripts.open(location):
+            return transcript
+    raise TranscriptError(
+        f"{location} is not a transcript of {', '.join(agent.label for agent in AGENTS)}; "
+        "its format may be new."
+    )

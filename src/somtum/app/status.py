@@ -1,0 +1,95 @@
+"""The state of one project, at a glance."""
+
+from contextlib import closing
+from dataclasses import dataclass, field
+
+from somtum.app import installs, service
+from somtum.app.ingest import backfill
+from somtum.core import notices, pauses
+from somtum.core.errors import SomtumError
+from somtum.core.project import Project
+from somtum.core.text.redaction import without_password
+from somtum.recall.embedding import model_files
+from somtum.store import activity_log, cached_answers, memory_reader, transcript_cursors
+from somtum.store.index import vectors
+from somtum.store.memory_reader import Filter
+from somtum.store.workspace import ProjectView, Workspace
+
+
+@dataclass
+class Stored:
+    memories: int
+    pinned: int
+    global_memories: int
+    cached_answers: int
+    last_capture_at: int | None
+    last_injection_at: int | None
+    # Texts that still wait for their vectors.
+    not_embedded: int
+
+
+@dataclass
+class Status:
+    project_id: str
+    name: str
+    remote: str | None
+    # For each agent that runs our hooks here: "resident" or "command".
+    agents: dict[str, str] = field(default_factory=dict)
+    capturing: bool = True
+    # None if the store cannot be read.
+    stored: Stored | None = None
+    # None where ranking is by keywords alone.
+    model: str | None = None
+    sync_remote: str | None = None
+    sync_is_automatic: bool = False
+    # What is off, each with its remedy.
+    next_steps: list[str] = field(default_factory=list)
+
+
+def _stored(workspace: Workspace, model: str | None) -> Stored:
+    store = workspace.store
+    return Stored(
+        memories=memory_reader.count(store),
+        pinned=memory_reader.count(store, Filter("pinned")),
+        global_memories=memory_reader.count(workspace.global_store),
+        cached_answers=cached_answers.count_usable(store),
+        last_capture_at=transcript_cursors.last_read_at(store),
+        last_injection_at=activity_log.last_injection_at(store),
+        not_embedded=sum(vectors.count_lacking(each, model) for each in workspace.stores)
+        if model
+        else 0,
+    )
+
+
+def _advice(view: ProjectView, status: Status) -> list[str]:
+    project, settings, advice = view.project, view.settings, []
+    if not status.agents:
+        advice.append("No agent runs Somtum here. Run: somtum init")
+    if pauses.is_paused(project):
+        advice.append("Somtum is paused. Run: somtum resume")
+    elif not settings.capture_enabled:
+        advice.append("Capture is off. Run: somtum config set capture.enabled true")
+    if status.agents and settings.retrieval_embeddings_enabled and not status.model:
+        advice.append("The model for ranking by meaning is missing. Run: somtum reindex")
+    return [*advice, *settings.warnings, *notices.current(project).values()]
+
+
+def of(project: Project) -> Status:
+    status = Status(project.id, project.name, project.address)
+    with closing(ProjectView(project)) as view:
+        settings, files = view.settings, model_files.available(view.settings)
+        status.capturing, status.model = backfill.is_capturing(view), files.name if files else None
+        status.sync_remote = settings.sync_remote and without_password(settings.sync_remote)
+        status.sync_is_automatic = settings.sync_enabled
+        try:
+            for each in installs.installations(project):
+                if status.agents.get(each.agent) != "resident":
+                    status.agents[each.agent] = "resident" if each.is_resident else "command"
+            if obstacle := installs.obstacle(project):
+                status.next_steps.append(f"{obstacle}, so no hook runs. Remove it there.")
+            with service.reading(project) as workspace:
+                status.stored = _stored(workspace, status.model)
+        except SomtumError as error:
+            status.next_steps.append(str(error))
+        status.next_steps += _advice(view, status)
+    return status

@@ -1,0 +1,53 @@
+"""The one way from a transcript to redacted turns."""
+
+from collections.abc import Iterator
+
+from somtum.agents.protocol import Transcript
+from somtum.capture import turn_groups
+from somtum.capture.turn_redactor import TurnRedactor
+from somtum.core.redacted_turn import TurnGroup
+from somtum.core.transcript_cursor import Cursor
+from somtum.core.turn import Turn
+
+
+class TurnReader:
+    """Yields the groups of turns that may be kept, from a cursor on."""
+
+    def __init__(
+        self,
+        transcript: Transcript,
+        redactor: TurnRedactor,
+        start: Cursor | None = None,
+        last_answer: str = "",
+    ) -> None:
+        self._transcript, self._redactor, self._last_answer = transcript, redactor, last_answer
+        self._start = start or Cursor()
+        self.context = dict(self._start.context)
+        # The turn that opens the last group, kept or not.
+        self.last_turn: Turn | None = None
+
+    def _turns(self) -> Iterator[Turn]:
+        previous = None
+        for turn in self._transcript.turns(self._start.resume_at, self.context):
+            if previous:
+                yield previous
+            previous = turn
+        if previous:
+            # The client may report a turn's answer before it has written it down.
+            if not previous.answer:
+                previous.say(self._last_answer)
+            yield previous
+
+    def __iter__(self) -> Iterator[TurnGroup]:
+        follows_gap = False
+        for turns in turn_groups.grouped(self._turns()):
+            self.last_turn = turns[0]
+            if any(map(self._redactor.is_excluded, turns)):
+                follows_gap = True
+            else:
+                yield TurnGroup(tuple(map(self._redactor.redact, turns)), follows_gap)
+                follows_gap = False
+
+    def cursor(self) -> Cursor:
+        """Where the next read resumes, once every group has been taken."""
+        return self._transcript.cursor(self.last_turn, self.context)

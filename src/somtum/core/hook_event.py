@@ -1,0 +1,61 @@
+"""A hook event and its reply, in the one form that every agent's format is mapped to."""
+
+from somtum.core.light_dataclass import Record
+
+# What a `post_session` event reports.
+TURN_END, COMPACTION, EXIT = "turn_end", "compaction", "exit"
+
+
+class Event(Record):
+    """A field that the agent did not send is empty."""
+
+    # The agent's own name for the event.
+    native_name: str = ""
+    session_id: str = ""
+    subagent_id: str = ""
+    # Where the agent is now, and where it was started.
+    folder: str = ""
+    launch_folder: str = ""
+    # Overrides the project's id. The original Somtum allowed it, and `doctor` uses it.
+    project_id: str = ""
+    transcript: str = ""
+
+    # session_start: startup, resume, clear, compact or fork.
+    source: str = "startup"
+
+    # pre_prompt
+    prompt: str = ""
+    turn_id: str = ""
+
+    # pre_read
+    file: str = ""
+    is_read: bool = False
+    is_partial_read: bool = False
+    call_id: str = ""
+
+    # post_tool. `error` is the output of a command that is known to have failed.
+    command: str = ""
+    output: str = ""
+    error: str = ""
+    interrupted: bool = False
+
+    # post_session
+    ending: str = EXIT
+    last_answer: str = ""
+    inline_transcript: str = ""
+
+
+class Reply(Record):
+    # For the log: never the user's words.
+    outcome: str
+    log_level: str = "info"
+    # For the model.
+    context: str = ""
+    # For the user.
+    message: str = ""
+    # Only ever set by features that the user turned on.
+    answer: str = ""
+    denial: str = ""
+
+    def after(self, context: str) -> "Reply":
+        return self.replace(context="\n".join(filter(None, [context, self.context])))

@@ -1,0 +1,99 @@
+"""A turn once it is redacted and its paths are relative: the only form that features see."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+from somtum.core.ids import derived_id
+from somtum.core.turn import Action
+
+
+@dataclass(frozen=True, slots=True)
+class RedactedAsk:
+    record: str
+    at: int
+    text: str
+    # Known to be a rule from the agent's reply, whatever its own wording.
+    is_rule: bool = False
+
+    def memory_id(self, part: str = "") -> str:
+        """`part` tells two memories from one ask apart."""
+        return derived_id(self.at, self.record + part)
+
+
+@dataclass(frozen=True, slots=True)
+class RedactedStep:
+    action: Action
+    # A command line, or a path from the project's root. "." is the root, and "" lies outside it.
+    target: str = ""
+    # What the agent said just before.
+    remark: str = ""
+    # None where no result was seen, or the user refused the call.
+    succeeded: bool | None = None
+    # The line that names a command's failure. No other output is kept.
+    error: str = ""
+    # Checksums of the lines that an edit added and removed.
+    wrote: frozenset[int] = frozenset()
+    erased: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class RedactedTurn:
+    """The fields are those of `Turn`."""
+
+    asks: tuple[RedactedAsk, ...]
+    agent: str
+    session_id: str
+    offset: int
+    # From the project's root; None at the root itself.
+    folder: str | None
+    branch: str | None
+    steps: tuple[RedactedStep, ...]
+    answer: str
+    ended_at: int
+    interrupted: bool
+    secondhand: bool
+    has_attachments: bool
+    todos: Mapping[str, str] | None
+    model: str
+    usage: Mapping[str, int]
+
+    def done(self, action: Action) -> list[RedactedStep]:
+        """The steps of one kind that succeeded, within the project."""
+        return [
+            step for step in self.steps if step.action == action and step.succeeded and step.target
+        ]
+
+
+def _joined(earlier: RedactedTurn, turn: RedactedTurn) -> RedactedTurn:
+    answer, steps = earlier.answer, turn.steps
+    # "Commit that" after the work, or "ok" after an answer, must not displace what was found.
+    if turn.done("edit") or not earlier.answer or (steps and not earlier.done("edit")):
+        if steps:
+            steps = (replace(steps[0], remark=f"{answer}\n{steps[0].remark}".strip()), *steps[1:])
+        answer = turn.answer
+    return replace(
+        earlier,
+        asks=earlier.asks + turn.asks,
+        steps=earlier.steps + steps,
+        answer=answer,
+        usage={**earlier.usage, **turn.usage},
+        ended_at=turn.ended_at,
+        interrupted=turn.interrupted,
+        branch=turn.branch,
+        todos=earlier.todos if turn.todos is None else turn.todos,
+    )
+
+
+@dataclass(frozen=True)
+class TurnGroup:
+    """The turns that carry on one piece of work, such as a proposal and "yes, do it"."""
+
+    turns: tuple[RedactedTurn, ...]
+    # Turns just before it were left out, because of a pause or an exclusion.
+    follows_gap: bool = False
+
+    @cached_property
+    def whole(self) -> RedactedTurn:
+        """The group as one turn."""
+        return reduce(_joined, self.turns)

@@ -1,0 +1,87 @@
+"""What has been injected into one conversation, so that nothing is injected twice."""
+
+from somtum.core import home
+from somtum.core.light_dataclass import Record
+from somtum.core.project import Project, id_of
+from somtum.core.state_files import LockedFile
+
+_MOST_KEYS = 2_000
+# With two installs, the second hook for an event arrives within this time of the first.
+_DUPLICATE_MS = 5_000
+
+
+class _Stored(Record):
+    told: list[str] = []
+    compacted_at: int = 0
+    compacting: bool = False
+    # Whether the latest prompt asks for a change to files.
+    changing: bool = False
+    last_event: str = ""
+    last_event_at: int = 0
+
+
+class ConversationState:
+    """Use as a context: the state is locked inside it and saved on leaving.
+
+    A subagent has a context of its own, and so a state of its own.
+    """
+
+    def __init__(self, project: Project, session_id: str, subagent_id: str = "") -> None:
+        self.session_id = session_id
+        self.is_subagent = bool(subagent_id)
+        self.key = id_of(session_id + subagent_id)
+        self._path = home.path("session", f"win_{project.id}_{self.key}.json")
+        self._file: LockedFile | None = None
+        self._state = self._loaded = _Stored()
+
+    def __enter__(self) -> "ConversationState":
+        # Without an id there is no telling conversations apart, so nothing is kept.
+        if self.session_id:
+            self._file = LockedFile(self._path)
+            self._state = self._loaded = self._file.read(_Stored)
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        if self._file:
+            with self._file:
+                if self._state is not self._loaded and not failure:
+                    self._file.write(self._state)
+
+    def _set(self, **values: object) -> None:
+        self._state = self._state.replace(**values)
+
+    @property
+    def compacted_at(self) -> int:
+        return self._state.compacted_at
+
+    @property
+    def is_changing_files(self) -> bool:
+        return self._state.changing
+
+    @is_changing_files.setter
+    def is_changing_files(self, changing: bool) -> None:
+        self._set(changing=changing)
+
+    def has_seen(self, key: str) -> bool:
+        return key in self._state.told
+
+    def mark_seen(self, *keys: str) -> None:
+        if keys:
+            self._set(told=[*self._state.told, *keys][-_MOST_KEYS:])
+
+    def claim(self, event_key: str) -> bool:
+        """False when a second install's hook has just handled this very event."""
+        state = self._state
+        if state.last_event == event_key and home.now() - state.last_event_at < _DUPLICATE_MS:
+            return False
+        self._set(last_event=event_key, last_event_at=home.now())
+        return True
+
+    def begin_compaction(self) -> None:
+        self._set(told=[], compacted_at=home.now(), compacting=True)
+
+    def end_compaction(self) -> None:
+        """Start afresh if no hook ran before the compaction, but not for a second install's hook."""
+        if not self._state.compacting and home.now() - self.compacted_at > _DUPLICATE_MS:
+            self._set(told=[])
+        self._set(compacted_at=home.now(), compacting=False)

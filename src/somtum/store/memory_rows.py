@@ -1,0 +1,36 @@
+"""A memory as a row of `observations`."""
+
+from __future__ import annotations
+
+import json
+
+from somtum.core.memory import Memory
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Any
+
+COLUMNS = """id project_id session_id kind title body files tags created_at tokens_saved tokens_spent
+    superseded_by deleted_at scope last_confirmed_at git_branch git_commit git_before_first_commit
+    pinned folder source author shared edited_at extent anchors revisions""".split()
+_JSON_COLUMNS = ("files", "tags", "anchors", "revisions")
+_FLAG_COLUMNS = ("git_before_first_commit", "pinned", "shared")
+
+
+def compact_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def to_column(name: str, value: object) -> object:
+    return compact_json(value) if name in _JSON_COLUMNS and value is not None else value
+
+
+def from_row(row: Mapping[str, Any]) -> Memory:
+    """The row may be of an earlier format, with fewer columns."""
+    fields = {name: row[name] for name in COLUMNS if name in row}
+    for name in _JSON_COLUMNS:
+        fields[name] = row.get(name) and json.loads(row[name])
+    for name in _FLAG_COLUMNS:
+        fields[name] = bool(row.get(name))
+    return Memory(**fields, embedding_bytes=row.get("embedding_bytes"))

@@ -1,0 +1,61 @@
+"""Small facts about a store, each with a name and a type, kept in the table `notes`."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from somtum.store.database import Store
+
+
+class _Entry:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def _read(self, store: Store) -> object:
+        return store.value("SELECT value FROM notes WHERE name = ?", self.name)
+
+    def _write(self, store: Store, value: str | int) -> None:
+        store.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", self.name, value)
+
+
+class Number(_Entry):
+    def get(self, store: Store) -> int:
+        return value if isinstance(value := self._read(store), int) else 0
+
+    def set(self, store: Store, value: int) -> None:
+        self._write(store, value)
+
+    def add(self, store: Store, change: int) -> None:
+        self.set(store, self.get(store) + change)
+
+
+class Text(_Entry):
+    def get(self, store: Store) -> str:
+        return value if isinstance(value := self._read(store), str) else ""
+
+    def set(self, store: Store, value: str) -> None:
+        self._write(store, value)
+
+
+# Random, and new whenever the database is made afresh.
+IDENTITY = Text("identity")
+# The last change that the Markdown copies show.
+COPIED_TO = Number("copied_to")
+# Set from a purge until its text has left the file, the WAL and the backups.
+NEEDS_SCRUB = Number("unscrubbed")
+INDEXED_DOCS = Number("indexed_docs")
+INDEXED_TERMS = Number("indexed_terms")
+# The ids of rules that the user chose not to pin, one on each line.
+DECLINED_PINS = Text("declined_pins")
+
+
+def was_merged(identity: str) -> Number:
+    return Number(f"merged:{identity}")
+
+
+def sync_progress(mailbox_id: str) -> Text:
+    return Text(f"sync:{mailbox_id}")
+
+
+def has_synced(remote_id: str) -> Number:
+    return Number(f"remote:{remote_id}")

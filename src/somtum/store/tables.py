@@ -1,0 +1,83 @@
+"""Every table, with what a purge and a merge of two stores do to it.
+
+A test compares this list with `sqlite_master`, so a new table cannot be overlooked by either.
+"""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+class Merge(Enum):
+    # Rows are added. One that both stores have stays as it is in the target.
+    ADD = auto()
+    # Rows are added under new numbers in their first column.
+    RENUMBER = auto()
+    # The `counters` of rows with the same key are summed.
+    SUM = auto()
+    # Merged memory by memory, as sync does it.
+    RECONCILE = auto()
+    # The target makes its own from the merged data.
+    DERIVED = auto()
+    # It describes one database file, and stays behind.
+    LOCAL = auto()
+
+
+class Purge(Enum):
+    # It holds no text of a memory.
+    NOTHING = auto()
+    # The indexer removes the rows. In a backup, the table is emptied and filled again on restore.
+    REINDEX = auto()
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    # Or else the SQL test for the rows to delete, given the purged ids in `temp.purging`.
+    purge: Purge | str
+    merge: Merge
+    counters: tuple[str, ...] = ()
+    # An FTS5 table, which keeps deleted terms until it is rebuilt.
+    full_text: bool = False
+
+
+_BY_ID = "id IN temp.purging"
+
+
+def _quotes_purged_text(column: str) -> str:
+    return f"""EXISTS (SELECT 1 FROM temp.purging JOIN observations AS gone USING (id)
+        WHERE (length(gone.title) > 12 AND instr({column}, gone.title))
+        OR (length(gone.body) > 12 AND instr({column}, gone.body)))"""
+
+
+# In the order of a purge: `observations` comes after the tests that read it.
+TABLES = (
+    Table("history", _BY_ID, Merge.RECONCILE),
+    Table(
+        "injections",
+        "EXISTS (SELECT 1 FROM temp.purging WHERE instr(details, json_quote(id)))",
+        Merge.RENUMBER,
+    ),
+    Table("distill_queue", f"{_BY_ID} OR {_quotes_purged_text('text')}", Merge.ADD),
+    Table(
+        "cache_entries", f"{_BY_ID} OR {_quotes_purged_text('prompt_text || response')}", Merge.ADD
+    ),
+    Table("observations", _BY_ID, Merge.RECONCILE),
+    Table("purged", Purge.NOTHING, Merge.RECONCILE),
+    Table("repeats", Purge.NOTHING, Merge.ADD),
+    Table("transcripts", Purge.NOTHING, Merge.ADD),
+    Table("file_fingerprints", Purge.NOTHING, Merge.ADD),
+    Table("session_progress", Purge.NOTHING, Merge.ADD),
+    Table("token_ledger", Purge.NOTHING, Merge.RENUMBER),
+    Table("retrieval_stats", Purge.NOTHING, Merge.SUM, counters=("call_count",)),
+    Table("cache_hit_stats", Purge.NOTHING, Merge.SUM, counters=("hit_count", "miss_count")),
+    Table("keywords", Purge.REINDEX, Merge.DERIVED, full_text=True),
+    Table("term_counts", Purge.REINDEX, Merge.DERIVED),
+    Table("lookups", Purge.REINDEX, Merge.DERIVED),
+    Table("vectors", Purge.REINDEX, Merge.DERIVED),
+    # Triggers keep these three in step with `observations`.
+    Table("observations_fts", Purge.NOTHING, Merge.DERIVED, full_text=True),
+    Table("changes", Purge.NOTHING, Merge.DERIVED),
+    Table("unindexed", Purge.NOTHING, Merge.DERIVED),
+    Table("notes", Purge.NOTHING, Merge.LOCAL),
+    Table("schema_migrations", Purge.NOTHING, Merge.LOCAL),
+)

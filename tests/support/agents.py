@@ -1,0 +1,110 @@
+"""For each agent, one conversation and the hook payloads around it, as its client writes them."""
+
+import json
+import uuid
+
+ASK = "The VAT test in the cart is failing, can you fix it?"
+ERROR = "E   AssertionError: VAT total 106.99 != 107.00"
+ANSWER = "Fixed VAT rounding: `add_vat` now rounds once, on the cart total, not per line."
+SESSION = "0198c0de-0000-7000-8000-000000000001"
+
+
+def write_lines(path, records):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a", encoding="utf-8") as stream:
+        stream.writelines(json.dumps(record) + "\n" for record in records)
+    return path
+
+
+class ClaudeCode:
+    """A sample has `fix_vat`, which returns the transcript's path, `payload` and `context_in`."""
+
+    def fix_vat(self, user):
+        talk = user.conversation(SESSION, session=SESSION)
+        return talk.fix_vat().path
+
+    def payload(self, user, hook, session, *, prompt="", file="", error="", transcript=""):
+        own = {
+            "pre_prompt": {"prompt": prompt},
+            "pre_read": {"tool_name": "Read", "tool_input": {"file_path": file}},
+            "post_tool": {"error": f"Exit code 1\n{error}"},
+            "post_session": {"hook_event_name": "Stop", "transcript_path": transcript},
+        }
+        return {"session_id": session, "cwd": user.project, **own.get(hook, {})}
+
+    def context_in(self, reply):
+        return reply.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+class Rollout:
+    """A Codex rollout."""
+
+    def __init__(self, user, session=None, folder="sessions/2026/03/01"):
+        self.session = session or str(uuid.uuid4())
+        self.path = (
+            user.home / ".codex" / folder / f"rollout-2026-03-01T10-00-00-{self.session}.jsonl"
+        )
+        self.seconds = 0
+        self.record("session_meta", id=self.session, cwd=str(user.project), git={"branch": "main"})
+
+    def record(self, kind, /, **payload):
+        self.seconds += 1
+        at = f"2026-03-01T10:{self.seconds // 60:02}:{self.seconds % 60:02}.000Z"
+        write_lines(self.path, [{"timestamp": at, "type": kind, "payload": payload}])
+        return self
+
+    def ask(self, text):
+        return self.record("response_item", type="message", role="user", content=[{"text": text}])
+
+    def say(self, text):
+        return self.record(
+            "response_item", type="message", role="assistant", content=[{"text": text}]
+        )
+
+    def call(self, name, output, **arguments):
+        call = uuid.uuid4().hex
+        self.record(
+            "response_item",
+            type="function_call",
+            name=name,
+            call_id=call,
+            arguments=json.dumps(arguments),
+        )
+        return self.record(
+            "response_item", type="function_call_output", call_id=call, output=output
+        )
+
+    def run(self, command, output="ok", status=0):
+        return self.call(
+            "exec_command", f"Process exited with code {status}\nOutput:\n{output}", cmd=command
+        )
+
+
+def patch_of(file):
+    return f"*** Begin Patch\n*** Update File: {file}\n@@\n-total = per_line()\n+total = round_once()\n*** End Patch"
+
+
+class Codex(ClaudeCode):
+    def fix_vat(self, user):
+        talk = Rollout(user, SESSION).ask(ASK).run("pytest tests/test_cart.py", ERROR, 1)
+        talk.call("apply_patch", "Success", input=patch_of("shop/pricing.py"))
+        return talk.run("pytest tests/test_cart.py").say(ANSWER).path
+
+    def payload(self, user, hook, session, *, file="", error="", **given):
+        own = {
+            "pre_read": {"tool_name": "apply_patch", "tool_input": {"command": patch_of(file)}},
+            "post_tool": {
+                "hook_event_name": "PostToolUse",
+                "tool_input": {"command": "pytest"},
+                "tool_response": f"{error}\n1 failed",
+                "error": None,
+            },
+        }
+        return {
+            **super().payload(user, hook, session, **given),
+            "turn_id": "1",
+            **own.get(hook, {}),
+        }
+
+
+SAMPLES = {"claude-code": ClaudeCode(), "codex": Codex()}

@@ -1,0 +1,50 @@
+"""Running `somtum` inside the test's own process, which is some twenty times quicker than starting it."""
+
+import os
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, chdir, contextmanager
+from unittest import mock
+
+from somtum.app import embeddings
+from somtum.cli.main import run_command
+from somtum.hooks import stdio
+
+
+@contextmanager
+def environment(variables):
+    try:
+        with mock.patch.dict(os.environ, variables, clear=True):
+            time.tzset()
+            yield
+    finally:
+        time.tzset()
+
+
+def run(arguments, stdin, cwd, env):
+    """The exit status, stdout and stderr. The streams are real files, as they are for a process."""
+    with ExitStack() as stack:
+        streams = [
+            stack.enter_context(tempfile.TemporaryFile("w+", encoding="utf-8")) for _ in range(3)
+        ]
+        streams[0].buffer.write(stdin)
+        streams[0].seek(0)
+        stack.enter_context(
+            mock.patch.multiple(sys, stdin=streams[0], stdout=streams[1], stderr=streams[2])
+        )
+        stack.enter_context(environment(env))
+        stack.enter_context(chdir(cwd))
+        # A new process would load the model's files afresh.
+        stack.callback(embeddings.load.cache_clear)
+        status = 0
+        try:
+            if arguments[:1] == ["hook"]:
+                stdio.run(arguments[1:])
+            else:
+                run_command(arguments)
+        except SystemExit as ending:
+            status = int(ending.code or 0)
+        for stream in streams:
+            stream.seek(0)
+        return status, streams[1].buffer.read(), streams[2].buffer.read()
