@@ -20,9 +20,11 @@ from somtum.core.ids import stable_id
 from somtum.core.project import locate
 from somtum.hooks.dispatcher import handle
 from somtum.recall.embedding import model_files
+from somtum.recall.embedding.embedder import embed_lacking
 from somtum.recall.embedding.onnx_model import Model
-from somtum.recall.embedding.vector_index import Meaning, embed_lacking
+from somtum.recall.embedding.vector_index import Meaning
 from somtum.recall.search import search
+from somtum.store.index.vectors import MEMORIES
 from somtum.store.workspace import Workspace
 
 SETS = ("swe-fixes", "bug-duplicates", "locomo", "xquad-en", "xquad-th", "xquad-zh", "jsquad-ja")
@@ -79,7 +81,7 @@ class Store:
         spoke = [bool(self.injected(query["query"], transport)) for transport in TRANSPORTS]
         for memory in right:
             memories.restore(self.workspace, memory)
-        embed_lacking(self.workspace.store, self.meaning.model)
+        embed_lacking(self.workspace.store, MEMORIES, self.meaning.model)
         return spoke
 
     def plain_bm25_finds(self, queries):

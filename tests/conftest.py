@@ -48,9 +48,9 @@ def pytest_collection_modifyitems(config, items):
 
 @pytest.fixture
 def new_user(tmp_path_factory, request, monkeypatch):
-    """Commands and the worker run in this process, unless the test is marked `processes`."""
+    """Commands and the worker run in this process, except in `e2e/` or with the mark `processes`."""
     users = []
-    spawns = any(map(request.node.get_closest_marker, ("processes", "trial")))
+    spawns = bool(request.node.get_closest_marker("processes")) or request.path.parent.name == "e2e"
     if not spawns:
         monkeypatch.setattr(job_queue, "start_worker", drain)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from somtum.app import memories, search, service
+from somtum.app import forgetting, journal, memories, search, service
 from somtum.app.ingest import backfill
 from somtum.app.lifecycle import project_at
 from somtum.core.errors import SomtumError
@@ -71,9 +71,9 @@ class Somtum:
         return [hit.memory for hit in found.hits]
 
     def forget(self, id: str) -> bool:
-        """Forget a memory by its id or a unique part of it. False if it already was forgotten."""
+        """Forget a memory, passage or conversation by its id or a unique part. False if it already was."""
         with service.writing(self._project) as workspace:
-            return memories.forget(workspace, memories.find(workspace, id))
+            return forgetting.forget(workspace, journal.find(workspace, id))
 
     def capture(self, transcript: str | os.PathLike[str]) -> int:
         """Capture a transcript into this project. Returns the number of new memories."""

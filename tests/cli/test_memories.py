@@ -147,7 +147,7 @@ def test_rebuild_makes_the_copies_and_the_index_again(user):
         (["remember", " "], "empty"),
         (["remember", "x" * 100_001], "100,000"),
         (["remember", "x", "--kind", "musing"], "decision"),
-        (["list", "--since", "yesterday"], "7d"),
+        (["list", "--since", "a while"], "7d"),
         (["purge", "--older-than", "soon"], "30d"),
         (["search", "x", "--strategy", "magic"], "hybrid"),
         (["export", "--format", "xml"], "jsonl"),

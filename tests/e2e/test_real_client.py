@@ -1,10 +1,11 @@
 """The real Claude Code client, against a scripted API."""
 
 import json
+import re
 import sys
 
 import pytest
-from support.real_client import strings, tool
+from support.real_client import Message, strings, tool
 from support.stores import fill
 
 CHECK = f"{sys.executable} -B check.py"
@@ -141,3 +142,39 @@ def test_a_subfolder_and_a_worktree_are_wired_too(user, claude, library):
         assert claude("What does the zanzibar flag gate?", project=folder).reached_model(
             "partial refunds"
         )
+
+
+def test_a_second_conversation_finds_and_reads_a_mid_turn_fact_and_a_purge_erases_it(user, claude):
+    user.run("init", "-y")
+    user.set("injection.enabled", "false")
+    aside = Message(
+        [
+            {"type": "text", "text": "Kerryzebra has no return-label API."},
+            *tool("Bash", command="true").blocks,
+        ]
+    )
+    claude(
+        "Set up returns",
+        tool("Bash", command="echo looking"),
+        aside,
+        "Customers will print their own slips.",
+    )
+
+    def read_the_best(request):
+        best = re.search(r'"passages":\[{"id":"(.+?)"', " ".join(strings(request["messages"])))
+        return tool("mcp__somtum__get", ids=[best[1]])
+
+    second = claude(
+        "Look it up",
+        tool("mcp__somtum__recall", query="return label API"),
+        read_the_best,
+        "Found.",
+        allowed_tools=["mcp__somtum"],
+    )
+
+    assert not second.reached_model("Kerryzebra", 0) and second.reached_model(
+        "Kerryzebra has no", 1
+    )
+    assert second.reached_model('"after":[{')
+    user.run("purge", user.json("search", "--journal", "Kerryzebra")[0]["conversation"])
+    assert user.holders_of("Kerryzebra") == []

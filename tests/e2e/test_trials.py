@@ -16,7 +16,7 @@ from support.user import SOMTUM
 
 from somtum.core.text import error_lines, intent, prose
 from somtum.core.text.redaction import Redactor
-from somtum.core.turn import INJECTED_BLOCKS, without_blocks
+from somtum.core.turn import without_injected
 
 pytestmark = pytest.mark.trial
 
@@ -180,7 +180,7 @@ AWKWARD = [
 def test_redaction_and_the_text_parsers_take_linear_time():
     parsers = {
         "redaction": Redactor(),
-        "frames": lambda words: without_blocks(words, *INJECTED_BLOCKS),
+        "frames": without_injected,
         "errors": error_lines.error_line,
         # These only ever see the first 20,000 characters.
         "gist": lambda words: prose.gist(words[: len(words) // 50], 600),

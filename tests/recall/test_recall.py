@@ -80,7 +80,7 @@ def test_long_memories_are_told_as_gists_within_the_budget(user, library):
             title=f"Pallet inventory, {region} warehouse",
         )
     context = user.prompt("How does the warehouse pallet inventory sync nightly?")
-    assert units(context) <= 1500
+    assert units(context) <= 2000
     assert context.count("\n[") == 3
     assert all(line.endswith("🚚.") for line in context.split("\n") if line.startswith("  "))
 

@@ -36,6 +36,7 @@ def test_the_originals_tools_keep_their_arguments_and_results(user, server):
         "fell_back_to_bm25",
         "k",
         "results",
+        "passages",
         "tokens",
     ]
     assert found["fell_back_to_bm25"] and list(found["results"][0]) == [
@@ -45,6 +46,8 @@ def test_the_originals_tools_keep_their_arguments_and_results(user, server):
         "scope",
         "files",
         "score",
+        "created_at",
+        "date",
     ]
 
     (memory,) = server.use("get", ids=[stored["id"][-8:], "unknown"])["observations"]

@@ -15,4 +15,4 @@ def test_every_table_has_its_purge_and_merge_rules(user):
     }
 
     assert names - shadows - {"sqlite_sequence"} == {table.name for table in TABLES}
-    assert virtual == {table.name for table in TABLES if table.full_text}
+    assert virtual == {table.name for table in TABLES if table.compaction}

@@ -2,6 +2,7 @@
 
 import json
 import uuid
+from datetime import UTC, datetime, timedelta
 
 ASK = "The VAT test in the cart is failing, can you fix it?"
 ERROR = "E   AssertionError: VAT total 106.99 != 107.00"
@@ -39,17 +40,17 @@ class ClaudeCode:
 class Rollout:
     """A Codex rollout."""
 
-    def __init__(self, user, session=None, folder="sessions/2026/03/01"):
+    def __init__(self, user, session=None, folder="sessions/2026/03/01", start=None):
         self.session = session or str(uuid.uuid4())
         self.path = (
             user.home / ".codex" / folder / f"rollout-2026-03-01T10-00-00-{self.session}.jsonl"
         )
-        self.seconds = 0
+        self.clock = start or datetime(2026, 3, 1, 10, tzinfo=UTC)
         self.record("session_meta", id=self.session, cwd=str(user.project), git={"branch": "main"})
 
     def record(self, kind, /, **payload):
-        self.seconds += 1
-        at = f"2026-03-01T10:{self.seconds // 60:02}:{self.seconds % 60:02}.000Z"
+        self.clock += timedelta(seconds=1)
+        at = self.clock.isoformat(timespec="milliseconds")
         write_lines(self.path, [{"timestamp": at, "type": kind, "payload": payload}])
         return self
 

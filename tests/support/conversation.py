@@ -11,7 +11,7 @@ class Conversation:
     def __init__(self, path, cwd, *, session=None, branch="main", start=None):
         self.path, self.cwd, self.branch = Path(path), Path(cwd), branch
         self.session = session or str(uuid.uuid4())
-        self.clock = start
+        self.clock, self.last = start, None
         self.path.parent.mkdir(parents=True, exist_ok=True)
         self.path.touch()
 
@@ -20,6 +20,7 @@ class Conversation:
             self.clock += timedelta(seconds=20)
         record = {
             "type": kind,
+            "parentUuid": self.last,
             "uuid": str(uuid.uuid4()),
             "timestamp": (self.clock or datetime.now(UTC)).isoformat(timespec="milliseconds"),
             "sessionId": self.session,
@@ -28,6 +29,7 @@ class Conversation:
             "message": {"role": kind, **message},
             **more,
         }
+        self.last = record["uuid"]
         with self.path.open("a", encoding="utf-8") as stream:
             stream.write(json.dumps(record, ensure_ascii=False) + "\n")
         return self
@@ -61,6 +63,29 @@ class Conversation:
 
     def edit(self, file, old="", new="changed = True"):
         return self.tool("Edit", file_path=str(self.cwd / file), old_string=old, new_string=new)
+
+    def write(self, file, content):
+        """The agent writes a file, and it is really there."""
+        (self.cwd / file).parent.mkdir(parents=True, exist_ok=True)
+        (self.cwd / file).write_text(content, encoding="utf-8")
+        return self.tool("Write", file_path=str(self.cwd / file), content=content)
+
+    def todos(self, **statuses):
+        items = [{"content": text, "status": status} for text, status in statuses.items()]
+        return self.tool("TodoWrite", todos=items)
+
+    def interrupt(self):
+        return self.record(
+            "user", {"content": [{"type": "text", "text": "[Request interrupted by user]"}]}
+        )
+
+    def compact(self, summary):
+        return self.record("user", {"content": summary}, isCompactSummary=True)
+
+    def rewind_to(self, record_id):
+        """The next record follows that one, as after the client's /rewind."""
+        self.last = record_id
+        return self
 
     def fix_vat(self):
         """One whole turn in which a failing test is mended."""

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from somtum.core.project import locate
 from support.conversation import Conversation
+from support.mcp_client import McpClient
 
 SOMTUM = str(Path(sys.executable).with_name("somtum"))
 REMOTE = "https://github.com/example/shop.git"
@@ -150,6 +151,15 @@ class User:
 
     def titles(self, *arguments, **options):
         return [memory["title"] for memory in self.json(*(arguments or ["list"]), **options)]
+
+    def passages(self, words, *flags):
+        """The texts that a search of the journal finds."""
+        return [each["text"] for each in self.json("search", "--journal", words, *flags)]
+
+    def use(self, tool, /, **arguments):
+        """One call of an MCP tool, in a server of its own."""
+        with McpClient([SOMTUM, "mcp"], self.project, self.env) as server:
+            return server.use(tool, **arguments)
 
     def set(self, key, value):
         self.run("config", "set", key, value)

@@ -4,6 +4,10 @@ import os
 
 from somtum.core.project import Project, below, locate
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
 _TAIL_BYTES = 400_000
 
 
@@ -20,3 +24,12 @@ def last_lines(path: str, start: int) -> list[bytes]:
     with open(path, "rb") as stream:
         stream.seek(max(start, os.path.getsize(path) - _TAIL_BYTES))
         return stream.read().split(b"\n")[::-1]
+
+
+def open_bytes(path: str) -> "BinaryIO":
+    """A transcript's content, decompressed as it is read if it is a `.zst` file."""
+    if path.endswith(".zst"):
+        from somtum.agents import compressed
+
+        return compressed.open_zstd(path)
+    return open(path, "rb", buffering=2**18)

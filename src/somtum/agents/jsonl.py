@@ -9,11 +9,12 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from somtum.agents.fields import text_at
+from somtum.agents.folders import open_bytes
 from somtum.agents.protocol import Transcript
 from somtum.core import dates, log
 from somtum.core.text import strings
 from somtum.core.transcript_cursor import Cursor
-from somtum.core.turn import Turn
+from somtum.core.turn import Ask, Turn
 
 LINE_BYTES = 32 * 2**20
 # A finished turn longer than this is not read again for the sake of a later "yes, do it".
@@ -69,7 +70,7 @@ def time_of(record: dict[str, Any]) -> int:
 def first_text(path: str, pick: Callable[[dict[str, Any]], str]) -> str:
     """The first text that `pick` finds among a file's first records."""
     try:
-        with open(path, "rb") as stream:
+        with open_bytes(path) as stream:
             records = islice(Records(stream), _RECORDS_SEARCHED)
             return next(filter(None, (pick(record) for record, _ in records)), "")
     except OSError:
@@ -84,6 +85,11 @@ class Reader(ABC):
     def __init__(self, path: str, context: dict[str, Any]) -> None:
         self.path, self.context = path, context
         self.turn: Turn | None = None
+        self.saw_rewind = False
+
+    def rewound(self) -> list[list[Ask]]:
+        """Once every record has been fed: the asks of each turn that the user went back on."""
+        return []
 
     @staticmethod
     @abstractmethod
@@ -99,30 +105,32 @@ class JsonlTranscript(Transcript):
     def __init__(self, path: str, reader: type[Reader]) -> None:
         self.agent, self.location, self._reader = reader.agent, os.path.realpath(path), reader
         self._end = 0
+        self._rewound: list[list[Ask]] | None = None
 
     @classmethod
     def open(cls, path: str, reader: type[Reader]) -> "JsonlTranscript | None":
         if not os.path.isfile(path):
             return None
-        with open(path, "rb") as stream:
+        with open_bytes(path) as stream:
             records = islice(Records(stream), _RECORDS_SEARCHED)
             is_recognised = any(reader.recognises(record) for record, _ in records)
         return cls(path, reader) if is_recognised else None
 
     def size(self) -> int:
-        return os.path.getsize(self.location)
+        with open_bytes(self.location) as stream:
+            return stream.seek(0, os.SEEK_END)
 
     def modified_at(self) -> int:
         return int(os.path.getmtime(self.location) * 1000)
 
     def checksum(self, position: int) -> str:
-        with open(self.location, "rb") as stream:
+        with open_bytes(self.location) as stream:
             stream.seek(max(position - 1024, 0))
             return str(zlib.crc32(stream.read(min(position, 1024))))
 
     def turns(self, start: int, context: dict[str, Any]) -> Iterator[Turn]:
         reader, turn = self._reader(self.location, context), None
-        with open(self.location, "rb", buffering=2**20) as stream:
+        with open_bytes(self.location) as stream:
             records = Records(stream, start)
             for record, offset in records:
                 reader.feed(record, offset)
@@ -130,7 +138,8 @@ class JsonlTranscript(Transcript):
                     if turn:
                         yield turn
                     turn = reader.turn
-        self._end = records.end
+        self._end, self.saw_rewind = records.end, reader.saw_rewind
+        self._rewound = None if start else reader.rewound()
         if records.skipped_at:
             log.write(
                 "warning",
@@ -142,6 +151,15 @@ class JsonlTranscript(Transcript):
             log.write("warning", "capture", f"skipped {broken} in {self.location}")
         if turn:
             yield turn
+
+    def rewound(self) -> list[list[Ask]]:
+        if self._rewound is None:
+            reader = self._reader(self.location, {})
+            with open_bytes(self.location) as stream:
+                for record, offset in Records(stream):
+                    reader.feed(record, offset)
+            self._rewound = reader.rewound()
+        return self._rewound
 
     def cursor(self, last: Turn | None, context: dict[str, Any]) -> Cursor:
         end = resume_at = self._end

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from somtum.core.hook_event import Event, Reply
     from somtum.core.project import Project
     from somtum.core.transcript_cursor import Cursor
-    from somtum.core.turn import Turn
+    from somtum.core.turn import Ask, Turn
 
 
 class HookFormat(ABC):
@@ -33,6 +33,8 @@ class Transcript(ABC):
 
     agent: str
     location: str
+    # Set by `turns` when the user may have gone back in the conversation.
+    saw_rewind = False
 
     @abstractmethod
     def size(self) -> int:
@@ -48,6 +50,10 @@ class Transcript(ABC):
     @abstractmethod
     def turns(self, start: int, context: dict[str, Any]) -> Iterator[Turn]:
         """The turns from `start` on, of which the last may be unfinished. Updates `context`."""
+
+    @abstractmethod
+    def rewound(self) -> list[list[Ask]]:
+        """The asks of each turn that the user has gone back on. It may read the whole transcript."""
 
     @abstractmethod
     def cursor(self, last: Turn | None, context: dict[str, Any]) -> Cursor:
@@ -67,6 +73,10 @@ class Transcripts(ABC):
     @abstractmethod
     def open(self, location: str) -> Transcript | None:
         """None unless the transcript is in this agent's format."""
+
+    @abstractmethod
+    def resume_command(self, session_id: str) -> list[str]:
+        """The command that continues a conversation in the agent."""
 
     @abstractmethod
     def recent(self, project: Project, current: str) -> list[str]:

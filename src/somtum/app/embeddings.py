@@ -1,13 +1,13 @@
 """Getting the embedding model, and giving stored text its vectors."""
 
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from somtum.core import job_queue, jobs
 from somtum.core.errors import ModelError, SettingsError
 from somtum.core.progress import Advance, no_progress
 from somtum.recall.embedding import model_files
-from somtum.store.index import vectors
+from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES
 from somtum.store.workspace import ProjectView, Workspace
 
 if TYPE_CHECKING:
@@ -15,13 +15,15 @@ if TYPE_CHECKING:
     from somtum.recall.embedding.vector_index import Meaning
 
 # A search embeds this many first, and leaves any more to the worker.
-_EMBEDDED_BEFORE_A_SEARCH = 100
+_EMBEDDED_BEFORE_A_SEARCH = 50
 
 
 def queue_missing(view: ProjectView) -> bool:
     """Queue the making of any missing vectors. True if there is work for the worker."""
     files = model_files.available(view.settings)
-    if files and any(vectors.lacking(store, files.name, 1) for store in view.ready_stores()):
+    if files and any(
+        corpus.lacking(store, files.name, 1) for store in view.ready_stores() for corpus in CORPORA
+    ):
         job_queue.add(view.project, jobs.Embed())
         return True
     return False
@@ -51,16 +53,27 @@ def installed_model(view: ProjectView) -> "Model | None":
     return load(files) if files else None
 
 
-def count_missing(workspace: Workspace, model: "Model") -> int:
-    return sum(vectors.count_lacking(store, model.name) for store in workspace.stores)
+def count_missing(workspace: Workspace, model_name: str) -> int:
+    return sum(
+        corpus.count_lacking(store, model_name) for store in workspace.stores for corpus in CORPORA
+    )
+
+
+class Embedded(NamedTuple):
+    memories: int
+    passages: int
 
 
 def embed_missing(
     workspace: Workspace, model: "Model", most: int = 2**62, advance: Advance = no_progress
-) -> int:
-    from somtum.recall.embedding.vector_index import embed_lacking
+) -> Embedded:
+    """At most `most` memories of each store, and as many passages."""
+    from somtum.recall.embedding.embedder import embed_lacking
 
-    return sum(embed_lacking(store, model, most, advance) for store in workspace.stores)
+    return Embedded(
+        sum(embed_lacking(store, MEMORIES, model, most, advance) for store in workspace.stores),
+        embed_lacking(workspace.store, PASSAGES, model, most, advance),
+    )
 
 
 def load_meaning(workspace: Workspace) -> "Meaning | None":

@@ -1,30 +1,50 @@
-"""Erasing for good: purging memories, and resetting a project."""
+"""Erasing for good: purging, and resetting a project."""
 
 import os
 import shutil
 
+from somtum.app import forgetting
 from somtum.core import home
+from somtum.core.journal import Passage
 from somtum.core.memory import Memory
 from somtum.core.project import Project
 from somtum.store import catalog, memory_reader, purge
+from somtum.store.database import Store
+from somtum.store.journal import journal_writer, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 
-def purge_one(workspace: Workspace, memory: Memory) -> None:
+def _with_plain_capture(store: Store, memory: Memory) -> list[str]:
     """A distilled note and the plain memory of the same turn go together."""
-    store = workspace.store_of(memory)
     note = memory_reader.get(store, memory.superseded_by or "") or memory
-    if note.source == "distilled" and note.created_at == memory.created_at:
-        same_turn = Filter("all", since=note.created_at, until=note.created_at)
-        replaced = [
-            each.id
-            for each in memory_reader.newest(store, same_turn)
-            if each.superseded_by == note.id
+    if note.source != "distilled" or note.created_at != memory.created_at:
+        return [memory.id]
+    same_turn = memory_reader.newest(
+        store, Filter("all", since=note.created_at, until=note.created_at)
+    )
+    return [note.id, *(each.id for each in same_turn if each.superseded_by == note.id)]
+
+
+def purge_one(workspace: Workspace, item: forgetting.Item) -> None:
+    store = workspace.store
+    if isinstance(item, Memory):
+        store = workspace.store_of(item)
+        ids = _with_plain_capture(store, item)
+    elif isinstance(item, Passage):
+        quoting = forgetting.memories_quoting(store, item)
+        ids = [
+            item.id,
+            *(each for memory in quoting for each in _with_plain_capture(store, memory)),
         ]
-        purge.purge(store, [note.id, *replaced])
     else:
-        purge.purge(store, [memory.id])
+        # The turns' own ids cover a fork of the conversation, and the marker what is still unread.
+        ids = [turn.id for turn in turns.of_conversation(store, item.id)]
+        ids += [
+            memory.id for memory in memory_reader.newest(store, Filter("all", session_id=item.id))
+        ]
+        ids.append(journal_writer.purge_marker(item.id, home.now()))
+    purge.purge(store, ids)
 
 
 def erase_traces(workspace: Workspace) -> list[str]:
@@ -44,12 +64,13 @@ def erase_traces(workspace: Workspace) -> list[str]:
 
 
 def purge_forgotten(workspace: Workspace, before: int, dry_run: bool = False) -> int:
+    """Returns the number of memories. Forgotten turns and passages go too."""
     total = 0
     for store in workspace.stores:
-        found = purge.forgotten_before(store, before)
-        total += len(found)
-        if found and not dry_run:
-            purge.purge(store, found)
+        memory_ids, others = purge.forgotten_before(store, before)
+        total += len(memory_ids)
+        if (memory_ids or others) and not dry_run:
+            purge.purge(store, memory_ids + others)
     return total
 
 

@@ -11,6 +11,7 @@ from somtum.core.progress import Advance, no_progress
 from somtum.core.project import Project, locate
 from somtum.store import activity_log, catalog, purge
 from somtum.store.database import TIMEOUT
+from somtum.store.journal import expiry
 from somtum.store.markdown import copies
 from somtum.store.workspace import Workspace
 from somtum.transfer.sync.progress import IDENTITY
@@ -60,6 +61,8 @@ def run_maintenance(workspace: Workspace) -> None:
     if not os.path.exists(home.path("config.json")):
         home.write(home.path("config.json"), "{}\n")
     activity_log.flush(workspace.store, workspace.global_store)
+    if expiry.is_due(workspace.store, workspace.settings.journal_keep_days):
+        expiry.run(workspace.store, workspace.settings.journal_keep_days)
 
 
 def publish(workspace: Workspace, advance: Advance = no_progress) -> None:

@@ -16,7 +16,6 @@ from somtum.core.project import Project, below
 from somtum.core.text.strings import well_formed
 from somtum.recall.freshness import Freshness
 from somtum.store import activity_log, memory_reader, memory_writer
-from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 
@@ -136,16 +135,6 @@ def forget(workspace: Workspace, memory: Memory) -> bool:
     if memory.deleted_at is None:
         change(workspace, memory, deleted_at=home.now())
     return memory.deleted_at is None
-
-
-def forget_many(workspace: Workspace, branch: str | None = None) -> int:
-    """Forget one branch's memories, or all of the project's."""
-    store, now = workspace.store, home.now()
-    with store.writing():
-        found = list(memory_reader.newest(store, Filter("kept", branch=branch)))
-        for memory in found:
-            memory_writer.update(store, memory, deleted_at=now)
-    return len(found)
 
 
 def restore(workspace: Workspace, memory: Memory) -> Memory:

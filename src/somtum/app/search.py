@@ -1,4 +1,4 @@
-"""Searching and listing memories."""
+"""Searching and listing memories and passages."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 from somtum.app import embeddings, memories
 from somtum.core import dates
 from somtum.core.errors import InputError
+from somtum.core.journal import Passage
 from somtum.core.memory import Memory, checked_kind
 from somtum.core.project import Project
-from somtum.recall.search import Results, search
+from somtum.recall.search import Results, search, search_journal
 from somtum.store import activity_log, memory_reader
 from somtum.store.database import Store
+from somtum.store.journal import passages
+from somtum.store.journal.passages import PassageFilter
 from somtum.store.memory_reader import STATES, Filter
 from somtum.store.workspace import Workspace
 
@@ -36,20 +39,51 @@ class Criteria:
     # Text that must occur letter for letter.
     containing: str | None = None
 
+    def _file(self, project: Project) -> str | None:
+        return memories.project_paths(project, [self.file])[0] if self.file else None
+
+    def _period(self) -> tuple[int | None, int | None]:
+        return dates.parse_typed(self.since), dates.parse_typed(self.until, end_of_day=True)
+
     def as_filter(self, project: Project) -> Filter:
         if self.state not in STATES:
             raise InputError(f"The states are {', '.join(STATES)}.")
-        return Filter(
+        since, until = self._period()
+        wanted = Filter(
             self.state,
             kind=checked_kind(self.kind) if self.kind else None,
-            file=memories.project_paths(project, [self.file])[0] if self.file else None,
+            file=self._file(project),
             tag=self.tag or None,
             branch=self.branch or None,
             session_id=self.conversation or None,
-            containing=self.containing or None,
-            since=dates.parse_typed(self.since),
-            until=dates.parse_typed(self.until, end_of_day=True),
+            since=since,
+            until=until,
         )
+        return wanted.containing(self.containing) if self.containing else wanted
+
+    @property
+    def suits_passages(self) -> bool:
+        """Only memories have kinds and tags."""
+        return not (self.kind or self.tag)
+
+    def as_passage_filter(self, project: Project) -> PassageFilter:
+        if not self.suits_passages:
+            raise InputError("Passages have no kind or tag. Leave those out to search the journal.")
+        since, until = self._period()
+        wanted = PassageFilter(
+            file=self._file(project),
+            branch=self.branch or None,
+            conversation=self.conversation or None,
+            since=since,
+            until=until,
+        )
+        return wanted.containing(self.containing) if self.containing else wanted
+
+
+def _meaning(workspace: Workspace, strategy: str | None, source: MeaningSource) -> "Meaning | None":
+    return (
+        None if (strategy or workspace.settings.retrieval_strategy) == "bm25" else source(workspace)
+    )
 
 
 def find(
@@ -63,13 +97,36 @@ def find(
 ) -> Results:
     """The best matches among the project's and the global memories."""
     wanted = criteria.as_filter(workspace.project)
-    by_words = (strategy or workspace.settings.retrieval_strategy) == "bm25"
-    meaning = None if by_words else meaning_source(workspace)
+    meaning = _meaning(workspace, strategy, meaning_source)
     results = search(
         workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
     )
     activity_log.record(workspace.project.path(), "search", "", strategy=results.strategy)
     return results
+
+
+def find_passages(
+    workspace: Workspace,
+    words: str,
+    criteria: Criteria,
+    *,
+    limit: int | None = None,
+    strategy: str | None = None,
+    meaning_source: MeaningSource = embeddings.load_meaning,
+) -> Results:
+    """The best matches in the project's journal."""
+    wanted = criteria.as_passage_filter(workspace.project)
+    meaning = _meaning(workspace, strategy, meaning_source)
+    return search_journal(
+        workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
+    )
+
+
+def newest_prompts(workspace: Workspace, criteria: Criteria, limit: int) -> list[Passage]:
+    """What was asked, for a search that has a period but no words."""
+    return passages.newest(
+        workspace.store, criteria.as_passage_filter(workspace.project), limit, ["prompt"]
+    )
 
 
 def newest(

@@ -7,7 +7,8 @@ from somtum.app import backlog, embeddings, lifecycle
 from somtum.app.worker import runner as worker
 from somtum.core import job_queue
 from somtum.core.project import Project
-from somtum.store import activity_log, catalog, change_log, purge
+from somtum.store import activity_log, catalog, change_log, metadata, purge
+from somtum.store.journal import expiry
 from somtum.store.markdown import copies
 from somtum.store.workspace import ProjectView, Workspace
 
@@ -18,12 +19,11 @@ __all__ = ["Workspace", "reading", "writing"]
 def writing(project: Project) -> Iterator[Workspace]:
     """Runs maintenance and captures the turn that has just ended. New text is embedded later."""
     with lifecycle.open_for_writing(project) as workspace:
-        before = [change_log.latest(store) for store in workspace.stores]
+        before = _latest_changes(workspace)
         lifecycle.run_maintenance(workspace)
         worker.run_waiting_captures(workspace)
         yield workspace
-        has_changed = [change_log.latest(store) for store in workspace.stores] != before
-        if has_changed and embeddings.queue_missing(workspace):
+        if _latest_changes(workspace) != before and embeddings.queue_missing(workspace):
             job_queue.start_worker()
 
 
@@ -37,6 +37,10 @@ def reading(project: Project) -> Iterator[Workspace]:
         yield workspace
 
 
+def _latest_changes(workspace: Workspace) -> list[int]:
+    return [metadata.JOURNAL_SEQ.get(workspace.store), *map(change_log.latest, workspace.stores)]
+
+
 def _is_maintenance_due(project: Project) -> bool:
     with closing(ProjectView(project)) as view:
         store = view.ready_store()
@@ -47,6 +51,7 @@ def _is_maintenance_due(project: Project) -> bool:
             or (project.has_its_own_id and not catalog.is_described(project))
             or activity_log.has_entries(project.path())
             or job_queue.waiting_for(project)
+            or expiry.is_due(store, view.settings.journal_keep_days)
             or not copies.are_current(store)
             or not all(map(purge.is_scrubbed, view.ready_stores()))
         )

@@ -3,15 +3,15 @@
 from contextlib import closing
 from dataclasses import dataclass, field
 
-from somtum.app import installs, service
+from somtum.app import embeddings, installs, service
 from somtum.app.ingest import backfill
 from somtum.core import notices, pauses
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.core.text.redaction import without_password
 from somtum.recall.embedding import model_files
-from somtum.store import activity_log, cached_answers, memory_reader, transcript_cursors
-from somtum.store.index import vectors
+from somtum.store import activity_log, cached_answers, memory_reader, metadata, transcript_cursors
+from somtum.store.journal import turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import ProjectView, Workspace
 
@@ -21,6 +21,8 @@ class Stored:
     memories: int
     pinned: int
     global_memories: int
+    conversations: int
+    passages: int
     cached_answers: int
     last_capture_at: int | None
     last_injection_at: int | None
@@ -52,12 +54,12 @@ def _stored(workspace: Workspace, model: str | None) -> Stored:
         memories=memory_reader.count(store),
         pinned=memory_reader.count(store, Filter("pinned")),
         global_memories=memory_reader.count(workspace.global_store),
+        conversations=turns.count_conversations(store),
+        passages=metadata.INDEXED_PASSAGES.get(store),
         cached_answers=cached_answers.count_usable(store),
         last_capture_at=transcript_cursors.last_read_at(store),
         last_injection_at=activity_log.last_injection_at(store),
-        not_embedded=sum(vectors.count_lacking(each, model) for each in workspace.stores)
-        if model
-        else 0,
+        not_embedded=embeddings.count_missing(workspace, model) if model else 0,
     )
 
 

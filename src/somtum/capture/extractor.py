@@ -39,8 +39,8 @@ def _body(**parts: str) -> str:
     return "\n".join(f"{label}: {content}" for label, content in parts.items() if content)
 
 
-def changed_files(turn: RedactedTurn) -> list[str]:
-    return strings.distinct(step.target for step in turn.done("edit"))[:_FILES_KEPT]
+def changed_files(turn: RedactedTurn, most: int = _FILES_KEPT) -> list[str]:
+    return strings.distinct(step.target for step in turn.done("edit"))[:most]
 
 
 def _files_discussed(turn: RedactedTurn) -> list[str]:
@@ -176,3 +176,7 @@ def of(turn: RedactedTurn, in_focus: list[str]) -> list[Note]:
     elif opening and not turn.steps and not intent.is_question(opening.ask.text):
         work = None  # The agent only acknowledged it.
     return [*filter(None, [work]), *rules]
+
+
+def gives_memory(turn: RedactedTurn) -> bool:
+    return bool(of(turn, []))

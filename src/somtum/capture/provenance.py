@@ -35,18 +35,27 @@ class Provenance:
                 )
         return []
 
+    def branch_of(self, turn: RedactedTurn) -> str | None:
+        if not (self.live and self.project.git_dir):
+            return turn.branch
+        # Only a command could have switched branches within the turn.
+        return (
+            turn.branch
+            if turn.branch and not turn.done("command")
+            else self.repository.position()[0]
+        )
+
     def git_fields(self, turn: RedactedTurn) -> dict[str, Any]:
         if not self.project.git_dir:
             return {}
-        branch, commit = self.repository.position()
-        if not self.live:
-            branch = turn.branch
+        branch = self.branch_of(turn)
+        if self.live:
+            current, head = self.repository.position()
+            commit = self.repository.tip(branch) if branch and branch != current else head
+        else:
             commits = self._commits(branch) if branch else []
             earlier = bisect.bisect_right(commits, turn.ended_at, key=lambda pair: pair[0])
             commit = commits[earlier - 1][1] if earlier else None
-        elif turn.branch and turn.branch != branch and not turn.done("command"):
-            # Only a command could have switched branches within the turn.
-            branch, commit = turn.branch, self.repository.tip(turn.branch)
         return {
             "git_branch": branch,
             "git_commit": commit,
@@ -57,7 +66,9 @@ class Provenance:
         written: dict[str, set[int]] = {file: set() for file in files}
         for step in turn.done("edit"):
             if step.target in written:
-                written[step.target] = written[step.target] - step.erased | step.wrote
+                written[step.target] = (written[step.target] - step.erased) | (
+                    step.wrote - step.uncertain
+                )
         found = {}
         for file, lines in written.items():
             path = os.path.join(self.project.root, file)

@@ -23,6 +23,13 @@ _LAUNCHERS = frozenset(
     node sudo time timeout bash sh
     """.split()
 )
+_WRITES_A_MESSAGE = re.compile(r"\bgit (?:-[Cc] \S+ )*commit\b|\bgh pr create\b")
+_MESSAGE_ARGUMENT = re.compile(
+    r"""\s(?:-[a-z]*m|--message|--title|--body|-F\ -)[ =]*
+    (?:(?:"\$\(cat\ )?<<-?\ ?['"]?(\w+)['"]?\n(.*?)\n\s*\1\b|"((?:[^"\\]|\\.)*)"|'([^']*)')""",
+    re.VERBOSE | re.DOTALL,
+)
+_TRAILER = re.compile(r"(?i)^\s*(?:co-authored-by|signed-off-by):|generated with \[?\w")
 
 
 @lru_cache(maxsize=256)
@@ -43,7 +50,7 @@ def is_routine(command: str) -> bool:
     return all(not words or words[0] in _ROUTINE or words[0][0] == "#" for words in programs)
 
 
-def _job(command: str) -> list[str]:
+def job_of(command: str) -> list[str]:
     """What is run, whatever launches it: `uv run pytest -q x.py` gives pytest and x.py."""
     words = [word.rpartition("/")[2] or word for word in _words(command)]
     return [word for word in words if word not in _LAUNCHERS] or words
@@ -73,7 +80,7 @@ class Recovery:
 
 
 def _does_the_job(failure: RedactedStep, success: RedactedStep, edited: bool) -> bool:
-    wanted, done = _job(failure.target), _job(success.target)
+    wanted, done = job_of(failure.target), job_of(success.target)
     if edited:
         # Another test file passing says nothing about this one; a wider run does.
         mine, theirs = wanted[1:], done[1:]
@@ -129,8 +136,18 @@ def that_work(steps: Sequence[RedactedStep], most: int = 3) -> list[str]:
     """The latest short commands whose last run passed."""
     last_runs = {bare(step.target): step for _, step in runs(steps)}
     by_job = {
-        tuple(_job(command)[:2]): command
+        tuple(job_of(command)[:2]): command
         for command, step in last_runs.items()
         if step.succeeded and "\n" not in command and len(command) <= 160
     }
     return [shown(command) for command in list(by_job.values())[-most:]]
+
+
+def written_message(command: str) -> str:
+    """The message of a `git commit`, or the title and body of a `gh pr create`."""
+    if not (start := _WRITES_A_MESSAGE.search(command)):
+        return ""
+    rest = command[start.end() :]
+    parts = [found[2] or found[3] or found[4] for found in _MESSAGE_ARGUMENT.finditer(rest)]
+    lines = "\n\n".join(filter(None, parts)).replace('\\"', '"').split("\n")
+    return "\n".join(line for line in lines if not _TRAILER.search(line)).strip()

@@ -8,6 +8,8 @@ from somtum.core.turn import Turn
 
 def _continues(group: list[Turn], turn: Turn) -> bool:
     ask, last = turn.asks[0].text, group[-1]
+    if turn.follows_rewind:
+        return False
     if intent.is_assent(ask):
         return True
     if last.interrupted and not last.answer:
@@ -22,7 +24,8 @@ def grouped(turns: Iterable[Turn]) -> Iterator[list[Turn]]:
     unanswered: list[Turn] = []
     for turn in turns:
         # A command of the client's own, such as /model, gets no reply and breaks no thread.
-        unanswered = [turn] if turn.secondhand and not turn.steps and not turn.answer else []
+        is_silent = not turn.steps and all(message.kind == "prompt" for message in turn.messages)
+        unanswered = [turn] if turn.secondhand and is_silent else []
         if unanswered:
             continue
         if group and not _continues(group, turn):

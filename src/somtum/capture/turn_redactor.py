@@ -2,13 +2,16 @@
 
 import os
 import re
-from functools import cache, partial
+from collections.abc import Callable, Iterator
+from functools import cache
 
-from somtum.core import globs, pauses
+from somtum.capture import shell_commands
+from somtum.core import anchors, globs, pauses
 from somtum.core.errors import SettingsError
 from somtum.core.project import below, locate
-from somtum.core.redacted_turn import RedactedAsk, RedactedStep, RedactedTurn
-from somtum.core.text import error_lines, intent
+from somtum.core.redacted_turn import RedactedAsk, RedactedMessage, RedactedStep, RedactedTurn
+from somtum.core.text import error_lines, intent, strings, tokenizer
+from somtum.core.text.redaction import MARK
 from somtum.core.turn import Step, Turn
 from somtum.store.workspace import ProjectView
 
@@ -28,9 +31,11 @@ class TurnRedactor:
         return any(start <= ask.at <= end for start, end in self._pauses for ask in turn.asks)
 
     def is_excluded(self, turn: Turn) -> bool:
-        """Whether the user paused Somtum, turned capture off, or excluded a path of this turn."""
+        """Whether the user paused Somtum, turned capture off, or kept this turn out."""
         if not self._settings.capture_enabled or self.was_paused(turn):
             return True
+        if turn.asks[0].private and not tokenizer.has_topic(turn.asks[0].text):
+            return True  # The answer to a private prompt would give it away.
         if not (excluded := self._settings.capture_exclude):
             return False
         typed = " ".join(step.target for step in turn.steps if step.action == "command")
@@ -56,48 +61,12 @@ class TurnRedactor:
             "." if path in roots else next(filter(None, (below(root, path) for root in roots)), "")
         )
 
-    def _clean(self, folder: str, text: str) -> str:
-        if not text:
-            return ""
-        for root in self._roots(folder):
-            if len(root) > 3:
-                text = text.replace(root + "/", "").replace(root + "\\", "")
-        return self._redact(text)
-
-    def _command(self, folder: str, command: str) -> str:
-        command = self._clean(folder, command.strip())[:_COMMAND_CHARACTERS]
-        for root in self._roots(folder):
-            if len(root) > 3 and root in command:
-                command = re.sub(re.escape(root) + r"(?![\w.-])", ".", command)
-        return command
-
-    def _step(self, folder: str, step: Step) -> RedactedStep:
-        target, succeeded, error = "", step.succeeded, ""
-        if step.action == "command":
-            target = self._command(folder, step.target)
-            # A pipeline reports its last program's status, so `pytest | tail` never fails.
-            if succeeded and "|" in target and error_lines.hidden_failure(target, step.output):
-                succeeded = False
-            if succeeded is False:
-                error = error_lines.error_line(self._clean(folder, step.output))
-        elif step.action == "search" or (step.action in ("read", "edit") and step.target):
-            target = self._redact(self._relative(folder, step.target or "."))
-        return RedactedStep(
-            action=step.action,
-            target=target,
-            remark=self._clean(folder, step.remark),
-            succeeded=succeeded,
-            error=error,
-            wrote=frozenset(step.wrote),
-            erased=frozenset(step.erased),
-        )
-
     def redact(self, turn: Turn) -> RedactedTurn:
-        clean = partial(self._clean, turn.folder)
+        clean = _Cleaner(self._redact, self._roots(turn.folder), turn)
+        steps = tuple(self._step(turn.folder, step, clean) for step in turn.steps)
         first = turn.asks[0]
         is_rule = not turn.steps and intent.was_taken_as_a_rule(first.text, turn.answer)
         folder = self._relative(turn.folder, ".")
-        todos = turn.todos and {clean(todo): status for todo, status in turn.todos.items()}
         return RedactedTurn(
             asks=tuple(
                 RedactedAsk(ask.record, ask.at, clean(ask.text), is_rule and ask is first)
@@ -108,13 +77,114 @@ class TurnRedactor:
             offset=turn.offset,
             folder=None if folder in ("", ".") else folder,
             branch=turn.branch,
-            steps=tuple(self._step(turn.folder, step) for step in turn.steps),
+            steps=steps,
+            messages=tuple(_messages(turn, steps, clean)),
             answer=clean(turn.answer),
             ended_at=turn.ended_at,
             interrupted=turn.interrupted,
             secondhand=turn.secondhand,
             has_attachments=turn.has_attachments,
-            todos=todos,
+            todos=turn.todos and {clean(todo): status for todo, status in turn.todos.items()},
+            title=clean(turn.title),
             model=turn.model,
             usage=turn.usage,
+            has_private=any(ask.private for ask in turn.asks),
         )
+
+    def _step(self, folder: str, step: Step, clean: "_Cleaner") -> RedactedStep:
+        remark = clean(step.remark)
+        if step.action == "command":
+            command, succeeded = clean.command(step.target), step.succeeded
+            # A pipeline reports its last program's status, so `pytest | tail` never fails.
+            if succeeded and "|" in command and error_lines.hidden_failure(command, step.output):
+                succeeded = False
+            error = error_lines.error_line(clean(step.output)) if succeeded is False else ""
+            return RedactedStep("command", command, remark, succeeded, error)
+        path = ""
+        if step.action == "search" or (step.action in ("read", "edit") and step.target):
+            path = self._relative(folder, step.target or ".")
+        wrote, erased, uncertain = _changed_lines(
+            step, path and os.path.join(self._project.root, path)
+        )
+        return RedactedStep(
+            step.action, clean(path), remark, step.succeeded, "", wrote, erased, uncertain
+        )
+
+
+class _Cleaner:
+    """Redacts one turn's texts, each of them once."""
+
+    def __init__(self, redact: Callable[[str], str], roots: list[str], turn: Turn) -> None:
+        self._redact, self._roots = redact, [root for root in roots if len(root) > 3]
+        self._private = [part for ask in turn.asks for part in ask.private if len(part) > 3]
+        self._done = {"": ""}
+
+    def __call__(self, text: str) -> str:
+        if (cleaned := self._done.get(text)) is None:
+            cleaned = text
+            for root in self._roots:
+                cleaned = cleaned.replace(root + "/", "").replace(root + "\\", "")
+            for part in self._private:
+                cleaned = cleaned.replace(part, MARK)
+            cleaned = self._done[text] = self._redact(cleaned)
+        return cleaned
+
+    def command(self, command: str) -> str:
+        command = command.strip()
+        if len(command) > _COMMAND_CHARACTERS:
+            # Whole lines only: half a secret would not be recognised as one.
+            command = command[: max(command.find("\n", _COMMAND_CHARACTERS), 0) or None]
+        command = self(command)[:_COMMAND_CHARACTERS]
+        for root in self._roots:
+            if root in command:
+                command = re.sub(re.escape(root) + r"(?![\w.-])", ".", command)
+        return command
+
+
+def _changed_lines(step: Step, file: str) -> tuple[frozenset[int], frozenset[int], frozenset[int]]:
+    """Where the file still holds a replacement, it shows the whole lines that were changed."""
+    whole, uncertain = Step("edit", wrote=set(step.wrote), erased=set(step.erased)), set()
+    content = (
+        (anchors.read_source(file) or b"").decode("utf-8", "replace") if step.fragments else ""
+    )
+    for old, new in step.fragments:
+        if new.strip() and content.count(new) == 1:
+            before, _, after = content.partition(new)
+            start, end = before.rpartition("\n")[2], after.partition("\n")[0]
+            whole.note_edit(start + old + end, start + new + end)
+        else:
+            whole.note_edit(old, new)
+            uncertain |= anchors.of_text(new.partition("\n")[0] + "\n" + new.rpartition("\n")[2])
+    return frozenset(whole.wrote), frozenset(whole.erased), frozenset(uncertain)
+
+
+def _messages(
+    turn: Turn, steps: tuple[RedactedStep, ...], clean: _Cleaner
+) -> Iterator[RedactedMessage]:
+    for number, message in enumerate(turn.messages):
+        if message.kind == "command":
+            said = _of_command(turn.steps[message.step], steps[message.step], clean)
+        else:
+            said = [(message.kind, clean(message.text))]
+        for kind, text in said:
+            yield RedactedMessage(
+                kind, text, message.at, message.step, None if message.provisional else number
+            )
+
+
+def _of_command(raw: Step, step: RedactedStep, clean: _Cleaner) -> list[tuple[str, str]]:
+    """Of a script only the first line is kept, since the rest may be a file's contents."""
+    if step.succeeded and (written := shell_commands.written_message(raw.target)):
+        return [("commit", clean(written))]
+    text = shell_commands.shown(step.target)
+    if raw.purpose:
+        text = f"{strings.shorten(strings.one_line(clean(raw.purpose)), 120)}: {text}"
+    errors = error_lines.error_lines(clean(raw.output)) if step.succeeded is False else []
+    if errors:
+        return [
+            (
+                "error",
+                "\n".join([f"{text} failed:", *(strings.shorten(line, 200) for line in errors)]),
+            )
+        ]
+    return [("command", f"{text} failed" if step.succeeded is False else text)]

@@ -9,24 +9,27 @@ from somtum.core.light_dataclass import Record
 from somtum.core.memory import Memory, sanitized
 from somtum.core.redacted_turn import RedactedTurn, TurnGroup
 from somtum.store import memory_reader, memory_writer
+from somtum.store.journal import journal_writer, turns
 from somtum.store.workspace import Workspace
 
 
 @dataclass
 class Captured:
-    """How many memories a capture added, updated, and found repeated."""
+    """How many memories a capture added, updated, and found repeated, and how many passages it added."""
 
     added: int = 0
     updated: int = 0
     confirmed: int = 0
+    passages: int = 0
 
     def __str__(self) -> str:
-        return f"added={self.added} updated={self.updated} confirmed={self.confirmed}"
+        return f"added={self.added} updated={self.updated} confirmed={self.confirmed} passages={self.passages}"
 
     def include(self, other: "Captured") -> None:
         self.added += other.added
         self.updated += other.updated
         self.confirmed += other.confirmed
+        self.passages += other.passages
 
 
 class _Focus(Record):
@@ -75,6 +78,11 @@ class MemoryWriter:
 
     def _store(self, memory: Memory) -> None:
         store, default_branch = self._workspace.store, self._provenance.default_branch
+        if memory.created_at <= journal_writer.purged_until(store, memory.session_id):
+            return
+        memory.deleted_at = turns.forgotten_with_conversation(
+            store, memory.session_id, memory.created_at
+        )
         if stored := memory_reader.get(store, memory.id):
             self._update(stored, memory)
         elif memory_writer.is_purged(store, memory.id) or memory_writer.is_known_repeat(
@@ -86,7 +94,8 @@ class MemoryWriter:
             self.captured.confirmed += 1
         else:
             memory_writer.insert(store, memory)
-            supersession.apply(store, memory, default_branch)
+            if memory.live:
+                supersession.apply(store, memory, default_branch)
             self.captured.added += 1
 
     def _update(self, stored: Memory, memory: Memory) -> None:

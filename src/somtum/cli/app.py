@@ -12,6 +12,7 @@ from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.cli import output
 from somtum.cli.help import SectionedGroup
+from somtum.core import upgrade_notice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,6 +24,17 @@ DryRun = Annotated[
 MemoryId = Annotated[
     str, typer.Argument(metavar="ID", help="A memory's id, or a unique part of it.")
 ]
+AnyId = Annotated[
+    str,
+    typer.Argument(
+        metavar="ID",
+        help="The id of a memory, a passage or a conversation, or a unique part of it.",
+    ),
+]
+Since = Annotated[
+    str | None, typer.Option(help="From this local date or age on, such as 2026-03-10 or 7d.")
+]
+Until = Annotated[str | None, typer.Option(help="Up to this local date or age, inclusive.")]
 
 app = typer.Typer(
     cls=SectionedGroup,
@@ -65,6 +77,11 @@ def _options(
     pass
 
 
+def announce_journal(workspace: Workspace) -> None:
+    if workspace.settings.journal_enabled and (message := upgrade_notice.take()):
+        output.note(message)
+
+
 @contextmanager
 def _warning_of_bad_settings(opened: AbstractContextManager[Workspace]) -> Iterator[Workspace]:
     with opened as workspace:
@@ -73,6 +90,8 @@ def _warning_of_bad_settings(opened: AbstractContextManager[Workspace]) -> Itera
         finally:
             for warning in dict.fromkeys(workspace.settings.warnings):
                 output.warn(warning)
+            if output.is_interactive():
+                announce_journal(workspace)
 
 
 def reading() -> AbstractContextManager[Workspace]:

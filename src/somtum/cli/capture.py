@@ -12,7 +12,7 @@ from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.capture.writer import Captured
 from somtum.cli import output
-from somtum.cli.app import AsJson, DryRun, Yes, command, writing
+from somtum.cli.app import AsJson, DryRun, Yes, announce_journal, command, writing
 from somtum.core import pauses
 from somtum.core.text import strings
 
@@ -21,10 +21,12 @@ Everywhere = Annotated[bool, typer.Option("--global", help="In every project.")]
 
 def _summary(captured: Captured) -> str:
     extras = {"updated": captured.updated, "confirmed": captured.confirmed}
+    passages = [strings.count(captured.passages, "passage")] if captured.passages else []
     return ", ".join(
         [
             strings.count(captured.added, "new memory"),
             *(f"{n} {what}" for what, n in extras.items() if n),
+            *passages,
         ]
     )
 
@@ -32,6 +34,7 @@ def _summary(captured: Captured) -> str:
 def read_past_conversations(
     workspace: Workspace, agent: str = "all", limit: int | None = None, as_json: bool = False
 ) -> None:
+    announce_journal(workspace)
     unread = backfill.find_unread(workspace, agent, limit)
     with output.progress("Reading past conversations", sum(unread.sizes.values())) as advance:
         done = backfill.run(workspace, unread, advance)
@@ -50,7 +53,8 @@ def capture(
     """Capture one transcript into this project, now."""
     with writing() as workspace:
         captured = backfill.one_file(workspace, file)
-    output.result(as_json, asdict(captured), f"Captured {_summary(captured)}.")
+    counts = {name: getattr(captured, name) for name in ("added", "updated", "confirmed")}
+    output.result(as_json, counts, f"Captured {_summary(captured)}.")
 
 
 @command("backfill", "backfill --limit 20 --dry-run")

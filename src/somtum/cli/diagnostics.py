@@ -80,6 +80,9 @@ def _status_lines(found: status.Status) -> dict[str, str]:
             f"{strings.count(stored.memories)} ({stored.pinned:,} pinned), {stored.global_memories:,} global, "
             f"{strings.count(stored.cached_answers, 'cached answer')}"
         )
+        lines["Journal"] = (
+            f"{strings.count(stored.passages, 'passage')} of {strings.count(stored.conversations, 'conversation')}"
+        )
         lines["Last capture"] = _ago(stored.last_capture_at) + (
             "" if found.capturing else "; capture is off"
         )

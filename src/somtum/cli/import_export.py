@@ -20,11 +20,12 @@ _ERRORS_SHOWN = 50
 
 class _Counted:
     def __init__(self, records: Iterable[dict[str, Any]]) -> None:
-        self.records, self.count = records, 0
+        self.records, self.count, self.passages = records, 0, 0
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for record in self.records:
-            self.count += 1
+            self.count += "passages" not in record
+            self.passages += len(record.get("passages", ()))
             yield record
 
 
@@ -40,6 +41,7 @@ def export(
     everything: Annotated[
         bool, typer.Option("--all", help="Every project, and the global memories.")
     ] = False,
+    journal: Annotated[bool, typer.Option("--journal", help="The journal too.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format json.")] = False,
 ) -> None:
     """Write this project's memories out, with every field."""
@@ -49,9 +51,9 @@ def export(
     formatted = exporter.formatter("json" if as_json else format_name or by_name)
     with reading() as workspace:
         records = _Counted(
-            exporter.of_all_stores(workspace, include_deleted)
+            exporter.of_all_stores(workspace, include_deleted, journal)
             if everything
-            else exporter.of_project(workspace, include_deleted)
+            else exporter.of_project(workspace, include_deleted, journal)
         )
         if file == "-":
             sys.stdout.writelines(formatted(records))
@@ -64,7 +66,8 @@ def export(
             home.write(os.path.realpath(file), formatted(records))
         else:
             raise InputError(f"There is no folder {folder}. Make it, or choose another file.")
-    output.note(f"Exported {strings.count(records.count)} to {file}")
+    passages = f" and {strings.count(records.passages, 'passage')}" if journal else ""
+    output.note(f"Exported {strings.count(records.count)}{passages} to {file}")
 
 
 @command("import", "import obs.jsonl")
@@ -112,11 +115,14 @@ def import_file(
             done = importer.import_records(workspace, found, dry_run, advance)
         with output.progress("Writing Markdown copies", 0 if dry_run else done.imported) as advance:
             lifecycle.publish(workspace, advance)
+    counts = {"imported": done.imported, "skipped": done.skipped}
+    if done.passages is not None:
+        counts["passages"] = done.passages
     if as_json:
-        output.as_json({"imported": done.imported, "skipped": done.skipped, "errors": done.errors})
+        output.as_json({**counts, "errors": done.errors})
     else:
         output.say(
-            f"imported: {done.imported}, skipped: {done.skipped}"
+            ", ".join(f"{name}: {count}" for name, count in counts.items())
             + (" (dry run: nothing was written)" if dry_run else "")
         )
         for error in done.errors[:_ERRORS_SHOWN]:

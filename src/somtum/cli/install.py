@@ -6,31 +6,35 @@ import typer
 
 from somtum.agents import registry as agents
 from somtum.agents.installation import InstallOptions
-from somtum.app import installs
+from somtum.app import embeddings, installs
 from somtum.app.ingest import backfill
 from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.cli import output
 from somtum.cli.app import Yes, command, writing
 from somtum.cli.capture import read_past_conversations
-from somtum.cli.maintenance import embed_all
-from somtum.core import home, state_files
+from somtum.core import home, job_queue, state_files
 from somtum.core.config import writer
 from somtum.core.errors import InputError, ModelError
 from somtum.core.light_dataclass import Record
 from somtum.core.text import strings
 
-_EMBEDDED_AT_ONCE = 1_500
 Everywhere = Annotated[bool, typer.Option("--global", help="Every project, not this one alone.")]
 
 
 def _get_model(workspace: Workspace) -> None:
     try:
-        embed_all(workspace, _EMBEDDED_AT_ONCE)
-        output.say("Ranking: keywords and meaning.")
+        embeddings.obtain_model(workspace)
     except ModelError as error:
         output.warn(str(error))
         output.say("Ranking: keywords alone, since there is no model. Everything else works.")
+        return
+    output.say("Ranking: keywords and meaning.")
+    if embeddings.queue_missing(workspace):
+        job_queue.start_worker()
+        output.say(
+            "Keywords work at once. Meaning follows in the background; `somtum status` shows how far."
+        )
 
 
 def _offer_imports(workspace: Workspace, ask: bool) -> None:

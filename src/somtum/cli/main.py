@@ -18,9 +18,11 @@ from somtum.cli import (  # noqa: F401
     install,
     maintenance,
     memories,
+    past_work,
     review,
     search,
     servers,
+    show,
     stats,
     sync,
 )

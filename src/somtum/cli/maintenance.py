@@ -7,7 +7,6 @@ import typer
 
 from somtum.app import embeddings, erasure, project_merge, search, service, stores
 from somtum.app.lifecycle import project_at, project_by_id
-from somtum.app.service import Workspace
 from somtum.cli import output
 from somtum.cli.app import AsJson, Yes, command, group, writing
 from somtum.core.errors import InputError
@@ -35,24 +34,23 @@ def rebuild(as_json: AsJson = False) -> None:
         output.say(f"Rebuilt {strings.count(count)}: {project.path('index.md')}")
 
 
-def embed_all(workspace: Workspace, most: int = 2**62) -> int:
-    """Get the model, and embed what lacks a vector. The worker does any beyond `most`."""
-    model = embeddings.obtain_model(workspace)
-    with output.progress(
-        "Embedding", min(embeddings.count_missing(workspace, model), most)
-    ) as advance:
-        return embeddings.embed_missing(workspace, model, most, advance)
-
-
 @command("reindex", "reindex")
 def reindex(as_json: AsJson = False) -> None:
     """Download the model, and embed whatever lacks a vector."""
     with writing() as workspace:
         if as_json and not workspace.settings.retrieval_embeddings_enabled:
             output.as_json({"ok": False, "reason": "disabled"}, pretty=False)
-        count = embed_all(workspace)
-    value = {"ok": True, "project_id": workspace.project.id, "embedded": count, "failed": 0}
-    output.result(as_json, value, f"Embedded {strings.count(count)}.")
+        model = embeddings.obtain_model(workspace)
+        with output.progress(
+            "Embedding", embeddings.count_missing(workspace, model.name)
+        ) as advance:
+            done = embeddings.embed_missing(workspace, model, advance=advance)
+    value = {"ok": True, "project_id": workspace.project.id, "embedded": done.memories, "failed": 0}
+    output.result(
+        as_json,
+        value,
+        f"Embedded {strings.count(done.memories)} and {strings.count(done.passages, 'passage')}.",
+    )
 
 
 @command("reset", "reset --yes")

@@ -5,16 +5,20 @@ from typing import Annotated
 
 import typer
 
-from somtum.app import erasure, memories
+from somtum.app import erasure, forgetting, journal, memories
 from somtum.cli import editor, output
-from somtum.cli.app import AsJson, DryRun, MemoryId, Yes, command, reading, writing
-from somtum.core import dates, home
+from somtum.cli.app import AnyId, AsJson, DryRun, MemoryId, Yes, command, reading, writing
+from somtum.core import dates
 from somtum.core.errors import InputError, SomtumError
-from somtum.core.memory import KINDS, MAX_CHARACTERS
+from somtum.core.memory import KINDS, MAX_CHARACTERS, Memory
 from somtum.core.text import strings
 
 OptionalId = Annotated[
-    str | None, typer.Argument(metavar="[ID]", help="A memory's id, or a unique part of it.")
+    str | None,
+    typer.Argument(
+        metavar="[ID]",
+        help="The id of a memory, a passage or a conversation, or a unique part of it.",
+    ),
 ]
 
 
@@ -91,34 +95,40 @@ def forget(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Stop recalling a memory. This can be undone."""
+    """Stop recalling a memory, passage or conversation.
+
+    A memory takes the passages of its turn with it. This can be undone.
+    """
     if sum(map(bool, (memory_id, everything, branch))) != 1:
-        raise InputError("Give one of: a memory's id, --branch NAME, or --all.")
+        raise InputError("Give one of: an id, --branch NAME, or --all.")
     if everything:
-        output.confirm("Forget every memory of this project?", yes)
+        output.confirm("Forget every memory and conversation of this project?", yes)
     with writing() as workspace:
         if not memory_id:
-            count = memories.forget_many(workspace, branch)
+            count = forgetting.forget_many(workspace, branch)
             value = {**({"branch": branch} if branch else {}), "deleted": count}
             return output.result(as_json, value, f"Forgot {strings.count(count)}.")
         try:
-            memory = memories.find(workspace, memory_id)
-            if not memories.forget(workspace, memory):
-                raise InputError(f"{memory.id} is already forgotten.")
+            item = journal.find(workspace, memory_id)
+            name = forgetting.name_of(workspace, item)
+            if not forgetting.forget(workspace, item):
+                raise InputError(f"{item.id} is already forgotten.")
         except SomtumError:
             if as_json:
                 output.as_json({"id": memory_id, "deleted": False}, pretty=False)
             raise
-    message = f"Forgot {memory.title!r}. To undo: somtum restore {memory.short_id}"
-    return output.result(as_json, {"id": memory.id, "deleted": True}, message)
+    message = f"Forgot {name}. To undo: somtum restore {item.short_id}"
+    return output.result(as_json, {"id": item.id, "deleted": True}, message)
 
 
 @command("restore", "restore 7TQ4M2XK")
-def restore(memory_id: MemoryId, as_json: AsJson = False) -> None:
-    """Bring back a forgotten or superseded memory."""
+def restore(memory_id: AnyId, as_json: AsJson = False) -> None:
+    """Bring back what was forgotten or superseded."""
     with writing() as workspace:
-        memory = memories.restore(workspace, memories.find(workspace, memory_id))
-    output.result(as_json, {"id": memory.id, "restored": True}, f"Restored: {memory.title}")
+        item = journal.find(workspace, memory_id)
+        forgetting.restore(workspace, item)
+        name = item.title if isinstance(item, Memory) else forgetting.name_of(workspace, item)
+    output.result(as_json, {"id": item.id, "restored": True}, f"Restored: {name}")
 
 
 @command("pin", "pin 7TQ4M2XK")
@@ -150,25 +160,32 @@ def purge(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Erase memories for good, from the backups too.
+    """Erase for good, from the backups too.
 
-    Give one id, or an age for all that were forgotten before it.
+    Give the id of a memory, a passage or a conversation, or an age for all that were forgotten before it.
     """
     if bool(memory_id) == bool(older_than):
-        raise InputError("Give either a memory's id or --older-than AGE, such as 30d.")
+        raise InputError("Give either an id or --older-than AGE, such as 30d.")
     with writing() as workspace:
         if memory_id:
-            memory, count = memories.find(workspace, memory_id), 1
+            item, count = journal.find(workspace, memory_id), 1
+            name = (
+                strings.count(1)
+                if isinstance(item, Memory)
+                else forgetting.name_of(workspace, item)
+            )
             if not dry_run:
                 output.confirm(
-                    f"Erase {memory.title!r} for good?", yes or not output.is_interactive()
+                    f"Erase {forgetting.name_of(workspace, item)} for good?",
+                    yes or not output.is_interactive(),
                 )
-                erasure.purge_one(workspace, memory)
+                erasure.purge_one(workspace, item)
         else:
             count = erasure.purge_forgotten(workspace, dates.parse_age(older_than or ""), dry_run)
-        for caution in erasure.erase_traces(workspace) if count and not dry_run else ():
+            name = strings.count(count)
+        for caution in erasure.erase_traces(workspace) if not dry_run else ():
             output.warn(caution)
-    message = f"{'Would purge' if dry_run else 'Purged'} {strings.count(count)}."
+    message = f"{'Would purge' if dry_run else 'Purged'} {name}."
     output.result(as_json, {"purged": count, "dry_run": dry_run}, message)
 
 
@@ -191,7 +208,7 @@ def history(
     for version in versions if restore is None else ():
         what = "a rival text, set aside" if version["rival"] else "replaced"
         output.say(
-            f"{version['number']}. {version['title']} ({what} {home.iso(version['replaced_at'])[:10]})",
+            f"{version['number']}. {version['title']} ({what} {dates.local_day(version['replaced_at'])})",
             bold=True,
         )
         output.say(f"{version['body']}\n")

@@ -98,6 +98,10 @@ def reading_progress(doing: str, source: BinaryIO) -> Iterator[Advance]:
         yield follow
 
 
+def is_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
 def is_interactive() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 

@@ -1,16 +1,17 @@
-"""Commands that find and show memories."""
+"""Commands that find memories and passages."""
 
 from typing import Annotated
 
 import typer
 
-from somtum.app import memories, search
+from somtum.app import journal, search
 from somtum.app.search import Criteria
 from somtum.cli import output
-from somtum.cli.app import AsJson, MemoryId, command, reading
-from somtum.core import home
+from somtum.cli.app import AsJson, Since, Until, command, reading
+from somtum.core import dates
 from somtum.core.memory import KINDS, Memory
 from somtum.core.text import strings
+from somtum.recall.ranking import Hit
 from somtum.recall.search import Results
 
 Kind = Annotated[
@@ -19,10 +20,9 @@ Kind = Annotated[
 ]
 File = Annotated[str | None, typer.Option(help="Only memories about this file or folder.")]
 Tag = Annotated[str | None, typer.Option(help="Only memories with this tag.")]
-Since = Annotated[str | None, typer.Option(help="Only from this date or age on, such as 7d.")]
 
 
-def _titled(memory: Memory, label: str = "") -> str:
+def titled(memory: Memory, label: str = "") -> str:
     marks = [
         label,
         "pinned" if memory.pinned else "",
@@ -39,48 +39,91 @@ def _explain_strategy(results: Results, asked: bool) -> None:
         output.note("No model is installed, so this ranks by keywords alone. See `somtum reindex`.")
 
 
+def _memory_as_json(hit: Hit, strategy: str) -> dict[str, object]:
+    return {
+        "id": hit.memory.id,
+        "score": round(hit.score, 6),
+        "source": strategy,
+        **{name: getattr(hit.memory, name) for name in ("title", "kind", "files")},
+        **({"label": hit.label} if hit.label else {}),
+    }
+
+
+def _show_memories(hits: list[Hit]) -> None:
+    # Programs read the piped columns, so only a terminal shows the date.
+    rows = (
+        (
+            output.shown_id(hit.memory.id),
+            hit.memory.kind,
+            str(dates.local_day(hit.memory.created_at))
+            if output.is_terminal()
+            else f"{hit.score:.2f}",
+            f"{titled(hit.memory, hit.label)}\n{strings.shorten(strings.one_line(hit.memory.body), 160)}",
+        )
+        for hit in hits
+    )
+    output.table(("id", "kind", "date", "memory"), rows, wide="memory")
+
+
+def _show_passages(hits: list[Hit]) -> None:
+    rows = (
+        (
+            passage.short_id if output.is_terminal() else passage.id,
+            passage.speaker,
+            str(dates.local_day(passage.created_at)),
+            f"{strings.one_line(passage.text)}\nmatched {', '.join(hit.matched) or 'by meaning'}",
+        )
+        for hit in hits
+        if (passage := hit.passage)
+    )
+    output.table(("id", "speaker", "date", "passage"), rows, wide="passage")
+
+
 @command("search", "search vat rounding --kind bugfix", free_text=True)
 def search_command(
     words: Annotated[list[str], typer.Argument(help="Any text.")],
+    in_journal: Annotated[
+        bool, typer.Option("--journal", help="Passages alone: what was said, word for word.")
+    ] = False,
     k: Annotated[int | None, typer.Option("--k", "-k", min=1, help="Most results.")] = None,
     strategy: Annotated[str | None, typer.Option(help="bm25, embeddings or hybrid.")] = None,
     kind: Kind = None,
     file: File = None,
     tag: Tag = None,
     since: Since = None,
+    until: Until = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search this project's and the global memories."""
-    criteria = Criteria(kind=kind, file=file, tag=tag, since=since)
+    """Search the memories and the journal.
+
+    A terminal shows both. A pipe and --json get the memories, or with --journal the passages.
+    """
+    text, criteria = (
+        " ".join(words),
+        Criteria(kind=kind, file=file, tag=tag, since=since, until=until),
+    )
     with reading() as workspace:
-        results = search.find(workspace, " ".join(words), criteria, limit=k, strategy=strategy)
+        find = search.find_passages if in_journal else search.find
+        results, more = find(workspace, text, criteria, limit=k, strategy=strategy), []
+        if output.is_terminal() and criteria.suits_passages and not (in_journal or as_json):
+            more = search.find_passages(workspace, text, criteria, limit=k, strategy=strategy).hits
     _explain_strategy(results, asked=bool(strategy))
     if as_json:
-        output.as_json(
+        return output.as_json(
             [
-                {
-                    "id": hit.memory.id,
-                    "score": round(hit.score, 6),
-                    "source": results.strategy,
-                    **{name: getattr(hit.memory, name) for name in ("title", "kind", "files")},
-                    **({"label": hit.label} if hit.label else {}),
-                }
+                journal.fields_of(hit.passage)
+                | {"matched": hit.matched, "score": round(hit.score, 6)}
+                if hit.passage
+                else _memory_as_json(hit, results.strategy)
                 for hit in results.hits
             ]
         )
-    elif results.hits:
-        rows = (
-            (
-                output.shown_id(hit.memory.id),
-                hit.memory.kind,
-                f"{hit.score:.2f}",
-                f"{_titled(hit.memory, hit.label)}\n{strings.shorten(strings.one_line(hit.memory.body), 160)}",
-            )
-            for hit in results.hits
-        )
-        output.table(("id", "kind", "score", "memory"), rows, wide="memory")
-    else:
-        output.say("no matches")
+    if results.hits:
+        (_show_passages if in_journal else _show_memories)(results.hits)
+    if more:
+        output.say("\nIn the journal:", bold=True)
+        _show_passages(more)
+    return None if results.hits or more else output.say("no matches")
 
 
 @command("list", "list --kind decision --limit 10")
@@ -92,6 +135,7 @@ def list_memories(
     file: File = None,
     tag: Tag = None,
     since: Since = None,
+    until: Until = None,
     superseded: Annotated[
         bool, typer.Option("--show-superseded", help="Superseded ones too.")
     ] = False,
@@ -106,7 +150,7 @@ def list_memories(
 ) -> None:
     """List this project's memories, newest first."""
     state = "forgotten" if forgotten else "pinned" if pinned else "kept" if superseded else "live"
-    criteria = Criteria(state, kind=kind, file=file, tag=tag, since=since)
+    criteria = Criteria(state, kind=kind, file=file, tag=tag, since=since, until=until)
     with reading() as workspace:
         found = search.newest(workspace, criteria, limit, everywhere=everywhere)
     if as_json:
@@ -117,36 +161,11 @@ def list_memories(
             (
                 output.shown_id(memory.id),
                 memory.kind,
-                home.iso(memory.created_at)[:10],
-                _titled(memory, "superseded" if memory.superseded_by else ""),
+                str(dates.local_day(memory.created_at)),
+                titled(memory, "superseded" if memory.superseded_by else ""),
             )
             for memory in found
         )
         output.table(("id", "kind", "created", "title"), rows, wide="title")
     else:
         output.note("No memories here. They come as you work, or from `somtum remember TEXT`.")
-
-
-@command("show", "show 7TQ4M2XK")
-def show(memory_id: MemoryId, as_json: AsJson = False) -> None:
-    """Show one memory in full, even a forgotten one."""
-    with reading() as workspace:
-        memory = memories.find(workspace, memory_id)
-        (label,) = memories.cautions(workspace, [memory])
-    if as_json:
-        return output.as_json(memory.fields())
-    facts = {
-        "id": memory.id,
-        "kind": memory.kind,
-        "created": f"{home.iso(memory.created_at)} ({strings.ago(home.now() - memory.created_at)})",
-        "files": ", ".join(memory.files),
-        "tags": ", ".join(memory.tags),
-        "source": memory.source,
-        "branch": memory.git_branch,
-        "replaced by": memory.superseded_by,
-    }
-    output.say(_titled(memory, label), bold=True)
-    for name, fact in facts.items():
-        if fact:
-            output.say(strings.one_line(f"{name}: {fact}"))
-    return output.say(f"\n{memory.body}")

@@ -26,15 +26,24 @@ def checksums(content: bytes) -> set[int]:
     return {zlib.crc32(line) & 0xFFFFFF for line in lines if len(line) > 5}
 
 
-def in_file(path: str) -> set[int] | None:
-    """None where there is no file to read."""
+def of_text(text: str) -> set[int]:
+    return checksums(text.encode("utf-8", "replace"))
+
+
+def read_source(path: str) -> bytes | None:
+    """None where there is no file to read, or it is too large to be source code."""
     try:
         if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_FILE:
             return None
         with open(path, "rb") as stream:
-            return checksums(stream.read())
+            return stream.read()
     except (OSError, ValueError):
         return None
+
+
+def in_file(path: str) -> set[int] | None:
+    content = read_source(path)
+    return None if content is None else checksums(content)
 
 
 def of_file(path: str, written: Collection[int] = (), current: bool = True) -> dict[str, Any]:

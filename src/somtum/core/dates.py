@@ -1,7 +1,7 @@
 """Ages and dates, as people type them and as files store them."""
 
 import re
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 from somtum.core import home
 from somtum.core.errors import InputError
@@ -24,8 +24,25 @@ def parse_age(age: str) -> int:
     return home.now() - int(found[1]) * _UNITS[found[2]]
 
 
+def local_day(moment: int) -> date:
+    return datetime.fromtimestamp(moment / 1000).date()
+
+
+def local_time(moment: int) -> str:
+    return f"{datetime.fromtimestamp(moment / 1000):%Y-%m-%d %H:%M}"
+
+
+def start_of(day: date) -> int:
+    """Midnight where the user is."""
+    return round(datetime(day.year, day.month, day.day).timestamp() * 1000)
+
+
+def end_of(day: date) -> int:
+    return start_of(day + timedelta(days=1)) - 1
+
+
 def parse_typed(typed: str | int | None, end_of_day: bool = False) -> int | None:
-    """An age, an ISO date or time, or Unix milliseconds."""
+    """An age, today, yesterday, Unix milliseconds, or an ISO date or time, which is local unless it names a zone."""
     typed = "" if typed is None else str(typed).strip()
     if not typed:
         return None
@@ -33,10 +50,17 @@ def parse_typed(typed: str | int | None, end_of_day: bool = False) -> int | None
         return int(typed)
     if re.fullmatch(r"\d+ ?[a-zA-Z]", typed):
         return parse_age(typed)
+    days_ago = {"today": 0, "yesterday": 1}.get(typed.lower())
     try:
-        start = parse_iso(typed)
-    except ValueError:
+        if len(typed) > 10:
+            return round(datetime.fromisoformat(typed).timestamp() * 1000)
+        day = (
+            date.fromisoformat(typed)
+            if days_ago is None
+            else local_day(home.now()) - timedelta(days_ago)
+        )
+        return end_of(day) if end_of_day else start_of(day)
+    except (ValueError, OverflowError, OSError):
         raise InputError(
             f"{typed!r} is not a date. Give one such as {date.today()}, or an age such as 7d."
         ) from None
-    return start + DAY - 1 if end_of_day and len(typed) <= 10 else start

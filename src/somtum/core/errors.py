@@ -17,8 +17,10 @@ class SettingsError(SomtumError):
 
 
 class NotFoundError(SomtumError):
-    def __init__(self, wanted: str) -> None:
-        super().__init__(f"No memory has the id {wanted!r}. `somtum list` shows the ids.")
+    def __init__(self, wanted: str, what: str = "memory") -> None:
+        super().__init__(
+            f"No {what} has the id {wanted!r}. `somtum list` and `somtum timeline` show ids."
+        )
 
 
 class ConflictError(SomtumError):

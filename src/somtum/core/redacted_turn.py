@@ -7,6 +7,9 @@ from functools import cached_property, reduce
 from somtum.core.ids import derived_id
 from somtum.core.turn import Action
 
+# What tells the memories of one ask apart: its work, a rule within it, and a fix made under a rule.
+MEMORY_PARTS = ("", "rule", "fix")
+
 
 @dataclass(frozen=True, slots=True)
 class RedactedAsk:
@@ -30,11 +33,25 @@ class RedactedStep:
     remark: str = ""
     # None where no result was seen, or the user refused the call.
     succeeded: bool | None = None
-    # The line that names a command's failure. No other output is kept.
+    # The line that best names a command's failure. No output is kept but error lines.
     error: str = ""
     # Checksums of the lines that an edit added and removed.
     wrote: frozenset[int] = frozenset()
     erased: frozenset[int] = frozenset()
+    # Those of `wrote` that may be of part of a line, and so may never show in the file.
+    uncertain: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class RedactedMessage:
+    """`kind` is a `MessageKind`, or "commit" or "error" for what a command gave."""
+
+    kind: str
+    text: str
+    at: int
+    step: int
+    # Its place among the turn's messages, or None if that is not settled yet.
+    number: int | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +66,22 @@ class RedactedTurn:
     folder: str | None
     branch: str | None
     steps: tuple[RedactedStep, ...]
+    messages: tuple[RedactedMessage, ...]
     answer: str
     ended_at: int
     interrupted: bool
     secondhand: bool
     has_attachments: bool
     todos: Mapping[str, str] | None
+    title: str
     model: str
     usage: Mapping[str, int]
+    # The user marked a part of it `<private>`.
+    has_private: bool
+
+    @property
+    def id(self) -> str:
+        return self.asks[0].memory_id()
 
     def done(self, action: Action) -> list[RedactedStep]:
         """The steps of one kind that succeeded, within the project."""
@@ -76,6 +101,7 @@ def _joined(earlier: RedactedTurn, turn: RedactedTurn) -> RedactedTurn:
         earlier,
         asks=earlier.asks + turn.asks,
         steps=earlier.steps + steps,
+        messages=earlier.messages + turn.messages,
         answer=answer,
         usage={**earlier.usage, **turn.usage},
         ended_at=turn.ended_at,
@@ -92,6 +118,12 @@ class TurnGroup:
     turns: tuple[RedactedTurn, ...]
     # Turns just before it were left out, because of a pause or an exclusion.
     follows_gap: bool = False
+
+    def memory_ids(self) -> list[str]:
+        """Every id that a memory of this group can have, whichever version captured it."""
+        return [
+            ask.memory_id(part) for turn in self.turns for ask in turn.asks for part in MEMORY_PARTS
+        ]
 
     @cached_property
     def whole(self) -> RedactedTurn:

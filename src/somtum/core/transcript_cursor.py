@@ -11,5 +11,7 @@ class Cursor(Record):
     read_to: int = 0
     # A checksum of what lies before `read_to`, to notice a transcript that was rewritten.
     mark: str = ""
+    # Up to here, it was read while there was no journal.
+    unjournaled: int = 0
     # What the reader and the consumers knew at `resume_at`, and cannot learn from later records.
     context: dict[str, object] = {}

@@ -4,12 +4,24 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from somtum.core import anchors
-from somtum.core.text.redaction import without_private
+from somtum.core.text.redaction import private_parts, without_private
 
 Action = Literal["read", "search", "edit", "command", "web", "delegate", "plan", "other"]
+MessageKind = Literal["prompt", "choice", "prose", "plan", "report", "summary", "command"]
 
-_PROSE_KEPT = 20_000
+# Stands for a prompt that is an image with no words.
+IMAGE_ONLY = "[image]"
+_HEAD_KEPT, _TAIL_KEPT = 16_000, 4_000
 _OUTPUT_KEPT = 3_000
+_LONGEST_FRAGMENT = 2_000
+# What Somtum and the original injected, which must never be captured again.
+_INJECTED_BLOCKS = (
+    ("<somtum-memory", "</somtum-memory>"),
+    ("&lt;somtum-memory", "&lt;/somtum-memory&gt;"),
+    ("[somtum memories", "[/somtum memories]"),
+    ("[somtum warm-start", "[/somtum warm-start]"),
+    ("[Somtum memory", "[/Somtum memory]"),
+)
 
 
 @dataclass(slots=True)
@@ -19,6 +31,12 @@ class Ask:
     record: str
     at: int
     text: str
+    # What stood between `<private>` tags, in case the agent repeats it.
+    private: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, record: str, at: int, typed: str) -> "Ask":
+        return cls(record, at, bounded(typed), private_parts(typed))
 
 
 @dataclass(slots=True)
@@ -26,19 +44,30 @@ class Step:
     action: Action
     # A path, or a command line.
     target: str = ""
+    # What the agent said that a command is for.
+    purpose: str = ""
     # What the agent said just before.
     remark: str = ""
     # None until the result is seen, and when the user refused the call.
     succeeded: bool | None = None
-    # The two ends of a command's output. Only an error line is ever stored from it.
+    # The two ends of a command's output. Only error lines are ever stored from it.
     output: str = ""
     wrote: set[int] = field(default_factory=set)
     erased: set[int] = field(default_factory=set)
+    # Replacements, old and new, that may start or end in the middle of a line.
+    fragments: list[tuple[str, str]] = field(default_factory=list)
 
     def note_edit(self, old: str, new: str) -> None:
-        before, after = (anchors.checksums(side.encode("utf-8", "replace")) for side in (old, new))
+        """Both texts are whole lines."""
+        before, after = anchors.of_text(old), anchors.of_text(new)
         self.wrote = (self.wrote - before) | (after - before) | (self.wrote & after)
         self.erased |= before - after
+
+    def note_replacement(self, old: str, new: str) -> None:
+        if len(old) + len(new) > _LONGEST_FRAGMENT:
+            self.note_edit(old, new)  # Its two ends count for little.
+        elif old or new:
+            self.fragments.append((old, new))
 
     def note_output(self, output: str) -> None:
         output = without_private(output)
@@ -47,6 +76,19 @@ class Step:
             head, tail = output[:_OUTPUT_KEPT], output[-_OUTPUT_KEPT:]
             output = head.rpartition("\n")[0] + "\n" + tail.partition("\n")[2]
         self.output = output
+
+
+@dataclass(slots=True)
+class Message:
+    """One thing that was said. A turn's list only ever grows at its end."""
+
+    kind: MessageKind
+    text: str
+    at: int
+    # How many steps had begun; for a command, its own place among them.
+    step: int
+    # Reported by a hook before the client wrote it down, so its place in the list may change.
+    provisional: bool = False
 
 
 @dataclass(slots=True)
@@ -60,6 +102,7 @@ class Turn:
     folder: str = ""
     branch: str | None = None
     steps: list[Step] = field(default_factory=list)
+    messages: list[Message] = field(default_factory=list)
     # What the agent said after its last step.
     answer: str = ""
     ended_at: int = 0
@@ -68,24 +111,65 @@ class Turn:
     secondhand: bool = False
     # The ask came with an image or a document.
     has_attachments: bool = False
+    # The user went back in the conversation just before it.
+    follows_rewind: bool = False
+    # The agent's to-do list, if the turn changed it: each item's status.
     todos: dict[str, str] | None = None
+    # The client's title for the conversation, if it gave one during the turn.
+    title: str = ""
     model: str = ""
     # What the API counted for each of the turn's requests.
     usage: dict[str, int] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.ended_at = self.ended_at or self.asks[0].at
+        self.note("prompt", self.asks[0].text)
+
+    def note(self, kind: MessageKind, text: str) -> None:
+        if text := bounded(text):
+            self.messages.append(Message(kind, text, self.ended_at, len(self.steps)))
+
+    def add_ask(self, ask: Ask) -> None:
+        """Something that the user typed while the agent worked."""
+        self.asks.append(ask)
+        self.note("prompt", ask.text)
+
+    def note_choice(self, question: str, answer: str) -> None:
+        """The user's answer to a question of the agent's."""
+        if answer := bounded(answer):
+            self.note("choice", f"{bounded(question)}\n→ {answer}")
+
     def say(self, text: str) -> None:
-        self.answer = bounded(f"{self.answer}\n\n{text}")
+        if text := bounded(text):
+            self.answer = bounded(f"{self.answer}\n\n{text}") if self.answer else text
+            self.messages.append(Message("prose", text, self.ended_at, len(self.steps)))
 
     def add_step(self, step: Step) -> Step:
-        step.remark, self.answer = self.answer[:2000], ""
+        step.remark = self.answer
+        # Ticking off a to-do after the answer does not make the answer a passing remark.
+        if step.action != "plan" or len(self.answer) <= 300:
+            self.answer = ""
         self.steps.append(step)
         return step
 
+    def finish_command(self, step: Step, succeeded: bool | None, output: str) -> None:
+        step.succeeded = succeeded
+        step.note_output(output)
+        place = next(at for at in reversed(range(len(self.steps))) if self.steps[at] is step)
+        self.messages.append(Message("command", "", self.ended_at, place))
+
 
 def bounded(text: str) -> str:
-    """Cut a text to a size that is worth keeping. Private parts go first: the cut could lose their end."""
-    text = without_private(text).strip()
-    return text if len(text) <= _PROSE_KEPT else text[:_PROSE_KEPT].rsplit(None, 1)[0]
+    """A text without injected or private parts, and with the middle of a very long one cut out."""
+    if "<" in text or "[" in text or "&lt;" in text:
+        text = without_private(without_blocks(text, *_INJECTED_BLOCKS))
+    text = text.strip()
+    if len(text) <= _HEAD_KEPT + _TAIL_KEPT:
+        return text
+    # Whole words only: half a secret would not be recognised as one.
+    head, tail = text[:_HEAD_KEPT].rsplit(None, 1)[0], text[-_TAIL_KEPT:].partition("\n")[2]
+    # The cut may have taken the header by which a private key is known.
+    return head if "-----END" in tail else f"{head}\n…\n{tail}"
 
 
 def without_blocks(text: str, *pairs: tuple[str, str]) -> str:
@@ -97,10 +181,5 @@ def without_blocks(text: str, *pairs: tuple[str, str]) -> str:
     return text
 
 
-# What Somtum and the original injected, which must never be captured again.
-INJECTED_BLOCKS = (
-    ("<somtum-memory", "</somtum-memory>"),
-    ("[somtum memories", "[/somtum memories]"),
-    ("[somtum warm-start", "[/somtum warm-start]"),
-    ("[Somtum memory", "[/Somtum memory]"),
-)
+def without_injected(text: str) -> str:
+    return without_blocks(text, *_INJECTED_BLOCKS)

@@ -42,6 +42,17 @@ class Call:
             self.record("warm_start", context)
         return context
 
+    def reply_with_past_work(self, context: str) -> Reply:
+        if not context:
+            return Reply(outcome="injected 0: past work")
+        self.record("past_work", context)
+        message = (
+            "Somtum recalled: past work (`somtum timeline`)"
+            if self.settings.injection_show_budget
+            else ""
+        )
+        return Reply(outcome="injected past work", context=context, message=message)
+
     def reply_with(self, occasion: str, recalled: Recalled) -> Reply:
         if recalled.injected or (recalled.candidates and occasion == "prompt"):
             self.record(

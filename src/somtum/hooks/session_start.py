@@ -1,12 +1,15 @@
 """A conversation or a subagent begins."""
 
 from somtum.app.ingest import missed_transcripts
-from somtum.core import job_queue, jobs, notices
+from somtum.core import job_queue, jobs, notices, upgrade_notice
 from somtum.core.hook_event import Reply
 from somtum.core.text import strings
 from somtum.hooks.call import Call
+from somtum.journal import past_work
 from somtum.recall import pinned
 from somtum.recall.conversation_state import ConversationState
+
+_ROOM_FOR_OPEN_WORK = 1_000
 
 
 def _begin(call: Call, conversation: ConversationState) -> list[str]:
@@ -23,7 +26,8 @@ def _begin(call: Call, conversation: ConversationState) -> list[str]:
         )
     job_queue.add(call.project, jobs.StartConversation(missed=missed))
     job_queue.start_worker()
-    return [f"Somtum: {strings.one_line(each)}" for each in news]
+    announcement = upgrade_notice.take() if call.settings.journal_enabled else ""
+    return [*filter(None, [announcement]), *(f"Somtum: {strings.one_line(each)}" for each in news)]
 
 
 def session_start(call: Call) -> Reply:
@@ -39,7 +43,8 @@ def session_start(call: Call) -> Reply:
             recalled = pinned.rules(call.view, conversation)
             if source in ("startup", "clear"):
                 titles = pinned.last_conversation(call.view, conversation)
-                recalled.context = "\n".join(filter(None, [recalled.context, titles]))
+                unfinished = past_work.open_work(call.view, conversation, _ROOM_FOR_OPEN_WORK)
+                recalled.context = "\n".join(filter(None, [recalled.context, unfinished, titles]))
             reply = call.reply_with("start", recalled)
     return reply.after(warm_start).replace(message="\n".join(filter(None, [reply.message, *news])))
 

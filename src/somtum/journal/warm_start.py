@@ -1,6 +1,7 @@
 """Writing a warm start from the conversation itself. It reads from the first turn each time."""
 
 import math
+import re
 import time
 from collections import deque
 from collections.abc import Iterable, Mapping
@@ -98,21 +99,37 @@ def save(
 ) -> bool:
     """False if reading took over `timeout` seconds, and nothing was saved."""
     deadline, store = time.monotonic() + timeout, view.ready_store()
-    rules: dict[str, bool] = {}
+    said_in: dict[str, dict[str, bool]] = {}
     todos: Mapping[str, str] = {}
     recent: deque[RedactedTurn] = deque(maxlen=_TURNS_OF_WORK)
-    for group in TurnReader(transcript, TurnRedactor(view)):
+    for group in TurnReader(transcript, TurnRedactor(view), store):
         if time.monotonic() > deadline:
             return False
         turn = group.whole
-        for ask in () if turn.secondhand else turn.asks:
-            if (said := _rules_in(ask)) and not _was_removed(store, ask):
-                rules |= said
+        for each in group.turns:
+            for ask in () if each.secondhand else each.asks:
+                if (said := _rules_in(ask)) and not _was_removed(store, ask):
+                    said_in.setdefault(each.asks[0].record, {}).update(said)
         todos = todos if turn.todos is None else turn.todos
         recent.append(turn)
+    rewound = {asks[0].record for asks in transcript.rewound()} if transcript.saw_rewind else set()
+    rules = {
+        rule: lasts
+        for name, said in said_in.items()
+        if name not in rewound
+        for rule, lasts in said.items()
+    }
     work = _work(
-        [turn for turn in recent if not _was_removed(store, turn.asks[0])],
-        [todo for todo, status in todos.items() if status not in ("completed", "deleted")],
+        [
+            turn
+            for turn in recent
+            if turn.asks[0].record not in rewound and not _was_removed(store, turn.asks[0])
+        ],
+        [
+            re.sub(r"^#\w+ ", "", todo)
+            for todo, status in todos.items()
+            if status not in ("completed", "deleted")
+        ],
     )
     room = UNITS - strings.units(context_block.around(_INTRODUCTION, *work)) - 100
     lines = [

@@ -65,6 +65,10 @@ class ConversationState:
     def has_seen(self, key: str) -> bool:
         return key in self._state.told
 
+    def did_itself(self, session_id: str, at: int) -> bool:
+        """Whether something from that conversation and time is still in this one's context."""
+        return session_id == self.session_id and not self.is_subagent and at > self.compacted_at
+
     def mark_seen(self, *keys: str) -> None:
         if keys:
             self._set(told=[*self._state.told, *keys][-_MOST_KEYS:])

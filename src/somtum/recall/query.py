@@ -50,9 +50,11 @@ class Query:
         # The share of the words that are in a script without spaces, and how those were cut.
         self.unspaced, self.gram_size = len(grams) / max(len(words), 1), max(grams, default=0)
         self.is_latin = 2 * sum(word[0] < "\u0250" for word in words) > len(words)
-        sizes = [keywords.size(store) for store in stores]
-        self.memories = sum(docs for docs, _ in sizes)
-        self.usual_length = max(sum(length for _, length in sizes) / max(self.memories, 1), 1)
+        sizes = zip((0, 0, 0, 0), *map(keywords.size, stores), strict=True)
+        self.memories, memory_terms, self.passages, passage_terms = map(sum, sizes)
+        self.texts = self.memories + self.passages
+        self.memory_length = max(memory_terms / max(self.memories, 1), 1)
+        self.passage_length = max(passage_terms / max(self.passages, 1), 1)
         # The weight of a rare word that one memory holds: the unit that evidence is counted in.
         self.unit = self._rarity(1, _RARE)
 
@@ -62,10 +64,17 @@ class Query:
             for word, stem in stems(words).items()
         }
         self.word_of = {term: word for word, term in self.term_of.items()}
-        self.held_by = dict.fromkeys(self.word_of, 0)
+        self.in_memories, self.in_passages = (
+            dict.fromkeys(self.word_of, 0),
+            dict.fromkeys(self.word_of, 0),
+        )
         for store in stores:
-            for term, docs in keywords.counts(store, list(self.word_of)):
-                self.held_by[term] += docs
+            for term, memories, passages in keywords.counts(store, list(self.word_of)):
+                self.in_memories[term] += memories
+                self.in_passages[term] += passages
+        self.held_by = {
+            term: self.in_memories[term] + self.in_passages[term] for term in self.word_of
+        }
         weights = self._weights(words, tokenizer.words(bare.partition("\n")[0]))
         strongest = sorted(weights, key=weights.__getitem__, reverse=True)
         most = _MOST_TERMS if self.is_latin else 2 * _MOST_TERMS
@@ -75,8 +84,8 @@ class Query:
         self.weights = {term: weights[term] for term in known}
 
     def _rarity(self, held_by: int, usual_share: float) -> float:
-        holders = min(held_by, self.memories) + _IMAGINED * usual_share + 0.5
-        return log(1 + (self.memories + _IMAGINED) / holders)
+        holders = min(held_by, self.texts) + _IMAGINED * usual_share + 0.5
+        return log(1 + (self.texts + _IMAGINED) / holders)
 
     def _weights(self, words: list[str], first_line: list[str]) -> dict[str, float]:
         times = dict.fromkeys(self.word_of, 0)
@@ -90,11 +99,28 @@ class Query:
             for term, word in self.word_of.items()
         }
 
-    def split_by_cost(self, budget: int) -> tuple[list[str], list[str]]:
-        """The rarest terms, which about `budget` memories hold between them, and the rest."""
-        by_rarity = sorted(self.weights, key=self.held_by.__getitem__)
+    def split_by_cost(self, held_by: dict[str, int], budget: int) -> tuple[list[str], list[str]]:
+        """The rarest terms, which about `budget` texts hold between them, and the rest."""
+        by_rarity = sorted(filter(held_by.__getitem__, self.weights), key=held_by.__getitem__)
         for taken, term in enumerate(by_rarity):
-            budget -= self.held_by[term]
+            budget -= held_by[term]
             if budget < 0 and taken:
                 return by_rarity[:taken], by_rarity[taken:]
         return by_rarity, []
+
+    def terms_in(self, texts: Sequence[str]) -> list[list[str]]:
+        """For each text, its words in order: as the query's term where they are one, else as ""."""
+        cut = [tokenizer.words(text, ends=True) for text in texts]
+        # Stemming changes only a word's end, so most words need none.
+        starts = {term.rstrip("*")[:2] for term in self.weights}
+        alike = stems(
+            {word for words in cut for word in words if word[:2] in starts or word[0] in starts}
+        )
+        prefixes = [term for term in self.weights if term[-1] == "*"]
+        term_of = {
+            word: stem
+            if stem in self.weights
+            else next((term for term in prefixes if stem.startswith(term[:-1])), "")
+            for word, stem in alike.items()
+        }
+        return [[term_of.get(word, "") for word in words] for words in cut]

@@ -5,12 +5,13 @@ from __future__ import annotations
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import Memory
 from somtum.store import memory_reader
-from somtum.store.index import keywords
+from somtum.store.index import keywords, vectors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from somtum.core.journal import Passage
     from somtum.recall.embedding.vector_index import Closeness, Meaning
     from somtum.recall.query import Query
     from somtum.store.database import Store
@@ -29,6 +30,7 @@ _MEANING_SHARE = 0.55
 class Hit(Record):
     # Loaded only for the hits that ranking keeps.
     memory: Memory = Memory(id="", title="", created_at=0)
+    passage: Passage | None = None
     score: float = 0.0
     # BM25, and the part of it that merely holding the terms earns.
     bm25: float = 0.0
@@ -47,7 +49,7 @@ def _by_words(query: Query, row: Indexed) -> Hit:
     # Doubled spaces let neighbouring occurrences be counted apart.
     head, rest = (f" {part.replace(' ', '  ')} " for part in (row[1], f"{row[2]} {row[3]}"))
     length = max((head.count(" ") + rest.count(" ")) // 2, 1)
-    damping = _K1 * (1 - _B + _B * length / query.usual_length)
+    damping = _K1 * (1 - _B + _B * length / query.memory_length)
     bm25 = covered = 0.0
     matched = []
     for term, weight in query.weights.items():
@@ -63,14 +65,16 @@ def _candidates(
     store: Store, query: Query, wanted: Filter, limit: int, near: Closeness | None
 ) -> list[int]:
     docs = []
-    if query.weights:
-        budget = query.memories * 99 if wanted.narrows else max(_POSTINGS, query.memories // 40)
-        required, others = query.split_by_cost(budget)
+    budget = query.memories * 99 if wanted.narrows else max(_POSTINGS, query.memories // 40)
+    required, others = query.split_by_cost(query.in_memories, budget)
+    if required:
         docs = keywords.best(store, required, others, wanted, limit)
         if others and len(docs) < limit:
             docs = keywords.best(store, required + others, [], wanted, limit)
     if near:
-        docs += near.nearest(limit, memory_reader.docs(store, wanted) if wanted.narrows else None)
+        docs += near.nearest(
+            vectors.MEMORIES, limit, memory_reader.docs(store, wanted) if wanted.narrows else None
+        )
     return docs
 
 
@@ -87,7 +91,7 @@ def rank(
     for store in stores:
         near = meaning.closeness(store, query.text) if meaning else None
         docs = _candidates(store, query, wanted, max(2 * limit, _FEWEST_CANDIDATES), near)
-        cosines = near.of(docs) if near else {}
+        cosines = near.of(vectors.MEMORIES, docs) if near else {}
         for row in keywords.indexed(store, docs, wanted) if docs else ():
             hit = _by_words(query, row)
             hit.cosine, centred = cosines.get(row[0], (None, None))

@@ -1,17 +1,21 @@
-"""Explicit search, which finds outdated memories too and labels them."""
+"""Explicit search, which finds what is outdated too and labels it."""
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from itertools import islice
 
 from somtum.core.config.keys import STRATEGIES
 from somtum.core.errors import InputError
-from somtum.core.text import strings
-from somtum.core.text.tokenizer import gram_size
-from somtum.recall import monorepo
+from somtum.core.text import strings, tokenizer
+from somtum.recall import monorepo, passage_ranking
 from somtum.recall.freshness import Freshness
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
+from somtum.store import memory_reader
+from somtum.store.journal import passages
+from somtum.store.journal.passages import PassageFilter
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
@@ -23,6 +27,7 @@ MOST_RESULTS = 1_000
 # Unrelated texts seldom come closer than this.
 _RELATED = 0.27
 _WORD_LETTERS = 10
+_MOST_SCANNED = 5_000
 
 
 @dataclass
@@ -33,14 +38,56 @@ class Results:
     requested: str
 
 
-def _is_a_match(query: Query, hit: Hit, strategy: str) -> bool:
-    close = (hit.cosine or 0) >= _RELATED
-    if strategy == "embeddings":
-        return close
-    if len(query.text) <= _WORD_LETTERS and all(gram_size(letter) == 3 for letter in query.text):
-        # In Thai, a gram or two in common is only part of another word.
-        return hit.covered > 0.5 * query.total or 2 * len(hit.matched) > len(query.word_of)
-    return close or bool(hit.matched)
+class _Search:
+    """What a search of memories and a search of passages share."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        words: str,
+        limit: int | None,
+        strategy: str | None,
+        meaning: Meaning | None,
+    ) -> None:
+        self.requested = strategy or workspace.settings.retrieval_strategy
+        if self.requested not in STRATEGIES:
+            raise InputError(
+                f"{self.requested!r} is not a strategy. Choose from: {', '.join(STRATEGIES)}."
+            )
+        self.limit = min(workspace.settings.retrieval_k if limit is None else limit, MOST_RESULTS)
+        if self.limit < 1:
+            raise InputError("The number of results must be 1 or more.")
+        self.strategy = (
+            "bm25" if meaning is None else "hybrid" if self.requested == "index" else self.requested
+        )
+        self.query = query = Query(strings.well_formed(words), workspace.stores)
+        by_meaning = self.strategy == "embeddings" or (self.strategy == "hybrid" and query.is_latin)
+        self.meaning = meaning if by_meaning else None
+        self.options = {"meaning_share": 1.0} if self.strategy == "embeddings" else {}
+        # The index leaves out words such as "don't", so those are looked for in the text itself.
+        self.phrase = "" if tokenizer.words(query.text) else " ".join(query.text.split())
+
+    def is_match(self, hit: Hit) -> bool:
+        query, close = self.query, (hit.cosine or 0) >= _RELATED
+        if self.strategy == "embeddings":
+            return close
+        if len(query.text) <= _WORD_LETTERS and all(
+            tokenizer.gram_size(letter) == 3 for letter in query.text
+        ):
+            # In Thai, a gram or two in common is only part of another word.
+            return hit.covered > 0.5 * query.total or 2 * len(hit.matched) > len(query.word_of)
+        return close or bool(hit.matched)
+
+    def has_phrase(self, text: str) -> bool:
+        """As whole words."""
+        pattern = re.sub("['’]", "['’]", re.escape(self.phrase))
+        start, end = (
+            r"\b" if letter.isalnum() else "" for letter in (self.phrase[0], self.phrase[-1])
+        )
+        return bool(re.search(start + pattern + end, text, re.IGNORECASE))
+
+    def results(self, hits: list[Hit]) -> Results:
+        return Results(hits, self.strategy, self.requested)
 
 
 def search(
@@ -52,27 +99,55 @@ def search(
     wanted: Filter | None = None,
     meaning: Meaning | None = None,
 ) -> Results:
-    requested = strategy or workspace.settings.retrieval_strategy
-    if requested not in STRATEGIES:
-        raise InputError(f"{requested!r} is not a strategy. Choose from: {', '.join(STRATEGIES)}.")
-    limit = min(workspace.settings.retrieval_k if limit is None else limit, MOST_RESULTS)
-    if limit < 1:
-        raise InputError("The number of results must be 1 or more.")
-    strategy = "bm25" if meaning is None else "hybrid" if requested == "index" else requested
-    stores = [workspace.store, workspace.global_store]
-    query, wanted = Query(strings.well_formed(words), stores), wanted or Filter("kept")
-    if not query.word_of:
-        hits = []
-    elif strategy == "embeddings":
-        hits = rank(stores, query, wanted, 2 * limit + 10, meaning, meaning_share=1)
+    """Among the project's and the global memories."""
+    how, wanted = _Search(workspace, words, limit, strategy, meaning), wanted or Filter("kept")
+    if how.phrase:
+        holding = wanted.containing(how.phrase)
+        found = (
+            each
+            for store in workspace.stores
+            for each in memory_reader.newest(store, holding, _MOST_SCANNED)
+        )
+        whole = (each for each in found if how.has_phrase(f"{each.title} {each.body}"))
+        hits = [
+            Hit(memory=each, score=1.0, matched=[how.phrase]) for each in islice(whole, how.limit)
+        ]
     else:
-        by_meaning = strategy == "hybrid" and query.is_latin
-        hits = rank(stores, query, wanted, 2 * limit + 10, meaning if by_meaning else None)
-    hits = monorepo.own_first(
-        workspace.project, [hit for hit in hits if _is_a_match(query, hit, strategy)]
-    )
-    hits = sorted(hits[:limit], key=lambda hit: not hit.memory.live)
+        ranked = rank(
+            workspace.stores, how.query, wanted, 2 * how.limit + 10, how.meaning, **how.options
+        )
+        hits = (
+            monorepo.own_first(workspace.project, list(filter(how.is_match, ranked)))
+            if how.query.word_of
+            else []
+        )
+    hits = sorted(hits[: how.limit], key=lambda hit: not hit.memory.live)
     freshness = Freshness(workspace.project, timeout=5)
     for hit in hits:
         hit.label = freshness.of(hit.memory)[0]
-    return Results(hits, strategy, requested)
+    return how.results(hits)
+
+
+def search_journal(
+    workspace: Workspace,
+    words: str,
+    *,
+    limit: int | None = None,
+    strategy: str | None = None,
+    wanted: PassageFilter | None = None,
+    meaning: Meaning | None = None,
+) -> Results:
+    how, wanted = _Search(workspace, words, limit, strategy, meaning), wanted or PassageFilter()
+    if how.phrase:
+        found = passages.newest(workspace.store, wanted.containing(how.phrase), _MOST_SCANNED)
+        hits = [
+            Hit(passage=each, score=1.0, matched=[how.phrase])
+            for each in found
+            if how.has_phrase(each.text)
+        ]
+    else:
+        ranked = passage_ranking.rank(
+            workspace.store, how.query, wanted, 2 * how.limit + 10, how.meaning, **how.options
+        )
+        hits = list(filter(how.is_match, ranked)) if how.query.word_of else []
+    return how.results(hits[: how.limit])

@@ -61,12 +61,8 @@ def key_of(memory: Memory) -> str:
 def already_known(conversation: ConversationState, memory: Memory) -> str:
     if conversation.has_seen(key_of(memory)):
         return "already injected into this conversation"
-    own = memory.session_id == conversation.session_id and not conversation.is_subagent
-    return (
-        "this conversation did it itself"
-        if own and memory.created_at > conversation.compacted_at
-        else ""
-    )
+    own = conversation.did_itself(memory.session_id, memory.created_at)
+    return "this conversation did it itself" if own else ""
 
 
 def inject(

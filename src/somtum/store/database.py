@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
 
-FORMAT = 1
+FORMAT = 2
 # In seconds. Longer than any lock that Somtum itself holds.
 TIMEOUT = 30.0
 

@@ -2,6 +2,7 @@
 
 from somtum.store import conflicts, memory_reader, memory_writer, metadata, purge
 from somtum.store.database import Store
+from somtum.store.journal import entries, turns
 from somtum.store.tables import TABLES, Merge, Table
 
 
@@ -12,6 +13,8 @@ def absorb(target: Store, source: Store) -> None:
     try:
         with target.writing():
             _merge_memories(target, source)
+            for turn in turns.changed_after(source, 0):
+                entries.merge(target, entries.of_turn(source, turn))
             if not was_merged.get(target):
                 for table in TABLES:
                     if table.merge in (Merge.ADD, Merge.RENUMBER, Merge.SUM):

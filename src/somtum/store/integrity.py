@@ -23,8 +23,11 @@ def damage(store: Store) -> str:
 
 def is_index_whole(store: Store) -> bool:
     try:
-        store.run("INSERT INTO keywords (keywords) VALUES ('integrity-check')")
+        for table in ("keywords", "passage_keywords"):
+            store.run(f"INSERT INTO {table} ({table}) VALUES ('integrity-check')")
     except DamagedStoreError:
+        return False
+    if store.value("SELECT count(*) FROM passages") != metadata.INDEXED_PASSAGES.get(store):
         return False
     indexed = store.value("SELECT count(*) FROM keywords")
     has_terms = bool(store.value("SELECT 1 FROM term_counts")) or not metadata.INDEXED_TERMS.get(

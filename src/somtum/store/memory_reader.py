@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
+
 from somtum.core.memory import Memory
-from somtum.core.text.strings import well_formed
 from somtum.store.database import marks
+from somtum.store.filters import RowFilter, file_test
 from somtum.store.memory_rows import COLUMNS, from_row
 
 TYPE_CHECKING = False
@@ -65,8 +67,10 @@ def looked_up(
     return _where(store, f"rowid IN ({docs}) ORDER BY created_at DESC", *keys, *kinds, limit)
 
 
-class Filter:
-    """Which memories to take. `file` names a file or a folder; times are inclusive."""
+class Filter(RowFilter):
+    """Which memories to take. Times are inclusive."""
+
+    text = "title || ' ' || body"
 
     def __init__(
         self,
@@ -77,32 +81,29 @@ class Filter:
         tag: str | None = None,
         branch: str | None = None,
         session_id: str | None = None,
-        containing: str | None = None,
         since: int | None = None,
         until: int | None = None,
     ) -> None:
         given = {
             "kind = ?": kind,
-            "EXISTS (SELECT 1 FROM json_each(files) WHERE instr('/' || value || '/', ?))": (
-                file and f"/{file.strip('/')}/"
-            ),
+            **file_test("files", file),
             "EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?)": tag,
             "git_branch = ?": branch,
             "session_id = ?": session_id,
-            "instr(lower(title || ' ' || body), lower(?))": containing,
             "created_at >= ?": since,
             "created_at <= ?": until,
         }
-        tests = {test: value for test, value in given.items() if value is not None}
-        self.narrows = bool(tests) or state in ("pinned", "superseded")
-        self.sql = " AND ".join([STATES[state], *tests])
-        self.parameters = tuple(
-            well_formed(value) if isinstance(value, str) else value for value in tests.values()
-        )
+        super().__init__(STATES[state], given)
+        self.narrows |= state in ("pinned", "superseded")
 
 
-def newest(store: Store, wanted: Filter, limit: int = -1, offset: int = 0) -> Iterator[Memory]:
-    sql = f"{_SELECT} WHERE {wanted.sql} ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?"
+def newest(
+    store: Store, wanted: Filter, limit: int = -1, offset: int = 0, outside_journal: bool = False
+) -> Iterator[Memory]:
+    unlinked = (
+        "AND NOT EXISTS (SELECT 1 FROM turn_memories WHERE memory = id)" if outside_journal else ""
+    )
+    sql = f"{_SELECT} WHERE {wanted.sql} {unlinked} ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?"
     return map(_memory, store.stream(sql, *wanted.parameters, limit, offset))
 
 
@@ -130,3 +131,19 @@ def one_for_each_branch(store: Store, limit: int = 200) -> list[Memory]:
     latest = """SELECT max(rowid) FROM observations WHERE git_branch IS NOT NULL
         GROUP BY project_id, git_branch ORDER BY 1 DESC LIMIT ?"""
     return _where(store, f"rowid IN ({latest})", limit)
+
+
+def known_among(store: Store, ids: Sequence[str]) -> list[str]:
+    """Those that are stored or purged, the memories that the others repeated, and their distilled notes."""
+    return store.column(
+        """WITH given (id) AS (SELECT value FROM json_each(?))
+        SELECT id FROM observations WHERE id IN given UNION SELECT id FROM purged WHERE id IN given
+        UNION SELECT of FROM repeats WHERE id IN given
+        UNION SELECT note.id FROM observations AS plain CROSS JOIN observations AS note USING (created_at)
+        WHERE plain.id IN given AND note.source = 'distilled'""",
+        json.dumps(ids),
+    )
+
+
+def superseded_by(store: Store, memory_id: str) -> list[Memory]:
+    return _where(store, "superseded_by = ?", memory_id)

@@ -45,6 +45,13 @@ COPIED_TO = Number("copied_to")
 NEEDS_SCRUB = Number("unscrubbed")
 INDEXED_DOCS = Number("indexed_docs")
 INDEXED_TERMS = Number("indexed_terms")
+INDEXED_PASSAGES = Number("indexed_passages")
+INDEXED_PASSAGE_TERMS = Number("indexed_passage_terms")
+# The last passage in the search index.
+PASSAGES_INDEXED_TO = Number("passages_indexed_to")
+# The number of the latest change to a turn.
+JOURNAL_SEQ = Number("journal_seq")
+MODELS_SEEN = Number("models_seen")
 # The ids of rules that the user chose not to pin, one on each line.
 DECLINED_PINS = Text("declined_pins")
 
@@ -59,3 +66,13 @@ def sync_progress(mailbox_id: str) -> Text:
 
 def has_synced(remote_id: str) -> Number:
     return Number(f"remote:{remote_id}")
+
+
+def model_number(name: str) -> Number:
+    """Stands for a model's name beside each of a passage's vectors."""
+    return Number(f"model:{name}")
+
+
+def embedded_to(name: str) -> Number:
+    """Every passage up to this one has its vector."""
+    return Number(f"embedded_to:{name}")

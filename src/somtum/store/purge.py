@@ -1,21 +1,28 @@
-"""Purging: leaving no trace of a memory's text in the database, its WAL or its backups."""
+"""Purging: leaving no trace of a text in the database, its WAL or its backups."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 from somtum.core import home, warm_start_files
 from somtum.core.errors import DamagedStoreError
+from somtum.core.journal import split_passage_id
 from somtum.core.project import id_of
 from somtum.store import backups, metadata
 from somtum.store.database import Store
-from somtum.store.index import indexer
+from somtum.store.index import indexer, passage_indexer
+from somtum.store.journal import journal_writer, turns
 from somtum.store.tables import TABLES, Table
 
 
-def forgotten_before(store: Store, time: int) -> list[str]:
-    return store.column("SELECT id FROM observations WHERE deleted_at <= ?", time)
+def forgotten_before(store: Store, time: int) -> tuple[list[str], list[str]]:
+    """The ids of the memories that were forgotten by then; and those of the turns and passages."""
+    in_journal = """SELECT id FROM turns WHERE deleted_at <= ?1
+        UNION SELECT id || '.' || place FROM passages JOIN turns ON key = turn WHERE passages.deleted_at <= ?1"""
+    return store.column("SELECT id FROM observations WHERE deleted_at <= ?", time), store.column(
+        in_journal, time
+    )
 
 
 def _tables_in(store: Store) -> list[Table]:
@@ -24,26 +31,89 @@ def _tables_in(store: Store) -> list[Table]:
     return [table for table in TABLES if table.name in present]
 
 
-def _delete(store: Store, memory_ids: Iterable[str]) -> None:
-    store.run("CREATE TEMP TABLE purging (id TEXT PRIMARY KEY)")
-    store.run_many("INSERT OR IGNORE INTO temp.purging VALUES (?)", zip(memory_ids))
-    if store.format:
+def _select_journal_rows(store: Store, ids: Sequence[str]) -> None:
+    """Fill the temporary tables of turns and passages, and remove what was derived from those."""
+    store.run_many(
+        f"INSERT OR IGNORE INTO temp.purging_turns SELECT turns.key FROM {turns.FROM}"
+        " WHERE conversations.id = ? AND created_at <= ?",
+        filter(None, map(journal_writer.conversation_in, ids)),
+    )
+    store.run(
+        """INSERT OR IGNORE INTO temp.purging_turns SELECT key FROM turns WHERE id IN temp.purging
+        UNION SELECT turn FROM turn_memories WHERE memory IN temp.purging"""
+    )
+    store.run_many(
+        """INSERT OR IGNORE INTO temp.purging_passages
+        SELECT doc FROM passages WHERE turn = (SELECT key FROM turns WHERE id = ?) AND place = ?""",
+        filter(None, map(split_passage_id, ids)),
+    )
+    store.run(
+        "INSERT OR IGNORE INTO temp.purging_passages SELECT doc FROM passages WHERE turn IN temp.purging_turns"
+    )
+    touched = (
+        "FROM turns WHERE key IN (SELECT turn FROM passages WHERE doc IN temp.purging_passages)"
+    )
+    store.run(
+        f"UPDATE conversations SET has_gaps = 1, title = NULL WHERE key IN (SELECT conversation {touched})"
+    )
+    # A turn that loses only a passage keeps its memory, but not its cached answer or queued text.
+    for table in ("cache_entries", "distill_queue"):
+        store.run(f"DELETE FROM {table} WHERE id IN (SELECT id {touched})")
+    store.run(
+        f"DELETE FROM injections WHERE EXISTS (SELECT 1 {touched} AND instr(details, turns.id))"
+    )
+    # A summary may repeat it: one of the same conversation, or one that opens a later conversation.
+    store.run(
+        f"""INSERT OR IGNORE INTO temp.purging_passages SELECT doc FROM passages JOIN turns AS its ON its.key = turn
+        WHERE kind = 'summary' AND (its.conversation IN (SELECT conversation {touched})
+        OR (json_extract(its.facts, '$.opens_with_summary') AND its.created_at > (SELECT min(created_at) {touched})))"""
+    )
+
+
+def _delete(store: Store, ids: Sequence[str], unindex: bool = True) -> None:
+    temporary = {
+        "purging": "id TEXT",
+        "purging_turns": "key INTEGER",
+        "purging_passages": "doc INTEGER",
+    }
+    for name, column in temporary.items():
+        store.run(f"CREATE TEMP TABLE {name} ({column} PRIMARY KEY)")
+    store.run_many("INSERT OR IGNORE INTO temp.purging VALUES (?)", zip(ids))
+    store.run_many(
+        "INSERT OR IGNORE INTO temp.purging SELECT id FROM observations WHERE session_id = ? AND created_at <= ?",
+        filter(None, map(journal_writer.conversation_in, ids)),
+    )
+    if store.format >= 1:
         # A turn that repeated the memory has its cached answer under an id of its own.
         store.run(
             "INSERT OR IGNORE INTO temp.purging SELECT id FROM repeats WHERE of IN temp.purging"
         )
+    if store.format >= 2:
+        _select_journal_rows(store, ids)
+        if unindex:
+            passage_indexer.unindex(
+                store, store.column("SELECT doc FROM temp.purging_passages ORDER BY doc")
+            )
     for table in _tables_in(store):
         if isinstance(table.purge, str):
             store.run(f"DELETE FROM {table.name} WHERE {table.purge}")
-    store.run("DROP TABLE temp.purging")
+    for name in temporary:
+        store.run(f"DROP TABLE temp.{name}")
 
 
-def purge(store: Store, memory_ids: Sequence[str]) -> None:
-    """Delete the rows and leave markers with no text. `scrub` finishes the work."""
+def has_purged(store: Store) -> bool:
+    return bool(store.value("SELECT 1 FROM purged"))
+
+
+def purge(store: Store, ids: Sequence[str]) -> None:
+    """Delete memories, turns, passages or conversations by id, leaving markers with no text.
+
+    `scrub` finishes the work.
+    """
     with store.writing():
-        store.run_many("INSERT OR IGNORE INTO purged VALUES (?)", zip(memory_ids))
-        store.run_many("INSERT OR IGNORE INTO changes (id) VALUES (?)", zip(memory_ids))
-        _delete(store, memory_ids)
+        store.run_many("INSERT OR IGNORE INTO purged VALUES (?)", zip(ids))
+        store.run_many("INSERT OR IGNORE INTO changes (id) VALUES (?)", zip(ids))
+        _delete(store, ids)
         metadata.NEEDS_SCRUB.set(store, 1)
 
 
@@ -73,8 +143,8 @@ def scrub(store: Store) -> None:
 
 def _drop_deleted_terms(store: Store) -> None:
     for table in _tables_in(store):
-        if table.full_text:
-            store.run(f"INSERT INTO {table.name} ({table.name}) VALUES ('rebuild')")
+        if table.compaction:
+            store.run(f"INSERT INTO {table.name} ({table.name}) VALUES (?)", table.compaction)
 
 
 def _remove_loose_copies(store: Store) -> None:
@@ -88,10 +158,10 @@ def _remove_loose_copies(store: Store) -> None:
     (backups.folder(store) / "partial").unlink(missing_ok=True)
 
 
-def _scrub_backup(file: Path, memory_ids: list[str]) -> None:
+def _scrub_backup(file: Path, ids: list[str]) -> None:
     with closing(backups.connect(file)) as backup:
         with backup.writing():
-            _delete(backup, memory_ids)
+            _delete(backup, ids, unindex=False)
             if backup.format:
                 indexer.clear(backup, vectors_too=True)
             _drop_deleted_terms(backup)

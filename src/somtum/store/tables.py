@@ -14,7 +14,7 @@ class Merge(Enum):
     RENUMBER = auto()
     # The `counters` of rows with the same key are summed.
     SUM = auto()
-    # Merged memory by memory, as sync does it.
+    # Merged memory by memory, or turn by turn, as sync does it.
     RECONCILE = auto()
     # The target makes its own from the merged data.
     DERIVED = auto()
@@ -23,7 +23,7 @@ class Merge(Enum):
 
 
 class Purge(Enum):
-    # It holds no text of a memory.
+    # It holds no text of a memory or a passage.
     NOTHING = auto()
     # The indexer removes the rows. In a backup, the table is emptied and filled again on restore.
     REINDEX = auto()
@@ -32,15 +32,18 @@ class Purge(Enum):
 @dataclass(frozen=True)
 class Table:
     name: str
-    # Or else the SQL test for the rows to delete, given the purged ids in `temp.purging`.
+    # Or else the SQL test for the rows to delete. The temporary tables `purging`, `purging_turns`
+    # and `purging_passages` hold the ids, keys and docs of what is being purged.
     purge: Purge | str
     merge: Merge
     counters: tuple[str, ...] = ()
-    # An FTS5 table, which keeps deleted terms until it is rebuilt.
-    full_text: bool = False
+    # For an FTS5 table, the command that makes it drop the terms of deleted rows.
+    compaction: str = ""
 
 
 _BY_ID = "id IN temp.purging"
+_BY_TURN = "turn IN temp.purging_turns"
+_BY_DOC = "doc IN temp.purging_passages"
 
 
 def _quotes_purged_text(column: str) -> str:
@@ -49,7 +52,7 @@ def _quotes_purged_text(column: str) -> str:
         OR (length(gone.body) > 12 AND instr({column}, gone.body)))"""
 
 
-# In the order of a purge: `observations` comes after the tests that read it.
+# In the order of a purge: a table comes after the tests that read it.
 TABLES = (
     Table("history", _BY_ID, Merge.RECONCILE),
     Table(
@@ -62,6 +65,20 @@ TABLES = (
         "cache_entries", f"{_BY_ID} OR {_quotes_purged_text('prompt_text || response')}", Merge.ADD
     ),
     Table("observations", _BY_ID, Merge.RECONCILE),
+    Table(
+        "open_items",
+        f"{_BY_TURN} OR turn IN (SELECT turn FROM passages WHERE {_BY_DOC})",
+        Merge.RECONCILE,
+    ),
+    Table("passage_vectors", _BY_DOC, Merge.DERIVED),
+    Table("passages", _BY_DOC, Merge.RECONCILE),
+    Table("edits", _BY_TURN, Merge.RECONCILE),
+    Table("turn_memories", _BY_TURN, Merge.RECONCILE),
+    Table("turns", "key IN temp.purging_turns", Merge.RECONCILE),
+    # A purge takes the title of each conversation that it touches.
+    Table("conversations", Purge.NOTHING, Merge.RECONCILE),
+    Table("skipped_turns", Purge.NOTHING, Merge.ADD),
+    Table("passage_keywords", Purge.REINDEX, Merge.DERIVED, compaction="optimize"),
     Table("purged", Purge.NOTHING, Merge.RECONCILE),
     Table("repeats", Purge.NOTHING, Merge.ADD),
     Table("transcripts", Purge.NOTHING, Merge.ADD),
@@ -70,12 +87,12 @@ TABLES = (
     Table("token_ledger", Purge.NOTHING, Merge.RENUMBER),
     Table("retrieval_stats", Purge.NOTHING, Merge.SUM, counters=("call_count",)),
     Table("cache_hit_stats", Purge.NOTHING, Merge.SUM, counters=("hit_count", "miss_count")),
-    Table("keywords", Purge.REINDEX, Merge.DERIVED, full_text=True),
+    Table("keywords", Purge.REINDEX, Merge.DERIVED, compaction="rebuild"),
     Table("term_counts", Purge.REINDEX, Merge.DERIVED),
     Table("lookups", Purge.REINDEX, Merge.DERIVED),
     Table("vectors", Purge.REINDEX, Merge.DERIVED),
     # Triggers keep these three in step with `observations`.
-    Table("observations_fts", Purge.NOTHING, Merge.DERIVED, full_text=True),
+    Table("observations_fts", Purge.NOTHING, Merge.DERIVED, compaction="rebuild"),
     Table("changes", Purge.NOTHING, Merge.DERIVED),
     Table("unindexed", Purge.NOTHING, Merge.DERIVED),
     Table("notes", Purge.NOTHING, Merge.LOCAL),

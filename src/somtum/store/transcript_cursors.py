@@ -9,19 +9,32 @@ from somtum.store.database import Store
 
 
 def get(store: Store, location: str) -> Cursor:
-    sql = "SELECT resume_at, read_to, mark, context FROM transcripts WHERE path = ?"
-    for resume_at, read_to, mark, context in store.rows(sql, strings.well_formed(location)):
+    sql = "SELECT resume_at, read_to, mark, context, unjournaled FROM transcripts WHERE path = ?"
+    for resume_at, read_to, mark, context, unjournaled in store.rows(
+        sql, strings.well_formed(location)
+    ):
         return Cursor(
-            resume_at=resume_at, read_to=read_to, mark=mark, context=json.loads(context) or {}
+            resume_at=resume_at,
+            read_to=read_to,
+            mark=mark,
+            unjournaled=unjournaled,
+            context=json.loads(context) or {},
         )
     return Cursor()
 
 
 def save(store: Store, location: str, cursor: Cursor) -> None:
     store.run(
-        "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?)",
         strings.well_formed(location),
-        *(cursor.resume_at, cursor.read_to, cursor.mark, json.dumps(cursor.context), home.now()),
+        *(
+            cursor.resume_at,
+            cursor.read_to,
+            cursor.mark,
+            json.dumps(cursor.context),
+            home.now(),
+            cursor.unjournaled,
+        ),
     )
 
 

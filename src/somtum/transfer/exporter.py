@@ -1,35 +1,51 @@
-"""Writing memories out, one at a time."""
+"""Writing memories and turns out, one at a time."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any
 
-from somtum.core import home
+from somtum.core import dates, home
 from somtum.core.errors import InputError
+from somtum.core.journal import SPEAKERS
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.text import strings
 from somtum.store import catalog, memory_reader, memory_writer
 from somtum.store.database import Store
+from somtum.store.journal import entries, passages, turns
 from somtum.store.schema.migrations import open_store
 from somtum.store.workspace import Workspace, database_of
+from somtum.transfer import journal_records
 from somtum.transfer.records import to_record
 
 Record = dict[str, Any]
 
 
-def of_store(store: Store, include_deleted: bool) -> Iterator[Record]:
+def _journal_of(store: Store, include_deleted: bool) -> Iterator[Record]:
+    for turn in turns.changed_after(store, 0):
+        entry = entries.of_turn(store, turn)
+        if not include_deleted:
+            entry.passages = [] if turn.rewound else passages.of_turn(store, turn)
+            if turns.has_forgotten(store, turn.conversation):
+                entry.conversation, entry.open_items = entry.conversation.replace(title=None), []
+        if entry.passages:
+            yield journal_records.to_record(entry)
+
+
+def of_store(store: Store, include_deleted: bool, journal: bool = False) -> Iterator[Record]:
     for memory in memory_reader.newest(
         store, memory_reader.Filter("all" if include_deleted else "kept")
     ):
         yield to_record(memory, memory_writer.history(store, memory.id))
+    if journal:
+        yield from _journal_of(store, include_deleted)
 
 
-def of_all_stores(workspace: Workspace, include_deleted: bool) -> Iterator[Record]:
+def of_all_stores(workspace: Workspace, include_deleted: bool, journal: bool) -> Iterator[Record]:
     """Each record names its store, which is how `import` knows to put it back there."""
     for name in [*catalog.store_ids(), GLOBAL_ID]:
         with closing(open_store(database_of(name), name, workspace.redact)) as store:
             origin = {"id": name, **catalog.description_of(name).fields()}
-            for record in of_store(store, include_deleted):
+            for record in of_store(store, include_deleted, journal):
                 yield {**record, "store": origin}
 
 
@@ -45,8 +61,21 @@ def _as_json(records: Iterable[Record]) -> Iterator[str]:
     yield "[]\n" if before[0] == "[" else "\n]\n"
 
 
+def _turn_as_markdown(record: Record) -> str:
+    heading = strings.one_line(
+        f"{dates.local_time(record['created_at'])}, conversation {record['conversation']}"
+    )
+    said = "".join(
+        f"**{SPEAKERS[each['kind']]}:**\n{each['text']}\n\n" for each in record["passages"]
+    )
+    return f"# {heading}\n\n{said}---\n"
+
+
 def _as_markdown(records: Iterable[Record]) -> Iterator[str]:
     for record in records:
+        if journal_records.is_turn(record):
+            yield _turn_as_markdown(record)
+            continue
         facts = {
             "id": record["id"],
             "kind": record["kind"],
@@ -69,5 +98,5 @@ def formatter(name: str) -> Callable[[Iterable[Record]], Iterator[str]]:
     return _FORMATS[name]
 
 
-def of_project(workspace: Workspace, include_deleted: bool) -> Iterator[Record]:
-    return of_store(workspace.store, include_deleted)
+def of_project(workspace: Workspace, include_deleted: bool, journal: bool) -> Iterator[Record]:
+    return of_store(workspace.store, include_deleted, journal)

@@ -6,15 +6,18 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any
 
-from somtum.core.errors import InputError, SomtumError
+from somtum.core.errors import InputError
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
+from somtum.journal import open_work
 from somtum.store import catalog, memory_reader, memory_writer
 from somtum.store.database import Store
+from somtum.store.journal import entries, turns
+from somtum.store.journal.entries import Entry
 from somtum.store.markdown import copies
 from somtum.store.schema.migrations import open_store
 from somtum.store.workspace import Workspace, database_of
-from somtum.transfer import records
+from somtum.transfer import journal_records, records
 from somtum.transfer.json_reader import Found
 from somtum.transfer.records import Origin
 
@@ -28,6 +31,8 @@ _ERRORS_NAMED = 1_000
 class Imported:
     imported: int = 0
     skipped: int = 0
+    # None if there was no turn of the journal among the records.
+    passages: int | None = None
     errors: list[str] = field(default_factory=list)
     # The other projects that records went back to.
     elsewhere: dict[str, Origin] = field(default_factory=dict)
@@ -43,6 +48,7 @@ class _Importer:
         self.workspace, self.dry_run, self.stack = workspace, dry_run, stack
         self.result = Imported()
         self.batch: list[tuple[Memory, list[dict[str, Any]]]] = []
+        self.turns: list[Entry] = []
         self.characters = 0
         self.target = workspace.project.id
         self.stores = {self.target: workspace.store, GLOBAL_ID: workspace.global_store}
@@ -63,7 +69,7 @@ class _Importer:
                 )
         return self.stores.get(self.target)
 
-    def add(self, memory: Memory, history: list[dict[str, Any]], origin: Origin | None) -> None:
+    def _start_record(self, origin: Origin | None) -> None:
         target = self.workspace.project.id
         if origin and origin.id not in self.own_ids:
             target = origin.id
@@ -71,13 +77,48 @@ class _Importer:
                 self.result.elsewhere[target] = origin
         if (
             target != self.target
-            or len(self.batch) >= _BATCH_RECORDS
+            or len(self.batch) + len(self.turns) >= _BATCH_RECORDS
             or self.characters > _BATCH_CHARACTERS
         ):
             self.flush()
         self.target = target
+
+    def add_memory(self, record: object, revises: bool) -> None:
+        incoming = records.checked(record)
+        memory, history = records.to_memory(incoming, self.workspace.redact)
+        if revises:
+            self.revising.add(memory.id)
+        self._start_record(incoming.store)
         self.batch.append((memory, history))
         self.characters += len(memory.body)
+
+    def add_turn(self, record: object) -> None:
+        if not self.workspace.settings.journal_enabled:
+            raise InputError("this is a turn of the journal, and journal.enabled is off")
+        incoming = journal_records.checked(record)
+        entry = journal_records.to_entry(incoming, self.workspace.redact)
+        self._start_record(incoming.store)
+        self.turns.append(entry)
+        self.characters += sum(len(passage.text) for passage in entry.passages)
+
+    def _add_turns(self, store: Store | None) -> int:
+        """Returns the number of new passages."""
+        if self.dry_run or store is None:
+            return sum(
+                len(entry.passages)
+                for entry in self.turns
+                if not store
+                or not (turns.get(store, entry.turn.id) or entries.is_purged(store, entry))
+            )
+        added = 0
+        with store.writing():
+            for entry in self.turns:
+                if turns.get(store, entry.turn.id):
+                    # What is forgotten or restored here stays so.
+                    entry.turn = entry.turn.replace(revision=0)
+                added += entries.merge(store, entry) or 0
+        open_work.close_finished(store)
+        return added
 
     def _would_add(self, store: Store | None, memory: Memory) -> bool:
         known = store and (
@@ -118,7 +159,9 @@ class _Importer:
                             memory_writer.add_version(store, memory.id, version)
         self.result.imported += added
         self.result.skipped += len(self.batch) - added
-        self.batch, self.characters = [], 0
+        if self.turns:
+            self.result.passages = (self.result.passages or 0) + self._add_turns(store)
+        self.batch, self.turns, self.characters = [], [], 0
 
 
 def import_records(
@@ -135,14 +178,12 @@ def import_records(
             try:
                 if problem:
                     raise InputError(problem)
-                incoming = records.checked(record)
-                memory, history = records.to_memory(incoming, workspace.redact)
-            except SomtumError as error:
+                if journal_records.is_turn(record):
+                    importer.add_turn(record)
+                else:
+                    importer.add_memory(record, revises)
+            except InputError as error:
                 importer.result.fail(f"{place}: {error}")
-            else:
-                if revises:
-                    importer.revising.add(memory.id)
-                importer.add(memory, history, incoming.store)
         importer.flush()
         for name, origin in importer.result.elsewhere.items():
             if not dry_run:

@@ -1,7 +1,7 @@
 """A memory as a JSON record: the original Somtum's keys in its order, and then ours."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -12,6 +12,8 @@ from somtum.core.memory import Memory, sanitized
 from somtum.core.project import is_id
 from somtum.core.schemas import Wording, describe_problems
 from somtum.store import memory_writer
+
+Model = TypeVar("Model", bound=BaseModel)
 
 _YEAR_3000 = 32_503_680_000_000
 
@@ -95,15 +97,20 @@ def to_record(memory: Memory, history: Sequence[Mapping[str, Any]] = ()) -> dict
     return {**record, "history": history} if history else record
 
 
-def checked(record: object) -> Incoming:
+def validated(model: type[Model], record: object) -> Model:
+    """A null counts as an absent field."""
     if not isinstance(record, dict):
         raise InputError("the record must be a JSON object")
     try:
-        return Incoming.model_validate(
+        return model.model_validate(
             {key: value for key, value in record.items() if value is not None}
         )
     except ValidationError as error:
         raise InputError(describe_problems(error)[:300]) from None
+
+
+def checked(record: object) -> Incoming:
+    return validated(Incoming, record)
 
 
 def to_memory(

@@ -56,6 +56,9 @@ class ClaudeTranscripts(Transcripts):
 
         return JsonlTranscript.open(location, ClaudeReader)
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["claude", "--resume", session_id]
+
     def recent(self, project: Project, current: str) -> list[str]:
         return _transcripts_in(os.path.dirname(current) or paths.transcripts_folder(project.root))
 

@@ -26,7 +26,14 @@ _EVENTS = {
 }
 _ENDINGS = {"Stop": TURN_END, "PreCompact": COMPACTION}
 # The client also sends its own notices as prompts.
-NOT_TYPED = ("<task-notification", "<teammate-message", "<local-command-", "<bash-")
+NOT_TYPED = (
+    "<task-notification",
+    "<teammate-message",
+    "<local-command-",
+    "<bash-",
+    "<cross-session-message",
+    "[SYSTEM NOTIFICATION",
+)
 
 
 class ClaudeHookFormat(HookFormat):

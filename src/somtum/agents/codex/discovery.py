@@ -24,17 +24,18 @@ _FIRST_LINE_BYTES = 2**20
 
 
 def _rollouts() -> Iterator[str]:
-    """Newest first, since their folders and names start with the date."""
-    for folder, inner, names in os.walk(os.path.join(paths.config_folder(), "sessions")):
-        inner.sort(reverse=True)
-        for name in sorted(names, reverse=True):
-            if name.endswith(".jsonl"):
-                yield os.path.join(folder, name)
+    """Newest first, since their folders and names start with the date. Codex may compress old ones."""
+    for top in ("sessions", "archived_sessions"):
+        for folder, inner, names in os.walk(os.path.join(paths.config_folder(), top)):
+            inner.sort(reverse=True)
+            for name in sorted(names, reverse=True):
+                if name.endswith((".jsonl", ".jsonl.zst")):
+                    yield os.path.join(folder, name)
 
 
 def _started_in(path: str) -> str:
     try:
-        with open(path, "rb") as stream:
+        with folders.open_bytes(path) as stream:
             record = json.loads(stream.readline(_FIRST_LINE_BYTES))
     except (OSError, ValueError):
         return ""
@@ -44,10 +45,22 @@ def _started_in(path: str) -> str:
 class CodexTranscripts(Transcripts):
     def of_project(self, project: Project) -> Iterator[str]:
         belongs = cache(partial(folders.belongs, project))
-        return (path for path in _rollouts() if belongs(_started_in(path)))
+        return (
+            path
+            for path in _rollouts()
+            # A compressed file that cannot be read may be this project's, and is reported.
+            if belongs(folder := _started_in(path)) or (not folder and path.endswith(".zst"))
+        )
 
     def of_conversation(self, session_id: str) -> str | None:
-        return next((path for path in _rollouts() if path.endswith(f"{session_id}.jsonl")), None)
+        return next(
+            (
+                path
+                for path in _rollouts()
+                if path.removesuffix(".zst").endswith(f"{session_id}.jsonl")
+            ),
+            None,
+        )
 
     def open(self, location: str) -> Transcript | None:
         from somtum.agents.codex.transcript import CodexReader
@@ -55,8 +68,15 @@ class CodexTranscripts(Transcripts):
 
         return JsonlTranscript.open(location, CodexReader)
 
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["codex", "resume", session_id]
+
     def recent(self, project: Project, current: str) -> list[str]:
-        newest = (path for _, path in zip(range(_RECENT), _rollouts(), strict=False))
+        newest = (
+            path
+            for _, path in zip(range(_RECENT), _rollouts(), strict=False)
+            if path.endswith(".jsonl")
+        )
         return [path for path in newest if folders.belongs(project, _started_in(path))]
 
     def ends_with_answer(self, location: str, start: int) -> bool:

@@ -40,7 +40,7 @@ def embedding_model(workspace: Workspace) -> Result:
         return failed(f"there is no model in {name}", repair=repair)
     if not model:
         return passed("no model, so ranking is by keywords; `somtum reindex` downloads it")
-    if missing := embeddings.count_missing(workspace, model):
+    if missing := embeddings.count_missing(workspace, model.name):
         return passed(
             f"{name} loads; {strings.count(missing, 'text')} still to embed (`somtum reindex`)"
         )

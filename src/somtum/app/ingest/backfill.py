@@ -13,6 +13,8 @@ from somtum.capture.writer import Captured
 from somtum.core import pauses
 from somtum.core.errors import InputError, SettingsError
 from somtum.core.progress import Advance, no_progress
+from somtum.store import metadata
+from somtum.store.index import indexer
 from somtum.store.workspace import ProjectView, Workspace
 
 _BYTES_FOR_TWO_READERS = 20_000_000
@@ -49,7 +51,10 @@ def one_file(workspace: Workspace, path: Path) -> Captured:
         raise InputError(f"{path} is not a file. Give a transcript, which ends in .jsonl.")
     if not path.stat().st_size:
         return Captured()
-    return Pipeline(workspace).capture(registry.open_transcript(str(path)))
+    reading = Pipeline(workspace)
+    captured = reading.backfill(registry.open_transcript(str(path)))
+    reading.finish()
+    return captured
 
 
 def find_unread(workspace: Workspace, agent_name: str = "all", limit: int | None = None) -> Unread:
@@ -57,14 +62,23 @@ def find_unread(workspace: Workspace, agent_name: str = "all", limit: int | None
     found, problems = [], []
     for agent in registry.select(agent_name):
         for location in agent.transcripts.of_project(workspace.project):
-            if transcript := agent.transcripts.open(location):
+            try:
+                transcript = agent.transcripts.open(location)
+            except OSError as error:
+                problems.append(str(error))
+                continue
+            if transcript:
                 found.append(transcript)
             elif os.path.getsize(location):
                 problems.append(
                     f"{location} is not a transcript of {agent.label}; its format may be new."
                 )
     found.sort(key=lambda transcript: transcript.modified_at())
-    sizes = [(each, size) for each in found if (size := pipeline.unread(workspace.store, each))]
+    sizes = [
+        (each, size)
+        for each in found
+        if (size := pipeline.unread(workspace.store, each, workspace.settings.journal_enabled))
+    ]
     return Unread(dict(sizes[-limit:] if limit else sizes), problems)
 
 
@@ -83,8 +97,11 @@ def run(workspace: Workspace, unread: Unread, advance: Advance = no_progress) ->
     ):
         for transcript, size in sizes.items():
             try:
-                result.captured.include(reading.capture(transcript))
+                result.captured.include(reading.backfill(transcript))
             except OSError as error:
                 result.failures.append(str(error))
             advance(size)
+    reading.finish()
+    if 4 * result.captured.passages > metadata.INDEXED_PASSAGES.get(workspace.store):
+        indexer.compact(workspace.store)
     return result

@@ -53,9 +53,9 @@ def _read() -> None:
     with closing(Workspace(Project(**project))) as workspace:
         reading = Pipeline(workspace)
         for transcript in map(registry.open_transcript, reversed(locations)):
-            if not pipeline.unread(workspace.store, transcript):
+            if not pipeline.unread(workspace.store, transcript, workspace.settings.journal_enabled):
                 return
-            print(json.dumps(astuple(reading.capture(transcript))), flush=True)
+            print(json.dumps(astuple(reading.backfill(transcript))), flush=True)
 
 
 if __name__ == "__main__":

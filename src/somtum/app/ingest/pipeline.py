@@ -1,21 +1,29 @@
 """Reading a transcript on from its cursor, and handing each redacted turn to every consumer."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Protocol
 
 from somtum.agents.protocol import Transcript
+from somtum.app.ingest import earlier_captures
 from somtum.capture.distill.queue_writer import QueueWriter
 from somtum.capture.provenance import Provenance
 from somtum.capture.turn_reader import TurnReader
 from somtum.capture.turn_redactor import TurnRedactor
 from somtum.capture.writer import Captured, MemoryWriter
 from somtum.core import notices
+from somtum.core.ids import derived_id
+from somtum.core.journal import Conversation
 from somtum.core.redacted_turn import TurnGroup
 from somtum.core.transcript_cursor import Cursor
+from somtum.core.turn import Turn
+from somtum.journal import open_work, rewinds
+from somtum.journal.writer import JournalWriter
 from somtum.recall.cache.writer import CacheWriter, TurnEnd
 from somtum.recall.file_summaries.outlines import OutlineWriter
 from somtum.store import transcript_cursors
 from somtum.store.database import Store
+from somtum.store.journal import journal_writer, skipped_turns
 from somtum.store.workspace import Workspace
 
 UNREADABLE = "unreadable"
@@ -38,15 +46,21 @@ def cursor_of(store: Store, transcript: Transcript) -> Cursor:
     return cursor if cursor.mark == transcript.checksum(cursor.read_to) else Cursor()
 
 
-def unread(store: Store, transcript: Transcript) -> int:
-    return max(transcript.size() - transcript_cursors.get(store, transcript.location).read_to, 0)
+def unread(store: Store, transcript: Transcript, for_journal: bool = False) -> int:
+    """With `for_journal`, what was read while there was no journal counts as unread."""
+    cursor = transcript_cursors.get(store, transcript.location)
+    return max(transcript.size() - (0 if for_journal and cursor.unjournaled else cursor.read_to), 0)
 
 
 class Pipeline:
-    """`live` says that a hook reported these turns as they happened."""
+    """`live` says that a hook reported these turns as they happened. Call `finish` after the last capture."""
 
     def __init__(self, workspace: Workspace, live: bool = False) -> None:
-        self._workspace = workspace
+        self._workspace, self._store, self._settings = (
+            workspace,
+            workspace.store,
+            workspace.settings,
+        )
         self._redactor = TurnRedactor(workspace)
         self._provenance = Provenance(workspace.project, live)
 
@@ -59,47 +73,84 @@ class Pipeline:
         session_id: str = "",
     ) -> Captured:
         """The cursor is saved with the last turns, so a crash loses nothing."""
-        workspace, store, settings = (
-            self._workspace,
-            self._workspace.store,
-            self._workspace.settings,
-        )
+        workspace, store, settings = self._workspace, self._store, self._settings
         start = cursor_of(store, transcript)
         if start.read_to == transcript.size() and not turn_end:
             return Captured()
-        reader = TurnReader(transcript, self._redactor, start, last_answer)
-        memories = MemoryWriter(
-            workspace, self._provenance, reader.context, transcript.modified_at()
-        )
+        reader = TurnReader(transcript, self._redactor, store, start, last_answer)
+        undated = transcript.modified_at()
+        memories = MemoryWriter(workspace, self._provenance, reader.context, undated)
+        journal = JournalWriter(workspace, self._provenance, undated)
         cache = CacheWriter(workspace, reader.context, not start.resume_at, turn_end)
         consumers: list[Consumer] = [memories, cache]
+        if settings.journal_enabled:
+            consumers.append(journal)
         if settings.extraction_backend != "none":
             consumers.append(QueueWriter(store))
         if settings.file_gating_enabled:
             consumers.append(OutlineWriter(workspace))
 
-        for number, group in enumerate(reader, 1):
-            if session_id:
-                group = replace(
-                    group, turns=tuple(replace(turn, session_id=session_id) for turn in group.turns)
-                )
+        self._feed(
+            (_under_id(group, session_id) for group in reader) if session_id else reader, consumers
+        )
+        end = reader.cursor()
+        end.unjournaled = start.unjournaled if settings.journal_enabled else end.read_to
+        if start.read_to or self._was_understood(transcript, reader, end):
+            self._commit(transcript, reader, consumers, end)
+        if reader.last_turn and settings.cache_enabled:
+            cache.finish(reader.last_turn.offset)
+        return replace(memories.captured, passages=journal.added)
+
+    def backfill(self, transcript: Transcript) -> Captured:
+        """Everything that is missing of a past conversation."""
+        captured = self._fill_journal(transcript)
+        captured.include(self.capture(transcript))
+        return captured
+
+    def finish(self) -> None:
+        """Draw the conclusions that need later turns."""
+        open_work.close_finished(self._store)
+
+    def _fill_journal(self, transcript: Transcript) -> Captured:
+        """Add to the journal the turns that were captured without it. No memory is made of them."""
+        cursor = cursor_of(self._store, transcript)
+        if not (cursor.unjournaled and self._settings.journal_enabled):
+            return Captured()
+        reader = TurnReader(transcript, self._redactor, self._store)
+        journal = JournalWriter(self._workspace, self._provenance, transcript.modified_at())
+        self._feed(
+            earlier_captures.among(self._store, reader, cursor.unjournaled, reader.skipped),
+            [journal],
+        )
+        self._commit(transcript, reader, [journal], cursor.replace(unjournaled=0))
+        return Captured(passages=journal.added)
+
+    def _feed(self, groups: Iterable[TurnGroup], consumers: list[Consumer]) -> None:
+        for number, group in enumerate(groups, 1):
             for consumer in consumers:
                 consumer.add(group)
             if number % _GROUPS_IN_A_TRANSACTION == 0:
-                self._flush(consumers)
-        end = reader.cursor()
-        if start.read_to or self._was_understood(transcript, reader, end):
-            with store.writing():
-                self._flush(consumers)
-                transcript_cursors.save(store, transcript.location, end)
-        if reader.last_turn and settings.cache_enabled:
-            cache.finish(reader.last_turn.offset)
-        return memories.captured
+                with self._store.writing():
+                    for consumer in consumers:
+                        consumer.flush()
 
-    def _flush(self, consumers: list[Consumer]) -> None:
-        with self._workspace.store.writing():
+    def _commit(
+        self, transcript: Transcript, reader: TurnReader, consumers: list[Consumer], end: Cursor
+    ) -> None:
+        store, last = self._store, reader.last_turn
+        rewound = transcript.rewound() if transcript.saw_rewind else None
+        with store.writing():
             for consumer in consumers:
                 consumer.flush()
+            if last and reader.skipped:
+                self._keep_out(last, reader.skipped)
+            if last and rewound is not None:
+                rewinds.apply(store, last.session_id, rewound)
+            transcript_cursors.save(store, transcript.location, end)
+
+    def _keep_out(self, turn: Turn, turn_ids: list[str]) -> None:
+        skipped_turns.add(self._store, turn_ids)
+        journal_writer.mark_gaps(self._store, Conversation(id=turn.session_id, agent=turn.agent))
 
     def _was_understood(self, transcript: Transcript, reader: TurnReader, end: Cursor) -> bool:
         """One that was not stays unread, so that a later version can read it."""
@@ -114,17 +165,31 @@ class Pipeline:
 
     def skip(self, transcript: Transcript, end: int) -> None:
         """Count a transcript as read up to `end`, keeping nothing that was said while capture was off."""
-        store = self._workspace.store
+        store = self._store
         cursor = transcript_cursors.get(store, transcript.location)
         if end <= cursor.read_to:
             return
         context = dict(cursor.context)
+        unread = [
+            turn
+            for turn in transcript.turns(cursor.resume_at, context)
+            if cursor.read_to <= turn.offset < end
+        ]
         # Where its times show which turns were in a pause, the earlier ones need not be lost.
-        if any(map(self._redactor.was_paused, transcript.turns(cursor.resume_at, context))):
+        if any(map(self._redactor.was_paused, unread)):
             self.capture(transcript)
-        else:
-            context.pop("cache", None)
-            skipped = Cursor(
+            return
+        context.pop("cache", None)
+        with store.writing():
+            if unread:
+                self._keep_out(
+                    unread[0], [derived_id(turn.asks[0].at, turn.asks[0].record) for turn in unread]
+                )
+            skipped = cursor.replace(
                 resume_at=end, read_to=end, mark=transcript.checksum(end), context=context
             )
             transcript_cursors.save(store, transcript.location, skipped)
+
+
+def _under_id(group: TurnGroup, session_id: str) -> TurnGroup:
+    return replace(group, turns=tuple(replace(turn, session_id=session_id) for turn in group.turns))

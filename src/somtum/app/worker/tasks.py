@@ -1,9 +1,10 @@
 """What the worker does for each kind of job."""
 
 import os
+import sys
 from contextlib import suppress
 from functools import singledispatch
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from somtum.agents import registry
 from somtum.agents.protocol import Transcript
@@ -20,7 +21,8 @@ from somtum.recall.cache.writer import TurnEnd
 from somtum.store import backups, distill_queue, memory_reader, transcript_cursors
 from somtum.store.workspace import Workspace
 
-_EMBEDDED_AT_ONCE = 200
+_EMBEDDED_AT_ONCE = 100
+_LOW_PRIORITY = 10
 _DAY = 86_400
 # How long each kind of short-lived file is of use, in seconds.
 _LIFETIMES = {"warmstart": {"": 1_800}, "session": {"win_": 30 * _DAY, "": _DAY}}
@@ -62,6 +64,12 @@ def _open(path: str | None) -> Transcript | None:
     return registry.open_transcript(path) if path and is_there else None
 
 
+def _capture(reading: Pipeline, transcript: Transcript, **options: Any) -> Outcome:
+    captured = reading.capture(transcript, **options)
+    reading.finish()
+    return Outcome(str(captured))
+
+
 _GONE = Outcome("the transcript is gone or empty", "warning")
 
 
@@ -75,8 +83,12 @@ def _run(_job: jobs.Job, _workspace: Workspace) -> Outcome | None:
 def _capture_turn(job: jobs.CaptureTurn, workspace: Workspace) -> Outcome:
     if not (transcript := _open(job.path)):
         return _GONE
-    reading, end = Pipeline(workspace, live=True), TurnEnd(job.turn_end, job.at)
-    return Outcome(str(reading.capture(transcript, turn_end=end, last_answer=job.answer)))
+    return _capture(
+        Pipeline(workspace, live=True),
+        transcript,
+        turn_end=TurnEnd(job.turn_end, job.at),
+        last_answer=job.answer,
+    )
 
 
 @_run.register
@@ -85,7 +97,7 @@ def _capture_conversation(job: jobs.CaptureConversation, workspace: Workspace) -
     found = (agent.transcripts.of_conversation(job.session_id) for agent in agents)
     if not (transcript := _open(job.path or next(filter(None, found), None))):
         return _GONE
-    return Outcome(str(Pipeline(workspace, live=True).capture(transcript)))
+    return _capture(Pipeline(workspace, live=True), transcript)
 
 
 @_run.register
@@ -94,7 +106,7 @@ def _capture_inline(job: jobs.CaptureInline, workspace: Workspace) -> Outcome:
     home.write(path, job.inline)
     try:
         transcript = registry.open_transcript(path)
-        return Outcome(str(Pipeline(workspace).capture(transcript, session_id=job.session_id)))
+        return _capture(Pipeline(workspace), transcript, session_id=job.session_id)
     finally:
         home.remove(path)
 
@@ -118,7 +130,11 @@ def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
     """A batch at a time, so that a capture never waits long behind it."""
     if not (model := embeddings.installed_model(workspace)):
         return None
-    return Outcome(f"embedded={embeddings.embed_missing(workspace, model, _EMBEDDED_AT_ONCE)}")
+    done = embeddings.embed_missing(workspace, model, _EMBEDDED_AT_ONCE)
+    if _EMBEDDED_AT_ONCE in done and sys.platform != "win32":
+        # More is to come, and the user's own work goes first.
+        os.nice(max(_LOW_PRIORITY - os.nice(0), 0))
+    return Outcome(f"embedded={done.memories} passages={done.passages}")
 
 
 @_run.register
@@ -185,6 +201,7 @@ def _start_conversation(job: jobs.StartConversation, workspace: Workspace) -> No
         with suppress(TranscriptError):
             if (transcript := _open(path)) and pipeline.unread(store, transcript):
                 reading.capture(transcript)
+    reading.finish()
     for each in workspace.stores:
         if memory_reader.count(each):
             backups.take_weekly(each)

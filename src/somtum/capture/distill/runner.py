@@ -14,6 +14,7 @@ from somtum.core.memory import Memory, sanitized
 from somtum.core.text import strings
 from somtum.store import activity_log, distill_queue, memory_reader, memory_writer
 from somtum.store.distill_queue import Queued
+from somtum.store.journal import journal_writer
 from somtum.store.workspace import Workspace
 
 # After this many unusable replies a turn waits for `somtum distill`, so it cannot burn tokens.
@@ -119,6 +120,8 @@ def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress
             made = [
                 _as_memory(note, plain, at, workspace) for at, note in enumerate(own + unplaced)
             ]
+            for memory in made:
+                journal_writer.link_like(store, memory.id, plain.id)
             progress.notes += sum(memory_writer.insert(store, memory) for memory in made)
             if made and (own or len(batch) == 1) and not plain.pinned:
                 thinner = memory_reader.get(store, plain.superseded_by or "")

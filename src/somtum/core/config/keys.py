@@ -71,12 +71,22 @@ class Values:
         "Globs of projects, folders or files whose turns are never captured.",
         personal=True,
     )
+    journal_enabled: bool = _key(
+        "journal.enabled", True, "flag", "Keep what is said, as searchable passages.", personal=True
+    )
+    journal_keep_days: int = _key(
+        "journal.keep_days",
+        0,
+        "count",
+        "Days that passages are kept; 0 is for ever.",
+        personal=True,
+    )
     injection_enabled: bool = _key(
         "injection.enabled", True, "flag", "Inject relevant memories unasked."
     )
     injection_k: int = _key("injection.k", 3, "positive", "Most memories injected with one prompt.")
     injection_max_chars: int = _key(
-        "injection.max_chars", 1500, "positive", "Most characters injected with one prompt."
+        "injection.max_chars", 2000, "positive", "Most characters injected with one prompt."
     )
     injection_min_relevance_score: float = _key(
         "injection.min_relevance_score",

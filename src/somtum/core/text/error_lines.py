@@ -30,17 +30,31 @@ _NOISE = (
 )
 
 
-def error_line(output: str) -> str:
+def _lines_of(output: str) -> list[str]:
     lines = (
         line.strip()
         for line in strings.printable(output[:4000] + "\n" + output[4000:][-4000:]).split("\n")
     )
-    telling = [line for line in lines if 3 < len(line) < 1000 and not line.startswith(_NOISE)]
+    return [line for line in lines if 3 < len(line) < 1000 and not line.startswith(_NOISE)]
+
+
+def _tidy(line: str) -> str:
+    return " ".join(re.sub(r"^E +", "", line).split())
+
+
+def error_lines(output: str, most: int = 3) -> list[str]:
+    """The different lines of the most telling kind that the output has."""
+    lines = _lines_of(output)
     for pattern in _ERROR_LINES:
-        for line in telling:
-            if re.search(pattern, line):
-                return " ".join(re.sub(r"^E +", "", line).split())
-    return " ".join(telling[-1].split()) if telling else ""
+        if found := list(filter(re.compile(pattern).search, lines)):
+            by_signature = {signature(core(line)): _tidy(line) for line in reversed(found[:20])}
+            return sorted(by_signature.values(), key=list(map(_tidy, found[:20])).index)[:most]
+    return []
+
+
+def error_line(output: str) -> str:
+    """Failing any line that looks like an error, the last one."""
+    return next(iter(error_lines(output, 1) or map(_tidy, _lines_of(output)[-1:])), "")
 
 
 def core(line: str) -> str:

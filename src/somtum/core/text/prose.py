@@ -51,6 +51,9 @@ _SELF_PRAISE = re.compile(
     r"(?i)^(?:i(?:['’]ve| have)? )(?:successfully |now |just |also )*(?=\w+ed\b|made|built|wrote|set|put)"
     r"|^successfully "
 )
+_LOGGED = re.compile(
+    r"npm (?:err|warn|notice)|at \S+ \(|(?:INFO|WARN|WARNING|ERROR|DEBUG|FATAL)\b|\w+(?:Error|Exception): "
+)
 _COURTESY = re.compile(
     r"(?i)(?:(?:hey|hi|hello|claude|ok|okay|so|oh no|oh|wait|well|now|also|and|but|then|great|thanks"
     r"|please|actually|fair enough|to be fair|maybe|just|alright)\b[\s,.!:-]*"
@@ -199,3 +202,23 @@ def requests(ask: str) -> tuple[str, ...]:
     bare = (capitalised(_without(_COURTESY, sentence)) for sentence in sentences(lines(ask)))
     said = (sentence for sentence in bare if tokenizer.words(sentence, function_words=True))
     return tuple(islice(said, _REQUESTS_READ))
+
+
+def is_typed(line: str) -> bool:
+    """Whether a line of a prompt reads as a person's sentence, and not as a log or as code."""
+    words = (
+        _BULLET.sub("", line.strip().lstrip("# "), count=1)
+        if line[:1] != "#" or line[1:2] in "# "
+        else ""
+    )
+    if (
+        not words
+        or line.startswith(("    ", "\t"))
+        or words.endswith(("{", "}", ";"))
+        or _LOGGED.match(words)
+    ):
+        return False
+    letters = sum(
+        each.isalpha() or each in " ,.'’?`*" or "\u0300" <= each < "\u2000" for each in words
+    )
+    return (words[0].isalpha() or words[0] in '`*"') and letters >= 0.8 * len(words)

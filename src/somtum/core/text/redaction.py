@@ -110,15 +110,25 @@ _REFERENCE = re.compile(
 )
 
 
-def without_private(text: str) -> str:
-    """Drop `<private>` passages. One that is never closed runs to the end."""
-    kept, depth, start = [], 0, 0
+def _split_private(text: str) -> tuple[list[str], list[str]]:
+    """The parts outside and inside `<private>` tags. One that is never closed runs to the end."""
+    outside: list[str] = []
+    inside: list[str] = []
+    depth, start = 0, 0
     for tag in _PRIVATE_TAG.finditer(text):
-        if not depth:
-            kept.append(text[start : tag.start()])
+        (inside if depth else outside).append(text[start : tag.start()])
         depth = max(depth + (-1 if tag[1] else 1), 0)
         start = tag.end()
-    return "".join(kept) + ("" if depth else text[start:])
+    (inside if depth else outside).append(text[start:])
+    return outside, inside
+
+
+def without_private(text: str) -> str:
+    return "".join(_split_private(text)[0])
+
+
+def private_parts(text: str) -> list[str]:
+    return [part.strip() for part in _split_private(text)[1] if part.strip()]
 
 
 def _is_secret(found: re.Match[str], value: str) -> bool:

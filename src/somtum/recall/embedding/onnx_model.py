@@ -4,13 +4,11 @@ from itertools import combinations
 
 import numpy as np
 import onnxruntime
-from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from somtum.core.errors import ModelError
 from somtum.recall.embedding.model_files import DEFAULT_MODEL, ModelFiles
-
-Vector = NDArray[np.float32]
+from somtum.recall.embedding.packing import Vector
 
 _TOKENS = 128
 _CHARACTERS = 1_200

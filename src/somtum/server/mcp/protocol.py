@@ -17,12 +17,14 @@ from somtum.core.errors import InputError, SomtumError
 from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
 from somtum.hooks.dispatcher import handle
-from somtum.server.mcp.tools import TOOLS, Call
+from somtum.server.mcp.tool import Call
+from somtum.server.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
     "Somtum is this project's memory of earlier conversations. Relevant notes arrive by themselves, "
     "inside <somtum-memory>, and conversations are captured without any call. `recall` searches for "
-    "more and `get` reads a note in full. `remember` is for what the user asks to have kept."
+    "more, also in what was said word for word, and `get` reads a result in full. `timeline` looks back by date, "
+    "and `blame` by line of code. `remember` is for what the user asks to have kept."
 )
 _IDLE_CHECK_SECONDS = 20
 
@@ -56,7 +58,7 @@ def _use_tool(
     except (SomtumError, OSError) as error:
         return _text(strings.printable(str(error)), is_error=True)
     result["tokens"] = result.pop("tokens", 0)
-    return _text(strings.as_json(result, indent=2), structured_content=result)
+    return _text(strings.as_json(result), structured_content=result)
 
 
 async def _list_tools(_context: object, _parameters: object) -> types.ListToolsResult:

@@ -1,117 +1,17 @@
-"""The tools that the model sees. A class's fields are its arguments, and its docstring its help."""
+"""The tools that change things, and the list of all that the model sees."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from somtum.app import cache, memories, search, stats
-from somtum.app.resident_model import ResidentModel
-from somtum.app.service import Workspace
-from somtum.core.errors import InputError
-from somtum.core.memory import GLOBAL_ID, Memory
+from somtum.app import cache, forgetting, journal, memories, stats
+from somtum.core.errors import InputError, NotFoundError
+from somtum.core.memory import GLOBAL_ID
 from somtum.core.schemas import Kind
 from somtum.core.text import strings
 from somtum.recall import context_block
-
-Result = dict[str, Any]
-
-
-@dataclass
-class Call:
-    workspace: Workspace
-    resident: ResidentModel
-
-
-class Tool(BaseModel):
-    effect: ClassVar[Literal["reads", "writes", "destroys"]] = "reads"
-
-    def run(self, call: Call) -> Result:
-        raise NotImplementedError
-
-
-def _fields(memory: Memory, *names: str) -> Result:
-    return {name: getattr(memory, name) for name in names}
-
-
-def _caution(label: str) -> Result:
-    return {"label": label} if label else {}
-
-
-class Recall(Tool):
-    """Search the memories of this project's earlier conversations: decisions, fixes, commands and
-    answers. Returns titles and ids; `get` gives the text."""
-
-    query: str
-    k: int | None = Field(None, ge=1, le=100, description="Most results.")
-    strategy: Literal["bm25", "embeddings", "hybrid", "index"] | None = None
-    kind: Kind | None = None
-    file: str | None = Field(None, description="Only memories about this file or folder.")
-    since: str | int | None = Field(None, description="An ISO date, or an age such as 7d.")
-    until: str | int | None = Field(None, description="An ISO date, or an age such as 7d.")
-
-    def run(self, call: Call) -> Result:
-        workspace = call.workspace
-        criteria = search.Criteria(
-            "live", kind=self.kind, file=self.file, since=self.since, until=self.until
-        )
-        found = search.find(
-            workspace,
-            self.query,
-            criteria,
-            limit=self.k,
-            strategy=self.strategy,
-            meaning_source=call.resident.meaning,
-        )
-        memories.note_read(workspace, (hit.memory for hit in found.hits))
-        results = [
-            _fields(hit.memory, "id", "title", "kind", "scope", "files")
-            | {"score": round(hit.score, 4)}
-            | _caution(hit.label)
-            for hit in found.hits
-        ]
-        return {
-            "query": workspace.redact(self.query),
-            "strategy": found.strategy,
-            "requested_strategy": found.requested,
-            "fell_back_to_bm25": found.strategy == "bm25" != found.requested,
-            "k": self.k or workspace.settings.retrieval_k,
-            "results": results,
-            "tokens": strings.estimate_tokens(" ".join(hit.memory.title for hit in found.hits)),
-        }
-
-
-class Get(Tool):
-    """Read memories in full, by their ids or the last 8 characters of them."""
-
-    ids: list[str] = Field(min_length=1, max_length=100)
-
-    def run(self, call: Call) -> Result:
-        found = [
-            memory
-            for each in dict.fromkeys(self.ids)
-            if (memory := memories.find_kept(call.workspace, each))
-        ]
-        memories.note_read(call.workspace, found)
-        names = (
-            "id",
-            "title",
-            "body",
-            "kind",
-            "scope",
-            "files",
-            "tags",
-            "created_at",
-            "last_confirmed_at",
-        )
-        observations = [
-            _fields(memory, *names)
-            | {"body": context_block.for_tool(memory.body)}
-            | _caution(label)
-            for memory, label in zip(found, memories.cautions(call.workspace, found), strict=True)
-        ]
-        tokens = sum(strings.estimate_tokens(memory.title + memory.body) for memory in found)
-        return {"observations": observations, "tokens": tokens}
+from somtum.server.mcp.reading_tools import Blame, Get, ReadConversation, Recall, Timeline
+from somtum.server.mcp.tool import Call, Result, Tool, fields
 
 
 class Remember(Tool):
@@ -129,7 +29,7 @@ class Remember(Tool):
 
     def run(self, call: Call) -> Result:
         memory = memories.remember(call.workspace, **self.model_dump(), source="mcp")
-        return _fields(memory, "id", "title", "kind", "scope") | {
+        return fields(memory, "id", "title", "kind", "scope") | {
             "stored_in": "global" if memory.project_id == GLOBAL_ID else "project",
             "tokens": strings.estimate_tokens(memory.title + memory.body),
         }
@@ -154,24 +54,27 @@ class Update(Tool):
         memory = memories.edit(call.workspace, memory, **changes)
         return {
             "ok": True,
-            **_fields(memory, "id", "title"),
+            **fields(memory, "id", "title"),
             "tokens": strings.estimate_tokens(memory.title + memory.body),
         }
 
 
 class Forget(Tool):
-    """Stop recalling a memory. The user can restore it."""
+    """Stop recalling a memory, a passage or a conversation. The user can restore it."""
 
     effect = "destroys"
     id: str
 
     def run(self, call: Call) -> Result:
-        memory = memories.find_kept(call.workspace, self.id)
-        return {"ok": bool(memory and memories.forget(call.workspace, memory))}
+        try:
+            item = journal.find(call.workspace, self.id)
+        except NotFoundError:
+            return {"ok": False}
+        return {"ok": forgetting.forget(call.workspace, item)}
 
 
 class ForgetAll(Tool):
-    """Forget every memory of this project. Only when the user has asked for exactly that."""
+    """Forget every memory and conversation of this project. Only when the user has asked for exactly that."""
 
     effect = "destroys"
     confirm: bool = Field(strict=True, description="Must be true.")
@@ -179,7 +82,7 @@ class ForgetAll(Tool):
     def run(self, call: Call) -> Result:
         if not self.confirm:
             raise InputError("Nothing was forgotten: `confirm` must be true.")
-        return {"ok": True, "deleted": memories.forget_many(call.workspace)}
+        return {"ok": True, "deleted": forgetting.forget_many(call.workspace)}
 
 
 class CacheLookup(Tool):
@@ -222,6 +125,9 @@ class Stats(Tool):
 TOOLS: dict[str, type[Tool]] = {
     "recall": Recall,
     "get": Get,
+    "read_conversation": ReadConversation,
+    "timeline": Timeline,
+    "blame": Blame,
     "remember": Remember,
     "update": Update,
     "forget": Forget,

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from somtum.app import explanations, log_reader, memories, review, search, stores
+from somtum.app import explanations, forgetting, log_reader, memories, review, search, stores
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Wording
 from somtum.core.text import strings
@@ -113,7 +113,7 @@ def act(call: Call) -> object:
     if asked.action in ("pin", "unpin"):
         memories.pin(workspace, memory, asked.action == "pin")
     elif asked.action == "restore":
-        memories.restore(workspace, memory)
+        forgetting.restore(workspace, memory)
     elif asked.action == "bring_back":
         memories.bring_back(workspace, memory, asked.number)
     else:

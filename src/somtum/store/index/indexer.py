@@ -10,7 +10,7 @@ from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems
 from somtum.store import memory_reader, metadata
 from somtum.store.database import Store, marks
-from somtum.store.tables import TABLES, Purge
+from somtum.store.index import passage_indexer, term_counts
 
 _BATCH = 500
 _FILES_INDEXED = 30
@@ -42,6 +42,7 @@ def index_changes(store: Store) -> None:
     while docs := store.column("SELECT doc FROM unindexed LIMIT ?", _BATCH):
         _reindex(store, docs)
         store.run(f"DELETE FROM unindexed WHERE doc IN ({marks(docs)})", *docs)
+    passage_indexer.index_new(store)
 
 
 def _reindex(store: Store, docs: list[int]) -> None:
@@ -80,7 +81,7 @@ def _reindex(store: Store, docs: list[int]) -> None:
                 doc,
                 *new[doc],
             )
-    _count_terms(store, counts)
+    term_counts.change(store, "docs", counts)
     metadata.INDEXED_DOCS.add(store, len(new) - len(old))
     metadata.INDEXED_TERMS.add(store, length)
     store.run(f"DELETE FROM lookups WHERE doc IN ({marks(docs)})", *docs)
@@ -94,24 +95,14 @@ def _reindex(store: Store, docs: list[int]) -> None:
     )
 
 
-def _count_terms(store: Store, counts: Counter[str]) -> None:
-    store.run_many(
-        "INSERT INTO term_counts VALUES (?1, ?2) ON CONFLICT (term) DO UPDATE SET docs = docs + ?2",
-        [(term, change) for term, change in counts.items() if change],
-    )
-    store.run_many(
-        "DELETE FROM term_counts WHERE term = ? AND docs <= 0",
-        [(term,) for term, change in counts.items() if change < 0],
-    )
-
-
 def clear(store: Store, vectors_too: bool = False) -> None:
-    """Empty the index, and queue every memory to be indexed again."""
+    """Empty the index, and queue everything to be indexed again."""
     # FTS5 rebuilds from its content table alone, so this works on a damaged index too.
     store.run("INSERT INTO keywords (keywords) VALUES ('rebuild')")
-    for table in TABLES:
-        if table.purge is Purge.REINDEX and (vectors_too or table.name != "vectors"):
-            store.run(f"DELETE FROM {table.name}")
+    for table in ("keywords", "term_counts", "lookups", *(["vectors"] if vectors_too else [])):
+        store.run(f"DELETE FROM {table}")
+    if store.format >= 2:
+        passage_indexer.clear(store)
     metadata.INDEXED_DOCS.set(store, 0)
     metadata.INDEXED_TERMS.set(store, 0)
     store.run("INSERT OR IGNORE INTO unindexed SELECT rowid FROM observations")
@@ -121,3 +112,10 @@ def rebuild(store: Store) -> None:
     with store.writing():
         clear(store)
         store.run("INSERT INTO observations_fts (observations_fts) VALUES ('rebuild')")
+
+
+def compact(store: Store) -> None:
+    """Merge each keyword index into one piece, which makes it smaller and faster."""
+    with store.writing():
+        for table in ("keywords", "passage_keywords", "observations_fts"):
+            store.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from somtum.core import home
+from somtum.core import dates, home
 from somtum.core.memory import KINDS, Memory
 from somtum.core.text import strings
 from somtum.store import memory_reader, statistics
@@ -14,7 +14,7 @@ _WEEK = 7 * 86_400_000
 
 
 def _entry(memory: Memory) -> str:
-    line = f"- [{home.iso(memory.created_at)[:10]}] `{memory.id}` {memory.title}"
+    line = f"- [{dates.local_day(memory.created_at)}] `{memory.id}` {memory.title}"
     files = ", ".join(f"`{file}`" for file in memory.files[:10])
     return strings.one_line(f"{line} — {files}" if files else line)
 

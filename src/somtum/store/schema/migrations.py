@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 
-from somtum.core import home
+from somtum.core import home, upgrade_notice
 from somtum.core.errors import StorageError
 from somtum.core.locks import locked
 from somtum.store import backups
@@ -31,12 +31,16 @@ def open_store(
 
 
 def _migrate(store: Store, redact: Callable[[str], str]) -> None:
+    if not store.has_memories_table:
+        # Most of the sixty tables and indexes of a young store fit in one page each.
+        store.run("PRAGMA page_size = 2048")
     store.run("PRAGMA journal_mode = WAL")
     if store.has_memories_table:
         if store.format == 0:
             # Before the backup, which must not keep the secrets either.
             _redact_cache(store, redact)
         backups.take(store, f"format-{store.format}")
+        upgrade_notice.post()
     with store.writing():
         legacy.complete(store)
         # The original kept an imported record's own project id, which hid the record.

@@ -75,4 +75,56 @@ _VERSION_1 = [
         details TEXT NOT NULL)""",
 ]
 
-VERSIONS = [_VERSION_1]
+_VERSION_2 = [
+    # `has_gaps`: some of it was kept out or purged, so text that sums it up is not stored.
+    """CREATE TABLE conversations (
+        key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, agent TEXT NOT NULL, title TEXT,
+        has_gaps INTEGER NOT NULL DEFAULT 0, deleted_at INTEGER)""",
+    # `messages` and `places` count what has been stored of the turn. `seq` orders all changes to
+    # turns, and `revision` counts this one's forgettings and restorings, for sync.
+    """CREATE TABLE turns (
+        key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, conversation INTEGER NOT NULL,
+        created_at INTEGER NOT NULL, ended_at INTEGER NOT NULL, branch TEXT, folder TEXT,
+        files TEXT NOT NULL, ending TEXT NOT NULL, continues INTEGER NOT NULL, facts TEXT NOT NULL,
+        messages INTEGER NOT NULL, places INTEGER NOT NULL, rewound INTEGER NOT NULL DEFAULT 0,
+        deleted_at INTEGER, revision INTEGER NOT NULL DEFAULT 0, seq INTEGER NOT NULL)""",
+    "CREATE INDEX turns_conversation ON turns (conversation, created_at)",
+    "CREATE INDEX turns_created ON turns (created_at)",
+    "CREATE INDEX turns_seq ON turns (seq)",
+    # `step` counts the turn's steps before the passage.
+    """CREATE TABLE passages (
+        doc INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER NOT NULL, place INTEGER NOT NULL,
+        kind TEXT NOT NULL, text TEXT NOT NULL, created_at INTEGER NOT NULL, step INTEGER NOT NULL,
+        deleted_at INTEGER, UNIQUE (turn, place))""",
+    "CREATE TABLE turn_memories (turn INTEGER, memory TEXT, PRIMARY KEY (turn, memory)) WITHOUT ROWID",
+    "CREATE INDEX turn_memories_memory ON turn_memories (memory)",
+    # Checksums of the lines that a turn added to a file and removed from it.
+    """CREATE TABLE edits (
+        turn INTEGER NOT NULL, file TEXT NOT NULL, wrote BLOB NOT NULL, erased BLOB NOT NULL,
+        UNIQUE (turn, file))""",
+    "CREATE INDEX edits_file ON edits (file)",
+    """CREATE TABLE open_items (
+        turn INTEGER, number INTEGER, kind TEXT NOT NULL, text TEXT NOT NULL, subject TEXT NOT NULL,
+        closed INTEGER NOT NULL DEFAULT 0, checked_to INTEGER NOT NULL DEFAULT 0,
+        PRIMARY KEY (turn, number)) WITHOUT ROWID""",
+    "CREATE TABLE skipped_turns (id TEXT PRIMARY KEY) WITHOUT ROWID",
+    # It holds no copy of the text and no positions, which keeps it small. It is given stemmed
+    # terms and not the text itself, so FTS5's own `rebuild` must not be used on it.
+    """CREATE VIRTUAL TABLE passage_keywords USING fts5 (
+        text, content = 'passages', content_rowid = 'doc', detail = none, columnsize = 0,
+        tokenize = 'ascii')""",
+    "ALTER TABLE term_counts ADD passages INTEGER NOT NULL DEFAULT 0",
+    """CREATE TABLE passage_vectors (
+        seq INTEGER PRIMARY KEY AUTOINCREMENT, doc INTEGER NOT NULL, model INTEGER NOT NULL,
+        vector BLOB NOT NULL, UNIQUE (doc, model))""",
+    # How much of the transcript was read while there was no journal. `backfill` makes up for it.
+    "ALTER TABLE transcripts ADD unjournaled INTEGER NOT NULL DEFAULT 0",
+    "UPDATE transcripts SET unjournaled = read_to",
+    # Words are cut differently in this format.
+    "DELETE FROM keywords",
+    "DELETE FROM term_counts",
+    "DELETE FROM notes WHERE name IN ('indexed_docs', 'indexed_terms')",
+    "INSERT OR IGNORE INTO unindexed SELECT rowid FROM observations",
+]
+
+VERSIONS = [_VERSION_1, _VERSION_2]

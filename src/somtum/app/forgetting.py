@@ -1,0 +1,130 @@
+"""Forgetting and restoring a memory, a passage, a conversation, or many at once."""
+
+from collections.abc import Iterable
+
+from somtum.app import memories
+from somtum.core import home
+from somtum.core.errors import InputError
+from somtum.core.journal import Conversation, JournalTurn, Passage
+from somtum.core.memory import Memory
+from somtum.core.text import tokenizer
+from somtum.store import memory_reader, memory_writer
+from somtum.store.database import Store
+from somtum.store.journal import journal_writer, passages, turns
+from somtum.store.memory_reader import Filter
+from somtum.store.workspace import Workspace
+
+Item = Memory | Passage | Conversation
+
+# This many words in a row make a quotation.
+_QUOTED_WORDS = 4
+
+
+def name_of(workspace: Workspace, item: Item) -> str:
+    """For a message. It names all that goes with a passage, but not its words."""
+    if isinstance(item, Memory):
+        return repr(item.title)
+    if isinstance(item, Conversation):
+        return f"the conversation {item.id}"
+    with_turn = ", with the memory that quotes it and that memory's turn"
+    return (
+        f"the passage {item.short_id}{with_turn if memories_quoting(workspace.store, item) else ''}"
+    )
+
+
+def _linked(store: Store, turn: JournalTurn) -> list[Memory]:
+    return [
+        memory
+        for each in turns.memories_of(store, turn)
+        if (memory := memory_reader.get(store, each))
+    ]
+
+
+def memories_quoting(store: Store, passage: Passage) -> list[Memory]:
+    """The memories of its turn that would still tell what it says. They share its fate."""
+    words = tokenizer.words(passage.text, function_words=True)
+    runs = [words[at : at + _QUOTED_WORDS] for at in range(max(len(words) - _QUOTED_WORDS + 1, 1))]
+    quotations = [f" {' '.join(run)} " for run in runs if tokenizer.has_topic(" ".join(run))]
+
+    def quotes(memory: Memory) -> bool:
+        text = (
+            f" {' '.join(tokenizer.words(f'{memory.title} {memory.body}', function_words=True))} "
+        )
+        return any(each in text for each in quotations)
+
+    return list(filter(quotes, _linked(store, passage.turn)))
+
+
+def _set_memories(store: Store, found: Iterable[Memory], deleted_at: int | None) -> int:
+    changing = [memory for memory in found if (memory.deleted_at is None) != (deleted_at is None)]
+    for memory in changing:
+        memory_writer.update(store, memory, deleted_at=deleted_at)
+    return len(changing)
+
+
+def forget(workspace: Workspace, item: Item) -> bool:
+    """False if it was forgotten already."""
+    if isinstance(item, Memory):
+        return memories.forget(workspace, item)
+    store, now = workspace.store, home.now()
+    with store.writing():
+        if isinstance(item, Passage):
+            if item.deleted_at:
+                return False
+            journal_writer.set_passage_forgotten(store, item, now)
+            _set_memories(store, memories_quoting(store, item), now)
+            return True
+        kept = [turn for turn in turns.of_conversation(store, item.id) if not turn.deleted_at]
+        count = _set_memories(
+            store, memory_reader.newest(store, Filter("kept", session_id=item.id)), now
+        )
+        if kept or count:
+            journal_writer.set_forgotten(store, kept, now)
+            journal_writer.set_conversation_forgotten(store, item, now)
+        return bool(kept or count)
+
+
+def forget_many(workspace: Workspace, branch: str | None = None) -> int:
+    """Forget one branch's memories and turns, or all of the project's. Returns the number of memories."""
+    store, now = workspace.store, home.now()
+    with store.writing():
+        journal_writer.set_forgotten(store, turns.newest(store, branch=branch), now)
+        return _set_memories(store, memory_reader.newest(store, Filter("kept", branch=branch)), now)
+
+
+def restore(workspace: Workspace, item: Item) -> None:
+    store = workspace.store
+    if isinstance(item, Memory):
+        with store.writing():
+            memories.restore(workspace, item)
+            journal_writer.set_forgotten(store, turns.of_memory(store, item.id), None)
+    elif isinstance(item, Passage):
+        _restore_passage(store, item)
+    else:
+        _restore_conversation(store, item)
+
+
+def _restore_passage(store: Store, passage: Passage) -> None:
+    if passage.turn.rewound:
+        raise InputError(
+            f"{passage.short_id} was taken back in the agent. Going back to it there restores it."
+        )
+    with store.writing():
+        journal_writer.set_passage_forgotten(store, passage, None)
+        # It stays hidden for as long as its turn or its turn's memory is forgotten.
+        if passages.is_forgotten(store, passage):
+            journal_writer.set_forgotten(store, [passage.turn], None)
+            _set_memories(store, _linked(store, passage.turn), None)
+
+
+def _restore_conversation(store: Store, conversation: Conversation) -> None:
+    """What was forgotten by itself before the whole conversation was, stays forgotten."""
+    with store.writing():
+        its_turns = turns.of_conversation(store, conversation.id)
+        forgotten = list(
+            memory_reader.newest(store, Filter("forgotten", session_id=conversation.id))
+        )
+        times = {turn.deleted_at for turn in its_turns} | {conversation.deleted_at}
+        _set_memories(store, (memory for memory in forgotten if memory.deleted_at in times), None)
+        journal_writer.set_forgotten(store, its_turns, None)
+        journal_writer.set_conversation_forgotten(store, conversation, None)

@@ -1,0 +1,120 @@
+"""What the journal holds: conversations, their turns, and the passages of each turn."""
+
+from somtum.core.light_dataclass import Record
+
+SPEAKERS = {
+    "prompt": "user",
+    "choice": "user",
+    "prose": "agent",
+    "plan": "agent",
+    "summary": "agent",
+    "commit": "agent",
+    "report": "subagent",
+    "command": "shell",
+    "error": "shell",
+}
+# Unfinished work is given up after this many days.
+OPEN_DAYS = 90
+# How a turn ended.
+ENDINGS = ("done", "question", "failed", "interrupted", "unfinished")
+
+
+class Conversation(Record):
+    id: str
+    agent: str = ""
+    # The client's own title, if it made one.
+    title: str | None = None
+    deleted_at: int | None = None
+
+    @property
+    def short_id(self) -> str:
+        return self.id[-8:]
+
+
+class TurnFacts(Record):
+    """What happened in a turn, beyond what was said. It holds no words of the conversation."""
+
+    steps: int = 0
+    # Hashes of the commands' jobs that passed, and of the to-dos that were ticked off.
+    passed: list[str] = []
+    ticked: list[str] = []
+    # It wrote the agent's whole to-do list.
+    has_todo_list: bool = False
+    # It changed a file or ran a command.
+    acted: bool = False
+    # It has no prompt, only the summary of a conversation that it continues.
+    opens_with_summary: bool = False
+
+
+class JournalTurn(Record):
+    """Times are Unix milliseconds."""
+
+    id: str
+    conversation: str
+    created_at: int
+    ended_at: int = 0
+    branch: str | None = None
+    folder: str | None = None
+    # The files that it changed.
+    files: list[str] = []
+    ending: str = "done"
+    # It carries on the work of the turn before it, as "yes, do it" does.
+    continues: bool = False
+    facts: TurnFacts = TurnFacts()
+    messages: int = 0
+    places: int = 0
+    rewound: bool = False
+    deleted_at: int | None = None
+    revision: int = 0
+    # Its row in this store, and its place in the order of changes.
+    key: int = 0
+    seq: int = 0
+
+
+class Passage(Record):
+    turn: JournalTurn
+    place: int
+    kind: str
+    text: str
+    created_at: int
+    step: int = 0
+    deleted_at: int | None = None
+    agent: str = ""
+    # Its row in this store.
+    doc: int = 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.turn.id}.{self.place}"
+
+    @property
+    def short_id(self) -> str:
+        return f"{self.turn.id[-8:]}.{self.place}"
+
+    @property
+    def speaker(self) -> str:
+        return SPEAKERS[self.kind]
+
+    @property
+    def is_answer(self) -> bool:
+        """The agent said it after its last step."""
+        return self.kind == "prose" and self.step >= self.turn.facts.steps
+
+
+class OpenItem(Record):
+    """Unfinished work: a `todo`, a `plan`, a `failure` or an `interruption`."""
+
+    kind: str
+    text: str
+    # Hashes, one of which must show among a later turn's facts to close it.
+    subject: str = ""
+
+
+def split_passage_id(passage_id: str) -> tuple[str, int] | None:
+    """The turn's id, or the part of it that was given, and the place."""
+    turn_id, _, place = passage_id.rpartition(".")
+    return (
+        (turn_id, int(place))
+        if turn_id and place.isascii() and place.isdigit() and len(place) < 8
+        else None
+    )

@@ -1,0 +1,156 @@
+"""What was worked on in a period: each conversation, day by day."""
+
+from __future__ import annotations
+
+from somtum.core import dates
+from somtum.core.light_dataclass import Record
+from somtum.core.text import intent, prose, strings, tokenizer
+from somtum.store import memory_reader
+from somtum.store.journal import passages, turns
+from somtum.store.memory_reader import Filter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import TypeVar
+
+    from somtum.core.journal import JournalTurn
+    from somtum.core.memory import Memory
+    from somtum.store.database import Store
+
+    Item = TypeVar("Item", JournalTurn, Memory)
+
+_MOST_FILES, _MOST_TOPICS = 20, 8
+_NO_CONVERSATION = ("manual", "import")
+
+
+class Entry(Record):
+    """One conversation on one of the user's days."""
+
+    date: str
+    conversation: str
+    agent: str
+    title: str
+    branch: str | None
+    files: list[str]
+    # One of `ENDINGS`, or "" where only memories tell of the conversation.
+    ending: str
+    # The gist of the last answer.
+    outcome: str
+    # What else was asked.
+    topics: list[str]
+    turns: int
+    created_at: int
+    ended_at: int
+
+
+def request_of(store: Store, turn: JournalTurn) -> str:
+    """What the turn was asked for, or "" for a mere go-ahead."""
+    ask = next((each.text for each in passages.of_turn(store, turn) if each.kind == "prompt"), "")
+    return (
+        ""
+        if intent.is_assent(ask) or not tokenizer.has_topic(ask)
+        else prose.joined(prose.requests(ask), 160)
+    )
+
+
+def outcome_of(store: Store, turn: JournalTurn, limit: int = 200) -> str:
+    said = passages.of_turn(store, turn)
+    if turn.ending == "failed" and (errors := [each.text for each in said if each.kind == "error"]):
+        return strings.shorten(strings.one_line(errors[-1]), limit)
+    return prose.gist("\n\n".join(each.text for each in said if each.is_answer), limit)
+
+
+def _topic_of(store: Store, turn: JournalTurn) -> str:
+    memory = memory_reader.get(store, turn.id)
+    return memory.title if memory else strings.shorten(request_of(store, turn), 80)
+
+
+def _title_of(store: Store, conversation_id: str) -> tuple[str, str]:
+    """The agent's name, and its title for the conversation unless that may tell of something forgotten."""
+    conversation = turns.conversation(store, conversation_id)
+    if not conversation:
+        return "", ""
+    return conversation.agent, "" if turns.has_forgotten(
+        store, conversation_id
+    ) else conversation.title or ""
+
+
+def of_turns(store: Store, in_order: list[JournalTurn]) -> Entry:
+    first, last = in_order[0], in_order[-1]
+    agent, title = _title_of(store, first.conversation)
+    opening = [turn for turn in in_order if not turn.continues] or [first]
+    # Of a long day, the start says what it was about, and the end where it got to.
+    sample = opening if len(opening) <= _MOST_TOPICS else opening[:2] + opening[2 - _MOST_TOPICS :]
+    topics = strings.distinct(_topic_of(store, turn) for turn in sample)
+    return Entry(
+        date=str(dates.local_day(first.created_at)),
+        conversation=first.conversation,
+        agent=agent,
+        title=title or (topics.pop(0) if topics else "(untitled)"),
+        branch=last.branch,
+        files=strings.distinct(file for turn in in_order for file in turn.files)[:_MOST_FILES],
+        ending=last.ending,
+        outcome=outcome_of(store, last),
+        topics=topics,
+        turns=len(in_order),
+        created_at=first.created_at,
+        ended_at=max(turn.ended_at for turn in in_order),
+    )
+
+
+def of_memories(in_order: list[Memory]) -> Entry:
+    first, last = in_order[0], in_order[-1]
+    return Entry(
+        date=str(dates.local_day(first.created_at)),
+        conversation=first.session_id,
+        agent=first.source or "",
+        title=first.title,
+        branch=last.git_branch,
+        files=strings.distinct(file for memory in in_order for file in memory.files)[:_MOST_FILES],
+        ending="",
+        outcome="",
+        topics=[memory.title for memory in in_order[1:][-_MOST_TOPICS:]],
+        turns=len(in_order),
+        created_at=first.created_at,
+        ended_at=last.created_at,
+    )
+
+
+def _by_day(
+    newest_first: Iterable[tuple[str, Item]], limit: int
+) -> dict[tuple[object, str], list[Item]]:
+    """Grouped by day and conversation, each group in order. It stops after the day on which `limit` is reached."""
+    groups: dict[tuple[object, str], list[Item]] = {}
+    last_day = None
+    for conversation, item in newest_first:
+        day = dates.local_day(item.created_at)
+        if day != last_day and len(groups) >= limit:
+            break
+        groups.setdefault((last_day := day, conversation), []).insert(0, item)
+    return groups
+
+
+def _unjournaled(store: Store, wanted: Filter) -> Iterator[tuple[str, Memory]]:
+    for memory in memory_reader.newest(store, wanted, outside_journal=True):
+        if memory.session_id not in _NO_CONVERSATION:
+            yield memory.session_id, memory
+
+
+def of_period(
+    store: Store,
+    since: int | None = None,
+    until: int | None = None,
+    branch: str | None = None,
+    limit: int = 50,
+) -> list[Entry]:
+    """Newest first. Memories stand in for a conversation that the journal lacks."""
+    journaled = _by_day(
+        ((turn.conversation, turn) for turn in turns.newest(store, since, until, branch)), limit
+    )
+    remembered = _by_day(
+        _unjournaled(store, Filter("kept", branch=branch, since=since, until=until)), limit
+    )
+    entries = [of_memories(group) for key, group in remembered.items() if key not in journaled]
+    entries += [of_turns(store, group) for group in list(journaled.values())[:limit]]
+    return sorted(entries, key=lambda entry: entry.created_at, reverse=True)[:limit]

@@ -1,0 +1,157 @@
+"""Writing redacted turns into the journal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from somtum.capture import extractor
+from somtum.capture.provenance import Provenance
+from somtum.core.journal import Conversation, JournalTurn, Passage, TurnFacts
+from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
+from somtum.journal import open_work, splitter
+from somtum.store import memory_reader, purge
+from somtum.store.journal import entries, expiry, journal_writer, passages, skipped_turns, turns
+from somtum.store.journal.edits import Edit
+from somtum.store.workspace import Workspace
+
+_MOST_FILES = 40
+
+
+@dataclass
+class _Prepared:
+    entry: entries.Entry
+    # Each passage's text, with the message that it was cut from.
+    texts: list[tuple[RedactedMessage, str]]
+    # Whether something before or in the turn was kept out.
+    has_gaps: bool
+
+
+def _texts(turn: RedactedTurn) -> Iterator[tuple[RedactedMessage, str]]:
+    seen = set()
+    for message in turn.messages:
+        text = splitter.without_pastes(message.text) if message.kind == "prompt" else message.text
+        for piece in splitter.split(text):
+            # A command that is run ten times, or a plan that is shown twice, is kept once.
+            if (message.kind, piece) not in seen and any(map(str.isalnum, piece)):
+                seen.add((message.kind, piece))
+                yield message, piece
+
+
+def _edits(turn: RedactedTurn) -> list[Edit]:
+    """What the turn did to each file in the end: a line that it wrote and removed again is in neither set."""
+    by_file: dict[str, Edit] = {}
+    for step in turn.done("edit"):
+        edit = by_file.get(step.target) or Edit(
+            file=step.target, wrote=frozenset(), erased=frozenset()
+        )
+        by_file[step.target] = edit.replace(
+            wrote=(edit.wrote - step.erased) | (step.wrote - edit.erased),
+            erased=(edit.erased - step.wrote) | (step.erased - edit.wrote),
+        )
+    return list(by_file.values())
+
+
+class JournalWriter:
+    """It runs after the memories are stored, and links each turn to them.
+
+    `undated` is the time for a turn whose records have none.
+    """
+
+    def __init__(self, workspace: Workspace, provenance: Provenance, undated: int) -> None:
+        self._store, self._provenance, self._undated = workspace.store, provenance, undated
+        self._oldest = expiry.oldest_kept(workspace.settings.journal_keep_days)
+        self._pending: list[tuple[TurnGroup, list[_Prepared]]] = []
+        self.added = 0
+
+    def add(self, group: TurnGroup) -> None:
+        # A command of the client's own, such as /model, is no part of the conversation.
+        kept = (
+            turn
+            for turn in group.turns
+            if (turn.ended_at or self._undated) >= self._oldest
+            and (not turn.secondhand or any(message.kind != "prompt" for message in turn.messages))
+        )
+        self._pending.append((group, [self._prepare(turn, group) for turn in kept]))
+
+    def _prepare(self, turn: RedactedTurn, group: TurnGroup) -> _Prepared:
+        # Ticking off a to-do after the answer does not make the answer a passing remark.
+        last_step = max(
+            (at for at, step in enumerate(turn.steps, 1) if step.action != "plan"), default=0
+        )
+        row = JournalTurn(
+            id=turn.id,
+            conversation=turn.session_id,
+            created_at=turn.asks[0].at or self._undated,
+            ended_at=turn.ended_at or self._undated,
+            branch=self._provenance.branch_of(turn),
+            folder=turn.folder,
+            files=extractor.changed_files(turn, _MOST_FILES),
+            ending=open_work.ending_of(turn),
+            continues=turn is not group.turns[0],
+            facts=TurnFacts(
+                steps=last_step,
+                passed=open_work.jobs_passed(turn),
+                ticked=open_work.todos_ticked(turn),
+                has_todo_list=turn.todos is not None,
+                acted=bool(turn.done("edit") or turn.done("command")),
+                opens_with_summary=not turn.asks[0].text,
+            ),
+            messages=max(
+                (each.number + 1 for each in turn.messages if each.number is not None), default=0
+            ),
+        )
+        conversation = Conversation(id=turn.session_id, agent=turn.agent, title=turn.title)
+        entry = entries.Entry(conversation, row, [], [], _edits(turn), open_work.left_by(turn))
+        return _Prepared(entry, list(_texts(turn)), group.follows_gap or turn.has_private)
+
+    def flush(self) -> None:
+        for group, prepared in self._pending:
+            # The group's own id counts even with no memory here: another device may have made one.
+            memory_ids = sorted(
+                {group.turns[0].id, *memory_reader.known_among(self._store, group.memory_ids())}
+            )
+            for each in prepared:
+                each.entry.memory_ids = memory_ids
+                self._save(each)
+        self._pending.clear()
+
+    def _save(self, prepared: _Prepared) -> None:
+        store, entry = self._store, prepared.entry
+        # A summary that opens a conversation sums up another one, and nothing says which.
+        if prepared.has_gaps or (
+            entry.turn.facts.opens_with_summary and self._has_kept_anything_out()
+        ):
+            journal_writer.mark_gaps(store, entry.conversation)
+        texts, first_place = prepared.texts, 0
+        if stored := turns.get(store, entry.turn.id):
+            # What is stored never changes, so a passage keeps its id whatever the settings are by now.
+            known = {each.text for each in passages.of_turn(store, stored, include_forgotten=True)}
+            first_place = stored.places
+            texts = [
+                (message, text)
+                for message, text in texts
+                if (message.number is None or message.number >= stored.messages)
+                and text not in known
+            ]
+            journal_writer.link(store, stored, entry.memory_ids)
+            if entry.conversation.title and stored.conversation == entry.conversation.id:
+                journal_writer.save_conversation(store, entry.conversation)
+        elif forgotten_at := turns.forgotten_with_conversation(
+            store, entry.conversation.id, entry.turn.created_at
+        ):
+            entry.turn = entry.turn.replace(deleted_at=forgotten_at, revision=1)
+        entry.turn = turn = entry.turn.replace(places=first_place + len(texts))
+        entry.passages = [
+            Passage(
+                turn=turn,
+                place=place,
+                kind=message.kind,
+                text=text,
+                created_at=message.at or turn.created_at,
+                step=message.step,
+            )
+            for place, (message, text) in enumerate(texts, first_place)
+        ]
+        self.added += entries.merge(store, entry) or 0
+
+    def _has_kept_anything_out(self) -> bool:
+        return not skipped_turns.is_empty(self._store) or purge.has_purged(self._store)

@@ -1,0 +1,55 @@
+"""Giving stored memories and passages their vectors."""
+
+from collections.abc import Sequence
+
+from somtum.core.progress import Advance, no_progress
+from somtum.recall import relevance
+from somtum.recall.embedding import packing
+from somtum.recall.embedding.onnx_model import Model
+from somtum.store import memory_reader
+from somtum.store.database import Store
+from somtum.store.index import vectors
+from somtum.store.index.vectors import Corpus
+from somtum.store.journal import passages
+
+_BATCH = 50
+
+
+def _texts(store: Store, corpus: Corpus, docs: Sequence[int]) -> dict[int, str]:
+    """What stands for each text. It is empty where nobody would look for it by meaning."""
+    if corpus is vectors.PASSAGES:
+        found = passages.in_order(store, docs)
+        return {each.doc: each.text if relevance.has_content(each) else "" for each in found}
+    return {
+        doc: "\n".join([memory.title, *memory.files[:3], memory.body])
+        for doc, memory in memory_reader.by_doc(store, docs).items()
+        if memory.deleted_at is None
+    }
+
+
+def _embed_batch(store: Store, corpus: Corpus, model: Model, docs: Sequence[int]) -> None:
+    texts = _texts(store, corpus, docs)
+    made = {
+        doc: packing.pack(model.embed(text), corpus.bits) if text else b""
+        for doc, text in texts.items()
+    }
+    with store.writing():
+        # A text may have been edited or purged while the model ran.
+        unchanged = (
+            doc for doc, text in _texts(store, corpus, docs).items() if texts.get(doc) == text
+        )
+        corpus.save(store, model.name, {doc: made[doc] for doc in unchanged})
+
+
+def embed_lacking(
+    store: Store, corpus: Corpus, model: Model, most: int = 2**62, advance: Advance = no_progress
+) -> int:
+    """Newest first. Each batch is saved by itself, so a kill loses little."""
+    done, before = 0, 2**62
+    while done < most and (
+        docs := corpus.lacking(store, model.name, min(_BATCH, most - done), before)
+    ):
+        _embed_batch(store, corpus, model, docs)
+        done, before = done + len(docs), docs[-1]
+        advance(len(docs))
+    return done

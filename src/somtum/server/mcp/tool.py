@@ -1,0 +1,29 @@
+"""What a tool is. A class's fields are its arguments, and its docstring is its help."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel
+
+from somtum.app.resident_model import ResidentModel
+from somtum.app.service import Workspace
+from somtum.core.memory import Memory
+
+Result = dict[str, Any]
+
+
+@dataclass
+class Call:
+    workspace: Workspace
+    resident: ResidentModel
+
+
+class Tool(BaseModel):
+    effect: ClassVar[Literal["reads", "writes", "destroys"]] = "reads"
+
+    def run(self, call: Call) -> Result:
+        raise NotImplementedError
+
+
+def fields(memory: Memory, *names: str) -> Result:
+    return {name: getattr(memory, name) for name in names}

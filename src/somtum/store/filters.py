@@ -1,0 +1,40 @@
+"""Which memories, or which passages, a read takes."""
+
+from __future__ import annotations
+
+from somtum.core.text.strings import well_formed
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+    from typing import Self
+
+
+class RowFilter:
+    """An SQL test and its parameters. `narrows` says that many rows may fail it."""
+
+    # The SQL for a row's text.
+    text: str
+
+    def __init__(self, always: str, given: Mapping[str, str | int | None]) -> None:
+        """`given` holds tests with one parameter each. Those whose value is None are left out."""
+        tests = {test: value for test, value in given.items() if value is not None}
+        self.narrows = bool(tests)
+        self.sql = " AND ".join([*tests, always])
+        self.parameters = tuple(
+            well_formed(each) if isinstance(each, str) else each for each in tests.values()
+        )
+
+    def containing(self, phrase: str) -> Self:
+        """A narrower filter, which ignores the case of ASCII letters and the shape of apostrophes."""
+        narrower = object.__new__(type(self))
+        narrower.narrows = True
+        narrower.sql = f"instr(replace(lower({self.text}), '’', char(39)), lower(?)) AND {self.sql}"
+        narrower.parameters = (well_formed(phrase).replace("’", "'"), *self.parameters)
+        return narrower
+
+
+def file_test(column: str, file: str | None) -> dict[str, str | None]:
+    """For a JSON list of paths. `file` names a file or a folder."""
+    test = f"EXISTS (SELECT 1 FROM json_each({column}) WHERE instr('/' || value || '/', ?))"
+    return {test: file and f"/{file.strip('/')}/"}

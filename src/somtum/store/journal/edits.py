@@ -1,0 +1,58 @@
+"""Which lines of which files each turn wrote and removed, as checksums."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from somtum.core.journal import JournalTurn
+from somtum.core.light_dataclass import Record
+from somtum.store.database import Store, marks
+
+_BYTES = 3
+# Enough for any file that is not generated.
+_MOST_LINES = 3_000
+
+
+class Edit(Record):
+    turn_key: int = 0
+    file: str
+    wrote: frozenset[int]
+    erased: frozenset[int]
+
+
+def _packed(checksums: Collection[int]) -> bytes:
+    return b"".join(each.to_bytes(_BYTES) for each in sorted(checksums)[:_MOST_LINES])
+
+
+def _unpacked(packed: bytes) -> frozenset[int]:
+    return frozenset(
+        int.from_bytes(packed[at : at + _BYTES]) for at in range(0, len(packed), _BYTES)
+    )
+
+
+def _where(store: Store, clause: str, *parameters: object) -> list[Edit]:
+    rows = store.rows(f"SELECT turn, file, wrote, erased FROM edits WHERE {clause}", *parameters)
+    return [
+        Edit(turn_key=turn, file=file, wrote=_unpacked(wrote), erased=_unpacked(erased))
+        for turn, file, wrote, erased in rows
+    ]
+
+
+def save(store: Store, turn: JournalTurn, edits: Iterable[Edit]) -> None:
+    rows = [(turn.key, edit.file, _packed(edit.wrote), _packed(edit.erased)) for edit in edits]
+    store.run_many("INSERT OR REPLACE INTO edits VALUES (?, ?, ?, ?)", rows)
+
+
+def of_turn(store: Store, turn: JournalTurn) -> list[Edit]:
+    return _where(store, "turn = ? ORDER BY file", turn.key)
+
+
+def of_files(store: Store, files: Sequence[str], limit: int) -> list[Edit]:
+    """The latest stored first."""
+    return _where(store, f"file IN ({marks(files)}) ORDER BY rowid DESC LIMIT ?", *files, limit)
+
+
+def that_wrote(store: Store, checksum: int) -> list[Edit]:
+    """In any file."""
+    found = _where(
+        store, "instr(wrote, ?) ORDER BY rowid DESC LIMIT 200", checksum.to_bytes(_BYTES)
+    )
+    return [edit for edit in found if checksum in edit.wrote]

@@ -1,0 +1,118 @@
+"""Reading passages."""
+
+from __future__ import annotations
+
+from somtum.core.journal import Passage
+from somtum.store.database import marks
+from somtum.store.filters import RowFilter, file_test
+from somtum.store.journal import turns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from typing import Any
+
+    from somtum.core.journal import JournalTurn
+    from somtum.store.database import Store
+
+_COLUMNS = ("doc", "place", "kind", "text", "created_at", "step", "deleted_at")
+_FROM = f"passages JOIN {turns.FROM} WHERE turns.key = passages.turn"
+_SELECT = f"SELECT {', '.join(f'passages.{name}' for name in _COLUMNS)}, agent, {turns.SELECTED} FROM {_FROM}"
+# A compaction's summary may repeat anything of its conversation, so it goes when any of that goes.
+_SUMS_UP_NOTHING_HIDDEN = f"""(passages.kind != 'summary' OR NOT EXISTS (
+    SELECT 1 FROM turns WHERE turns.conversation = conversations.key AND NOT turns.rewound
+    AND {turns.HAS_FORGOTTEN}))"""
+_NOT_FORGOTTEN = (
+    f"passages.deleted_at IS NULL AND {turns.NOT_FORGOTTEN} AND {_SUMS_UP_NOTHING_HIDDEN}"
+)
+_IN_ORDER = "ORDER BY turns.created_at, turns.key, passages.place"
+
+
+class PassageFilter(RowFilter):
+    """Which visible passages to take. Times are inclusive."""
+
+    text = "passages.text"
+
+    def __init__(
+        self,
+        *,
+        file: str | None = None,
+        branch: str | None = None,
+        conversation: str | None = None,
+        since: int | None = None,
+        until: int | None = None,
+    ) -> None:
+        given = {
+            **file_test("turns.files", file),
+            "turns.branch = ?": branch,
+            "conversations.id = ?": conversation,
+            "passages.created_at >= ?": since,
+            "passages.created_at <= ?": until,
+        }
+        super().__init__(f"NOT turns.rewound AND {_NOT_FORGOTTEN}", given)
+
+    def test_of(self, doc: str) -> str:
+        """A subquery that has a row if the passage in the column `doc` is wanted."""
+        return f"SELECT 1 FROM {_FROM} AND passages.doc = {doc} AND {self.sql}"
+
+
+def _where(store: Store, clause: str, *parameters: Any) -> list[Passage]:
+    found = []
+    known: dict[int, JournalTurn] = {}
+    for row in store.rows(f"{_SELECT} AND {clause}", *parameters):
+        own, agent, of_turn = row[: len(_COLUMNS)], row[len(_COLUMNS)], row[len(_COLUMNS) + 1 :]
+        turn = known.get(of_turn[1]) or known.setdefault(of_turn[1], turns.from_row(of_turn))
+        found.append(Passage(turn=turn, agent=agent, **dict(zip(_COLUMNS, own, strict=True))))
+    return found
+
+
+def by_doc(store: Store, docs: Sequence[int], wanted: PassageFilter) -> dict[int, Passage]:
+    found = _where(
+        store, f"passages.doc IN ({marks(docs)}) AND {wanted.sql}", *docs, *wanted.parameters
+    )
+    return {passage.doc: passage for passage in found}
+
+
+def docs(store: Store, wanted: PassageFilter) -> list[int]:
+    return store.column(f"SELECT passages.doc FROM {_FROM} AND {wanted.sql}", *wanted.parameters)
+
+
+def newest(
+    store: Store, wanted: PassageFilter, limit: int, kinds: Sequence[str] = ()
+) -> list[Passage]:
+    of_kind = f"AND passages.kind IN ({marks(kinds)})" if kinds else ""
+    order = "ORDER BY turns.created_at DESC, passages.place LIMIT ?"
+    return _where(store, f"{wanted.sql} {of_kind} {order}", *wanted.parameters, *kinds, limit)
+
+
+def with_id(store: Store, turn_id_part: str, place: int, limit: int) -> list[Passage]:
+    """Forgotten ones too."""
+    keys = "SELECT key FROM turns WHERE instr(id, upper(?))"
+    return _where(
+        store, f"turns.key IN ({keys}) AND passages.place = ? LIMIT ?", turn_id_part, place, limit
+    )
+
+
+def of_turn(store: Store, turn: JournalTurn, include_forgotten: bool = False) -> list[Passage]:
+    return _where(
+        store,
+        f"turns.key = ? AND {1 if include_forgotten else _NOT_FORGOTTEN} {_IN_ORDER}",
+        turn.key,
+    )
+
+
+def is_forgotten(store: Store, passage: Passage) -> bool:
+    return not store.value(
+        f"SELECT 1 FROM {_FROM} AND passages.doc = ? AND {_NOT_FORGOTTEN}", passage.doc
+    )
+
+
+def lengths_in_conversation(store: Store, conversation_id: str) -> list[tuple[int, int]]:
+    """The row and length of each visible passage, in order."""
+    wanted = PassageFilter(conversation=conversation_id)
+    sql = f"SELECT passages.doc, length(passages.text) FROM {_FROM} AND {wanted.sql} {_IN_ORDER}"
+    return store.rows(sql, *wanted.parameters)
+
+
+def in_order(store: Store, docs: Sequence[int]) -> list[Passage]:
+    return _where(store, f"passages.doc IN ({marks(docs)}) {_IN_ORDER}", *docs)

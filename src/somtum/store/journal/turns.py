@@ -1,0 +1,135 @@
+"""Reading conversations and turns."""
+
+from __future__ import annotations
+
+import json
+
+from somtum.core.journal import Conversation, JournalTurn, TurnFacts
+from somtum.store.database import marks
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+    from somtum.store.database import Store
+
+COLUMNS = """key id created_at ended_at branch folder files ending continues facts messages places
+    rewound deleted_at revision seq""".split()
+SELECTED = ", ".join(["conversations.id", *(f"turns.{name}" for name in COLUMNS)])
+FROM = "turns JOIN conversations ON conversations.key = turns.conversation"
+_LINKED = """FROM turn_memories CROSS JOIN observations AS memory ON memory.id = turn_memories.memory
+    WHERE turn_memories.turn = turns.key"""
+# Whatever holds for a memory holds for its turn.
+NOT_FORGOTTEN = f"turns.deleted_at IS NULL AND NOT EXISTS (SELECT 1 {_LINKED} AND +memory.deleted_at IS NOT NULL)"
+HAS_FORGOTTEN = f"""(NOT ({NOT_FORGOTTEN})
+    OR EXISTS (SELECT 1 FROM passages WHERE turn = turns.key AND deleted_at IS NOT NULL))"""
+VISIBLE = f"NOT turns.rewound AND {NOT_FORGOTTEN}"
+
+
+def from_row(row: Sequence[Any]) -> JournalTurn:
+    fields = dict(zip(COLUMNS, row[1:], strict=True))
+    fields["files"] = json.loads(fields["files"])
+    fields["facts"] = TurnFacts(**json.loads(fields["facts"]))
+    fields["continues"], fields["rewound"] = bool(fields["continues"]), bool(fields["rewound"])
+    return JournalTurn(conversation=row[0], **fields)
+
+
+def _where(store: Store, clause: str, *parameters: Any) -> Iterator[JournalTurn]:
+    return map(from_row, store.stream(f"SELECT {SELECTED} FROM {FROM} WHERE {clause}", *parameters))
+
+
+def get(store: Store, turn_id: str) -> JournalTurn | None:
+    return next(iter(list(_where(store, "turns.id = ?", turn_id))), None)
+
+
+def by_key(store: Store, keys: Sequence[int], visible_only: bool = False) -> dict[int, JournalTurn]:
+    clause = f"turns.key IN ({marks(keys)}) AND {VISIBLE if visible_only else 1}"
+    return {turn.key: turn for turn in _where(store, clause, *keys)}
+
+
+def of_conversation(
+    store: Store, conversation_id: str, visible_only: bool = False
+) -> list[JournalTurn]:
+    """In order."""
+    clause = f"conversations.id = ? AND {VISIBLE if visible_only else 1} ORDER BY turns.created_at, turns.key"
+    return list(_where(store, clause, conversation_id))
+
+
+def of_memory(store: Store, memory_id: str) -> list[JournalTurn]:
+    """The turns that made a memory, and then those that said it again."""
+    linked = "SELECT turn FROM turn_memories WHERE memory = ?"
+    return list(
+        _where(store, f"turns.key IN ({linked}) ORDER BY turns.created_at, turns.key", memory_id)
+    )
+
+
+def memories_of(store: Store, turn: JournalTurn) -> list[str]:
+    return store.column("SELECT memory FROM turn_memories WHERE turn = ? ORDER BY memory", turn.key)
+
+
+def newest(
+    store: Store, since: int | None = None, until: int | None = None, branch: str | None = None
+) -> Iterator[JournalTurn]:
+    """The visible turns of a period, newest first."""
+    return _where(
+        store,
+        f"""turns.created_at BETWEEN ?1 AND ?2 AND (?3 IS NULL OR turns.branch = ?3) AND {VISIBLE}
+        ORDER BY turns.created_at DESC, turns.key DESC""",
+        *(since or 0, 2**62 if until is None else until, branch),
+    )
+
+
+def changed_after(store: Store, seq: int, since: int = 0) -> Iterator[JournalTurn]:
+    """Hidden ones too, in the order of their changes."""
+    clause = "turns.seq > ? AND +turns.created_at >= ? ORDER BY turns.seq LIMIT 200"
+    while batch := list(_where(store, clause, seq, since)):
+        yield from batch
+        seq = batch[-1].seq
+
+
+def is_forgotten(store: Store, turn: JournalTurn) -> bool:
+    return not store.value(f"SELECT 1 FROM turns WHERE key = ? AND {NOT_FORGOTTEN}", turn.key)
+
+
+def conversation(store: Store, conversation_id: str) -> Conversation | None:
+    sql = "SELECT agent, title, deleted_at FROM conversations WHERE id = ?"
+    for agent, title, deleted_at in store.rows(sql, conversation_id):
+        return Conversation(id=conversation_id, agent=agent, title=title, deleted_at=deleted_at)
+    return None
+
+
+def conversation_ids_with(store: Store, part: str, limit: int) -> list[str]:
+    """Also of conversations that only memories tell of."""
+    return store.column(
+        """SELECT id FROM conversations WHERE instr(lower(id), lower(?1))
+        AND EXISTS (SELECT 1 FROM turns WHERE conversation = conversations.key)
+        UNION SELECT session_id FROM (SELECT DISTINCT session_id FROM observations)
+        WHERE instr(lower(session_id), lower(?1)) AND session_id NOT IN ('manual', 'import') LIMIT ?2""",
+        *(part, limit),
+    )
+
+
+def count_conversations(store: Store) -> int:
+    return int(store.value(f"SELECT count(DISTINCT conversation) FROM turns WHERE {VISIBLE}"))
+
+
+def forgotten_with_conversation(store: Store, conversation_id: str, said_at: int) -> int | None:
+    """When the conversation was forgotten, if that covers what was said at this time."""
+    sql = "SELECT deleted_at FROM conversations WHERE id = ? AND deleted_at >= ?"
+    deleted_at: int | None = store.value(sql, conversation_id, said_at)
+    return deleted_at
+
+
+def has_forgotten(store: Store, conversation_id: str) -> bool:
+    """Whether any turn or passage of the conversation is forgotten."""
+    sql = (
+        f"SELECT 1 FROM {FROM} WHERE conversations.id = ? AND NOT turns.rewound AND {HAS_FORGOTTEN}"
+    )
+    return bool(store.value(sql, conversation_id))
+
+
+def before(store: Store, turn: JournalTurn) -> JournalTurn | None:
+    """The visible turn that came before it in its conversation."""
+    clause = f"conversations.id = ? AND turns.created_at < ? AND {VISIBLE} ORDER BY turns.created_at DESC LIMIT 1"
+    return next(iter(list(_where(store, clause, turn.conversation, turn.created_at))), None)
