@@ -37,7 +37,9 @@ class Hit(Record):
     covered: float = 0.0
     matched: Sequence[str] = ()
     length: int = 0
+    # The cosine with the query, and the same measured from the store's centre.
     cosine: float | None = None
+    centred: float | None = None
     confidence: float = 1.0
     # A caution that goes wherever the memory is shown.
     label: str = ""

@@ -28,6 +28,7 @@ MOST_RESULTS = 1_000
 _RELATED = 0.27
 _WORD_LETTERS = 10
 _MOST_SCANNED = 5_000
+_FEWEST_PASSAGES = 25
 
 
 @dataclass
@@ -147,7 +148,12 @@ def search_journal(
         ]
     else:
         ranked = passage_ranking.rank(
-            workspace.store, how.query, wanted, 2 * how.limit + 10, how.meaning, **how.options
+            workspace.store,
+            how.query,
+            wanted,
+            max(how.limit, _FEWEST_PASSAGES),
+            how.meaning,
+            **how.options,
         )
         hits = list(filter(how.is_match, ranked)) if how.query.word_of else []
     return how.results(hits[: how.limit])

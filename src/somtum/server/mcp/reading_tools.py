@@ -21,7 +21,7 @@ from somtum.server.mcp.tool import Call, Result, Tool, fields
 
 # A reply should not take much of the agent's context.
 _REPLY_CHARACTERS = 11_400
-_MOST_PASSAGES = 40
+_MOST_PASSAGES = 30
 Date = Annotated[
     str | int | None, Field(description="A local date such as 2026-03-10, or an age such as 7d.")
 ]

@@ -83,9 +83,3 @@ def best_passages(
         *(wanted.parameters if wanted.narrows else ()),
         limit,
     )
-
-
-def passages_with_all(store: Store, terms: Sequence[str], limit: int) -> list[int]:
-    """The newest first."""
-    sql = "SELECT rowid FROM passage_keywords WHERE passage_keywords MATCH ? ORDER BY rowid DESC LIMIT ?"
-    return store.column(sql, " AND ".join(_any_of([term]) for term in terms), limit)

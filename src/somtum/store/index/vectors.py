@@ -39,7 +39,7 @@ class Corpus(ABC):
         """An empty vector marks a text that is not worth embedding."""
         key = self._model_key(store, model)
         store.run_many(
-            f"INSERT OR REPLACE INTO {self.table} (doc, model, vector) VALUES (?, ?, ?)",
+            f"INSERT OR IGNORE INTO {self.table} (doc, model, vector) VALUES (?, ?, ?)",
             [(doc, key, vector) for doc, vector in vectors.items()],
         )
 
