@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import Memory
+from somtum.core.memory import TITLE_UNITS, Memory
+from somtum.core.text import strings
 from somtum.store import memory_reader
 from somtum.store.index import keywords, vectors
 
@@ -45,6 +46,21 @@ class Hit(Record):
     label: str = ""
     # Why it is not told.
     held_back: str = ""
+
+    @property
+    def id(self) -> str:
+        return (self.passage or self.memory).id
+
+    @property
+    def short_id(self) -> str:
+        return (self.passage or self.memory).short_id
+
+    @property
+    def title(self) -> str:
+        """A passage has none, so its first words serve."""
+        if self.passage:
+            return strings.shorten(strings.one_line(self.passage.text), TITLE_UNITS)
+        return self.memory.title
 
 
 def _by_words(query: Query, row: Indexed) -> Hit:
