@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
 
@@ -107,8 +108,20 @@ class TurnRedactor:
             step, path and os.path.join(self._project.root, path)
         )
         return RedactedStep(
-            step.action, clean(path), remark, step.succeeded, "", wrote, erased, uncertain
+            step.action,
+            clean(path),
+            remark,
+            step.succeeded,
+            wrote=wrote,
+            erased=erased,
+            uncertain=uncertain,
+            file=_checksum(path or step.target),
+            swaps=frozenset((_checksum(old), _checksum(new)) for old, new in step.fragments),
         )
+
+
+def _checksum(text: str) -> int:
+    return zlib.crc32(text.encode("utf-8", "replace"))
 
 
 class _Cleaner:

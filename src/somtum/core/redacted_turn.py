@@ -40,6 +40,10 @@ class RedactedStep:
     erased: frozenset[int] = frozenset()
     # Those of `wrote` that may be of part of a line, and so may never show in the file.
     uncertain: frozenset[int] = frozenset()
+    # A checksum of an edited file's path, which tells apart those outside the project too.
+    file: int = 0
+    # Checksums of each text that an edit replaced, and of its replacement.
+    swaps: frozenset[tuple[int, int]] = frozenset()
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,8 @@ _ASSENT_UNSPACED = re.compile(
 _AGREEING = re.compile(r"(?i)(?:yes|yeah|yep|sure|go ahead|do it|sounds good|option \w)\b")
 _QUESTION = re.compile(
     r"(?i)^(?:what|why|how|where|when|which|who|is|are|does|did|describe|summari[sz]e"
-    r"|give me|show me|list|compare)\b|\b(?:explain|tell me)\b|[?？]|ไหม|อะไร|ทำไม|อย่างไร|ยังไง|ที่ไหน|เมื่อไ|เท่าไ|อธิบาย"
+    r"|give me|show me|list|compare)\b|\b(?:explain|tell me)\b|[?？]|ไหม|อะไร|ทำไม|อย่างไร|ยังไง"
+    r"|ที่ไหน|เมื่อไ|เท่าไ|อธิบาย"
     r"|什么|怎么|如何|哪|吗|解释|ですか|ますか|教えて|説明"
 )
 _OPENERS = r"(?:(?:and|but|also|please|pls|oh|ok|okay|note|rule|important|btw|one more thing|no)\b[\s,:!-]*)*"
@@ -43,7 +44,8 @@ _PROHIBITION = re.compile(
 )
 _CORRECTION = re.compile(
     r"(?i)^(?:no|nope|wrong|actually)\s*[,.!:—-]|^(?:that['’]s|that is|this is) (?:wrong|not|incorrect)"
-    r"|^not (?:like )?that|\bi (?:told you|said|meant)\b|^(?:please )?use \S.{0,80}?(?:, not|instead|rather than)"
+    r"|^not (?:like )?that|\bi (?:told you|said|meant)\b|^(?:please )?use \S.{0,80}?(?:, not"
+    r"|instead|rather than)"
     r"|^ไม่ใช่|^ผิด|^不对|^不是|^错了|^違|^いや"
 )
 # An English sentence that matches any of the three patterns above holds one of these.
@@ -73,6 +75,79 @@ _LEANING = re.compile(
     r"|^(?:and|but|so|or|what about|how about)\b"
     r"|อันนี้|อันนั้น|อีกอัน|เมื่อกี้|ข้างบน|ด้านบน|มัน|^แล้ว|ล่ะ|这个|那个|它|上面|刚才|另一个|それ|これ|さっき|上記"
 )
+_OBJECTION_OPENS = re.compile(
+    r"(?i)(?:(?:hm+|um+|uh|ugh|oh|ok|okay|wait|but|well|sorry|actually|hey)\b[\s,.!:—-]*)*"
+    r"(?:(?:no|nope|nah)\b(?! (?:problem|worries|rush|need|idea|more|other|further))"
+    r"(?:\s*[,.!:;—–-](?!\s*(?:thanks|thank you|that['’]?s (?:all|fine|ok|it|enough)|it['’]?s (?:fine|ok)))"
+    r"|$| (?:no|not|don|do|use|i|we|that|it)\b)"
+    r"|(?:wrong|incorrect)(?:\s*[,.!:—-]|$| (?:file|approach|way|place|answer))"
+    r"|not (?:like )?(?:that|this|quite|really|what)\b|not [\w-]+(?: [\w-]+){0,3},? but\b"
+    r"|(?:please )?(?:undo|revert|roll ?back|scrap|scratch|redo) (?:that|this|it|those|your|the last|all)\b"
+    r"|(?:please )?(?:don['’]?t|do not) do (?:that|this|it)\b"
+    r"|(?:please )?use \S.{0,60}?(?:, not |instead(?! of))"
+    r"|ไม่(?:ใช่|ถูก|เอา|ได้ผล|ได้(?:\s|$|ครับ|ค่ะ|นะ))|ผิด|不对|不是|错了|不行|違|いや)"
+)
+_OBJECTION = re.compile(
+    r"(?i)\b(?:that|this|it|you)(?:['’]?s|['’]re| is| was| are| looks| seems) (?:all |just "
+    r"|completely |totally |still )?"
+    r"(?:wrong|incorrect|mistaken|worse|overkill|not (?:right|correct|true|it|working|fixed|what"
+    r"|how|the (?:cause|problem|issue|right)))\b"
+    r"|\b(?:that|this|it) is ?n['’]t (?:right|correct|true|it|working|what|the (?:cause|problem|issue))\b"
+    r"|\b(?:that|this|it|your \w+|the (?:fix|change)) (?:still )?(?:did ?n[o'’]?t|does ?n[o'’]?t"
+    r"|won['’]t) (?:seem to )?(?:work|help|fix)"
+    r"|^(?:did ?n[o'’]?t|does ?n[o'’]?t) (?:work|help)|\b(?:that|you|your \w+) (?:just )?broke\b"
+    r"|\bstill (?:fail|broken|crash|hang|wrong|happen|times? out|timing out|error|the same|no luck"
+    r"|not (?:work|fix|right|show|pass)|(?:does|is|do|are) ?n[o'’]?t|(?:get|see)\w* (?:the|an?"
+    r"|this|that) (?:same|error))"
+    r"|^same (?:error|problem|issue|failure)|\bI (?:do ?n[o'’]?t"
+    r"|did ?n[o'’]?t) (?:really )?(?:want|like|ask for|agree)\b"
+    r"|\bI (?:told you|meant|disagree)\b|\bnot what I\b|\bdo (?:we|you|I) (?:even|really|actually) need\b"
+    r"|ยัง(?:ไม่(?:ได้(?:\s|$|เลย|ผล|อยู่)|ผ่าน|หาย|ถูก|ทำงาน)|พัง|ผิด|เหมือนเดิม|ล้ม| ?(?:error|fail))"
+    r"|ผิดแล้ว|(?:แบบ|อัน)(?:นี้|นั้น)(?:ผิด|ไม่ถูก|ไม่ได้)|ไม่(?:เอา|ใช่|ชอบ|ต้องการ)แบบ"
+    r"|ไม่ได้ผล|还是(?:不行|报错|失败)"
+)
+_PASSING_STATE = (
+    r"(?:down|up|offline|online|unreachable|unavailable|broken|failing|red|green|running|building"
+    r"|deploying|restarting|pending|queued|stuck|in progress|under ?way|locked|frozen|busy|degraded"
+    r"|being \w+ed|(?:in|under) maintenance|rate[- ]limited|not (?:running|responding|reachable|up)"
+    r"|(?:returning|throwing|giving) (?:an? )?5\d\ds?|having an outage|timing out)\b"
+)
+_AT_PRESENT = r"(?:currently|right now|at the moment|at present|for the moment|temporarily|today|this (?:morning|afternoon))"
+_TRANSIENT = re.compile(
+    rf"(?i)(?:\b(?:is|are)|['’]s) (?:{_AT_PRESENT}|still|now) {_PASSING_STATE}"
+    rf"|(?:\b(?:is|are)|['’]s) {_PASSING_STATE}[^.,;]{{0,40}}\b(?:{_AT_PRESENT}|now|again)\b"
+    rf"|\b{_AT_PRESENT},? [^.,;]{{1,40}}\b(?:is|are) {_PASSING_STATE}"
+    r"|\b(?:is|are|seems|looks|appears)(?: to be)? (?:down|back up|offline|unreachable)(?:\W*$"
+    r"|[,;:]| [(—–-]| (?:and|so|for|since|with)\b)"
+    r"|\b(?:has|have) been (?:down|offline|unreachable) (?:since|for)\b|\b(?:ongoing"
+    r"|having an) (?:outage|incident)\b"
+    r"|(?:ตอนนี้|ขณะนี้|วันนี้).{0,40}(?:ล่ม|ดาวน์|ใช้(?:งาน)?ไม่ได้|เข้าไม่ได้|ไม่ตอบ|กำลัง"
+    r"|ปิดปรับปรุง|\bdown\b)"
+    r"|(?:ล่ม|ดาวน์|ค้าง|รัน|ปิดปรับปรุง)อยู่|กำลัง ?(?:รัน|deploy|build)|(?:目前|现在|暂时).{0,20}(?:宕机|不可用|挂了|正在)"
+)
+# What follows one of these is a condition or a general truth, and no report.
+_CONDITION = re.compile(
+    r"(?i)\b(?:if|when|whenever|while|unless|until|once|whether|because)\b|ถ้า|เมื่อ|หาก|เพราะ"
+)
+
+
+def objects(ask: str) -> bool:
+    """The prompt rejects or corrects what the agent just said or did, or says that it failed."""
+    opening = _own_sentences(ask[:1000])[:2]
+    return bool(opening) and (
+        bool(_OBJECTION_OPENS.match(" ".join(opening)))
+        or any(_says(_OBJECTION, sentence) for sentence in opening)
+    )
+
+
+def is_transient(sentence: str) -> bool:
+    """It reports a state that will soon have passed, such as an outage or a running build."""
+    return _says(_TRANSIENT, sentence[:600]) and "because" not in sentence
+
+
+def _says(pattern: re.Pattern[str], sentence: str) -> bool:
+    found = pattern.search(sentence)
+    return found is not None and not _CONDITION.search(sentence, 0, found.start())
 
 
 def is_assent(ask: str) -> bool:

@@ -1,0 +1,112 @@
+"""Which of a turn's attempts came to nothing, judged by what happened after them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from somtum.capture import shell_commands
+from somtum.core.redacted_turn import RedactedStep, RedactedTurn
+from somtum.core.text import error_lines
+
+_CAUSE = re.compile(
+    r"(?i)\b(?:because|caused?s?|causing|due to|culprit|turns out|comes? from|stems? from|to blame"
+    r"|(?:the|real|actual) (?:issue|problem|bug|reason|fault) (?:here )?(?:is|was|lies)"
+    r"|(?:is|was) missing|off by|stray|typo|i suspect)\b|เพราะ|สาเหตุ|เกิดจาก|ปัญหาคือ|ต้นเหตุ|因为|原因"
+)
+_NO_BETTER = re.compile(
+    r"(?i)\bstill (?:fail|break|broken|error|crash|hang|tim|happen|the same|there|get|see|red)"
+    r"|\bsame (?:error|failure)\b|\b(?:did ?n[o'’]t|does ?n[o'’]t) (?:help|fix|work|change)"
+    r"|\b(?:was ?n[o'’]t|is ?n[o'’]t) (?:it|the (?:cause|problem|issue))\b|\bI was wrong\b"
+    r"|\bno (?:change|difference|effect)\b|ยัง(?:ไม่ผ่าน|พัง|ล้ม|เหมือนเดิม| ?fail| ?error)|ไม่ใช่สาเหตุ"
+)
+# The cause was right, and the fix had only not reached every place yet.
+_MORE_OF_THE_SAME = re.compile(
+    r"(?i)\b(?:same (?:fix|change|bug|mistake)|also needs?|missed (?:one|a|another)"
+    r"|(?:another|second|one more) (?:place|occurrence|instance|call|caller|usage))\b"
+)
+_DISCARDS_ALL = re.compile(
+    r"\bgit (?:reset --hard|(?:checkout|restore) (?:HEAD )?(?:-- )?\.(?:\s|$)|branch -D\b)"
+)
+_DISCARDS_FILES = re.compile(r"\bgit (?:checkout|restore) (?!-b|--staged)([^;&|\n]+)")
+_RUNS_COMPARED = 30
+
+
+def explains(sentence: str) -> bool:
+    """Whether a sentence names a cause."""
+    return bool(_CAUSE.search(sentence))
+
+
+def _signature(error: str) -> str:
+    return error_lines.signature(error_lines.core(error))
+
+
+def _changes(step: RedactedStep) -> bool:
+    return step.action == "edit" and bool(step.succeeded)
+
+
+def _failed_as_before(turn: RedactedTurn, runs: Sequence[tuple[int, RedactedStep]]) -> int | None:
+    """For the last of the runs, which failed: where the attempt that it refutes began."""
+    end, failure = runs[-1]
+    job, signature = shell_commands.job_of(failure.target), _signature(failure.error)
+    reaction = " ".join(step.remark for step in turn.steps[end + 1 : end + 4]) or turn.answer
+    if _MORE_OF_THE_SAME.search(reaction):
+        return None
+    for start, earlier in reversed(runs[:-1]):
+        if shell_commands.job_of(earlier.target) == job and "\n" not in failure.target:
+            is_same = earlier.succeeded is False and _signature(earlier.error) == signature
+            return start + 1 if is_same else None
+    # It was never run before, so the user or the agent has to say that the failure is the old one.
+    reported = len(signature.split()) > 1 and signature in error_lines.signature(turn.asks[0].text)
+    return 0 if reported or _NO_BETTER.search(reaction[:300]) else None
+
+
+def _refuted(turn: RedactedTurn) -> Iterator[int]:
+    runs = shell_commands.runs(turn.steps)
+    for position, (end, run) in enumerate(runs):
+        if run.succeeded is not False:
+            continue
+        start = _failed_as_before(turn, runs[max(position - _RUNS_COMPARED, 0) : position + 1])
+        edits = (
+            [] if start is None else [at for at in range(start, end) if _changes(turn.steps[at])]
+        )
+        if start is not None and edits:
+            yield from (at for at in range(start, edits[0]) if explains(turn.steps[at].remark))
+            yield from range(edits[0], end + 1)
+
+
+def undoes(later: RedactedStep, edit: RedactedStep) -> bool:
+    if not later.succeeded:
+        return False
+    if later.action == "command":
+        named = " ".join(_DISCARDS_FILES.findall(later.target)).split()
+        return bool(_DISCARDS_ALL.search(later.target)) or edit.target in named
+    if later.action != "edit" or later.file != edit.file:
+        return False
+    swapped_back = {(new, old) for old, new in later.swaps}
+    return bool(edit.swaps and edit.swaps <= swapped_back) or (
+        bool(edit.wrote) and edit.wrote <= later.erased and edit.erased == later.wrote
+    )
+
+
+def undone_edits(steps: Sequence[RedactedStep]) -> set[int]:
+    """The edits that were taken back, and neither committed first nor made again."""
+    standing: list[int] = []
+    undone: set[int] = set()
+    for at, step in enumerate(steps):
+        taken_back = {edit for edit in standing if undoes(step, steps[edit])}
+        undone |= taken_back
+        standing = [edit for edit in standing if edit not in taken_back]
+        if _changes(step) and not taken_back:
+            undone -= {edit for edit in undone if step.swaps and steps[edit].swaps == step.swaps}
+            standing.append(at)
+        elif step.action == "command" and step.succeeded and "git commit" in step.target:
+            standing = []
+    return undone
+
+
+def overtaken_steps(turn: RedactedTurn) -> set[int]:
+    """The steps whose remark was ruled out within the turn.
+
+    The same command failed in the same way after the edit that it led to, or that edit was undone.
+    """
+    found = {*_refuted(turn), *undone_edits(turn.steps)}
+    return {at for at in found if turn.steps[at].remark}

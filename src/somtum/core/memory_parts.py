@@ -1,0 +1,46 @@
+"""The body of a captured memory: one `Label: text` line for each part."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+LABELS = (
+    "Asked",
+    "Then",
+    "Corrected",
+    "Decided",
+    "Why",
+    "Turned down",
+    "Tried",
+    "Failed",
+    "Error",
+    "Cause",
+    "Ruled out",
+    "Answer",
+    "Outcome",
+    "Commit",
+    "Worked",
+)
+# A memory that only reports a passing state. It is found by search, and never told unasked.
+TRANSIENT = "transient"
+# An approach that was tried and given up.
+DEAD_END = "dead-end"
+
+
+def render(parts: Mapping[str, str]) -> str:
+    """In the order given, leaving out the empty parts."""
+    lines = ((label, " ".join(text.splitlines()).strip()) for label, text in parts.items())
+    return "\n".join(f"{label}: {text}" for label, text in lines if text)
+
+
+def parse(body: str) -> dict[str, str]:
+    """The parts by label, in order; nothing if any line is free text."""
+    parts: dict[str, str] = {}
+    for line in body.strip().splitlines():
+        label, _, text = line.partition(": ")
+        if label not in LABELS or label in parts or not text:
+            return {}
+        parts[label] = text
+    return parts

@@ -1,0 +1,62 @@
+import pytest
+
+from somtum.core import memory_parts
+from somtum.core.text import intent
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        "that's wrong, money must be Decimal",
+        "No, put it in the service layer",
+        "hmm, that didn't work",
+        "The upload still fails.",
+        "I don't want a new dependency for this",
+        "Not Redis but Postgres",
+        "do we even need the wrapper?",
+        "Revert that please",
+        "ไม่ใช่ ต้องใช้ Decimal",
+        "ยังพังอยู่เลย",
+    ],
+)
+def test_an_objection_is_known(ask):
+    assert intent.objects(ask)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        "No problem, now add the tests",
+        "No, thanks",
+        "Note the port in the README",
+        "What is wrong with the cart?",
+        "If it still fails, retry twice",
+        "Why does this happen?\n```\nthat's wrong\n```",
+        "เพิ่มเทสให้ด้วย",
+    ],
+)
+def test_other_prompts_object_to_nothing(ask):
+    assert not intent.objects(ask)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "passing"),
+    [
+        ("Staging is currently down.", True),
+        ("The build is running now.", True),
+        ("Right now the payment sandbox is unreachable.", True),
+        ("The registry seems to be down, so the install timed out.", True),
+        ("ตอนนี้ staging ล่มอยู่", True),
+        ("If staging is down, use the mock.", False),
+        ("Prices are currently stored as floats.", False),
+        ("Memory use is down by half.", False),
+    ],
+)
+def test_a_passing_state_is_told_from_a_lasting_one(sentence, passing):
+    assert intent.is_transient(sentence) is passing
+
+
+def test_a_body_is_read_back_as_its_parts_and_free_text_is_not():
+    body = memory_parts.render({"Asked": "Why: this?", "Cause": "", "Ruled out": "the\npool"})
+    assert memory_parts.parse(body) == {"Asked": "Why: this?", "Ruled out": "the pool"}
+    assert memory_parts.parse("Note: use pnpm") == memory_parts.parse(f"Use pnpm\n{body}") == {}
