@@ -99,6 +99,8 @@ def facts_of(workspace: Workspace, passage: Passage) -> dict[str, Any]:
         if turn.rewound
         else "forgotten"
         if is_hidden(workspace, passage)
+        else "superseded"
+        if passage.superseded_by
         else "",
         "resume": resume_command(workspace, turn.conversation),
     }

@@ -44,6 +44,12 @@ class TurnFacts(Record):
     acted: bool = False
     # It has no prompt, only the summary of a conversation that it continues.
     opens_with_summary: bool = False
+    # Its prompt rejects or corrects what came just before.
+    objects: bool = False
+    # The steps before which the agent said something that the turn then ruled out.
+    ruled_out: list[int] = []
+    # The places of the passages that say nothing lasting, and so are never injected.
+    muted: list[int] = []
 
 
 class JournalTurn(Record):
@@ -79,6 +85,8 @@ class Passage(Record):
     created_at: int
     step: int = 0
     deleted_at: int | None = None
+    # The memory that corrects it.
+    superseded_by: str | None = None
     agent: str = ""
     # Its row in this store.
     doc: int = 0

@@ -109,6 +109,8 @@ class Turn:
     interrupted: bool = False
     # Asked by another agent or a slash command, so not in the user's own words.
     secondhand: bool = False
+    # One of Somtum's own slash commands, which only repeats or changes what is stored.
+    is_own_command: bool = False
     # The ask came with an image or a document.
     has_attachments: bool = False
     # The user went back in the conversation just before it.

@@ -156,4 +156,7 @@ def search_journal(
             **how.options,
         )
         hits = list(filter(how.is_match, ranked)) if how.query.word_of else []
+    for hit in hits:
+        if hit.passage and hit.passage.superseded_by:
+            hit.label = "superseded"
     return how.results(hits[: how.limit])

@@ -42,6 +42,7 @@ class _Passage(BaseModel):
     created_at: Moment
     step: Count = 0
     deleted_at: Moment | None = None
+    superseded_by: Name | None = None
 
 
 class _Edit(BaseModel):

@@ -34,6 +34,8 @@ NOT_TYPED = (
     "<cross-session-message",
     "[SYSTEM NOTIFICATION",
 )
+# How the names of our slash commands begin.
+OWN_COMMANDS = "somtum:"
 
 
 class ClaudeHookFormat(HookFormat):
@@ -49,7 +51,7 @@ class ClaudeHookFormat(HookFormat):
             project_id=text_at(payload, "project_id"),
             transcript=text_at(payload, "transcript_path"),
             source=text_at(payload, "source") or "startup",
-            prompt="" if prompt.startswith(NOT_TYPED) else prompt,
+            prompt="" if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}")) else prompt,
             turn_id=text_at(payload, "prompt_id"),
             file=text_at(given, "file_path") or text_at(given, "notebook_path"),
             is_read=payload.get("tool_name") == "Read",

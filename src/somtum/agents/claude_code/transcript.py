@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any
 
-from somtum.agents.claude_code.hook_format import NOT_TYPED
+from somtum.agents.claude_code.hook_format import NOT_TYPED, OWN_COMMANDS
 from somtum.agents.claude_code.record_tree import RecordTree
 from somtum.agents.claude_code.tools import ToolCalls
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
@@ -148,10 +148,10 @@ class ClaudeReader(Reader):
         turn.note("summary", _SUMMARY_END.split(summary or text)[0])
 
     def _open(self, record: dict[str, Any], typed: str, offset: int) -> Turn:
+        command = ""
         if is_command := typed.startswith("<command-"):
-            typed = _tagged(typed, "command-args") or "/" + _tagged(typed, "command-name").lstrip(
-                "/"
-            )
+            command = _tagged(typed, "command-name").lstrip("/")
+            typed = _tagged(typed, "command-args") or f"/{command}"
         branch = text_at(record, "gitBranch")
         self._tools.forget_waiting()
         self.turn = Turn(
@@ -163,6 +163,7 @@ class ClaudeReader(Reader):
             folder=self.context["folder"],
             branch=branch if branch not in ("", "HEAD") else None,
             secondhand=is_command or not typed or self.context["subagent"],
+            is_own_command=command.startswith(OWN_COMMANDS),
         )
         return self.turn
 

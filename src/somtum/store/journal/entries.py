@@ -40,10 +40,13 @@ def _extent(turn: JournalTurn) -> tuple[int, int, int, bool]:
     return turn.messages, turn.places, turn.facts.steps, turn.ending == "interrupted"
 
 
-def _hiding(turn: JournalTurn, its: list[Passage]) -> tuple[int, bool, bool, list[int]]:
+def _hiding(
+    turn: JournalTurn, its: list[Passage]
+) -> tuple[int, bool, bool, list[int], list[tuple[int, str]]]:
     """Of two states the later wins, and in a tie the one that hides more."""
     forgotten = [passage.place for passage in its if passage.deleted_at]
-    return turn.revision, turn.deleted_at is not None, turn.rewound, forgotten
+    superseded = [(each.place, each.superseded_by) for each in its if each.superseded_by]
+    return turn.revision, turn.deleted_at is not None, turn.rewound, forgotten, superseded
 
 
 def merge(store: Store, entry: Entry) -> int | None:

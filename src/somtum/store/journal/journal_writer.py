@@ -84,12 +84,13 @@ def add_passages(store: Store, turn: JournalTurn, passages: Iterable[Passage]) -
             each.created_at,
             each.step,
             each.deleted_at,
+            each.superseded_by,
             each.id,
         )
         for each in passages
     ]
-    sql = """INSERT OR IGNORE INTO passages (turn, place, kind, text, created_at, step, deleted_at)
-        SELECT ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?)"""
+    sql = """INSERT OR IGNORE INTO passages (turn, place, kind, text, created_at, step, deleted_at, superseded_by)
+        SELECT ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?)"""
     return store.run_many(sql, rows) if rows else 0
 
 
@@ -136,10 +137,16 @@ def set_passage_forgotten(store: Store, passage: Passage, deleted_at: int | None
     _change(store, passage.turn, {})
 
 
+def set_passage_superseded(store: Store, passage: Passage, memory_id: str | None) -> None:
+    store.run("UPDATE passages SET superseded_by = ? WHERE doc = ?", memory_id, passage.doc)
+    _change(store, passage.turn, {})
+
+
 def take_forgettings(store: Store, turn: JournalTurn, passages: Sequence[Passage]) -> None:
-    """Make a turn's passages forgotten or not, as another store has them."""
-    sql = "UPDATE passages SET deleted_at = ? WHERE turn = ? AND place = ?"
-    store.run_many(sql, [(each.deleted_at, turn.key, each.place) for each in passages])
+    """Make a turn's passages forgotten, superseded or neither, as another store has them."""
+    sql = "UPDATE passages SET deleted_at = ?, superseded_by = ? WHERE turn = ? AND place = ?"
+    rows = [(each.deleted_at, each.superseded_by, turn.key, each.place) for each in passages]
+    store.run_many(sql, rows)
 
 
 def set_conversation_forgotten(

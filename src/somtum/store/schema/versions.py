@@ -95,7 +95,7 @@ _VERSION_2 = [
     """CREATE TABLE passages (
         doc INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER NOT NULL, place INTEGER NOT NULL,
         kind TEXT NOT NULL, text TEXT NOT NULL, created_at INTEGER NOT NULL, step INTEGER NOT NULL,
-        deleted_at INTEGER, UNIQUE (turn, place))""",
+        deleted_at INTEGER, superseded_by TEXT, UNIQUE (turn, place))""",
     "CREATE TABLE turn_memories (turn INTEGER, memory TEXT, PRIMARY KEY (turn, memory)) WITHOUT ROWID",
     "CREATE INDEX turn_memories_memory ON turn_memories (memory)",
     # Checksums of the lines that a turn added to a file and removed from it.
