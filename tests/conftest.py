@@ -27,7 +27,14 @@ MACHINE_ENV = dict(os.environ)
 
 
 # A test that uses one of these needs a real part that is slow to start.
-REAL_PARTS = {"claude_program", "codex_program", "browser", "ssh", "postgres"}
+REAL_PARTS = {
+    "claude_program",
+    "codex_program",
+    "browser",
+    "ssh",
+    "postgres",
+    "multilingual_folder",
+}
 
 
 def pytest_addoption(parser):
@@ -96,26 +103,42 @@ def hub_env():
     return {"HF_HUB_OFFLINE": "0", **found, "HF_HOME": str(ROOT / ".hub_cache")}
 
 
-@pytest.fixture(scope="session")
-def model_folder(hub_env):
-    home = ROOT / ".hub_cache" / "home"
+def _downloaded(hub_env, name, call, what):
+    """The models of a home that is kept between runs, obtained as a user's are."""
+    home = ROOT / ".hub_cache" / name
     home.mkdir(parents=True, exist_ok=True)
-    fetch = "from somtum.recall.embedding import download, model_files as files"
-    fetch += "; download.obtain(files.DEFAULT_MODEL)"
+    fetch = f"from somtum.recall.embedding import download, model_files; download.{call}"
     with FileLock(home / "lock"):
         done = subprocess.run(
             [sys.executable, "-c", fetch],
             env={**hub_env, "SOMTUM_HOME": str(home)},
             capture_output=True,
         )
-    need(done.returncode == 0, "the embedding model, from its hub")
+    need(done.returncode == 0, f"{what}, from its hub")
     return home / "models"
+
+
+@pytest.fixture(scope="session")
+def model_folder(hub_env):
+    return _downloaded(hub_env, "home", "obtain(model_files.DEFAULT_MODEL)", "the embedding model")
+
+
+@pytest.fixture(scope="session")
+def multilingual_folder(hub_env):
+    return _downloaded(hub_env, "multilingual", "obtain_multilingual()", "the multilingual model")
 
 
 @pytest.fixture
 def model(user, model_folder):
     """The user has the default model."""
     shutil.copytree(model_folder, user.data / "models")
+
+
+@pytest.fixture
+def multilingual(user, model, multilingual_folder):
+    """The user has both models, and the multilingual one is turned on."""
+    shutil.copytree(multilingual_folder, user.data / "models", dirs_exist_ok=True)
+    user.set("retrieval.embeddings.multilingual", "true")
 
 
 def _client(name):

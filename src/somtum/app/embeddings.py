@@ -1,5 +1,7 @@
-"""Getting the embedding model, and giving stored text its vectors."""
+"""Getting the embedding models, and giving stored text its vectors."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,9 +22,11 @@ _EMBEDDED_BEFORE_A_SEARCH = 50
 
 def queue_missing(view: ProjectView) -> bool:
     """Queue the making of any missing vectors. True if there is work for the worker."""
-    files = model_files.available(view.settings)
-    if files and any(
-        corpus.lacking(store, files.name, 1) for store in view.ready_stores() for corpus in CORPORA
+    if any(
+        corpus.lacking(store, files.name, 1)
+        for files in model_files.all_available(view.settings)
+        for store in view.ready_stores()
+        for corpus in CORPORA
     ):
         job_queue.add(view.project, jobs.Embed())
         return True
@@ -40,17 +44,35 @@ def obtain_model(workspace: Workspace) -> "Model":
     return download.obtain(workspace.settings.retrieval_embeddings_model)
 
 
-@cache
-def load(files: model_files.ModelFiles) -> "Model":
+def obtain_multilingual_model() -> "Model":
+    from somtum.recall.embedding import download
+
+    return download.obtain_multilingual()
+
+
+def obtain_models(workspace: Workspace) -> Iterator["Model"]:
+    """One at a time, so that the first is of use even if the second cannot be had."""
+    yield obtain_model(workspace)
+    if workspace.settings.retrieval_embeddings_multilingual:
+        yield obtain_multilingual_model()
+
+
+def open_model(files: model_files.ModelFiles) -> "Model":
+    if files.is_multilingual:
+        from somtum.recall.embedding.multilingual_model import MultilingualModel
+
+        return MultilingualModel(files)
     from somtum.recall.embedding.onnx_model import Model
 
     return Model(files)
 
 
-def installed_model(view: ProjectView) -> "Model | None":
-    """None if meaning is turned off, or its model is not on this machine."""
-    files = model_files.available(view.settings)
-    return load(files) if files else None
+load = cache(open_model)
+
+
+def installed_models(view: ProjectView) -> Iterator["Model"]:
+    """Those that are turned on and on this machine, each loaded when it is reached."""
+    return map(load, model_files.all_available(view.settings))
 
 
 def count_missing(workspace: Workspace, model_name: str) -> int:
@@ -78,13 +100,13 @@ def embed_missing(
 
 def load_meaning(workspace: Workspace) -> "Meaning | None":
     """For an interface that keeps no model loaded."""
-    try:
-        model = installed_model(workspace)
-    except ModelError:
-        return None
-    if not model:
+    models = []
+    with suppress(ModelError):
+        for model in installed_models(workspace):
+            models.append(model)
+            embed_missing(workspace, model, _EMBEDDED_BEFORE_A_SEARCH)
+    if not models:
         return None
     from somtum.recall.embedding.vector_index import Meaning
 
-    embed_missing(workspace, model, _EMBEDDED_BEFORE_A_SEARCH)
-    return Meaning(model)
+    return Meaning(*models)

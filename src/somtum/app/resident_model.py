@@ -29,6 +29,7 @@ class ResidentModel:
         self.project, self.clock = project, clock
         self.connections: dict[str, Store] = {}
         self._meaning: Meaning | None = None
+        self._files: tuple[ModelFiles, ...] = ()
         self._loader: threading.Thread | None = None
         self._used_at = clock()
         self._failed_at = float("-inf")
@@ -36,8 +37,8 @@ class ResidentModel:
     def meaning(self, view: ProjectView) -> "Meaning | None":
         """The model if it is loaded. If not, and there is one to load, loading begins."""
         self._used_at = self.clock()
-        files = model_files.available(view.settings)
-        if self._meaning and self._meaning.model.files != files:
+        files = model_files.all_available(view.settings)
+        if self._meaning and self._files != files:
             self._meaning = None
         is_loading = self._loader and self._loader.is_alive()
         if (
@@ -54,16 +55,20 @@ class ResidentModel:
         with closing(ProjectView(self.project)) as view:
             self.meaning(view)
 
-    def _load(self, files: ModelFiles) -> None:
+    def _load(self, files: tuple[ModelFiles, ...]) -> None:
+        models = []
         try:
-            from somtum.recall.embedding.onnx_model import Model
             from somtum.recall.embedding.vector_index import Meaning
 
-            meaning = Meaning(Model(files))
+            for each in files:
+                models.append(embeddings.open_model(each))
         except (SomtumError, ImportError) as error:
+            how = "without the multilingual model" if models else "by keywords alone"
+            log.write("warning", "mcp", f"ranking {how}: {error}")
+        if not models:
             self._failed_at = self.clock()
-            log.write("warning", "mcp", f"ranking by keywords alone: {error}")
             return
+        meaning = Meaning(*models)
         # A store in trouble is reported by the hooks; the model is of use regardless.
         with suppress(Exception), closing(ProjectView(self.project, 1)) as view:
             for store in view.ready_stores():
@@ -71,7 +76,7 @@ class ResidentModel:
             if embeddings.queue_missing(view):
                 job_queue.start_worker()
         _return_freed_memory()
-        self._meaning = meaning
+        self._files, self._meaning = files, meaning
 
     def finish_loading(self, timeout: float) -> None:
         if self._loader:

@@ -42,13 +42,14 @@ class Status:
     stored: Stored | None = None
     # None where ranking is by keywords alone.
     model: str | None = None
+    multilingual_model: str | None = None
     sync_remote: str | None = None
     sync_is_automatic: bool = False
     # What is off, each with its remedy.
     next_steps: list[str] = field(default_factory=list)
 
 
-def _stored(workspace: Workspace, model: str | None) -> Stored:
+def _stored(workspace: Workspace, models: list[str]) -> Stored:
     store = workspace.store
     return Stored(
         memories=memory_reader.count(store),
@@ -59,7 +60,7 @@ def _stored(workspace: Workspace, model: str | None) -> Stored:
         cached_answers=cached_answers.count_usable(store),
         last_capture_at=transcript_cursors.last_read_at(store),
         last_injection_at=activity_log.last_injection_at(store),
-        not_embedded=embeddings.count_missing(workspace, model) if model else 0,
+        not_embedded=max((embeddings.count_missing(workspace, each) for each in models), default=0),
     )
 
 
@@ -73,14 +74,22 @@ def _advice(view: ProjectView, status: Status) -> list[str]:
         advice.append("Capture is off. Run: somtum config set capture.enabled true")
     if status.agents and settings.retrieval_embeddings_enabled and not status.model:
         advice.append("The model for ranking by meaning is missing. Run: somtum reindex")
+    elif (
+        status.model
+        and settings.retrieval_embeddings_multilingual
+        and not status.multilingual_model
+    ):
+        size = model_files.MULTILINGUAL_DOWNLOAD
+        advice.append(f"The multilingual model ({size}) is missing. Run: somtum reindex")
     return [*advice, *settings.warnings, *notices.current(project).values()]
 
 
 def of(project: Project) -> Status:
     status = Status(project.id, project.name, project.address)
     with closing(ProjectView(project)) as view:
-        settings, files = view.settings, model_files.available(view.settings)
-        status.capturing, status.model = backfill.is_capturing(view), files.name if files else None
+        settings, status.capturing = view.settings, backfill.is_capturing(view)
+        models = [files.name for files in model_files.all_available(settings)]
+        status.model, status.multilingual_model = [*models, None, None][:2]
         status.sync_remote = settings.sync_remote and without_password(settings.sync_remote)
         status.sync_is_automatic = settings.sync_enabled
         try:
@@ -90,7 +99,7 @@ def of(project: Project) -> Status:
             if obstacle := installs.obstacle(project):
                 status.next_steps.append(f"{obstacle}, so no hook runs. Remove it there.")
             with service.reading(project) as workspace:
-                status.stored = _stored(workspace, status.model)
+                status.stored = _stored(workspace, models)
         except SomtumError as error:
             status.next_steps.append(str(error))
         status.next_steps += _advice(view, status)

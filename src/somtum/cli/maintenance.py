@@ -36,15 +36,17 @@ def rebuild(as_json: AsJson = False) -> None:
 
 @command("reindex", "reindex")
 def reindex(as_json: AsJson = False) -> None:
-    """Download the model, and embed whatever lacks a vector."""
+    """Download the models, and embed whatever lacks a vector."""
     with writing() as workspace:
         if as_json and not workspace.settings.retrieval_embeddings_enabled:
             output.as_json({"ok": False, "reason": "disabled"}, pretty=False)
-        model = embeddings.obtain_model(workspace)
-        with output.progress(
-            "Embedding", embeddings.count_missing(workspace, model.name)
-        ) as advance:
-            done = embeddings.embed_missing(workspace, model, advance=advance)
+        done = embeddings.Embedded(0, 0)
+        for model in embeddings.obtain_models(workspace):
+            missing = embeddings.count_missing(workspace, model.name)
+            with output.progress("Embedding", missing) as advance:
+                made = embeddings.embed_missing(workspace, model, advance=advance)
+            # Both models read the same texts.
+            done = embeddings.Embedded(*map(max, done, made))
     value = {"ok": True, "project_id": workspace.project.id, "embedded": done.memories, "failed": 0}
     output.result(
         as_json,

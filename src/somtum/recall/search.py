@@ -62,9 +62,13 @@ class _Search:
             "bm25" if meaning is None else "hybrid" if self.requested == "index" else self.requested
         )
         self.query = query = Query(strings.well_formed(words), workspace.stores)
-        by_meaning = self.strategy == "embeddings" or (self.strategy == "hybrid" and query.is_latin)
-        self.meaning = meaning if by_meaning else None
+        self.meaning = None if self.strategy == "bm25" else meaning
+        if meaning and self.strategy == "embeddings":
+            self.meaning = meaning.in_any_language()
         self.options = {"meaning_share": 1.0} if self.strategy == "embeddings" else {}
+        self.is_one_thai_word = len(query.text) <= _WORD_LETTERS and all(
+            tokenizer.gram_size(letter) == 3 for letter in query.text
+        )
         # The index leaves out words such as "don't", so those are looked for in the text itself.
         self.phrase = "" if tokenizer.words(query.text) else " ".join(query.text.split())
 
@@ -72,9 +76,7 @@ class _Search:
         query, close = self.query, (hit.cosine or 0) >= _RELATED
         if self.strategy == "embeddings":
             return close
-        if len(query.text) <= _WORD_LETTERS and all(
-            tokenizer.gram_size(letter) == 3 for letter in query.text
-        ):
+        if hit.matched and self.is_one_thai_word:
             # In Thai, a gram or two in common is only part of another word.
             return hit.covered > 0.5 * query.total or 2 * len(hit.matched) > len(query.word_of)
         return close or bool(hit.matched)

@@ -30,21 +30,26 @@ def embedding_model(workspace: Workspace) -> Result:
         return passed("turned off; ranking is by keywords")
 
     def repair() -> None:
-        embeddings.embed_missing(workspace, embeddings.obtain_model(workspace))
+        for model in embeddings.obtain_models(workspace):
+            embeddings.embed_missing(workspace, model)
 
     try:
-        model = embeddings.installed_model(workspace)
+        models = list(embeddings.installed_models(workspace))
     except ModelError as error:
         return failed(str(error), repair=repair)
-    if not model and model_files.is_local(name):
+    if not models and model_files.is_local(name):
         return failed(f"there is no model in {name}", repair=repair)
-    if not model:
+    if workspace.settings.retrieval_embeddings_multilingual and len(models) < 2:
+        size = model_files.MULTILINGUAL_DOWNLOAD
+        return failed(f"the multilingual model is on, but not downloaded ({size})", repair=repair)
+    if not models:
         return passed("no model, so ranking is by keywords; `somtum reindex` downloads it")
-    if missing := embeddings.count_missing(workspace, model.name):
+    loads = f"{name} loads" if len(models) == 1 else f"{name} and {models[1].name} load"
+    if missing := max(embeddings.count_missing(workspace, model.name) for model in models):
         return passed(
-            f"{name} loads; {strings.count(missing, 'text')} still to embed (`somtum reindex`)"
+            f"{loads}; {strings.count(missing, 'text')} still to embed (`somtum reindex`)"
         )
-    return passed(f"{name} loads")
+    return passed(loads)
 
 
 def path(_workspace: Workspace) -> Result:

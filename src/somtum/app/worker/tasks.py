@@ -128,13 +128,17 @@ def _save_warm_start(job: jobs.SaveWarmStart, workspace: Workspace) -> Outcome:
 @_run.register
 def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
     """A batch at a time, so that a capture never waits long behind it."""
-    if not (model := embeddings.installed_model(workspace)):
+    done = [
+        embeddings.embed_missing(workspace, model, _EMBEDDED_AT_ONCE)
+        for model in embeddings.installed_models(workspace)
+    ]
+    if not done:
         return None
-    done = embeddings.embed_missing(workspace, model, _EMBEDDED_AT_ONCE)
-    if _EMBEDDED_AT_ONCE in done and sys.platform != "win32":
+    memories, passages = map(max, zip(*done, strict=True))
+    if _EMBEDDED_AT_ONCE in (memories, passages) and sys.platform != "win32":
         # More is to come, and the user's own work goes first.
         os.nice(max(_LOW_PRIORITY - os.nice(0), 0))
-    return Outcome(f"embedded={done.memories} passages={done.passages}")
+    return Outcome(f"embedded={memories} passages={passages}")
 
 
 @_run.register

@@ -118,6 +118,13 @@ class Values:
         "An ONNX model on the hub, or a local folder.",
         personal=True,
     )
+    retrieval_embeddings_multilingual: bool = _key(
+        "retrieval.embeddings.multilingual",
+        False,
+        "flag",
+        "Find work across languages, with a second model.",
+        personal=True,
+    )
     retrieval_index_enabled: bool = _key("retrieval.index.enabled", False, "flag", NO_EFFECT)
     retrieval_index_model: str = _key("retrieval.index.model", HAIKU, "text", NO_EFFECT)
     cache_enabled: bool = _key(

@@ -3,7 +3,10 @@
 import logging
 import os
 import shutil
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 
 from somtum.core import home
 from somtum.core.errors import ModelError
@@ -11,15 +14,33 @@ from somtum.recall.embedding import model_files
 from somtum.recall.embedding.model_files import ModelFiles
 from somtum.recall.embedding.onnx_model import Model
 
+_PUBLISHED = "config.json", model_files.TOKENIZER, "model.safetensors"
 
-def _fetch(model: str, afresh: bool) -> None:
+
+def _download(model: str, name: str, afresh: bool = False) -> str:
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    revision = model_files.REVISIONS.get(model)
+    return hf_hub_download(model, name, revision=revision, force_download=afresh)
+
+
+@contextmanager
+def _explained(action: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The hub's client raises its HTTP library's errors as well.
+        cause = str(error).strip().partition("\n")[0][:200]
+        raise ModelError(
+            f"Could not {action} ({cause}). Try again with `somtum reindex`."
+        ) from error
+
+
+def _fetch(model: str, afresh: bool) -> None:
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
     def copy(name: str) -> None:
-        cached = hf_hub_download(model, name, force_download=afresh)
+        cached = _download(model, name, afresh)
         # A copy of our own: the hub's cache may be cleaned, or lie elsewhere for the server.
         target = os.path.join(model_files.folder_of(model), name)
         home.make_folder(os.path.dirname(target))
@@ -47,11 +68,42 @@ def obtain(model: str) -> Model:
     if present := model_files.files_of(model):
         with suppress(ModelError):
             return Model(present)
-    try:
+    with _explained(f"download {model}"):
         _fetch(model, afresh=bool(present))
-    except Exception as error:  # The hub's client raises its HTTP library's errors as well.
-        cause = str(error).strip().partition("\n")[0][:200]
-        raise ModelError(
-            f"Could not download {model} ({cause}). Try again with `somtum reindex`."
-        ) from error
     return Model(_files(model))
+
+
+def _fetch_and_convert() -> None:
+    from somtum.recall.embedding import conversion
+
+    model, folder = (
+        model_files.MULTILINGUAL_MODEL,
+        model_files.folder_of(model_files.MULTILINGUAL_NAME),
+    )
+    with _explained(f"download {model}"):
+        config, tokenizer, weights = (_download(model, name) for name in _PUBLISHED)
+    home.make_folder(folder)
+    with _explained(f"convert {model}"), tempfile.TemporaryDirectory(dir=folder) as draft:
+        conversion.convert(config, tokenizer, weights, draft)
+        # Replaced and never written over, since a running window has them mapped.
+        for name in model_files.CONVERTED:
+            os.replace(os.path.join(draft, name), os.path.join(folder, name))
+
+
+def obtain_multilingual() -> Model:
+    """The loaded model, downloaded and converted first if it is missing or damaged."""
+    from somtum.recall.embedding.multilingual_model import MultilingualModel
+
+    if present := model_files.multilingual_files():
+        with suppress(ModelError):
+            return MultilingualModel(present)
+    if not all(map(find_spec, ("onnx", "safetensors"))):
+        raise ModelError(
+            "The multilingual model needs Somtum's `multilingual` extra. Install Somtum again with it: "
+            "`pip install '.[multilingual]'` in its folder, or `pip install 'somtum[multilingual] @ git+URL'`. "
+            "Then run `somtum reindex`."
+        )
+    _fetch_and_convert()
+    files = model_files.multilingual_files()
+    assert files
+    return MultilingualModel(files)

@@ -30,7 +30,7 @@ def _texts(store: Store, corpus: Corpus, docs: Sequence[int]) -> dict[int, str]:
 def _embed_batch(store: Store, corpus: Corpus, model: Model, docs: Sequence[int]) -> None:
     texts = _texts(store, corpus, docs)
     made = {
-        doc: packing.pack(model.embed(text), corpus.bits) if text else b""
+        doc: packing.pack(model.embed(text), corpus.bits) + model.label(text) if text else b""
         for doc, text in texts.items()
     }
     with store.writing():

@@ -1,4 +1,4 @@
-"""Where the embedding model is. Importing this costs nothing; its submodules load libraries."""
+"""Where the embedding models are. Importing this costs nothing; its submodules load libraries."""
 
 import os
 from dataclasses import dataclass
@@ -8,8 +8,20 @@ from somtum.core.config.keys import KEYS
 from somtum.core.config.loader import Settings
 
 DEFAULT_MODEL = KEYS["retrieval.embeddings.model"].default
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_DOWNLOAD = "480 MB"
+# Stored vectors and fitted thresholds hold for these commits alone.
+REVISIONS = {
+    DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9",
+    MULTILINGUAL_MODEL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+}
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+# What the multilingual model is converted to.
+LAYERS, LAYER_WEIGHTS, WORD_TABLE = "layers.onnx", "layers.data", "words.npy"
+PIECES, PIECE_SCORES = "pieces.npy", "piece_scores.npy"
+CONVERTED = LAYERS, LAYER_WEIGHTS, WORD_TABLE, PIECES, PIECE_SCORES
+MULTILINGUAL_NAME = "multilingual-MiniLM-L12-v2"
 
 
 @dataclass(frozen=True)
@@ -18,6 +30,7 @@ class ModelFiles:
     name: str
     weights: str
     tokenizer: str
+    is_multilingual: bool = False
 
 
 def is_local(model: str) -> bool:
@@ -39,7 +52,22 @@ def files_of(model: str) -> ModelFiles | None:
     return ModelFiles(name, weights, tokenizer)
 
 
+def multilingual_files() -> ModelFiles | None:
+    paths = {name: os.path.join(folder_of(MULTILINGUAL_NAME), name) for name in CONVERTED}
+    if not all(map(os.path.isfile, paths.values())):
+        return None
+    return ModelFiles(MULTILINGUAL_NAME, paths[LAYERS], paths[PIECES], is_multilingual=True)
+
+
 def available(settings: Settings) -> ModelFiles | None:
     """The chosen model, if meaning is turned on and the model is on this machine."""
     enabled = settings.retrieval_embeddings_enabled
     return files_of(settings.retrieval_embeddings_model) if enabled else None
+
+
+def all_available(settings: Settings) -> tuple[ModelFiles, ...]:
+    """The chosen model, and then the multilingual one, which serves only beside it."""
+    if not (first := available(settings)):
+        return ()
+    second = multilingual_files() if settings.retrieval_embeddings_multilingual else None
+    return (first, second) if second else (first,)

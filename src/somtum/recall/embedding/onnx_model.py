@@ -10,7 +10,7 @@ from somtum.core.errors import ModelError
 from somtum.recall.embedding.model_files import DEFAULT_MODEL, ModelFiles
 from somtum.recall.embedding.packing import Vector
 
-_TOKENS = 128
+TOKENS = 128
 _CHARACTERS = 1_200
 _UNRELATED = (
     "The checkout page shows the wrong total.",
@@ -22,21 +22,24 @@ _UNRELATED = (
 _UNRELATED_IN_DEFAULT_MODEL = 0.03
 
 
+def open_session(path: str, shares_weights: bool = False) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # One thread and no arena: as fast for one short text, and memory does not creep up.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = False
+    options.log_severity_level = 4
+    if shares_weights:
+        # Packing would give each process a copy of its own.
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+
+
 class Model:
     def __init__(self, files: ModelFiles) -> None:
         self.files, self.name = files, files.name
-        options = onnxruntime.SessionOptions()
-        # One thread and no arena: as fast for one short text, and memory does not creep up.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.enable_cpu_mem_arena = False
-        options.log_severity_level = 4
-        onnxruntime.disable_telemetry_events()
         try:
-            self._tokenizer = Tokenizer.from_file(files.tokenizer).compile()
-            self._session = onnxruntime.InferenceSession(
-                files.weights, options, ["CPUExecutionProvider"]
-            )
-            self._inputs = [each.name for each in self._session.get_inputs()]
+            self._open()
             self.size = len(self.embed("probe"))
         except Exception as error:  # Both libraries raise bare exceptions.
             raise ModelError(
@@ -47,10 +50,13 @@ class Model:
             pairs = combinations(map(self.embed, _UNRELATED), 2)
             self._floor = min(float(np.mean([one @ other for one, other in pairs])), 0.95)
 
-    def embed(self, text: str) -> Vector:
-        encoded = self._tokenizer.encode(
-            text[:_CHARACTERS], padding=None, truncation=Truncation(_TOKENS)
-        )
+    def _open(self) -> None:
+        self._tokenizer = Tokenizer.from_file(self.files.tokenizer).compile()
+        self._session = open_session(self.files.weights)
+        self._inputs = [each.name for each in self._session.get_inputs()]
+
+    def _pooled(self, text: str) -> Vector:
+        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(TOKENS))
         ids = np.array([encoded.ids], dtype=np.int64)
         given = {
             "input_ids": ids,
@@ -59,7 +65,15 @@ class Model:
         }
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         pooled: Vector = output.mean(axis=0) if output.ndim == 2 else output
+        return pooled
+
+    def embed(self, text: str) -> Vector:
+        pooled = self._pooled(text[:_CHARACTERS])
         return pooled / max(float(np.linalg.norm(pooled)), 1e-9)
+
+    def label(self, text: str) -> bytes:
+        """What is stored after a text's vector: its language, if the model reads several."""
+        return b""
 
     def on_default_scale(self, cosine: float) -> float:
         """Some models put all texts close together, and thresholds are set for the default."""

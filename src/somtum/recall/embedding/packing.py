@@ -1,6 +1,7 @@
 """Vectors as they are stored: a few bits for each dimension, one bit of all dimensions after another.
 
-The first of those planes holds the signs, which is all that a coarse search needs.
+The first of those planes holds the signs, which is all that a coarse search needs. A label may
+follow the last.
 """
 
 from collections.abc import Sequence
@@ -24,13 +25,21 @@ def pack(vector: Vector, bits: int) -> bytes:
     return np.packbits([levels >> bit & 1 for bit in reversed(range(bits))], axis=1).tobytes()
 
 
+def _length(size: int, bits: int) -> int:
+    return -(-size // 8) * bits
+
+
+def label_of(packed: bytes, size: int, bits: int) -> str:
+    return packed[_length(size, bits) :].decode()
+
+
 def planes_of(packed: Sequence[bytes], size: int, bits: int) -> NDArray[np.uint8]:
     """By vector, plane and byte."""
     wide = size * _HALF_FLOAT.itemsize
     joined = b"".join(
         pack(np.frombuffer(each, _HALF_FLOAT).astype(np.float32), bits)
         if len(each) == wide
-        else each
+        else each[: _length(size, bits)]
         for each in packed
     )
     return np.frombuffer(joined, np.uint8).reshape(len(packed), bits, -1)
