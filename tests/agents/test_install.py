@@ -4,8 +4,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from somtum.agents.claude_code import slash_commands
 from somtum.agents.claude_code.installer import INSTALLER
 from somtum.agents.installation import InstallOptions
+from somtum.app import service
+from somtum.app.doctor import hook_checks
 from somtum.core.project import locate
 
 FOREIGN = {"type": "command", "command": "notify-send 'somtum hook ran'"}
@@ -134,3 +137,77 @@ def test_any_settings_survive_an_install_and_an_uninstall(user, others, hooks):
     assert INSTALLER.install(project, InstallOptions()).changed_files == []
     INSTALLER.uninstall(project)
     assert json.loads(file.read_bytes()) == before
+
+
+def files_in(folder):
+    return {
+        str(path.relative_to(folder)): path.is_file() and path.read_bytes()
+        for path in folder.rglob("*")
+    }
+
+
+@pytest.mark.parametrize("flags", [[], ["--global"]])
+def test_the_slash_commands_come_and_go(user, flags):
+    commands = (user.home if flags else user.project) / ".claude/commands"
+    user.run("init", "-y", *flags)
+    assert {path.stem for path in commands.glob("somtum/*")} == {
+        "why",
+        "search",
+        "remember",
+        "forget",
+    }
+    assert user.git("status", "--porcelain") == ""
+    assert "Already installed" in user.run("init", "-y", *flags).stdout
+    user.run("uninstall", *flags)
+    assert not commands.exists()
+
+
+@pytest.mark.parametrize("own", [b"My own why", b"", b"\xff\xfe\x00"])
+def test_a_users_own_command_is_never_changed_or_hidden_from_git(user, own):
+    user.write(".claude/commands/deploy.md", "Deploy")
+    user.write(".claude/commands/somtum/why.md", "").write_bytes(own)
+    before = files_in(user.project / ".claude/commands")
+
+    assert "/somtum:why stays as it is" in user.run("init", "-y").stdout
+    assert user.git("status", "--porcelain", "-uall").split()[1::2] == [
+        ".claude/commands/deploy.md",
+        ".claude/commands/somtum/why.md",
+    ]
+    user.run("uninstall")
+    assert files_in(user.project / ".claude/commands") == before
+
+
+def test_init_renews_its_commands_unless_they_were_edited_or_committed(user, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(slash_commands, "text_of", lambda _: "---\n---\nAn earlier version\n")
+        INSTALLER.install(locate(str(user.project)), InstallOptions())
+    folder = user.project / ".claude/commands/somtum"
+    (folder / "why.md").write_text((folder / "why.md").read_text() + "Answer in Thai.\n")
+    user.git("add", "-f", folder / "search.md")
+    theirs = {name: (folder / name).read_bytes() for name in ("why.md", "search.md")}
+
+    user.run("init", "-y")
+    assert "somtum restore" in (folder / "forget.md").read_text()
+    user.run("uninstall")
+    assert files_in(folder) == theirs
+
+
+def test_the_hooks_are_installed_where_the_commands_cannot_be(user):
+    user.write(".claude/commands", "not a folder")
+    assert "commands cannot be put in" in user.run("init", "-y").stdout
+    assert entries(user.project / LOCAL)
+    user.run("uninstall")
+    assert (user.project / ".claude/commands").read_text() == "not a folder"
+
+
+def test_without_the_server_there_are_no_commands_that_would_need_it(user):
+    assert "need the MCP server" in user.run("init", "-y", "--no-mcp").stdout
+    assert not (user.project / ".claude/commands").exists()
+
+
+def test_doctor_names_a_missing_command_without_failing(user):
+    user.run("init", "-y")
+    (user.project / ".claude/commands/somtum/why.md").unlink()
+    with service.reading(locate(str(user.project))) as workspace:
+        result = hook_checks.hooks_installed(workspace)
+    assert result.ok and result.detail.endswith("would add /somtum:why")

@@ -6,6 +6,8 @@ import pytest
 from support import ROOT
 from support.real_client import client_env, strings, tool
 
+from somtum.agents.claude_code import slash_commands
+
 QUESTION = "What does the zanzibar flag gate, exactly?"
 
 
@@ -70,3 +72,20 @@ def test_without_the_package_it_blocks_nothing_and_says_how_to_install(user, cla
     )
     run = claude(QUESTION, "No idea.", env={"PATH": bare})
     assert run.stdout.strip() == "No idea." and "pipx install" in run.transcript.read_text()
+
+
+def test_its_commands_are_those_that_init_writes():
+    assert {file.stem: file.read_text() for file in (ROOT / "plugin/commands").iterdir()} == {
+        name: slash_commands.text_of(name) for name in slash_commands.COMMANDS
+    }
+
+
+@pytest.mark.parametrize("beside_init", [False, True])
+def test_its_commands_explain_and_forget(user, claude, installed, beside_init):
+    prefix, memory_id = "mcp__plugin_somtum_somtum__", user.remember("The zanzibar flag is on")
+    if beside_init:
+        user.run("init", "-y")
+    why = claude(f"/somtum:why {QUESTION}", tool(prefix + "why", prompt=QUESTION))
+    assert why.reached_model(memory_id, 1)
+    claude(f"/somtum:forget {memory_id[-8:]}", tool(prefix + "forget", id=memory_id[-8:]))
+    assert user.titles() == []

@@ -32,6 +32,8 @@ class Installation:
     # Each hook's name and command line. A resident hook has none.
     hooks: list[tuple[str, str | None]]
     server: dict[str, Any] | None = None
+    # The slash commands that `init` would add.
+    missing_commands: list[str] = field(default_factory=list)
 
     @property
     def is_resident(self) -> bool:

@@ -1,4 +1,4 @@
-"""Installing our hooks and MCP server into Claude Code."""
+"""Installing our hooks, MCP server and slash commands into Claude Code."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from somtum.agents import hook_entries, launcher
-from somtum.agents.claude_code import paths
+from somtum.agents.claude_code import paths, slash_commands
 from somtum.agents.fields import object_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import PLUGIN, Installation, Installed, InstallOptions
@@ -120,7 +120,11 @@ class ClaudeInstaller(Installer):
             }
         changed = [file.path for file in (state, hooks) if file and file.save()]
         keep_out_of_git(project, ".claude/settings.local.json")
-        return Installed(changed, notes)
+        if not options.server:
+            notes.append("The /somtum commands need the MCP server, so they were not installed.")
+            return Installed(changed, notes)
+        commands = slash_commands.install(project)
+        return Installed(changed + commands.changed_files, notes + commands.notes)
 
     def uninstall(self, project: Project | None) -> list[str]:
         hooks, state = SettingsFile(_hooks_file(project)), SettingsFile(paths.state_file())
@@ -140,7 +144,8 @@ class ClaudeInstaller(Installer):
             hook_entries.remove(file)
             _remove_server(file, None, prune=False)
         _remove_server(state, project, prune=True)
-        return [file.path for file in (hooks, state, *others) if file.save()]
+        changed = [file.path for file in (hooks, state, *others) if file.save()]
+        return changed + slash_commands.uninstall(project)
 
     def installations(self, project: Project) -> list[Installation]:
         state = read_object(paths.state_file())
@@ -151,6 +156,10 @@ class ClaudeInstaller(Installer):
             for file in paths.settings_files(project)
             if (hooks := hook_entries.installed_in(project, file))
         ]
+        for each in found:
+            if server and each.scope != "other":
+                scope = project if each.scope == "project" else None
+                each.missing_commands = slash_commands.missing(scope)
         if _has_plugin(project):
             hooks = [(spec.hook, f"somtum hook {spec.hook}") for spec in HOOK_SPECS]
             found.append(Installation("claude-code", PLUGIN, "other", hooks))

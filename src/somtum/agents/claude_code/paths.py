@@ -25,6 +25,12 @@ def local_file(project: Project) -> str:
     return os.path.join(project.root, ".claude", "settings.local.json")
 
 
+def commands_folder(project: Project | None) -> str:
+    """The last part makes `why.md` the command `/somtum:why`, as in the plugin."""
+    base = os.path.join(project.root, ".claude") if project else config_folder()
+    return os.path.join(base, "commands", "somtum")
+
+
 def state_file() -> str:
     """Where MCP servers of the user and local scopes are registered."""
     return os.path.join(

@@ -51,7 +51,11 @@ def hooks_installed(workspace: Workspace) -> Result:
         return failed(
             f"no hook runs {missing} here", "somtum init", lambda: installs.repair(project)
         )
-    return passed(", ".join(installation.file for installation in found))
+    files = ", ".join(installation.file for installation in found)
+    # Memory works without them, and the user may have removed them on purpose.
+    if absent := sorted({name for each in found for name in each.missing_commands}):
+        return passed(f"{files}; `somtum init` would add {', '.join(absent)}")
+    return passed(files)
 
 
 def _started(
