@@ -41,7 +41,7 @@ def _linked(store: Store, turn: JournalTurn) -> list[Memory]:
 
 
 def memories_quoting(store: Store, passage: Passage) -> list[Memory]:
-    """The memories of its turn that would still tell what it says. They share its fate."""
+    """The memories of its turn that would still repeat what it says. They share its fate."""
     words = tokenizer.words(passage.text, function_words=True)
     runs = [words[at : at + _QUOTED_WORDS] for at in range(max(len(words) - _QUOTED_WORDS + 1, 1))]
     quotations = [f" {' '.join(run)} " for run in runs if tokenizer.has_topic(" ".join(run))]
@@ -97,11 +97,20 @@ def restore(workspace: Workspace, item: Item) -> None:
     if isinstance(item, Memory):
         with store.writing():
             memories.restore(workspace, item)
-            journal_writer.set_forgotten(store, turns.of_memory(store, item.id), None)
+            for turn in turns.of_memory(store, item.id):
+                journal_writer.set_forgotten(store, [turn], None)
+                _restore_quoted(store, turn, item)
     elif isinstance(item, Passage):
         _restore_passage(store, item)
     else:
         _restore_conversation(store, item)
+
+
+def _restore_quoted(store: Store, turn: JournalTurn, memory: Memory) -> None:
+    """Bring back the passages that were superseded together with a memory."""
+    for passage in passages.of_turn(store, turn) if memory.superseded_by else ():
+        if passage.superseded_by == memory.superseded_by:
+            journal_writer.set_passage_superseded(store, passage, None)
 
 
 def _restore_passage(store: Store, passage: Passage) -> None:
@@ -111,6 +120,11 @@ def _restore_passage(store: Store, passage: Passage) -> None:
         )
     with store.writing():
         journal_writer.set_passage_forgotten(store, passage, None)
+        if successor := passage.superseded_by:
+            journal_writer.set_passage_superseded(store, passage, None)
+            for memory in memories_quoting(store, passage):
+                if memory.superseded_by == successor:
+                    memory_writer.update(store, memory, superseded_by=None)
         # It stays hidden for as long as its turn or its turn's memory is forgotten.
         if passages.is_forgotten(store, passage):
             journal_writer.set_forgotten(store, [passage.turn], None)

@@ -7,7 +7,7 @@ from typer.core import TyperGroup
 SECTIONS = {
     "Get started": "init status demo uninstall",
     "Find and read": "search list show timeline blame why serve",
-    "Add and correct": "remember edit history pin unpin review suggest-claude-md",
+    "Add and correct": "remember edit supersede history pin unpin review suggest-claude-md",
     "Remove and restore": "forget restore purge reset",
     "Control capture": "pause resume backfill capture",
     "Save tokens": "cache distill stats",

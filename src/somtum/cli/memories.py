@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from somtum.app import erasure, forgetting, journal, memories
+from somtum.app import corrections, erasure, forgetting, journal, memories
 from somtum.cli import editor, output
 from somtum.cli.app import AnyId, AsJson, DryRun, MemoryId, Yes, command, reading, writing
 from somtum.core import dates
 from somtum.core.errors import InputError, SomtumError
+from somtum.core.journal import Conversation
 from somtum.core.memory import KINDS, MAX_CHARACTERS, Memory
 from somtum.core.text import strings
 
@@ -85,6 +86,28 @@ def edit(memory_id: MemoryId) -> None:
     output.say("No change." if edited == memory else f"Saved {edited.id}: {edited.title}")
 
 
+@command("supersede", "supersede 7TQ4M2XK 9HB3W6RD")
+def supersede(
+    old_id: Annotated[
+        str, typer.Argument(metavar="OLD", help="The id of the wrong memory or passage.")
+    ],
+    new_id: Annotated[str, typer.Argument(metavar="NEW", help="The id of the right memory.")],
+    as_json: AsJson = False,
+) -> None:
+    """Let a right memory replace a wrong one.
+
+    The old one is no longer injected, and a search shows it as superseded. This can be undone.
+    """
+    with writing() as workspace:
+        old, new = corrections.supersede(workspace, old_id, new_id)
+    name = repr(old.title) if isinstance(old, Memory) else f"the passage {old.short_id}"
+    message = (
+        f"{new.title!r}{' (pinned)' if new.pinned else ''} now replaces {name}. "
+        f"To undo: somtum restore {old.short_id}"
+    )
+    output.result(as_json, {"id": old.id, "superseded_by": new.id}, message)
+
+
 @command("forget", "forget 7TQ4M2XK")
 def forget(
     memory_id: OptionalId = None,
@@ -128,7 +151,14 @@ def restore(memory_id: AnyId, as_json: AsJson = False) -> None:
         item = journal.find(workspace, memory_id)
         forgetting.restore(workspace, item)
         name = item.title if isinstance(item, Memory) else forgetting.name_of(workspace, item)
+        successor_id = None if isinstance(item, Conversation) else item.superseded_by
+        successor = memories.find_kept(workspace, successor_id) if successor_id else None
     output.result(as_json, {"id": item.id, "restored": True}, f"Restored: {name}")
+    if successor and not as_json:
+        output.note(
+            f"{successor.title!r}, which replaced it, is kept too. "
+            f"If that is wrong: somtum forget {successor.short_id}"
+        )
 
 
 @command("pin", "pin 7TQ4M2XK")

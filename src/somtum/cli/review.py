@@ -13,19 +13,40 @@ from somtum.core import home
 from somtum.core.text import strings
 
 
+def _shown_id(candidate_id: str) -> str:
+    memory_or_turn, dot, place = candidate_id.partition(".")
+    return output.shown_id(memory_or_turn) + dot + place
+
+
 def _row(candidate: dict[str, Any]) -> tuple[str, ...]:
     verdict = "injected" if candidate["told"] else "held back"
     details = [f"{verdict}: {candidate['reason']}" if candidate["reason"] else verdict]
+    if candidate["type"] == "passage":
+        details.append("a passage")
     if candidate["matched"]:
         details.append(f"matched {', '.join(candidate['matched'])}")
     cosine = "-" if candidate["cosine"] is None else f"{candidate['cosine']:.2f}"
     return (
-        output.shown_id(candidate["id"]),
+        _shown_id(candidate["id"]),
         f"{candidate['bm25']:.1f}",
         cosine,
         f"{candidate['confidence']:.0%}",
         f"{strings.one_line(candidate['title'])}\n{'; '.join(details)}",
     )
+
+
+def _summary(entry: dict[str, Any], is_trial: bool) -> str:
+    method, age = entry["method"], strings.ago(home.now() - entry["at"])
+    if instead := entry.get("instead"):
+        shown_by = "somtum timeline" if instead == "timeline" else "somtum cache list"
+        when = "Nothing would be recalled" if is_trial else f"Nothing was recalled {age}"
+        return f"{when}: {method}. See `{shown_by}`."
+    if not entry["candidates"]:
+        reason = "no memory matches" if method.startswith("keywords") else method
+        return f"Nothing would be injected: {reason}."
+    when = "This prompt" if is_trial else f"At a {entry['event']}, {age}"
+    injected = sum(each["told"] for each in entry["candidates"])
+    return f"{when}, by {method}: {injected} injected, {len(entry['candidates']) - injected} held back."
 
 
 @command("why", 'why "the VAT total is off"', free_text=True)
@@ -37,7 +58,8 @@ def why(
 ) -> None:
     """Explain the last injection, or try a prompt.
 
-    It shows what matched, and why each memory was injected or held back.
+    It shows what matched, and why each memory or passage was injected or held back. It also says
+    when the prompt cache or the timeline answers instead.
     """
     with reading() as workspace:
         entry = (
@@ -49,23 +71,11 @@ def why(
         output.as_json(entry)
     elif entry is None:
         output.say('Nothing has been injected yet. Try a prompt: somtum why "your prompt"')
-    elif not entry["candidates"]:
-        reason = "no memory matches" if entry["method"].startswith("keywords") else entry["method"]
-        output.say(f"Nothing would be injected: {reason}.")
     else:
-        when = (
-            "This prompt"
-            if words
-            else f"At a {entry['event']}, {strings.ago(home.now() - entry['at'])}"
-        )
-        output.say(
-            f"{when}, by {entry['method']}. The best match needs a confidence of 50%.", bold=True
-        )
-        output.table(
-            ("id", "words", "meaning", "confidence", "memory"),
-            map(_row, entry["candidates"]),
-            wide="memory",
-        )
+        output.say(_summary(entry, is_trial=bool(words)), bold=True)
+        if entry["candidates"]:
+            headings = ("id", "words", "meaning", "confidence", "memory or passage")
+            output.table(headings, map(_row, entry["candidates"]), wide=headings[-1])
 
 
 def _ask_about(workspace: Workspace, found: list[Suggestion]) -> None:

@@ -75,6 +75,7 @@ def _show_passage(workspace: Workspace, passage: Passage, as_json: bool) -> None
             "id": passage.id,
             "said": _when(passage.created_at),
             "conversation": passage.turn.conversation,
+            "replaced by": passage.superseded_by,
         }
         | facts
         | lists

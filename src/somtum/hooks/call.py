@@ -62,13 +62,15 @@ class Call:
                 candidates=recalled.explanation(),
             )
         titles = [
-            strings.shorten(strings.one_line(hit.memory.title), 60) for hit in recalled.injected
+            f"[{hit.short_id}] {strings.shorten(strings.one_line(hit.title), 60)}"
+            for hit in recalled.injected
         ]
         message = ""
         if titles and self.settings.injection_show_budget:
             message = f"Somtum recalled: {' · '.join(titles[:_TITLES_SHOWN])}"
             if len(titles) > _TITLES_SHOWN:
-                message += f" and {len(titles) - _TITLES_SHOWN} more"
+                others = recalled.injected[_TITLES_SHOWN:]
+                message += " · " + " ".join(f"[{hit.short_id}]" for hit in others)
         return Reply(
             outcome=f"injected {len(titles)}: {recalled.method}",
             context=recalled.context,

@@ -66,6 +66,13 @@ def flush(store: Store, shared: Store) -> None:
         home.remove(taken)
 
 
+def _answered_by(entry: dict[str, Any]) -> str:
+    """What answered a prompt in place of recall, if anything did."""
+    if entry["event"] == "cache_hit":
+        return "cache_answer" if "cache_answer" in entry.get("ledger", {}) else "cache_hint"
+    return "timeline" if entry["event"] == "past_work" else ""
+
+
 def _store_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
     from somtum.store import cached_answers, memory_rows, memory_writer
 
@@ -80,10 +87,12 @@ def _store_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
         memory_writer.confirm(holder, entry["ids"], at)
     if event.startswith("cache_"):
         cached_answers.count(store, event, entry.get("entry"), at)
+    if instead := _answered_by(entry):
+        entry |= {"instead": instead, "candidates": []}
     if "candidates" in entry:
-        told = [found for found in entry["candidates"] if found["told"]]
-        memory_writer.confirm(store, [found["id"] for found in told], at)
-        memory_writer.confirm(shared, [found["id"] for found in told if found["global"]], at)
+        injected = [found for found in entry["candidates"] if found["told"]]
+        memory_writer.confirm(store, [found["id"] for found in injected], at)
+        memory_writer.confirm(shared, [found["id"] for found in injected if found["global"]], at)
         store.run(
             "INSERT INTO injections (at, session_id, event, details) VALUES (?, ?, ?, ?)",
             *(at, session_id, event, memory_rows.compact_json(entry)),

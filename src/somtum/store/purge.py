@@ -59,14 +59,15 @@ def _select_journal_rows(store: Store, ids: Sequence[str]) -> None:
     # A turn that loses only a passage keeps its memory, but not its cached answer or queued text.
     for table in ("cache_entries", "distill_queue"):
         store.run(f"DELETE FROM {table} WHERE id IN (SELECT id {touched})")
-    store.run(
-        f"DELETE FROM injections WHERE EXISTS (SELECT 1 {touched} AND instr(details, turns.id))"
-    )
     # A summary may repeat it: one of the same conversation, or one that opens a later conversation.
     store.run(
         f"""INSERT OR IGNORE INTO temp.purging_passages SELECT doc FROM passages JOIN turns AS its ON its.key = turn
         WHERE kind = 'summary' AND (its.conversation IN (SELECT conversation {touched})
         OR (json_extract(its.facts, '$.opens_with_summary') AND its.created_at > (SELECT min(created_at) {touched})))"""
+    )
+    # The record of an injection names the words that matched. It comes last, to cover the summaries.
+    store.run(
+        f"DELETE FROM injections WHERE EXISTS (SELECT 1 {touched} AND instr(details, turns.id))"
     )
 
 

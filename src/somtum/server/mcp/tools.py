@@ -1,10 +1,10 @@
-"""The tools that change things, and the list of all that the model sees."""
+"""The tools that change or explain things, and the list of all that the model sees."""
 
 from typing import Literal
 
 from pydantic import Field
 
-from somtum.app import cache, forgetting, journal, memories, stats
+from somtum.app import cache, corrections, explanations, forgetting, journal, memories, stats
 from somtum.core.errors import InputError, NotFoundError
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.schemas import Kind
@@ -36,7 +36,8 @@ class Remember(Tool):
 
 
 class Update(Tool):
-    """Correct a memory. The earlier text stays in its history."""
+    """Reword a memory, or change its tags or files. The earlier text stays in its history.
+    If what it says is wrong, use `replace`."""
 
     effect = "destroys"
     id: str
@@ -57,6 +58,53 @@ class Update(Tool):
             **fields(memory, "id", "title"),
             "tokens": strings.estimate_tokens(memory.title + memory.body),
         }
+
+
+class Replace(Tool):
+    """Replace a wrong or outdated memory or passage with what is right. The old one is marked
+    as superseded and no longer recalled. The user can restore it."""
+
+    effect = "destroys"
+    id: str = Field(description="The wrong memory or passage, as its id was shown.")
+    body: str = Field(min_length=1, description="What is right, and why. It should stand alone.")
+    title: str | None = Field(None, description="Up to 80 characters; by default, the first line.")
+    files: list[str] | None = Field(None, description="By default, those of the old memory.")
+
+    def run(self, call: Call) -> Result:
+        old, new = corrections.replace(
+            call.workspace, self.id, self.body, title=self.title, files=self.files, source="mcp"
+        )
+        return {
+            "ok": True,
+            **fields(new, "id", "title"),
+            "superseded": old.id,
+            "tokens": strings.estimate_tokens(new.title + new.body),
+        }
+
+
+class Why(Tool):
+    """Explain the last injection, or what a prompt would be given: what matched, and why each
+    memory or passage is injected or held back."""
+
+    prompt: str = Field("", description="A prompt to try. Nothing is recorded.")
+    conversation: str = Field("", description="Without a prompt: look only at this conversation.")
+
+    def run(self, call: Call) -> Result:
+        entry = (
+            explanations.of_prompt(call.workspace, self.prompt, call.resident.meaning)
+            if self.prompt.strip()
+            else explanations.last_injection(call.workspace, self.conversation)
+        ) or {"method": "nothing has been injected yet", "candidates": []}
+        reply: Result = {
+            name: entry[name] for name in ("at", "event", "method", "instead") if name in entry
+        }
+        reply["candidates"] = [
+            {name: each[name] for name in ("id", "type", "confidence", "matched")}
+            | {name: context_block.escaped(each[name]) for name in ("title", "reason")}
+            | {"injected": each["told"]}
+            for each in entry["candidates"]
+        ]
+        return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
 
 
 class Forget(Tool):
@@ -128,8 +176,10 @@ TOOLS: dict[str, type[Tool]] = {
     "read_conversation": ReadConversation,
     "timeline": Timeline,
     "blame": Blame,
+    "why": Why,
     "remember": Remember,
     "update": Update,
+    "replace": Replace,
     "forget": Forget,
     "forget_all": ForgetAll,
     "cache_lookup": CacheLookup,

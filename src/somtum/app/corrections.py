@@ -1,0 +1,115 @@
+"""Replacing a wrong memory or passage. The old one is superseded, and can be restored."""
+
+from collections.abc import Iterable
+
+from somtum.app import forgetting, journal, memories
+from somtum.core.errors import InputError
+from somtum.core.journal import Conversation, Passage
+from somtum.core.memory import GLOBAL_ID, Memory
+from somtum.store import cached_answers, memory_writer
+from somtum.store.journal import journal_writer, turns
+from somtum.store.workspace import Workspace
+
+
+def _replaceable(workspace: Workspace, wanted: str) -> Memory | Passage:
+    old = journal.find(workspace, wanted)
+    if isinstance(old, Conversation):
+        raise InputError(f"{old.id} is a conversation. Give one of its memories or passages.")
+    if old.deleted_at or (isinstance(old, Passage) and journal.is_hidden(workspace, old)):
+        raise InputError(f"{old.short_id} is forgotten or taken back, so it is not recalled.")
+    if old.superseded_by:
+        raise InputError(
+            f"{old.short_id} is already superseded by {old.superseded_by}. "
+            f"Replace that one, or first: somtum restore {old.short_id}"
+        )
+    return old
+
+
+def _check_successor(old: Memory | Passage, new: Memory) -> None:
+    if new.id == old.id:
+        raise InputError(f"{old.short_id} cannot replace itself.")
+    # A circle can only be closed through a memory that is superseded already.
+    if not new.live:
+        state = "forgotten" if new.deleted_at else f"itself superseded, by {new.superseded_by}"
+        raise InputError(f"{new.short_id} is {state}. First: somtum restore {new.short_id}")
+    if isinstance(old, Memory) and old.project_id == GLOBAL_ID != new.project_id:
+        raise InputError(
+            f"{old.short_id} holds in every project, so only a global memory can replace it."
+        )
+
+
+def _wrong_memories(workspace: Workspace, old: Memory | Passage) -> list[Memory]:
+    """A memory that quotes a wrong passage is wrong too."""
+    if isinstance(old, Memory):
+        return [old]
+    return [each for each in forgetting.memories_quoting(workspace.store, old) if each.live]
+
+
+def _mark(workspace: Workspace, old: Memory | Passage, wrong: list[Memory], new: Memory) -> Memory:
+    store = workspace.store
+    with store.writing():
+        for memory in wrong:
+            memories.change(workspace, memory, superseded_by=new.id)
+        if isinstance(old, Passage):
+            journal_writer.set_passage_superseded(store, old, new.id)
+        said_in = [old.turn] if isinstance(old, Passage) else turns.of_memory(store, old.id)
+        # The cache would otherwise go on giving the wrong answer.
+        for entry_id in (*(each.id for each in wrong), *(turn.id for turn in said_in)):
+            cached_answers.retire(store, entry_id)
+        # A standing rule that is corrected stays a standing rule.
+        return memories.pin(workspace, new) if any(each.pinned for each in wrong) else new
+
+
+def supersede(workspace: Workspace, old_id: str, new_id: str) -> tuple[Memory | Passage, Memory]:
+    """Let a stored memory take the place of a memory or a passage. Returns both."""
+    with workspace.store.writing():
+        old, new = _replaceable(workspace, old_id), journal.find(workspace, new_id)
+        if not isinstance(new, Memory):
+            raise InputError(
+                "Only a memory can replace something. Store the right text with `somtum remember`."
+            )
+        _check_successor(old, new)
+        wrong = [each for each in _wrong_memories(workspace, old) if each.id != new.id]
+        return old, _mark(workspace, old, wrong, new)
+
+
+def _place_like(workspace: Workspace, new: Memory, old: Memory | Passage) -> Memory:
+    """A correction holds wherever the mistake did, whichever branch or folder it is made in."""
+    if isinstance(old, Memory):
+        folder, branch, commit = old.folder, old.git_branch, old.git_commit
+    else:
+        folder, branch, commit = old.turn.folder, old.turn.branch, None
+    place = {"folder": folder}
+    if branch != new.git_branch:
+        place |= {"git_branch": branch, "git_commit": commit}
+    return memory_writer.update(workspace.store_of(new), new, keep_history=False, **place)
+
+
+def replace(
+    workspace: Workspace,
+    old_id: str,
+    body: str,
+    *,
+    title: str | None = None,
+    files: Iterable[str] | None = None,
+    source: str = "manual",
+) -> tuple[Memory | Passage, Memory]:
+    """Store the right text, and let it supersede a memory or a passage. Returns both."""
+    with workspace.store.writing():
+        old = _replaceable(workspace, old_id)
+        wrong = _wrong_memories(workspace, old)
+        like = wrong[0] if wrong else None
+        new = memories.remember(
+            workspace,
+            body,
+            title=title,
+            kind=like.kind if like else "learning",
+            files=files if files is not None else like.files if like else (),
+            scope=like.scope if like else "project",
+            source=source,
+        )
+        if new.project_id != GLOBAL_ID:
+            new = _place_like(workspace, new, old)
+        if like and like.shared:
+            new = memories.share(workspace, new)
+        return old, _mark(workspace, old, wrong, new)
