@@ -1,8 +1,10 @@
-"""English stems, from the Porter stemmer that SQLite ships."""
+"""Stems: for English from the Porter stemmer that SQLite ships, and by light rules for other scripts."""
 
 from __future__ import annotations
 
 import sqlite3
+
+from somtum.core.text import affixes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +15,11 @@ _known: dict[str, str] = {}
 
 
 def stems(words: Iterable[str]) -> dict[str, str]:
-    """Each word's stem. A word that is not plain letters is its own."""
-    found = {word: _known.get(word, word) for word in words}
+    """Each word's stem. A word that no rule fits is its own."""
+    found = {
+        word: _known.get(word, word) if word.isascii() else affixes.without_ending(word)
+        for word in words
+    }
     new = [word for word in found if word not in _known and word.isascii() and word.isalpha()]
     if new:
         db = sqlite3.connect(":memory:")

@@ -1,7 +1,8 @@
 """Cutting text into the words that are indexed and searched, in any script.
 
 Identifiers count whole and by their parts. Scripts without spaces are cut into overlapping
-runs of characters, which finds words as well as a segmenter and takes no time to load.
+runs of characters, which finds words as well as a segmenter and takes no time to load. Marks and
+letter variants that people leave out when they type are folded away.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import re
 from itertools import chain, filterfalse
 
+from somtum.core.text import affixes
 from somtum.core.text.stopwords import FILLER_WORDS, FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS
 
 _LONGEST = 60
@@ -17,6 +19,20 @@ _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum()
 _BREAK = "\0"
 # Often all that keeps English text off the fast path.
 _TYPOGRAPHY = "—–’“”…→"
+# Letters that Unicode does not take apart, each with what people type for it.
+_VARIANTS = {
+    **dict(zip("đĐðÐłŁøØħĦıəƏёЁѐѝ", "dDdDlLoOhHieEеЕеи", strict=True)),
+    "æ": "ae",
+    "Æ": "ae",
+    "œ": "oe",
+    "Œ": "oe",
+    "þ": "th",
+    "Þ": "th",
+    **dict(zip("ךםןףץ", "כמנפצ", strict=True)),
+    **dict(zip("ٱىیکةۀ", "اييكهه", strict=True)),
+    # The soft hyphen, the Arabic tatweel, and joiners.
+    **dict.fromkeys("\u00ad\u0640\u200d\u2060", ""),
+}
 
 
 def gram_size(character: str) -> int:
@@ -29,6 +45,13 @@ def gram_size(character: str) -> int:
     return 0
 
 
+def _has_optional_marks(code: int) -> bool:
+    """Latin, Greek, Hebrew and Arabic. In Thai or Devanagari, another mark makes another word."""
+    return (
+        code < 0x400 or 0x590 <= code < 0x750 or 0x1DC0 <= code < 0x2000 or 0xFE00 <= code < 0xFE30
+    )
+
+
 class _Letters(dict[int, str]):
     """A table for `str.translate` that learns each character when it is first seen."""
 
@@ -36,13 +59,19 @@ class _Letters(dict[int, str]):
         import unicodedata
 
         character = chr(code)
-        if unicodedata.category(character)[0] not in "LNM":
+        category = unicodedata.category(character)
+        if character in _VARIANTS:
+            character = _VARIANTS[character]
+        elif category[0] not in "LNM":
             character = " "
+        elif category == "Nd":
+            character = str(unicodedata.decimal(character))
         elif gram_size(character):
             # Doubled breaks cancel, which leaves one at each end of an unspaced run.
             character = _BREAK + character + _BREAK
-        elif code < 0x250:
-            character = unicodedata.normalize("NFD", character)[0]
+        elif _has_optional_marks(code):
+            letter = unicodedata.normalize("NFD", character)[0]
+            character = "" if category[0] == "M" else _VARIANTS.get(letter, letter)
         self[code] = character
         return character
 
@@ -58,7 +87,8 @@ def _pieces(text: str) -> list[str]:
         return text.translate(_ASCII_SEPARATORS).split()
     import unicodedata
 
-    text = unicodedata.normalize("NFKC", text).replace("\u0e4d\u0e32", "\u0e33")
+    # Two Thai vowels are often typed as two characters each.
+    text = unicodedata.normalize("NFKC", text).replace("\u0e4d\u0e32", "\u0e33").replace("เเ", "แ")
     return text.translate(_LETTERS).replace(_BREAK * 2, "").replace(_BREAK, " ").split()
 
 
@@ -75,10 +105,15 @@ def _is_identifier(piece: str) -> bool:
 
 def _cut(piece: str, ends: bool) -> tuple[str, ...]:
     if size := piece >= "\u0e00" and gram_size(piece[0]):
+        # The index keeps all of a Korean word, since its last syllable may only look like a particle.
+        if not ends and "\uac00" <= piece[0] <= "\ud7af":
+            piece = affixes.without_particle(piece) or piece
         starts = len(piece) if ends else max(len(piece) - size + 1, 1)
         return tuple(piece[at : at + size] for at in range(starts))
     if len(piece) > _LONGEST:
         return ()
+    if "\u05d0" <= piece < "\u0700" and "_" not in piece:
+        return (affixes.without_clitics(piece),)
     parts = _parts(piece) if _is_identifier(piece) else ()
     return tuple(word.casefold() for word in (piece.replace("_", ""), *parts) if word)
 

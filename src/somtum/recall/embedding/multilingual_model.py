@@ -10,8 +10,15 @@ from somtum.recall.embedding.onnx_model import TOKENS, Model, open_session
 from somtum.recall.embedding.packing import Vector
 from somtum.recall.embedding.word_pieces import WordPieces
 
+# With this, the quantiles of its cosines between issues and commits match the default model's.
+# Measured from a store's centre, the two agree as they are.
+_UNRELATED = 0.10
+
 
 class MultilingualModel(Model):
+    def _cosine_of_unrelated(self) -> float:
+        return _UNRELATED
+
     def _open(self) -> None:
         folder = os.path.dirname(self.files.weights)
         self._pieces = WordPieces(

@@ -45,10 +45,13 @@ class Model:
             raise ModelError(
                 f"The model {self.name} is damaged or unsuitable. `somtum reindex` fetches it again."
             ) from error
-        self._floor = _UNRELATED_IN_DEFAULT_MODEL
-        if self.name != DEFAULT_MODEL:
-            pairs = combinations(map(self.embed, _UNRELATED), 2)
-            self._floor = min(float(np.mean([one @ other for one, other in pairs])), 0.95)
+        self._floor = self._cosine_of_unrelated()
+
+    def _cosine_of_unrelated(self) -> float:
+        if self.name == DEFAULT_MODEL:
+            return _UNRELATED_IN_DEFAULT_MODEL
+        pairs = combinations(map(self.embed, _UNRELATED), 2)
+        return min(float(np.mean([one @ other for one, other in pairs])), 0.95)
 
     def _open(self) -> None:
         self._tokenizer = Tokenizer.from_file(self.files.tokenizer).compile()
