@@ -52,8 +52,10 @@ class TurnReader:
 
     def __iter__(self) -> Iterator[TurnGroup]:
         follows_gap = False
-        for turns in turn_groups.grouped(self._turns()):
-            self.last_turn = turns[0]
+        for group in turn_groups.grouped(self._turns()):
+            self.last_turn = group[0]
+            if not (turns := [turn for turn in group if not turn.is_own_command]):
+                continue
             ids = [derived_id(turn.asks[0].at, turn.asks[0].record) for turn in turns]
             if any(map(self._redactor.is_excluded, turns)) or self._was_skipped(ids):
                 self.skipped += ids

@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
+from somtum.core.memory_parts import DEAD_END
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.core.git.history import History
@@ -37,6 +39,8 @@ class Freshness:
             return "superseded" if memory.deleted_at is None else "forgotten", True
         if not self.project.located or memory.project_id != self.project.id:
             return "", False
+        if DEAD_END in memory.tags:
+            return "", False  # Its branch will never merge, and its code is meant to be gone.
         if memory.git_branch and self.project.git_dir and self._is_unmerged(memory):
             return f"from the unmerged branch {memory.git_branch[:60]}", True
         decay = self._decay(memory)

@@ -11,7 +11,7 @@ _ERROR_LINES = (
     r"^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: ",
     r"(?i)\b(?:error(?: ?\[?[A-Z]+\d+\]?)?|fatal|panic): |^E +\S|panicked at|\bERR_[A-Z_]+|^npm error [A-Z]",
     r"(?i)not found|no such|no module|denied|refused|cannot |can't |undefined|unrecognized|unknown ",
-    r"^[\w./-]+:\d+(?::\d+)?: |^(?:--- )?FAIL(?:ED)?\b|(?:Error|Exception)$",
+    r"^[\w./-]+:\d+(?::\d+)?: |^(?:--- )?FAIL(?:ED)?\b|(?:Error|Exception)$|^[A-Z]{1,4}\d{3,4} \S",
     r"(?i)\b(?:error|failed|failure|invalid|missing|timed out)\b",
 )
 _FAILED = (
@@ -30,12 +30,25 @@ _NOISE = (
 )
 
 
+# A traceback or a linter quotes source code, where "error" is only a name.
+_SOURCE_CODE = (
+    r"(?:except|def|class|return|throw|import|from|elif|const|let|var|await|catch|if|for|with) .*[:;{)]$"
+    r"|except\b|throw new |> +\S|\d* *\| |\d+[→\t]|(?:#|//) |[\w.]+\(.*[(),;]$|[\w.\[\]]+ [+:]?= "
+    r"|\w+: [\w.\[\]| ]+ = |f?[\"'].*[\"'],?$|Found \d+ errors?"
+)
+
+
 def _lines_of(output: str) -> list[str]:
     lines = (
         line.strip()
         for line in strings.printable(output[:4000] + "\n" + output[4000:][-4000:]).split("\n")
     )
-    return [line for line in lines if 3 < len(line) < 1000 and not line.startswith(_NOISE)]
+    is_code = re.compile(_SOURCE_CODE).match
+    return [
+        line
+        for line in lines
+        if 3 < len(line) < 1000 and not line.startswith(_NOISE) and not is_code(line)
+    ]
 
 
 def _tidy(line: str) -> str:

@@ -1,20 +1,23 @@
 """What kind of thing the user said: assent, a question, a rule, a correction."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
-from somtum.core.text import prose, strings, tokenizer
+from somtum.core.text import pastes, prose, strings, tokenizer
 
 _ASSENT_WORDS = frozenset(
     """
     yes yeah yep yup y ok okay sure please pls do it that this them both all so go ahead on for
     with continue proceed carry keep going sounds looks good great fine right correct lgtm
     approved agreed let s the first second third last option plan one a b c 1 2 3 4 try again
-    apply implement make change changes and thanks
+    apply implement make change changes and thanks fix ship then works me to your recommendation
+    suggestion sí si dale hazlo adelante vale sim pode oui vas ja mach bitte gerne да давай 네 응
     """.split()
 )
 _ASSENT_UNSPACED = re.compile(
     r"(?:ใช่|ได้|โอเค|ตกลง|ทำ|เอา|จัด|ต่อ|เลย|ครับ|ค่ะ|好的?|是的?|可以|继续|行|做|吧"
+    r"|แก้|ลุย|ไป|ลอง|ดู|ตาม|นั้น|นี้|แบบ|อัน|การ|ให้|หน่อย|นะ|คะ|จ้า|ดำเนิน|改|修|ok|OK"
     r"|はい|お願いします|続けて|進めて|ください|[\s,.!，。、！])+"
 )
 _AGREEING = re.compile(r"(?i)(?:yes|yeah|yep|sure|go ahead|do it|sounds good|option \w)\b")
@@ -101,7 +104,11 @@ _OBJECTION = re.compile(
     r"|this|that) (?:same|error))"
     r"|^same (?:error|problem|issue|failure)|\bI (?:do ?n[o'’]?t"
     r"|did ?n[o'’]?t) (?:really )?(?:want|like|ask for|agree)\b"
-    r"|\bI (?:told you|meant|disagree)\b|\bnot what I\b|\bdo (?:we|you|I) (?:even|really|actually) need\b"
+    r"|\bI (?:told you|meant|disagree)\b|\bnot what I\b"
+    r"|\b(?:that|this|those|these|they|it)(?: [\w-]+){0,3} (?:look|seem|feel"
+    r"|sound)s?[\s.…]+(?:a bit |too |very )?"
+    r"(?:wrong|outdated|ancient|dated|unmaintained|hacky|overkill|complicated|complex|heavy)\b"
+    r"|\bdo (?:we|you|I) (?:even|really|actually) need\b"
     r"|ยัง(?:ไม่(?:ได้(?:\s|$|เลย|ผล|อยู่)|ผ่าน|หาย|ถูก|ทำงาน)|พัง|ผิด|เหมือนเดิม|ล้ม| ?(?:error|fail))"
     r"|ผิดแล้ว|(?:แบบ|อัน)(?:นี้|นั้น)(?:ผิด|ไม่ถูก|ไม่ได้)|ไม่(?:เอา|ใช่|ชอบ|ต้องการ)แบบ"
     r"|ไม่ได้ผล|还是(?:不行|报错|失败)"
@@ -168,13 +175,24 @@ def leans_on_conversation(ask: str) -> bool:
     return bool(_LEANING.search(ask))
 
 
+def _sentences(lines: Iterable[str]) -> list[str]:
+    return list(prose.sentences(re.sub(r"^(?:[-*•]|\d{1,2}[.)]) +", "", line) for line in lines))
+
+
 def _own_sentences(ask: str) -> list[str]:
-    """Sentences exactly as typed, leaving out pasted code and quotations."""
-    outside = "\n".join(strings.printable(ask).split("```")[::2])
-    typed = (
-        line.strip() for line in outside.split("\n") if not line.startswith((">", "    ", "\t"))
+    """Sentences exactly as typed, leaving out what was pasted or quoted."""
+    return _sentences(pastes.typed_lines(ask))
+
+
+def has_pasted_rule(piece: str, ask: str) -> bool:
+    """A piece of the prompt `ask` holds a lasting rule that is not the user's own."""
+    own = " ".join(directives(ask))
+    # In a log or a quotation, the rule starts after a prefix.
+    clauses = re.split(r"\n|(?<=[:\]]) +|[\"“”]|^ *[>#]+ *|\b[A-Z]{4,7} +", piece, flags=re.M)
+    return any(
+        _LASTING.search(sentence) and sentence not in own and not sentence.endswith("?")
+        for sentence in _sentences(map(str.strip, clauses))
     )
-    return list(prose.sentences(re.sub(r"^(?:[-*•]|\d{1,2}[.)]) +", "", line) for line in typed))
 
 
 @lru_cache(maxsize=8)
@@ -225,6 +243,7 @@ def was_taken_as_a_rule(ask: str, answer: str) -> bool:
     is_brief = len(ask) < 400 and len(answer) < 300 and len(tokenizer.topic_words(ask)) > 1
     return (
         is_brief
+        and " ".join(pastes.typed_lines(ask)).split() == ask.split()
         and bool(_ACKNOWLEDGING.match(answer))
         and not (is_question(ask) or _FOR_NOW.search(ask))
     )

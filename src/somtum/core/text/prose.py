@@ -21,9 +21,15 @@ _EMPTY_LABEL = re.compile(
     r"(?i)(?:key |main |the )?(?:summary(?: of .+)?|overview|details|notes?|results?|changes(?: made)?"
     r"|what (?:i did|changed|was done))[:：]"
 )
+_LIST_ITEM = re.compile(r"(?m)^( *(?:[-*+]|\d{1,2}[.)]) +)(\S.{120,})$")
+_CONCLUSION = re.compile(
+    r"(?im)^[#* ]*(?:in short|in summary|bottom line|tl;dr|(?:key )?takeaways?|conclusion|verdict|สรุป)"
+    r"[*:,]*[:,\n][*\s]*(.+)"
+)
 _EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)")
-_BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+|\[[ x]\]\s+)+")
+_BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+)+")
+_CODE_SPAN = re.compile(r"(`[^`\n]+`)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.\.)\s+|(?<=[。！？])")
 _EXCLAMATION = re.compile(
     r"(?i)(?:(?:perfect|great|excellent|done|all done|good|good news|good catch|sure|ok|okay|ah|oh"
@@ -66,16 +72,35 @@ def _is_table_head(line: str, following: str) -> bool:
     return line.startswith("|") and "--" in following and not following.strip("|-: ")
 
 
+def _undecorated(text: str) -> str:
+    text = _DECORATION.sub("", text if text.isascii() else _CROSS.sub("✗", text))
+    return _EMPHASIS.sub(r"\1", text) if "*" in text else text
+
+
 def _plain(line: str) -> str:
-    line = line if line.isascii() else _CROSS.sub("✗", line)
-    if line.startswith("|"):
-        cells = (_DECORATION.sub("", cell).strip() for cell in line.strip("|").split("|"))
-        line = ": ".join(filter(None, cells))
-    line = _DECORATION.sub("", line)
+    """Without markup. What stands between backticks stays as it is."""
     line = _LINK.sub(r"\1", line) if "](" in line else line
-    line = (_EMPHASIS.sub(r"\1", line) if "*" in line else line).strip()
+    pieces = _CODE_SPAN.split(line)
+    pieces[::2] = map(_undecorated, pieces[::2])
+    line = "".join(pieces).strip()
     bullet = _BULLET.match(line)
     return " ".join(line[bullet.end() if bullet else 0 :].split())
+
+
+def _cells(row: str) -> list[str]:
+    cells = re.split(r"(?<!\\)\|", row.strip("|"))
+    return [_plain(re.sub("[✅✓✔]\ufe0f?(?= *$)", "yes", cell)) for cell in cells]
+
+
+def _table_row(row: str, head: list[str]) -> str:
+    """Each value with its column's name, without which a number says nothing."""
+    first, *rest = _cells(row)
+    named = (
+        f"{name} {value}" if any(map(str.isalnum, name)) else value
+        for name, value in zip([*head[1:], *[""] * len(rest)], rest, strict=False)
+        if value
+    )
+    return ": ".join(filter(None, [first, ", ".join(named)]))
 
 
 def _without_introduction(line: str) -> str:
@@ -88,6 +113,7 @@ def lines(markdown: str) -> Iterator[str]:
     """Plain lines. Code blocks go, since they are file contents; a one-line one is a command."""
     held = ""
     fenced: list[str] | None = None
+    head: list[str] = []
     for line, following in pairwise([*markdown.split("\n"), ""]):
         line, found = line.strip().removesuffix("\\"), ""
         if line.startswith(("```", "~~~")) and line.count("```") < 2:
@@ -98,8 +124,11 @@ def lines(markdown: str) -> Iterator[str]:
             fenced = [] if fenced is None else None
         elif fenced is not None:
             fenced += filter(None, [line])
-        elif line and not _NOT_PROSE.match(line) and not _is_table_head(line, following.strip()):
-            found = _plain(strings.printable(line))
+        elif _is_table_head(line, following.strip()):
+            head = _cells(strings.printable(line))
+        elif line and not _NOT_PROSE.match(line):
+            line = strings.printable(line)
+            found = _table_row(line, head) if line.startswith("|") else _plain(line)
         if found:
             yield from filter(None, [held])
             held = found
@@ -108,7 +137,13 @@ def lines(markdown: str) -> Iterator[str]:
 
 def sentences(plain: Iterable[str]) -> Iterator[str]:
     for line in plain:
-        yield from filter(None, map(str.strip, _SENTENCE_END.split(line)))
+        held = ""
+        for piece in _SENTENCE_END.split(line):
+            held = f"{held} {piece}".strip()
+            # A full stop between backticks ends nothing.
+            if held and (held.count("`") % 2 == 0 or line.count("`") % 2):
+                yield held
+                held = ""
 
 
 def capitalised(sentence: str) -> str:
@@ -181,8 +216,24 @@ def joined(parts: Iterable[str], limit: int) -> str:
     return (head + "." if head and tail.endswith(":") else result).rstrip(":：")
 
 
+def _first_sentence_of_item(item: re.Match[str]) -> str:
+    return item[1] + next(sentences([item[2]]), "")
+
+
+def conclusion(answer: str) -> str:
+    """What the answer itself marks as its upshot."""
+    found = _CONCLUSION.search(answer)
+    return joined(map(capitalised, islice(statements(found[1]), 2)), 280) if found else ""
+
+
 def gist(answer: str, limit: int) -> str:
-    return joined(_labelled_statements(answer), limit)
+    """Of an answer that is too long: its opening, the start of each item, and its conclusion."""
+    if len(answer) <= limit:
+        return joined(_labelled_statements(answer), limit)
+    upshot = conclusion(answer) if limit >= 400 else ""
+    brief = _LIST_ITEM.sub(_first_sentence_of_item, answer)
+    opening = joined(_labelled_statements(brief), limit - len(upshot))
+    return opening if upshot[1:40] in opening else joined([opening, upshot], limit + 2)
 
 
 def is_pasted_output(ask: str) -> bool:
