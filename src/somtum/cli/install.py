@@ -6,7 +6,7 @@ import typer
 
 from somtum.agents import registry as agents
 from somtum.agents.installation import InstallOptions
-from somtum.app import embeddings, installs
+from somtum.app import embeddings, installs, languages
 from somtum.app.ingest import backfill
 from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
@@ -18,11 +18,21 @@ from somtum.core.config import writer
 from somtum.core.errors import InputError, ModelError
 from somtum.core.light_dataclass import Record
 from somtum.core.text import strings
+from somtum.recall.embedding import model_files
 
 Everywhere = Annotated[bool, typer.Option("--global", help="Every project, not this one alone.")]
 
 
-def _get_model(workspace: Workspace) -> None:
+def _get_multilingual_model() -> None:
+    try:
+        embeddings.obtain_multilingual_model()
+    except ModelError as error:
+        output.warn(str(error))
+    else:
+        output.say("Languages: a prompt in one finds work in another.")
+
+
+def _get_models(workspace: Workspace) -> None:
     try:
         embeddings.obtain_model(workspace)
     except ModelError as error:
@@ -30,6 +40,8 @@ def _get_model(workspace: Workspace) -> None:
         output.say("Ranking: keywords alone, since there is no model. Everything else works.")
         return
     output.say("Ranking: keywords and meaning.")
+    if workspace.settings.retrieval_embeddings_multilingual:
+        _get_multilingual_model()
     if embeddings.queue_missing(workspace):
         job_queue.start_worker()
         output.say(
@@ -54,13 +66,38 @@ class _Offered(Record):
     """What `init` has asked this user once, and does not ask again."""
 
     distillation: bool = False
+    multilingual: bool = False
+
+
+def _is_first_offer(name: str) -> bool:
+    path = home.path("offered.json")
+    offered = state_files.read(path, _Offered)
+    state_files.write(path, offered.replace(**{name: True}))
+    return not getattr(offered, name)
+
+
+def _offer_multilingual(workspace: Workspace, ask: bool) -> None:
+    key = "retrieval.embeddings.multilingual"
+    if key in workspace.settings.origins or not (
+        sign := languages.sign_of_other_languages(workspace)
+    ):
+        return
+    offer = (
+        f"{sign} With a second model (a download of {model_files.MULTILINGUAL_DOWNLOAD}), "
+        "a prompt in one language finds work in another."
+    )
+    if not model_files.multilingual_files() and model_files.lacks_extra():
+        offer, ask = f"{offer} {model_files.NEEDS_EXTRA}", False
+    if not ask:
+        output.say(f"{offer}\nTo get it: somtum config set {key} true --global; somtum reindex")
+    elif _is_first_offer("multilingual") and typer.confirm(f"{offer} Use it in all your projects?"):
+        writer.set_value(workspace.project, key, True, everywhere=True)
 
 
 def _offer_distillation(workspace: Workspace) -> None:
-    settings, offered = workspace.settings, home.path("offered.json")
-    if "extraction.backend" in settings.origins or state_files.read(offered, _Offered).distillation:
+    settings = workspace.settings
+    if "extraction.backend" in settings.origins or not _is_first_offer("distillation"):
         return
-    state_files.write(offered, _Offered(distillation=True))
     output.say(
         "\nSomtum is free as it is. It can also have a small model rewrite new memories into sharper notes. That sends "
         "redacted turns through your API key or Claude Code login: a few thousand tokens for each conversation, "
@@ -115,10 +152,15 @@ def init(
             output.say("Capture is paused or turned off, so past conversations were not read.")
         else:
             read_past_conversations(workspace)
-        _offer_imports(workspace, ask=output.is_interactive() and not yes)
+        ask = output.is_interactive() and not yes
+        _offer_imports(workspace, ask)
         if workspace.settings.retrieval_embeddings_enabled:
-            _get_model(workspace)
-        if output.is_interactive() and not yes:
+            _offer_multilingual(workspace, ask)
+    # Opened again, for the settings as they are now.
+    with writing() as workspace:
+        if workspace.settings.retrieval_embeddings_enabled:
+            _get_models(workspace)
+        if ask:
             _offer_distillation(workspace)
     for note in installed.notes:
         output.say(note, "yellow")

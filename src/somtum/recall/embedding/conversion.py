@@ -17,15 +17,15 @@ from safetensors import safe_open
 from somtum.recall.embedding import model_files, word_pieces
 
 _ROWS_AT_ONCE = 10_000
-# Seven bits of the eight, or sums overflow on x86 processors without VNNI.
-_WEIGHT_RANGE = 63
+# The layers' weights are unsigned, since signed ones overflow on x86 processors without VNNI.
+_ZERO_POINT = 128
 _RUNTIME_DOMAIN = "com.microsoft"
 
 
 def _quantized(
-    values: NDArray[np.float32], axis: int, highest: int
+    values: NDArray[np.float32], axis: int
 ) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    scales = np.maximum(np.abs(values).max(axis=axis, keepdims=True), 1e-9) / highest
+    scales = np.maximum(np.abs(values).max(axis=axis, keepdims=True), 1e-9) / 127
     return np.round(values / scales).astype(np.int8), scales.ravel()
 
 
@@ -52,9 +52,14 @@ class _Encoder:
 
     def _dense(self, values: str, name: str) -> str:
         matrix = self._weights.get_tensor(f"{name}.weight").T
-        levels, scales = _quantized(matrix, 0, _WEIGHT_RANGE)
-        bias = self._stored(f"{name}.bias")
-        inputs = values, self._constant(levels), self._constant(scales), "", bias
+        levels, scales = _quantized(matrix, 0)
+        inputs = (
+            values,
+            self._constant((levels.astype(np.int16) + _ZERO_POINT).astype(np.uint8)),
+            self._constant(scales),
+            self._constant(np.full(len(scales), _ZERO_POINT, np.uint8)),
+            self._stored(f"{name}.bias"),
+        )
         return self._node("DynamicQuantizeMatMul", *inputs, domain=_RUNTIME_DOMAIN)
 
     def _normalized_sum(self, one: str, other: str, name: str) -> str:
@@ -117,7 +122,7 @@ def _save_word_table(weights: Any, path: str) -> None:
     table = np.zeros(count, [("levels", "i1", size), ("scale", "<f4")])
     for start in range(0, count, _ROWS_AT_ONCE):
         rows = slice(start, min(start + _ROWS_AT_ONCE, count))
-        table["levels"][rows], table["scale"][rows] = _quantized(source[rows], 1, 127)
+        table["levels"][rows], table["scale"][rows] = _quantized(source[rows], 1)
     np.save(path, table)
 
 

@@ -6,7 +6,6 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from importlib.util import find_spec
 
 from somtum.core import home
 from somtum.core.errors import ModelError
@@ -97,12 +96,8 @@ def obtain_multilingual() -> Model:
     if present := model_files.multilingual_files():
         with suppress(ModelError):
             return MultilingualModel(present)
-    if not all(map(find_spec, ("onnx", "safetensors"))):
-        raise ModelError(
-            "The multilingual model needs Somtum's `multilingual` extra. Install Somtum again with it: "
-            "`pip install '.[multilingual]'` in its folder, or `pip install 'somtum[multilingual] @ git+URL'`. "
-            "Then run `somtum reindex`."
-        )
+    if model_files.lacks_extra():
+        raise ModelError(f"{model_files.NEEDS_EXTRA} Then run `somtum reindex`.")
     _fetch_and_convert()
     files = model_files.multilingual_files()
     assert files

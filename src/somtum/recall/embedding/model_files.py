@@ -10,6 +10,10 @@ from somtum.core.config.loader import Settings
 DEFAULT_MODEL = KEYS["retrieval.embeddings.model"].default
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 MULTILINGUAL_DOWNLOAD = "480 MB"
+NEEDS_EXTRA = (
+    "The multilingual model needs Somtum's `multilingual` extra. Install Somtum again as you did before, "
+    "from 'PATH[multilingual]' or 'somtum[multilingual] @ git+URL'."
+)
 # Stored vectors and fitted thresholds hold for these commits alone.
 REVISIONS = {
     DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9",
@@ -57,6 +61,13 @@ def multilingual_files() -> ModelFiles | None:
     if not all(map(os.path.isfile, paths.values())):
         return None
     return ModelFiles(MULTILINGUAL_NAME, paths[LAYERS], paths[PIECES], is_multilingual=True)
+
+
+def lacks_extra() -> bool:
+    """Only converting the multilingual model takes these packages."""
+    from importlib.util import find_spec
+
+    return not all(map(find_spec, ("onnx", "safetensors")))
 
 
 def available(settings: Settings) -> ModelFiles | None:
