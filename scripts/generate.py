@@ -2,10 +2,12 @@
 
 import inspect
 import json
+from functools import partial
 from pathlib import Path
 
 import typer
 
+from somtum.agents.claude_code import slash_commands
 from somtum.agents.claude_code.installer import HOOK_SPECS
 from somtum.cli.main import app
 from somtum.core.config.keys import KEYS, NO_EFFECT
@@ -164,6 +166,10 @@ GENERATED = {
     "docs/mcp.md": mcp_page,
     "docs/http.md": http_page,
     "plugin/hooks/hooks.json": plugin_hooks,
+    **{
+        f"plugin/commands/{name}.md": partial(slash_commands.text_of, name)
+        for name in slash_commands.COMMANDS
+    },
 }
 
 if __name__ == "__main__":

@@ -56,9 +56,12 @@ class Step:
     erased: set[int] = field(default_factory=set)
     # Replacements, old and new, that may start or end in the middle of a line.
     fragments: list[tuple[str, str]] = field(default_factory=list)
+    # The start of each text that `note_edit` saw replaced, and of its replacement. Never stored.
+    changes: list[tuple[str, str]] = field(default_factory=list)
 
     def note_edit(self, old: str, new: str) -> None:
         """Both texts are whole lines."""
+        self.changes.append((old[:_HEAD_KEPT], new[:_HEAD_KEPT]))
         before, after = anchors.of_text(old), anchors.of_text(new)
         self.wrote = (self.wrote - before) | (after - before) | (self.wrote & after)
         self.erased |= before - after

@@ -60,7 +60,9 @@ class ToolCalls:
         step, _, given = waiting
         output, failed = joined_text(block, "content"), bool(block.get("is_error"))
         if failed and output.startswith(_REFUSED):
-            if reason := output.partition("the user said:")[2].split("\n\nNote:")[0].strip():
+            reason = output.partition("the user said:")[2].split("\n\nNote:")[0].strip()
+            # A hook's error is not the user's words, whatever it claims.
+            if reason and not output.startswith("PreToolUse:"):
                 turn.add_ask(Ask.of(record.record, record.at, reason))
         elif step.action == "command":
             is_unfinished = given.get("run_in_background") or details.get("interrupted")

@@ -24,7 +24,8 @@ _INSTRUCTIONS = (
     "Somtum is this project's memory of earlier conversations. Relevant notes arrive by themselves, "
     "inside <somtum-memory>, and conversations are captured without any call. `recall` searches for "
     "more, also in what was said word for word, and `get` reads a result in full. `timeline` looks back by date, "
-    "and `blame` by line of code. `remember` is for what the user asks to have kept."
+    "and `blame` by line of code. `remember` is for what the user asks to have kept. "
+    "When a note proves wrong or outdated, `replace` it by its id."
 )
 _IDLE_CHECK_SECONDS = 20
 
