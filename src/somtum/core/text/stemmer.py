@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import sqlite3
 
-from somtum.core.text import affixes
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -16,10 +14,11 @@ _known: dict[str, str] = {}
 
 def stems(words: Iterable[str]) -> dict[str, str]:
     """Each word's stem. A word that no rule fits is its own."""
-    found = {
-        word: _known.get(word, word) if word.isascii() else affixes.without_ending(word)
-        for word in words
-    }
+    found = {word: _known.get(word, word) for word in words}
+    if others := [word for word in found if not word.isascii()]:
+        from somtum.core.text.affixes import without_ending
+
+        found.update((word, without_ending(word)) for word in others)
     new = [word for word in found if word not in _known and word.isascii() and word.isalpha()]
     if new:
         db = sqlite3.connect(":memory:")

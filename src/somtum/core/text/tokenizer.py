@@ -10,7 +10,6 @@ from __future__ import annotations
 import re
 from itertools import chain, filterfalse
 
-from somtum.core.text import affixes
 from somtum.core.text.stopwords import FILLER_WORDS, FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS
 
 _LONGEST = 60
@@ -107,13 +106,17 @@ def _cut(piece: str, ends: bool) -> tuple[str, ...]:
     if size := piece >= "\u0e00" and gram_size(piece[0]):
         # The index keeps all of a Korean word, since its last syllable may only look like a particle.
         if not ends and "\uac00" <= piece[0] <= "\ud7af":
-            piece = affixes.without_particle(piece) or piece
+            from somtum.core.text.affixes import without_particle
+
+            piece = without_particle(piece) or piece
         starts = len(piece) if ends else max(len(piece) - size + 1, 1)
         return tuple(piece[at : at + size] for at in range(starts))
     if len(piece) > _LONGEST:
         return ()
     if "\u05d0" <= piece < "\u0700" and "_" not in piece:
-        return (affixes.without_clitics(piece),)
+        from somtum.core.text.affixes import without_clitics
+
+        return (without_clitics(piece),)
     parts = _parts(piece) if _is_identifier(piece) else ()
     return tuple(word.casefold() for word in (piece.replace("_", ""), *parts) if word)
 
