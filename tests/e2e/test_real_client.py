@@ -13,7 +13,7 @@ RELATED = "Does add_vat round the VAT per line, or on the total?"
 FIX = "rounds the VAT once"
 
 
-def times_told(run, text):
+def times_injected(run, text):
     return sum(value.count(text) for value in strings(run.requests[-1]))
 
 
@@ -49,7 +49,7 @@ def fix_vat(user, claude):
 
 
 @pytest.mark.parametrize("hooks", ["command", "resident"])
-def test_what_one_conversation_learns_the_next_is_told(user, claude, hooks):
+def test_what_one_conversation_learns_is_injected_into_the_next(user, claude, hooks):
     user.run("init", "-y", "--hooks", hooks)
     fix_vat(user, claude)
 
@@ -71,7 +71,7 @@ def test_with_three_installs_nothing_happens_twice(user, claude, library):
     library.remember("The DBA owns the migrations.", title="Never touch them", pinned=True)
 
     run = claude(RELATED)
-    assert (times_told(run, "satang short"), times_told(run, "The DBA owns")) == (1, 1)
+    assert (times_injected(run, "satang short"), times_injected(run, "The DBA owns")) == (1, 1)
     assert len(user.titles()) == 2
 
 
@@ -178,3 +178,61 @@ def test_a_second_conversation_finds_and_reads_a_mid_turn_fact_and_a_purge_erase
     assert second.reached_model('"after":[{')
     user.run("purge", user.json("search", "--journal", "Kerryzebra")[0]["conversation"])
     assert user.holders_of("Kerryzebra") == []
+
+
+@pytest.mark.parametrize("flags", [[], ["--global", "--hooks", "command"]])
+def test_the_slash_commands_work_unprompted_and_are_neither_captured_nor_given_recall(
+    user, claude, flags
+):
+    user.run("init", "-y", *flags)
+    fact, question = "The zanzibar flag gates partial refunds", "What does the zanzibar flag gate?"
+    reply = "The zanzibar flag gates partial refunds, because the ledger cannot split a payment."
+
+    def command(typed, name, resume=None, **arguments):
+        call = tool(f"mcp__somtum__{name}", **arguments)
+        run = claude(typed, call, reply, allowed_tools=[], resume=resume)
+        assert resume or not run.reached_model("Notes from earlier work")
+        return run
+
+    command(f"/somtum:remember {fact}", "remember", title=fact, body=fact)
+    (memory_id,) = (memory["id"] for memory in user.json("list"))
+    assert command(f"/somtum:search {question}", "recall", query=question).reached_model(
+        memory_id, 1
+    )
+    asked = claude(question)
+    assert f"[{memory_id[-8:]}] {fact}" in asked.transcript.read_text()
+    why = command("/somtum:why", "why", asked.session_id, conversation=asked.session_id)
+    assert why.reached_model(f"`conversation`: {asked.session_id}", 0)
+    assert why.reached_model('"injected":true', 1)
+    command(f"/somtum:forget {memory_id[-8:]}", "forget", id=memory_id[-8:])
+    assert fact not in user.titles() and user.holders_of("ledger cannot split") == []
+
+
+def test_what_follows_a_slash_command_stays_text_in_a_subfolder_and_a_worktree(user, claude):
+    user.commit(**{"src/a.py": "a"})
+    user.git("worktree", "add", "-q", user.home / "tree")
+    user.run("init", "-y")
+    typed = 'it\'s "so"; $(touch made) `touch made` !`touch made` $1 ไทย'
+    for folder in (user.project / "src", user.home / "tree"):
+        run = claude(f"/somtum:remember {typed}", project=folder)
+        assert run.reached_model(typed) and run.reached_model("Store the following with Somtum")
+        assert not (folder / "made").exists()
+
+
+def test_the_agent_replaces_a_wrong_memory_by_the_id_that_it_was_shown(user, claude):
+    user.run("init", "-y")
+    question = "Which queue runs the invoice jobs?"
+    claude(question, "The invoice jobs run on the RQ queue, because Redis is already there.")
+
+    def replace_it(request):
+        shown = re.search(r"\[(\w{8}(?:\.\d+)?) · ", " ".join(strings(request["messages"])))
+        body = "Invoice jobs run on the Procrastinate queue."
+        return tool("mcp__somtum__replace", id=shown[1], body=body)
+
+    claude(
+        "The invoice jobs are not on that queue any more",
+        replace_it,
+        allowed_tools=["mcp__somtum__replace"],
+    )
+    later = claude(question)
+    assert later.reached_model("Procrastinate") and not later.reached_model("Redis is already")
