@@ -6,6 +6,8 @@ import time
 
 import pytest
 
+from somtum.store import activity_log
+
 QUESTION = "Which queue runs the invoice jobs?"
 WRONG, RIGHT = "Invoice jobs run on the RQ queue", "Invoice jobs run on the Procrastinate queue"
 ASIDE = "The Kerryzebra carrier has no return-label API."
@@ -157,3 +159,14 @@ def test_the_why_tool_explains_its_own_conversation(user):
         best = user.use("why", **arguments)["candidates"][0]
         assert (best["id"], best["title"], best["injected"]) == (queue, WRONG, True)
     assert user.use("why", conversation="new")["candidates"] == []
+
+
+@pytest.mark.parametrize("purged", ["id", "conversation"])
+def test_a_recorded_passage_is_explained_until_it_is_purged(user, aside, purged):
+    candidate = {"id": aside, "global": False, "told": True, "matched": ["kerryzebra"]}
+    activity_log.record(str(user.folder), "prompt", "w", method="keywords", candidates=[candidate])
+    (shown,) = user.json("why")["candidates"]
+    assert (shown["type"], shown["title"]) == ("passage", ASIDE)
+
+    user.run("purge", user.json("show", aside)[purged])
+    assert user.json("why") is None and user.holders_of("Kerryzebra") == []
