@@ -9,6 +9,7 @@ from pathlib import Path
 from somtum.capture.supersession import is_negated
 from somtum.core import home
 from somtum.core.errors import ConflictError, InputError
+from somtum.core.memory_parts import TRANSIENT, parse
 from somtum.core.text import intent, strings, tokenizer
 from somtum.core.text.stemmer import stems
 from somtum.store import memory_reader, statistics
@@ -38,7 +39,8 @@ def _recurring(workspace: Workspace) -> list[_Rule]:
         workspace.store, memory_reader.Filter(kind="decision"), _DECISIONS_READ
     ):
         said = intent.directives(memory.body) or intent.directives(memory.title)
-        if not said or memory.author:
+        # A body with labelled parts holds the agent's words too.
+        if not said or memory.author or TRANSIENT in memory.tags or parse(memory.body):
             continue
         rule = _Rule(strings.shorten(strings.one_line(" ".join(said)), 300))
         if not (known := next(filter(rule.is_like, rules), None)):

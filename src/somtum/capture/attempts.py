@@ -27,6 +27,10 @@ _DISCARDS_ALL = re.compile(
     r"\bgit (?:reset --hard|(?:checkout|restore) (?:HEAD )?(?:-- )?\.(?:\s|$)|branch -D\b)"
 )
 _DISCARDS_FILES = re.compile(r"\bgit (?:checkout|restore) (?!-b|--staged)([^;&|\n]+)")
+_DISCARDS_WORK = re.compile(
+    r"\bgit (?:revert|restore (?!--staged)|checkout (?:\S+ )?-- |checkout \S+\.\w)"
+)
+_KEEPS_WORK = re.compile(r"\bgit (?:commit|merge)\b")
 _RUNS_COMPARED = 30
 
 
@@ -39,8 +43,8 @@ def _signature(error: str) -> str:
     return error_lines.signature(error_lines.core(error))
 
 
-def _changes(step: RedactedStep) -> bool:
-    return step.action == "edit" and bool(step.succeeded)
+def reports_no_change(sentence: str) -> bool:
+    return bool(_NO_BETTER.search(sentence))
 
 
 def _failed_as_before(turn: RedactedTurn, runs: Sequence[tuple[int, RedactedStep]]) -> int | None:
@@ -59,21 +63,31 @@ def _failed_as_before(turn: RedactedTurn, runs: Sequence[tuple[int, RedactedStep
     return 0 if reported or _NO_BETTER.search(reaction[:300]) else None
 
 
-def _refuted(turn: RedactedTurn) -> Iterator[int]:
+def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
+    """The steps of each attempt after which the same command failed in the same way."""
     runs = shell_commands.runs(turn.steps)
     for position, (end, run) in enumerate(runs):
         if run.succeeded is not False:
             continue
         start = _failed_as_before(turn, runs[max(position - _RUNS_COMPARED, 0) : position + 1])
         edits = (
-            [] if start is None else [at for at in range(start, end) if _changes(turn.steps[at])]
+            [] if start is None else [at for at in range(start, end) if turn.steps[at].is_change]
         )
         if start is not None and edits:
             yield from (at for at in range(start, edits[0]) if explains(turn.steps[at].remark))
             yield from range(edits[0], end + 1)
 
 
-def undoes(later: RedactedStep, edit: RedactedStep) -> bool:
+def discards(step: RedactedStep) -> bool:
+    """A git command that throws work away."""
+    return (
+        step.action == "command"
+        and bool(step.succeeded)
+        and bool(_DISCARDS_WORK.search(step.target) or _DISCARDS_ALL.search(step.target))
+    )
+
+
+def _undoes(later: RedactedStep, edit: RedactedStep) -> bool:
     if not later.succeeded:
         return False
     if later.action == "command":
@@ -87,20 +101,25 @@ def undoes(later: RedactedStep, edit: RedactedStep) -> bool:
     )
 
 
-def undone_edits(steps: Sequence[RedactedStep]) -> set[int]:
-    """The edits that were taken back, and neither committed first nor made again."""
-    standing: list[int] = []
+def _sort_edits(steps: Sequence[RedactedStep]) -> tuple[list[int], set[int]]:
+    """The edits that stand, and those that were taken back and not made again."""
+    committed: list[int] = []
+    pending: list[int] = []
     undone: set[int] = set()
     for at, step in enumerate(steps):
-        taken_back = {edit for edit in standing if undoes(step, steps[edit])}
+        taken_back = {edit for edit in pending if _undoes(step, steps[edit])}
         undone |= taken_back
-        standing = [edit for edit in standing if edit not in taken_back]
-        if _changes(step) and not taken_back:
+        pending = [edit for edit in pending if edit not in taken_back]
+        if step.is_change and not taken_back:
             undone -= {edit for edit in undone if step.swaps and steps[edit].swaps == step.swaps}
-            standing.append(at)
-        elif step.action == "command" and step.succeeded and "git commit" in step.target:
-            standing = []
-    return undone
+            pending.append(at)
+        elif step.action == "command" and step.succeeded and _KEEPS_WORK.search(step.target):
+            committed, pending = committed + pending, []
+    return committed + pending, undone
+
+
+def standing_edits(steps: Sequence[RedactedStep]) -> list[int]:
+    return _sort_edits(steps)[0]
 
 
 def overtaken_steps(turn: RedactedTurn) -> set[int]:
@@ -108,5 +127,5 @@ def overtaken_steps(turn: RedactedTurn) -> set[int]:
 
     The same command failed in the same way after the edit that it led to, or that edit was undone.
     """
-    found = {*_refuted(turn), *undone_edits(turn.steps)}
+    found = {*refuted_steps(turn), *_sort_edits(turn.steps)[1]}
     return {at for at in found if turn.steps[at].remark}

@@ -1,18 +1,17 @@
 """What is worth keeping from one turn, in words that stand on their own."""
 
 import re
-from dataclasses import dataclass, field
 
-from somtum.capture import shell_commands, titles
+from somtum.capture import causes, dead_ends, decisions, shell_commands, titles
+from somtum.capture.note import Note
+from somtum.core.memory_parts import TRANSIENT
 from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
-from somtum.core.text import error_lines, intent, prose, strings, tokenizer
+from somtum.core.text import intent, pastes, prose, strings, tokenizer
 
-_CAUSE = re.compile(
-    r"(?i)\b(?:because|caused?|due to|the (?:issue|problem|bug|reason|culprit) (?:is|was)|turns out"
-    r"|was missing|is missing|off by|stray|typo)\b|เพราะ|สาเหตุ|因为|原因"
-)
-_GAVE_UP = re.compile(
-    r"(?i)\bI (?:could ?n[o'’]t|was(?: not|n['’]t) able to|was unable to) (?:fix|start|get|run|resolve|make)\b"
+# What a check found just now, and what is running on this machine.
+_STATUS_REPORT = re.compile(
+    r"(?i)\b(?:fix|it|everything|server|app|service) (?:is|looks) (?:working|up|running|healthy)\b"
+    r"|\bPID \d+"
 )
 # Work that the agent set going is still running. What a program waits for may well be the answer.
 _STILL_WAITING = re.compile(
@@ -21,22 +20,6 @@ _STILL_WAITING = re.compile(
 )
 _FILES_KEPT = 20
 _RULE_CHARACTERS = 1500
-
-
-@dataclass
-class Note:
-    """`ask` is the record that the memory's id derives from; `part` tells two from one ask apart."""
-
-    ask: RedactedAsk
-    kind: str
-    title: str
-    body: str
-    files: list[str] = field(default_factory=list)
-    part: str = ""
-
-
-def _body(**parts: str) -> str:
-    return "\n".join(f"{label}: {content}" for label, content in parts.items() if content)
 
 
 def changed_files(turn: RedactedTurn, most: int = _FILES_KEPT) -> list[str]:
@@ -50,91 +33,113 @@ def _files_discussed(turn: RedactedTurn) -> list[str]:
     return (named or (read if len(read) <= 3 else []))[:5]
 
 
+def _lasting(sentences: tuple[str, ...]) -> list[str]:
+    return [each for each in sentences if not intent.is_transient(each)] or list(sentences)
+
+
 def _asked(turn: RedactedTurn) -> dict[str, str]:
-    later = [
-        ask.text
-        for ask in turn.asks[1:]
-        if tokenizer.topic_words(ask.text) and not intent.is_assent(ask.text)
-    ]
+    first, *later = (ask.text for ask in turn.asks)
+    if any(intent.has_pasted_rule(line, first) for line in first.split("\n")[:40]):
+        first = "\n".join(pastes.typed_lines(first))
+    later = [ask for ask in later if tokenizer.topic_words(ask) and not intent.is_assent(ask)]
     return {
-        "Asked": prose.joined(prose.requests(turn.asks[0].text), 320),
+        "Asked": prose.joined(_lasting(prose.requests(first)), 320),
         "Then": prose.joined((each for ask in later for each in prose.requests(ask)), 280),
     }
 
 
-def _cause(recovery: shell_commands.Recovery, answer: str, outcome: str) -> str:
-    """The agent's explanation, unless the outcome already gives it."""
-    before_edits = [step.remark for step in recovery.between if step.action == "edit"]
-    remarks = [step.remark for step in (*recovery.between, recovery.success)]
-    explained = (
-        each
-        for said in (*remarks, answer)
-        for each in prose.statements(said)
-        if _CAUSE.search(each)
-    )
-    # In a short fix, what the agent says just before its edit is the diagnosis.
-    diagnosis = before_edits[0] if before_edits and len(recovery.between) <= 6 else ""
-    cause = next(explained, None) or prose.gist(diagnosis, 280)
-    is_news = set(tokenizer.topic_words(cause)) - set(tokenizer.topic_words(outcome))
-    return strings.shorten(cause, 280).rstrip(":") if len(is_news) > 1 else ""
+def _outcome(turn: RedactedTurn) -> str:
+    gist = prose.gist(turn.answer, 600)
+    said = tuple(prose.sentences([gist]))
+    return gist if len(lasting := _lasting(said)) == len(said) else " ".join(lasting)
 
 
-def _work(turn: RedactedTurn) -> Note | None:
-    ask, changed = turn.asks[0], changed_files(turn)
-    recoveries = [] if _GAVE_UP.search(turn.answer[:300]) else shell_commands.recoveries(turn.steps)
-    fix = next((each for each in recoveries if each.by_editing), None)
-    detour = next((each for each in recoveries if not each.by_editing), None)
-    outcome = prose.gist(turn.answer, 600)
-    if not changed and not detour:
-        return _talk(turn, outcome)
-    parts = _asked(turn)
-    recovery = fix or detour
-    if recovery:
-        parts["Failed"] = "" if fix else shell_commands.shown(recovery.failure.target)
-        parts["Error"] = strings.shorten(recovery.failure.error, 240)
-        parts["Cause"] = _cause(recovery, turn.answer, outcome)
-    elif prose.is_pasted_output(ask.text):
-        parts["Error"] = strings.shorten(error_lines.error_line(ask.text), 240)
-    if detour and not fix:
-        parts["Worked"] = shell_commands.shown(detour.success.target)
-    parts["Outcome"] = outcome if turn.answer else "Left unfinished."
-    if fix or not detour:
-        parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
-    kind = "bugfix" if fix else "other" if changed else "command"
-    title = titles.choose(ask.text, turn.answer, favour_ask=0)
-    if detour and kind == "command":
-        worked, failed = (
-            shell_commands.bare(step.target) for step in (detour.success, detour.failure)
-        )
-        plain = f"Run {worked}, not {failed}"
-        title = plain if len(plain) <= 80 and "\n" not in plain else title or plain
-    title = title or parts.get("Error") or f"Changed {', '.join(changed[:3])}"
-    return Note(ask, kind, strings.shorten(title, 80), _body(**parts), changed)
+def _commit(turn: RedactedTurn, outcome: str) -> str:
+    """The last commit's message, where it adds to the outcome."""
+    message = "".join(turn.said("commit")[-1:])
+    # Git wraps a paragraph's lines.
+    gist = prose.gist(re.sub(r"(?<=\S)\n *(?=[^\s*#-])", " ", message), 360)
+    return gist if len(decisions.terms(gist) - decisions.terms(outcome)) > 3 else ""
 
 
-def _talk(turn: RedactedTurn, outcome: str) -> Note | None:
-    """A turn that changed no file: an answer, a job done in the shell, or chatter."""
-    if turn.steps and _STILL_WAITING.fullmatch(turn.answer):
+def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
+    ask, changed, parts = turn.asks[0], changed_files(turn), _asked(turn)
+    if dead_end := dead_ends.within(turn, parts["Asked"], changed):
+        return dead_end
+    if turn.steps and not changed and _STILL_WAITING.fullmatch(turn.answer):
         return None
-    ask = turn.asks[0]
-    asked, told = set(tokenizer.topic_words(ask.text)), set(tokenizer.topic_words(outcome))
-    worked = ", ".join(shell_commands.that_work(turn.steps))
+    recovery, outcome = causes.recovery_in(turn), _outcome(turn)
+    title = titles.choose(turn, opens_conversation=opens_conversation)
+    if not (turn.changes or recovery) or (turn.proposal and not turn.changes):
+        return _decision(turn, None) or _talk(turn, title, outcome)
+    is_detour = recovery is not None and not recovery.by_editing
+    parts["Decided"] = decisions.answers_to_questions(turn)
+    parts["Failed"] = (
+        shell_commands.shown(recovery.failure.target) if recovery and is_detour else ""
+    )
+    error = recovery.failure.error if recovery else causes.pasted_error(ask.text)
+    parts["Error"] = strings.shorten(error, 240)
+    parts["Cause"] = causes.cause(turn, recovery, outcome)
+    parts["Ruled out"] = causes.ruled_out(turn) if recovery or len(turn.steps) < 30 else ""
+    commit = _commit(turn, outcome)
+    parts["Outcome"] = outcome if turn.answer or commit else "Left unfinished."
+    parts["Commit"] = commit
+    parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
+    kind = "bugfix" if (recovery or error or parts["Cause"]) and not is_detour else "other"
+    if recovery and is_detour:
+        parts["Worked"] = shell_commands.shown(recovery.success.target)
+        if not turn.changes:
+            kind, title = "command", titles.of_detour(recovery) or title
+    title = title or error or f"Changed {', '.join(changed[:3]) or 'a file'}"
+    note = Note(ask, kind, strings.shorten(title, 80), parts, changed)
+    return (kind == "other" and _decision(turn, note)) or note
+
+
+def _decision(turn: RedactedTurn, work: Note | None) -> Note | None:
+    if not (choice := decisions.parts(turn)):
+        return None
+    done = {label: work.parts[label] for label in ("Outcome", "Commit", "Worked")} if work else {}
+    title = titles.of_decision(choice["Decided"], turn.asks[0].text)
+    if work and (not turn.proposal or not decisions.names(choice["Decided"])):
+        title = work.title
+    parts = {"Asked": _asked(turn)["Asked"], **choice, **done}
+    if decisions.terms(parts["Asked"]) <= decisions.terms(f"{choice['Decided']} {choice['Why']}"):
+        del parts["Asked"]
+    return Note(
+        turn.asks[0], "decision", title, parts, work.files if work else _files_discussed(turn)
+    )
+
+
+def _is_passing(turn: RedactedTurn) -> bool:
+    """The point of the turn was how things stood at that moment."""
+    opening = next(prose.statements(turn.answer), "")
+    return intent.is_transient(opening) or bool(turn.steps and _STATUS_REPORT.search(opening))
+
+
+def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
+    """A turn that changed no file: an answer, a job done in the shell, or chatter."""
+    ask, parts = turn.asks[0], _asked(turn)
+    if is_passing := _is_passing(turn):
+        outcome = prose.gist(turn.answer, 600)
+    commit = _commit(turn, outcome)
+    asked, told = set(tokenizer.topic_words(ask.text)), set(tokenizer.topic_words(outcome + commit))
     question = intent.is_question(ask.text)
-    if question:
-        settled = len(asked) >= 1 and len(tokenizer.words(outcome)) >= 1 and len(asked | told) >= 3
+    if question or intent.objects(ask.text):
+        settled = len(tokenizer.words(outcome)) >= 1 and len(asked | told) >= 3
     elif turn.steps:
-        # A bare command, such as "ls", only has its output repeated.
-        settled = (
-            len(told) >= 1 and len(asked | told) >= 3 and not shell_commands.is_routine(ask.text)
-        )
+        # A bare command, such as "ls", only has its output repeated, and "Done" adds nothing.
+        is_news = len(decisions.terms(outcome + commit) - decisions.terms(ask.text)) >= 1
+        settled = is_news and len(asked | told) >= 3 and not shell_commands.is_routine(ask.text)
     else:
         settled = len(asked) >= 2 and len(told - asked) >= 5 and not intent.is_pleasantry(ask.text)
-    title = titles.choose(ask.text, turn.answer, favour_ask=2 if question else 0)
     if not settled or not title:
         return None
-    label = "Answer" if question else "Outcome"
-    body = _body(**_asked(turn), **{label: outcome}, Worked=worked)
-    return Note(ask, "learning" if question else "other", title, body, _files_discussed(turn))
+    parts["Answer" if question else "Outcome"] = outcome
+    parts["Commit"] = commit
+    parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
+    is_passing |= not question and any(map(intent.is_transient, prose.requests(ask.text)[:1]))
+    kind, tags = "learning" if question else "other", [TRANSIENT] * is_passing
+    return Note(ask, kind, title, parts, _files_discussed(turn), tags=tags)
 
 
 def rule_in(ask: RedactedAsk) -> Note | None:
@@ -145,33 +150,55 @@ def rule_in(ask: RedactedAsk) -> Note | None:
     title = next((titles.of_rule(each) for each in said if tokenizer.words(each)), "")
     if not title:
         return None
-    words = (
-        strings.printable(ask.text) if whole else strings.shorten("\n".join(said), _RULE_CHARACTERS)
+    typed = strings.printable(ask.text)
+    if not whole or " ".join(pastes.typed_lines(ask.text)).split() != typed.split():
+        typed = strings.shorten("\n".join(said), _RULE_CHARACTERS)
+    is_passing = not intent.directives(ask.text, lasting_only=True) and any(
+        map(intent.is_transient, prose.requests(ask.text))
     )
-    return Note(ask, "decision", title, words, part="" if whole else "rule")
+    part, tags = "" if whole else "rule", [TRANSIENT] * is_passing
+    return Note(ask, "decision", title, words=typed, part=part, tags=tags)
 
 
-def of(turn: RedactedTurn, in_focus: list[str]) -> list[Note]:
-    """At most one note on the work, and one for each ask that laid down a rule.
+def _name_subject(work: Note, turn: RedactedTurn, in_focus: list[str]) -> None:
+    """A follow-up such as "What are its risks?" is about what was discussed before it."""
+    if work.files:
+        in_focus[:] = work.files[:2]
+    elif turn.steps or not intent.leans_on_conversation(work.ask.text):
+        in_focus.clear()
+    elif in_focus:
+        work.files = list(in_focus)
+        work.title = titles.about(work.title, in_focus[0].rpartition("/")[2])
+    elif (subject := titles.subject_in(turn.answer)) and subject.split(",")[0] not in work.title:
+        work.title = titles.about(work.title, subject)
+
+
+def of(
+    turn: RedactedTurn, in_focus: list[str], opens_conversation: bool = False
+) -> tuple[Note | None, list[Note]]:
+    """The note on the work, if there is one, and a note for each ask that laid down a rule.
 
     `in_focus` holds the files that the conversation was last about, and is kept up to date.
     """
     rules = [] if turn.secondhand else [rule for ask in turn.asks if (rule := rule_in(ask))]
-    work = _work(turn)
-    if work and work.files:
-        in_focus[:] = work.files[:2]
-    elif work and in_focus and not turn.steps and intent.leans_on_conversation(work.ask.text):
-        work.files, work.title = list(in_focus), titles.about(work.title, in_focus[0])
-    elif work:
-        in_focus.clear()
+    if work := _work(turn, opens_conversation):
+        _name_subject(work, turn, in_focus)
+    return work, rules
+
+
+def combined(turn: RedactedTurn, work: Note | None, rules: list[Note]) -> list[Note]:
+    """An ask that is only a rule gives one memory, which also says what was done about it."""
     opening = next((rule for rule in rules if rule.ask is turn.asks[0]), None)
     if opening and not opening.part:
         opening.files = changed_files(turn)
         if work and work.kind == "bugfix":
             work.part = "fix"
         elif work:
-            if turn.done("edit") or shell_commands.runs(turn.steps):
-                opening.body += "\n" + work.body.partition("\n")[2]
+            if turn.changes or shell_commands.runs(turn.steps):
+                opening.parts = {**work.parts, "Asked": ""}
+            # "That's wrong" is no title.
+            if len(tokenizer.topic_words(opening.title)) < 2 or intent.objects(opening.title):
+                opening.title = work.title
             work = None
     elif opening and not turn.steps and not intent.is_question(opening.ask.text):
         work = None  # The agent only acknowledged it.
@@ -179,4 +206,4 @@ def of(turn: RedactedTurn, in_focus: list[str]) -> list[Note]:
 
 
 def gives_memory(turn: RedactedTurn) -> bool:
-    return bool(of(turn, []))
+    return bool(combined(turn, *of(turn, [])))

@@ -29,6 +29,10 @@ _MESSAGE_ARGUMENT = re.compile(
     (?:(?:"\$\(cat\ )?<<-?\ ?['"]?(\w+)['"]?\n(.*?)\n\s*\1\b|"((?:[^"\\]|\\.)*)"|'([^']*)')""",
     re.VERBOSE | re.DOTALL,
 )
+# A script, a probe or a path of one machine is of no use next time.
+_ONE_OFF = re.compile(
+    r"\n|^(?:nohup|curl|wget) |[ >]/(?:tmp|Users|home|var|private)/|--(?:help|version)"
+)
 _TRAILER = re.compile(r"(?i)^\s*(?:co-authored-by|signed-off-by):|generated with \[?\w")
 
 
@@ -71,12 +75,12 @@ class Recovery:
     failure: RedactedStep
     success: RedactedStep
     between: Sequence[RedactedStep]
+    # The failure's place among the turn's steps.
+    start: int
 
     @property
     def by_editing(self) -> bool:
-        return any(
-            step.action == "edit" and step.succeeded and step.target for step in self.between
-        )
+        return any(step.is_change for step in self.between)
 
 
 def _does_the_job(failure: RedactedStep, success: RedactedStep, edited: bool) -> bool:
@@ -111,7 +115,7 @@ def recoveries(steps: Sequence[RedactedStep]) -> list[Recovery]:
         if start <= settled or failure.succeeded is not False:
             continue
         for end, later in all_runs[position + 1 : position + 30]:
-            recovery = Recovery(failure, later, steps[start + 1 : end])
+            recovery = Recovery(failure, later, steps[start + 1 : end], start)
             if not later.succeeded:
                 continue
             if _does_the_job(failure, later, recovery.by_editing):
@@ -119,7 +123,7 @@ def recoveries(steps: Sequence[RedactedStep]) -> list[Recovery]:
             elif bare(later.target) == bare(failure.target):
                 # It passed unchanged, so the command just before it is what fixed things.
                 fixing = [step for _, step in runs(recovery.between) if step.succeeded]
-                found += [Recovery(failure, step, []) for step in fixing[-1:]]
+                found += [Recovery(failure, step, [], start) for step in fixing[-1:]]
             else:
                 continue
             settled = end
@@ -138,7 +142,7 @@ def that_work(steps: Sequence[RedactedStep], most: int = 3) -> list[str]:
     by_job = {
         tuple(job_of(command)[:2]): command
         for command, step in last_runs.items()
-        if step.succeeded and "\n" not in command and len(command) <= 160
+        if step.succeeded and len(command) <= 160 and not _ONE_OFF.search(command)
     }
     return [shown(command) for command in list(by_job.values())[-most:]]
 

@@ -6,7 +6,9 @@ A wrong verdict hides a true memory, so each test asks for the same subject in t
 import re
 from collections.abc import Callable, Iterator
 
+from somtum.capture import replacements
 from somtum.core.memory import Memory
+from somtum.core.memory_parts import TRANSIENT
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems
 from somtum.store import memory_reader, memory_writer
@@ -136,13 +138,28 @@ def _changes_a_quantity(new: str, old: str) -> bool:
     return len(changed) == 1 and changed[0][0].lower() in value_follows | {"port", "use", "are"}
 
 
-def apply(store: Store, memory: Memory, default_branch: str | None) -> None:
-    """Mark what a newly stored memory replaces or, if it is the older one, is replaced by."""
+def _pairs(store: Store, memory: Memory) -> Iterator[tuple[Memory, Memory]]:
     for other, replaces in list(_rivals(store, memory)) if memory.kind == "decision" else ():
         old, new = sorted((other, memory), key=lambda each: each.created_at)
+        if replaces(new, old):
+            yield old, new
+
+
+def is_for_a_person_to_retire(memory: Memory) -> bool:
+    return bool(memory.pinned or memory.author)
+
+
+def apply(
+    store: Store, memory: Memory, default_branch: str | None, removed: frozenset[str] = frozenset()
+) -> None:
+    """Mark what a newly stored memory replaces or, if it is the older one, is replaced by.
+
+    `removed` holds the words that its turn took out of the code.
+    """
+    indexer.index_changes(store)
+    found = [*_pairs(store, memory), *replacements.pairs(store, memory, removed)]
+    for old, new in {old.id: (old, new) for old, new in found}.values():
         reaches = new.git_branch in (None, default_branch, old.git_branch)
-        # A pinned rule, or a teammate's memory, is for a person to retire.
-        if other.live and reaches and not (old.pinned or other.author) and replaces(new, old):
+        is_theirs = is_for_a_person_to_retire(old) or new.author
+        if old.live and new.live and reaches and not is_theirs and TRANSIENT not in new.tags:
             memory_writer.update(store, old, superseded_by=new.id)
-            if old is memory:
-                return

@@ -1,9 +1,13 @@
 """Choosing the sentence that names a memory."""
 
 import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
+from somtum.capture import shell_commands
 from somtum.core.memory import TITLE_UNITS
+from somtum.core.redacted_turn import RedactedTurn
 from somtum.core.text import intent, prose, strings, tokenizer
 from somtum.core.text.stopwords import COMMON_WORDS
 
@@ -16,6 +20,7 @@ _NOT_A_SENTENCE = re.compile(r"(?:[A-Z][\w-]* ){0,3}[A-Za-z][\w-]*: |\S+$|.*(?:[
 _DEED = re.compile(
     r"[A-Z][a-z]+ed\b|Built\b|Made\b|Wrote\b|The (?:issue|problem|bug|cause) (?:is|was)"
 )
+_COMMIT_TYPE = re.compile(r"^[a-z]+(?:\([^)]*\))?!?: ")
 _CLAUSE_END = re.compile(r"[,;:] | [-—–] | \(| (?:so that|because|which|while|where|by|and|but) ")
 # A hash, a long number or a deep path: exact, and meaningless at a glance.
 _OPAQUE = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{5,}\b|://")
@@ -70,9 +75,51 @@ def of_rule(rule: str) -> str:
     )
 
 
-def choose(ask: str, answer: str, *, favour_ask: float) -> str:
-    """The best of the ask's and the answer's first sentences; "" if none says anything."""
-    rules = {_fitted(rule) for rule in intent.directives(ask)}
+def _best(candidates: Iterable[tuple[str, float]], besides: Collection[str] = ()) -> str:
+    fitted = ((_fitted(sentence), bonus) for sentence, bonus in candidates)
+    scored = [
+        (_worth(title) + bonus, title)
+        for title, bonus in fitted
+        if tokenizer.topic_words(title) and title not in besides
+    ]
+    return max(scored, key=lambda each: each[0], default=(0, ""))[1]
+
+
+def _written_by_model(turn: RedactedTurn, opens_conversation: bool) -> Iterator[tuple[str, float]]:
+    """A commit's subject, a plan's heading, and the client's title for the conversation."""
+    for message in turn.said("commit")[-1:]:
+        yield _COMMIT_TYPE.sub("", message.partition("\n")[0]), 4
+    for plan in turn.said("plan")[-1:]:
+        if heading := re.match(r"#+ (?:(?:Implementation )?Plan\b\W*)?(.+)", plan):
+            yield heading[1].replace("Fix: ", "Fix ", 1), 3.5
+    if opens_conversation and turn.title:
+        title = turn.title if " " in turn.title else turn.title.replace("-", " ")
+        # A title that was given later may be about later work.
+        if len(_topic(title) & _topic(f"{turn.asks[0].text} {turn.answer}")) > 1:
+            yield title, 0.5
+
+
+def _topic(text: str) -> set[str]:
+    return set(tokenizer.topic_words(text))
+
+
+def _from_answer(answer: str, asked: set[str], is_work: bool) -> Iterator[tuple[str, float]]:
+    for at, statement in enumerate(islice(prose.statements(answer), 4)):
+        if not re.fullmatch(r"`[^`]*`", statement):
+            # An answer that repeats its question's subject can be read without the question.
+            on_topic = min(len(asked & _topic(_fitted(statement))), 2)
+            is_deed = is_work and _DEED.match(statement)
+            yield (
+                statement,
+                on_topic * (0.5 if is_work else 1.25) + 2 * bool(is_deed) - 0.6 * at - 1,
+            )
+    if upshot := prose.conclusion(answer):
+        yield upshot, 0
+
+
+def choose(turn: RedactedTurn, *, opens_conversation: bool = False) -> str:
+    """What best says what was done or learned; "" if nothing says anything."""
+    ask, is_work = turn.asks[0].text, bool(turn.changes)
     requests = list(prose.requests(ask)[:4])
     if (
         len(requests) > 1
@@ -81,23 +128,66 @@ def choose(ask: str, answer: str, *, favour_ask: float) -> str:
     ):
         # "The export is slow. It times out." says more than either half.
         requests[0] = f"{requests[0]} {requests[1]}"
-    candidates = [
-        (_fitted(request), favour_ask - 0.4 * at + 0.5 * request.endswith("?"))
-        for at, request in enumerate(requests)
-    ] + [
-        (_fitted(statement), 1.5 * bool(_DEED.match(statement)) - 0.6 * at - 1)
-        for at, statement in enumerate(islice(prose.statements(answer), 4))
-        if not re.fullmatch(r"`[^`]*`", statement)
+    asking = [intent.is_question(request) for request in requests]
+    from_ask = [
+        (request, (0 if is_work else 1.5 * is_question) - is_question * is_work - 0.4 * at)
+        for at, (request, is_question) in enumerate(zip(requests, asking, strict=True))
+        if not intent.objects(request)
     ]
-    scored = [
-        (_worth(title) + bonus, title)
-        for title, bonus in candidates
-        if tokenizer.topic_words(title) and title not in rules
-    ]
-    return max(scored, key=lambda each: each[0], default=(0, ""))[1]
+    return _best(
+        [
+            *_written_by_model(turn, opens_conversation),
+            *_from_answer(turn.answer, _topic(ask), is_work),
+            *from_ask,
+        ],
+        besides={_fitted(rule) for rule in intent.directives(ask)},
+    )
 
 
-def about(title: str, file: str) -> str:
+def of_correction(turn: RedactedTurn, title: str, first_ask: str) -> str:
+    """What the agent made of the correction, or failing that the request that it began with."""
+    return (
+        _best(
+            [
+                *_written_by_model(turn, opens_conversation=False),
+                *_from_answer(turn.answer, _topic(first_ask), bool(turn.changes)),
+                *((request, -2) for request in prose.requests(first_ask)[:1]),
+            ]
+        )
+        or title
+    )
+
+
+def of_decision(decided: str, ask: str) -> str:
+    """A bare "Use RQ" gets the question that it settles."""
+    title = _fitted(decided)
+    questions = [each for each in prose.requests(ask) if intent.is_question(each)]
+    if len(_topic(title)) < 3 and questions and not _topic(title) >= _topic(questions[0]):
+        return strings.shorten(f"{title} ({_fitted(questions[0])})", TITLE_UNITS)
+    return title
+
+
+def of_detour(recovery: shell_commands.Recovery) -> str:
+    """ "" where the two commands are too long for a title."""
+    worked, failed = (
+        shell_commands.bare(step.target) for step in (recovery.success, recovery.failure)
+    )
+    title = f"Run {worked}, not {failed}"
+    return title if len(title) <= TITLE_UNITS and "\n" not in title else ""
+
+
+def of_dead_end(tried: str) -> str:
+    subject = re.sub(r"(?i)^(?:try(?: out| to)?|experiment with|ลอง) ?", "", _fitted(tried))
+    return strings.shorten(f"Dead end: {subject}", TITLE_UNITS)
+
+
+def subject_in(answer: str) -> str:
+    """The name in code marks that an answer keeps coming back to."""
+    counted = Counter(re.findall(r"`([^`\s]{3,30})`", answer)).most_common(2)
+    return ", ".join(name for name, times in counted if times > 1)
+
+
+def about(title: str, name: str) -> str:
     """Name the subject of a title such as "What are its risks?"."""
-    subject = f" ({file.rpartition('/')[2][:40]})"
+    subject = f" ({name[:40]})"
     return strings.shorten(title, TITLE_UNITS - strings.units(subject)) + subject

@@ -1,9 +1,53 @@
 """Grouping the turns that carry on one piece of work."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator
 
+from somtum.capture import decisions, shell_commands
 from somtum.core.text import intent, tokenizer
 from somtum.core.turn import Turn
+
+_ACCEPTS = re.compile(
+    r"(?i)(?:(?:ok|okay|yes|fine|good|great|agreed|then|right)\W+)*(?:let['’]s |we['’]ll )?"
+    r"(?:go (?:with|for)|use|take|pick|do) |(?:โอเค|ตกลง|ได้|ok|งั้น|\s)*(?:เอา|ใช้)|.{1,30} it is\W*$"
+)
+_SHORT_REPLY = 60
+_FEW_WORDS, _FEW_CHARACTERS = 4, 28
+
+
+def _edited(turn: Turn) -> set[str]:
+    return {step.target for step in turn.steps if step.action == "edit" and step.succeeded}
+
+
+def _picks_an_option(ask: str, offer: str) -> bool:
+    is_offered = decisions.terms(ask) - decisions.terms("go use pick take") <= decisions.terms(
+        offer
+    )
+    return len(ask) < _SHORT_REPLY and bool(_ACCEPTS.match(ask)) and is_offered
+
+
+def _is_go_ahead(last: Turn, turn: Turn) -> bool:
+    """In any language: a few words that name nothing, after which the agent does what it described."""
+    ask = turn.asks[0].text
+    if len(ask) > _FEW_CHARACTERS or len(ask.split()) > _FEW_WORDS or not _edited(turn):
+        return False
+    described, done = decisions.terms(last.answer), decisions.terms(turn.answer)
+    paths = " ".join(os.path.basename(path) for path in _edited(turn))
+    if (decisions.terms(ask) - described) & (done | decisions.terms(paths)):
+        return False
+    looked_at = {step.target for step in last.steps}
+    return len(described & done) > 1 or any(
+        path in looked_at or os.path.basename(path) in last.answer for path in _edited(turn)
+    )
+
+
+def _only_commits(turn: Turn) -> bool:
+    return (
+        len(turn.asks[0].text) < _SHORT_REPLY
+        and not _edited(turn)
+        and any(shell_commands.written_message(step.target) for step in turn.steps)
+    )
 
 
 def _continues(group: list[Turn], turn: Turn) -> bool:
@@ -16,7 +60,13 @@ def _continues(group: list[Turn], turn: Turn) -> bool:
         asked = " ".join(each.text for earlier in group for each in earlier.asks)
         related = not set(tokenizer.topic_words(asked)).isdisjoint(tokenizer.topic_words(ask))
         return related or intent.leans_on_conversation(ask) or bool(intent.directives(ask))
-    return intent.agrees(ask) and "?" in last.answer[-300:]
+    if intent.agrees(ask) and "?" in last.answer[-300:]:
+        return True
+    if _edited(last):
+        return _only_commits(turn)
+    if not last.answer or intent.objects(ask) or intent.is_question(ask):
+        return False
+    return _picks_an_option(ask, last.answer) or _is_go_ahead(last, turn)
 
 
 def grouped(turns: Iterable[Turn]) -> Iterator[list[Turn]]:

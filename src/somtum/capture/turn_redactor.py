@@ -90,6 +90,7 @@ class TurnRedactor:
             model=turn.model,
             usage=turn.usage,
             has_private=any(ask.private for ask in turn.asks),
+            follows_rewind=turn.follows_rewind,
         )
 
     def _step(self, folder: str, step: Step, clean: "_Cleaner") -> RedactedStep:
@@ -107,6 +108,10 @@ class TurnRedactor:
         wrote, erased, uncertain = _changed_lines(
             step, path and os.path.join(self._project.root, path)
         )
+        before, after = (
+            frozenset(word for texts in step.fragments for word in tokenizer.words(texts[side]))
+            for side in (0, 1)
+        )
         return RedactedStep(
             step.action,
             clean(path),
@@ -117,6 +122,8 @@ class TurnRedactor:
             uncertain=uncertain,
             file=_checksum(path or step.target),
             swaps=frozenset((_checksum(old), _checksum(new)) for old, new in step.fragments),
+            words_removed=before - after,
+            words_written=after,
         )
 
 

@@ -1,13 +1,16 @@
 """Storing the memories of turns: each turn once, however often and wherever it is read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from somtum.capture import extractor, supersession
-from somtum.capture.extractor import Note
+from somtum.capture.follow_ups import FollowUp, Trace
+from somtum.capture.note import Note
 from somtum.capture.provenance import Provenance
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import Memory, sanitized
 from somtum.core.redacted_turn import RedactedTurn, TurnGroup
+from somtum.core.text import intent
 from somtum.store import memory_reader, memory_writer
 from somtum.store.journal import journal_writer, turns
 from somtum.store.workspace import Workspace
@@ -37,6 +40,17 @@ class _Focus(Record):
     in_focus: list[str] = []
 
 
+@dataclass
+class _Pending:
+    turn: RedactedTurn
+    work: Note | None
+    rules: list[Note]
+    # Of the group before it.
+    earlier: Trace
+    # Git is asked before the store is locked.
+    git_fields: dict[str, Any]
+
+
 class MemoryWriter:
     """`undated` is the time for a turn whose records have none."""
 
@@ -44,22 +58,62 @@ class MemoryWriter:
         self, workspace: Workspace, provenance: Provenance, context: dict[str, object], undated: int
     ) -> None:
         self._workspace, self._provenance, self._undated = workspace, provenance, undated
+        self._context = context
         self._in_focus = context["in_focus"] = list(_Focus.from_json(context).in_focus)
-        self._pending: list[Memory] = []
+        self._pending: list[_Pending] = []
         self.captured = Captured()
 
     def add(self, group: TurnGroup) -> None:
-        turn = group.whole
-        self._pending += [
-            self._as_memory(note, turn) for note in extractor.of(turn, self._in_focus)
-        ]
+        turn, context = group.whole, self._context
+        # The last group is read again by the next capture, and is not its own predecessor.
+        if Trace.from_json(context.get("last_group")).id != turn.id:
+            context["group_before"] = context.get("last_group")
+        context["last_group"] = Trace.of(turn).fields()
+        opens_conversation = not context["group_before"]
+        if group.follows_gap or turn.follows_rewind:
+            context["group_before"] = Trace().fields()
+        work, rules = extractor.of(turn, self._in_focus, opens_conversation)
+        earlier = Trace.from_json(context["group_before"])
+        self._pending.append(
+            _Pending(turn, work, rules, earlier, self._provenance.git_fields(turn))
+        )
 
     def flush(self) -> None:
-        for memory in self._pending:
-            self._store(memory)
+        for pending in self._pending:
+            self._store_group(pending)
         self._pending.clear()
 
-    def _as_memory(self, note: Note, turn: RedactedTurn) -> Memory:
+    def _store_group(self, pending: _Pending) -> None:
+        store, turn = self._workspace.store, pending.turn
+        earlier, revised = self._memory_before(pending), None
+        if earlier:
+            revised = FollowUp(turn, earlier, pending.earlier).revised(pending.work)
+        if revised:
+            # The correction is in the note. Only a rule that is meant to last is kept beside it.
+            rules = [
+                replace(rule, part=rule.part or "rule")
+                for rule in pending.rules
+                if intent.directives(rule.words, lasting_only=True)
+            ]
+            notes = [revised, *rules]
+        else:
+            notes = extractor.combined(turn, pending.work, pending.rules)
+        for note in notes:
+            self._store(self._as_memory(note, pending), turn)
+        if earlier and revised and memory_reader.get(store, turn.id):
+            still = memory_reader.get(store, earlier.id)
+            if still and still.live and not (still.revisions or {}).get("superseded"):
+                memory_writer.update(store, still, superseded_by=turn.id)
+
+    def _memory_before(self, pending: _Pending) -> Memory | None:
+        """Unless the user has made it their own, or has forgotten it."""
+        memory = memory_reader.get(self._workspace.store, pending.earlier.id)
+        if not memory or memory.deleted_at or memory.edited_at:
+            return None
+        return None if supersession.is_for_a_person_to_retire(memory) else memory
+
+    def _as_memory(self, note: Note, pending: _Pending) -> Memory:
+        turn = pending.turn
         memory = Memory(
             id=note.ask.memory_id(note.part),
             session_id=turn.session_id,
@@ -67,16 +121,17 @@ class MemoryWriter:
             title=note.title,
             body=note.body,
             files=note.files,
+            tags=note.tags,
             created_at=note.ask.at or self._undated,
             folder=turn.folder,
             source=turn.agent,
             extent=len(turn.asks) + len(turn.steps) + len(turn.usage) + bool(turn.answer),
             anchors=self._provenance.anchors_of(turn, note.files),
-            **self._provenance.git_fields(turn),
+            **pending.git_fields,
         )
         return sanitized(memory, self._workspace.redact)
 
-    def _store(self, memory: Memory) -> None:
+    def _store(self, memory: Memory, turn: RedactedTurn) -> None:
         store, default_branch = self._workspace.store, self._provenance.default_branch
         if memory.created_at <= journal_writer.purged_until(store, memory.session_id):
             return
@@ -84,7 +139,7 @@ class MemoryWriter:
             store, memory.session_id, memory.created_at
         )
         if stored := memory_reader.get(store, memory.id):
-            self._update(stored, memory)
+            self._update(stored, memory, turn)
         elif memory_writer.is_purged(store, memory.id) or memory_writer.is_known_repeat(
             store, memory
         ):
@@ -95,15 +150,18 @@ class MemoryWriter:
         else:
             memory_writer.insert(store, memory)
             if memory.live:
-                supersession.apply(store, memory, default_branch)
+                supersession.apply(store, memory, default_branch, turn.removed_words())
             self.captured.added += 1
 
-    def _update(self, stored: Memory, memory: Memory) -> None:
+    def _update(self, stored: Memory, memory: Memory, turn: RedactedTurn) -> None:
         """A fuller capture replaces the text, unless the user has edited or forgotten it."""
         is_untouched = stored.edited_at is None and stored.deleted_at is None
         differs = memory_writer.wording(memory) != memory_writer.wording(stored)
         if is_untouched and differs and memory.extent > stored.extent:
             names = memory_writer.PARTS["text"] + memory_writer.PARTS["place"]
             fuller = {name: getattr(memory, name) for name in names}
-            memory_writer.update(self._workspace.store, stored, keep_history=False, **fuller)
+            store, default_branch = self._workspace.store, self._provenance.default_branch
+            updated = memory_writer.update(store, stored, keep_history=False, **fuller)
+            if updated.live:
+                supersession.apply(store, updated, default_branch, turn.removed_words())
             self.captured.updated += 1

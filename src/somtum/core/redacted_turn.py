@@ -44,6 +44,14 @@ class RedactedStep:
     file: int = 0
     # Checksums of each text that an edit replaced, and of its replacement.
     swaps: frozenset[tuple[int, int]] = frozenset()
+    # The words that only the replaced text had, and those of its replacement. Never stored.
+    words_removed: frozenset[str] = frozenset()
+    words_written: frozenset[str] = frozenset()
+
+    @property
+    def is_change(self) -> bool:
+        """An edit that was made, within the project or outside it."""
+        return self.action == "edit" and bool(self.succeeded)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +90,24 @@ class RedactedTurn:
     usage: Mapping[str, int]
     # The user marked a part of it `<private>`.
     has_private: bool
+    follows_rewind: bool = False
+    # In a group: the last answer before any change was made, and what the user said to it.
+    proposal: str = ""
+    reply: str = ""
+
+    @property
+    def changes(self) -> list[RedactedStep]:
+        return [step for step in self.steps if step.is_change]
+
+    def said(self, kind: str) -> list[str]:
+        return [message.text for message in self.messages if message.kind == kind]
+
+    def removed_words(self) -> frozenset[str]:
+        """The words that the turn's edits took out, and did not write again."""
+        removed: frozenset[str] = frozenset()
+        for step in self.changes:
+            removed = (removed - step.words_written) | step.words_removed
+        return removed
 
     @property
     def id(self) -> str:
@@ -97,12 +123,15 @@ class RedactedTurn:
 def _joined(earlier: RedactedTurn, turn: RedactedTurn) -> RedactedTurn:
     answer, steps = earlier.answer, turn.steps
     # "Commit that" after the work, or "ok" after an answer, must not displace what was found.
-    if turn.done("edit") or not earlier.answer or (steps and not earlier.done("edit")):
+    if turn.changes or not earlier.answer or (steps and not earlier.changes):
         if steps:
             steps = (replace(steps[0], remark=f"{answer}\n{steps[0].remark}".strip()), *steps[1:])
         answer = turn.answer
+    if earlier.answer and not (earlier.changes or earlier.proposal):
+        earlier = replace(earlier, proposal=earlier.answer, reply=turn.asks[0].text)
     return replace(
         earlier,
+        title=turn.title or earlier.title,
         asks=earlier.asks + turn.asks,
         steps=earlier.steps + steps,
         messages=earlier.messages + turn.messages,

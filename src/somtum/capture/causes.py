@@ -1,0 +1,110 @@
+"""What went wrong in a turn: the error, its true cause, and the causes that were ruled out."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from somtum.capture import attempts, shell_commands
+from somtum.capture.shell_commands import Recovery
+from somtum.core.redacted_turn import RedactedTurn
+from somtum.core.text import error_lines, prose, strings, tokenizer
+
+_COULD_NOT = re.compile(
+    r"(?i)\bI (?:could ?n[o'’]t|was(?: not|n['’]t) able to|was unable to) (?:fix|start|get|run|resolve|make)\b"
+)
+_TROUBLE = re.compile(
+    r"(?i)\b(?:fix|bug|fail\w*|broken?|crash\w*|flaky|hangs?|error|times? out|regression|not working)\b"
+    r"|พัง|บั๊ก|ไม่ผ่าน|แก้|报错|失败"
+)
+_DENIAL = re.compile(
+    r"(?i)\b(?:not|never|was ?n['’]t|is ?n['’]t) (?:it\b|because|caused|due|to blame|the (?:real |root )?"
+    r"(?:cause|problem|issue|culprit))|ไม่ใช่(?:สาเหตุ|เพราะ)"
+)
+_SHORT_TURN = 20
+_SHORT_FIX = 6
+_CAUSE_UNITS = 280
+
+
+def recovery_in(turn: RedactedTurn) -> Recovery | None:
+    """The failure that the turn was about, if it was overcome.
+
+    In long work the agent breaks and mends many things, which nobody will meet again.
+    """
+    if _COULD_NOT.search(turn.answer[:300]):
+        return None
+    first_edit = next((at for at, step in enumerate(turn.steps) if step.is_change), len(turn.steps))
+    found = [
+        each
+        for each in shell_commands.recoveries(turn.steps)
+        if each.start < first_edit
+        or (len(turn.steps) <= _SHORT_TURN and each.by_editing and _was_puzzling(turn, each))
+        or (not each.by_editing and "not found" in each.failure.error)
+    ]
+    return next((each for each in found if each.by_editing), next(iter(found), None))
+
+
+def _was_puzzling(turn: RedactedTurn, recovery: Recovery) -> bool:
+    return bool(_TROUBLE.search(turn.asks[0].text)) or any(
+        attempts.explains(step.remark) for step in turn.steps
+    )
+
+
+def pasted_error(ask: str) -> str:
+    if "\n" not in ask:
+        return ""
+    output = (line for line in ask.split("\n") if not prose.is_typed(line) or "rror" in line)
+    found = error_lines.error_lines("\n".join(output), 1)
+    return strings.shorten(found[0], 240) if found else ""
+
+
+def explanations(texts: Iterable[str]) -> Iterator[str]:
+    return (
+        sentence
+        for text in texts
+        for sentence in prose.statements(text)
+        if attempts.explains(sentence) and not _DENIAL.search(sentence)
+    )
+
+
+def _diagnosis(remark: str) -> str:
+    said = (each for each in prose.statements(remark) if not attempts.reports_no_change(each))
+    return next(explanations([remark]), None) or prose.joined(said, _CAUSE_UNITS)
+
+
+def ruled_out(turn: RedactedTurn) -> str:
+    """A guess whose edit did not help. Debugging code that was taken out again is no guess."""
+    overtaken = [turn.steps[at] for at in sorted(attempts.overtaken_steps(turn))]
+    guesses = list(explanations(step.remark for step in overtaken)) or [
+        _diagnosis(turn.steps[at].remark)
+        for at in sorted(attempts.refuted_steps(turn))
+        if turn.steps[at].is_change
+    ]
+    return prose.joined(map(as_a_guess, filter(None, guesses)), _CAUSE_UNITS)
+
+
+def as_a_guess(claim: str) -> str:
+    """Without "The root cause is", which would read as the truth in an excerpt."""
+    asserted = r"(?i)^(?:the )?(?:root |real |actual )?(?:cause|issue|problem|bug)(?: is| was|:) (?:that )?"
+    return prose.capitalised(re.sub(asserted, "", claim))
+
+
+def cause(turn: RedactedTurn, recovery: Recovery | None, outcome: str) -> str:
+    """The explanation that stood at the end, unless the outcome already gives it."""
+    overtaken = attempts.overtaken_steps(turn)
+    if recovery:
+        span = range(recovery.start + 1, recovery.start + len(recovery.between) + 2)
+        standing = [turn.steps[at] for at in span if at not in overtaken]
+        before_edits = [step.remark for step in standing if step.is_change and step.remark]
+        said = [*reversed(before_edits), *(step.remark for step in reversed(standing)), turn.answer]
+        found = next(explanations(said), "")
+        if not found and before_edits and len(standing) <= _SHORT_FIX:
+            found = _diagnosis(before_edits[-1])
+    else:
+        # With no run to confirm a guess, only what was said of the finished work counts.
+        said = [turn.answer, *turn.said("commit"), *turn.said("plan")]
+        if len(turn.steps) <= _SHORT_TURN and not overtaken:
+            said += [step.remark for step in reversed(turn.steps) if step.is_change]
+        is_repair = _TROUBLE.search(" ".join([turn.asks[0].text, turn.answer[:80]]))
+        found = next(explanations(said), "") if is_repair else ""
+    is_news = set(tokenizer.topic_words(found)) - set(tokenizer.topic_words(outcome))
+    is_needed = len(is_news) > 1 or bool(overtaken)
+    return strings.shorten(found, _CAUSE_UNITS).rstrip(":") if is_needed else ""
