@@ -19,6 +19,9 @@ _DENIAL = re.compile(
     r"(?i)\b(?:not|never|was ?n['’]t|is ?n['’]t) (?:it\b|because|caused|due|to blame|the (?:real |root )?"
     r"(?:cause|problem|issue|culprit))|ไม่ใช่(?:สาเหตุ|เพราะ)"
 )
+_NAMES_THE_CAUSE = re.compile(
+    r"(?i)\b(?:root cause|caused by|the (?:cause|issue|problem|bug) (?:is|was))\b|สาเหตุ|ต้นเหตุ"
+)
 _SHORT_TURN = 20
 _SHORT_FIX = 6
 _CAUSE_UNITS = 280
@@ -37,7 +40,7 @@ def recovery_in(turn: RedactedTurn) -> Recovery | None:
         for each in shell_commands.recoveries(turn.steps)
         if each.start < first_edit
         or (len(turn.steps) <= _SHORT_TURN and each.by_editing and _was_puzzling(turn, each))
-        or (not each.by_editing and "not found" in each.failure.error)
+        or (not each.by_editing and "command not found" in each.failure.error)
     ]
     return next((each for each in found if each.by_editing), next(iter(found), None))
 
@@ -52,8 +55,7 @@ def pasted_error(ask: str) -> str:
     if "\n" not in ask:
         return ""
     output = (line for line in ask.split("\n") if not prose.is_typed(line) or "rror" in line)
-    found = error_lines.error_lines("\n".join(output), 1)
-    return strings.shorten(found[0], 240) if found else ""
+    return strings.shorten(error_lines.first_error("\n".join(output)), 240)
 
 
 def explanations(texts: Iterable[str]) -> Iterator[str]:
@@ -72,6 +74,8 @@ def _diagnosis(remark: str) -> str:
 
 def ruled_out(turn: RedactedTurn) -> str:
     """A guess whose edit did not help. Debugging code that was taken out again is no guess."""
+    if len(turn.steps) > 2 * _SHORT_TURN:
+        return ""  # Long work meets many failures, and a guess may be about any of them.
     overtaken = [turn.steps[at] for at in sorted(attempts.overtaken_steps(turn))]
     guesses = list(explanations(step.remark for step in overtaken)) or [
         _diagnosis(turn.steps[at].remark)
@@ -87,6 +91,18 @@ def as_a_guess(claim: str) -> str:
     return prose.capitalised(re.sub(asserted, "", claim))
 
 
+def _stated_cause(turn: RedactedTurn, has_wrong_guesses: bool) -> str:
+    """With no run to confirm a guess, only what was said of the finished work counts."""
+    if not _TROUBLE.search(" ".join([*(ask.text for ask in turn.asks), turn.answer[:80]])):
+        return ""
+    said = [turn.answer, *turn.said("commit"), *turn.said("plan"), turn.proposal]
+    if len(turn.steps) <= _SHORT_TURN and not has_wrong_guesses:
+        said += [step.remark for step in reversed(turn.steps) if step.is_change]
+    # In a long text, a mere "because" is as likely to be about something else.
+    named = filter(_NAMES_THE_CAUSE.search, explanations(map(prose.unwrapped, said)))
+    return next(named, "") or next(explanations(each for each in said if len(each) < 500), "")
+
+
 def cause(turn: RedactedTurn, recovery: Recovery | None, outcome: str) -> str:
     """The explanation that stood at the end, unless the outcome already gives it."""
     overtaken = attempts.overtaken_steps(turn)
@@ -99,12 +115,7 @@ def cause(turn: RedactedTurn, recovery: Recovery | None, outcome: str) -> str:
         if not found and before_edits and len(standing) <= _SHORT_FIX:
             found = _diagnosis(before_edits[-1])
     else:
-        # With no run to confirm a guess, only what was said of the finished work counts.
-        said = [turn.answer, *turn.said("commit"), *turn.said("plan")]
-        if len(turn.steps) <= _SHORT_TURN and not overtaken:
-            said += [step.remark for step in reversed(turn.steps) if step.is_change]
-        is_repair = _TROUBLE.search(" ".join([turn.asks[0].text, turn.answer[:80]]))
-        found = next(explanations(said), "") if is_repair else ""
+        found = _stated_cause(turn, bool(overtaken))
     is_news = set(tokenizer.topic_words(found)) - set(tokenizer.topic_words(outcome))
     is_needed = len(is_news) > 1 or bool(overtaken)
     return strings.shorten(found, _CAUSE_UNITS).rstrip(":") if is_needed else ""

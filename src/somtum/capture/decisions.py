@@ -104,7 +104,8 @@ def _accepted(turn: RedactedTurn) -> dict[str, str]:
     question, reply = turn.asks[0].text, turn.reply
     said = list(prose.sentences(prose.lines(turn.proposal)))
     said = [each for each in said if not each.endswith(("?", "？"))]
-    pick = next((each for each in said if _RECOMMENDS.search(each) or _PRAISES.search(each)), "")
+    picks = (each for each in said if recommends(each) or _PRAISES.search(each))
+    pick = next(picks, "") or next(filter(_RECOMMENDS.match, said[:2]), "")
     if not pick and _WEIGHS.search(question):
         pick = next(prose.statements(turn.proposal), "")
     if not pick:
@@ -140,7 +141,7 @@ def _accepted(turn: RedactedTurn) -> dict[str, str]:
 def _opening_name(sentence: str) -> str:
     """The subject of a sentence such as "Celery would need a broker"."""
     found = re.match(
-        r"([A-Z][\w+#.-]+)(?::| (?:would|could|needs|requires|adds|brings|is (?:too|overkill|more)|จะ|ต้อง))",
+        r"([A-Z][\w+#.-]+) (?:would|needs|requires|is (?:too|overkill)|จะ|ต้อง)",
         sentence,
     )
     return found[1] if found else ""
@@ -153,7 +154,7 @@ def _carried_out(turn: RedactedTurn) -> dict[str, str]:
     ):
         return {}
     choice, reason = _split_reason(switch.sentence)
-    left = (name for name in given_up(f"{choice} {turn.answer}") if name[0].isupper())
+    left = given_up(choice) or [name for name in given_up(turn.answer[:400]) if name[0].isupper()]
     return {
         "Decided": choice,
         "Why": reason,

@@ -18,6 +18,8 @@ _STILL_WAITING = re.compile(
     r"(?i)(?:[^.!]{0,100}\b(?:dispatched|launched|spawned|kicked off)\b[^.!]{0,100}[.!]\s+(?:now |still )?"
     r"|i(?:['’]m| am) (?:now |still )?)waiting (?:for|on) (?!you)[^.\n]{1,120}\.*\s*"
 )
+_SELLING_POINTS = re.compile(r"(?im)^[#* ]+\W*(?:benefits|advantages)\b.*\n+(?:[-\d ].*\n)*")
+_HOUSEKEEPING = re.compile(r"(?i).{0,30}\b(?:commit|pr|push)\b.{0,20}")
 _FILES_KEPT = 20
 _RULE_CHARACTERS = 1500
 
@@ -41,7 +43,12 @@ def _asked(turn: RedactedTurn) -> dict[str, str]:
     first, *later = (ask.text for ask in turn.asks)
     if any(intent.has_pasted_rule(line, first) for line in first.split("\n")[:40]):
         first = "\n".join(pastes.typed_lines(first))
-    later = [ask for ask in later if tokenizer.topic_words(ask) and not intent.is_assent(ask)]
+    later = [
+        ask
+        for ask in later
+        if tokenizer.topic_words(ask)
+        and not (intent.is_assent(ask) or _HOUSEKEEPING.fullmatch(ask))
+    ]
     return {
         "Asked": prose.joined(_lasting(prose.requests(first)), 320),
         "Then": prose.joined((each for ask in later for each in prose.requests(ask)), 280),
@@ -49,17 +56,22 @@ def _asked(turn: RedactedTurn) -> dict[str, str]:
 
 
 def _outcome(turn: RedactedTurn) -> str:
-    gist = prose.gist(turn.answer, 600)
+    is_plan_done = turn.changes and not turn.interrupted
+    report = turn.answer or "".join(turn.said("plan")[-1:] if is_plan_done else [])
+    gist = prose.gist(_SELLING_POINTS.sub("", report) if turn.changes else report, 600)
     said = tuple(prose.sentences([gist]))
     return gist if len(lasting := _lasting(said)) == len(said) else " ".join(lasting)
 
 
+def _if_news(text: str, known: str) -> str:
+    words = decisions.terms(text)
+    return text if len(words - decisions.terms(known)) > 0.4 * len(words) else ""
+
+
 def _commit(turn: RedactedTurn, outcome: str) -> str:
     """The last commit's message, where it adds to the outcome."""
-    message = "".join(turn.said("commit")[-1:])
-    # Git wraps a paragraph's lines.
-    gist = prose.gist(re.sub(r"(?<=\S)\n *(?=[^\s*#-])", " ", message), 360)
-    return gist if len(decisions.terms(gist) - decisions.terms(outcome)) > 3 else ""
+    subject, _, body = "".join(turn.said("commit")[-1:]).partition("\n")
+    return _if_news(prose.gist(prose.unwrapped(body) or subject, 360), outcome)
 
 
 def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
@@ -80,9 +92,11 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     error = recovery.failure.error if recovery else causes.pasted_error(ask.text)
     parts["Error"] = strings.shorten(error, 240)
     parts["Cause"] = causes.cause(turn, recovery, outcome)
-    parts["Ruled out"] = causes.ruled_out(turn) if recovery or len(turn.steps) < 30 else ""
+    parts["Ruled out"] = causes.ruled_out(turn)
+    if not parts["Cause"]:
+        parts["Answer"] = _if_news(prose.gist(turn.proposal, 280), outcome)
     commit = _commit(turn, outcome)
-    parts["Outcome"] = outcome if turn.answer or commit else "Left unfinished."
+    parts["Outcome"] = outcome if outcome or turn.answer or commit else "Left unfinished."
     parts["Commit"] = commit
     parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
     kind = "bugfix" if (recovery or error or parts["Cause"]) and not is_detour else "other"
@@ -100,7 +114,7 @@ def _decision(turn: RedactedTurn, work: Note | None) -> Note | None:
         return None
     done = {label: work.parts[label] for label in ("Outcome", "Commit", "Worked")} if work else {}
     title = titles.of_decision(choice["Decided"], turn.asks[0].text)
-    if work and (not turn.proposal or not decisions.names(choice["Decided"])):
+    if work and turn.proposal and not decisions.names(choice["Decided"]):
         title = work.title
     parts = {"Asked": _asked(turn)["Asked"], **choice, **done}
     if decisions.terms(parts["Asked"]) <= decisions.terms(f"{choice['Decided']} {choice['Why']}"):
@@ -113,7 +127,9 @@ def _decision(turn: RedactedTurn, work: Note | None) -> Note | None:
 def _is_passing(turn: RedactedTurn) -> bool:
     """The point of the turn was how things stood at that moment."""
     opening = next(prose.statements(turn.answer), "")
-    return intent.is_transient(opening) or bool(turn.steps and _STATUS_REPORT.search(opening))
+    return intent.is_transient(opening) or bool(
+        turn.steps and _STATUS_REPORT.search(next(prose.lines(turn.answer), "")[:160])
+    )
 
 
 def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:

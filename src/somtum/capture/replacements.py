@@ -67,10 +67,10 @@ def pairs(store: Store, memory: Memory, removed: frozenset[str]) -> Iterator[tup
 
     `removed` holds the words that the edits of this memory's turn took out of the code.
     """
-    if memory.kind == "decision":
-        words = decisions.terms(f"{memory.title} {memory.body[:400]}")
-    else:
-        words = _question(memory)
+    is_choice = memory.kind == "decision"
+    words = (
+        decisions.terms(f"{memory.title} {memory.body[:400]}") if is_choice else _question(memory)
+    )
     docs = keywords.best(store, sorted(words), [], Filter(), _CANDIDATES) if words else []
     for other in memory_reader.by_doc(store, docs).values():
         old, new = sorted((other, memory), key=lambda each: each.created_at)

@@ -33,6 +33,7 @@ _MESSAGE_ARGUMENT = re.compile(
 _ONE_OFF = re.compile(
     r"\n|^(?:nohup|curl|wget) |[ >]/(?:tmp|Users|home|var|private)/|--(?:help|version)"
 )
+_CHECKS = re.compile(r"test|spec|build|lint|check|make|mypy|pyright|tsc|ruff|clippy|migrat")
 _TRAILER = re.compile(r"(?i)^\s*(?:co-authored-by|signed-off-by):|generated with \[?\w")
 
 
@@ -144,7 +145,8 @@ def that_work(steps: Sequence[RedactedStep], most: int = 3) -> list[str]:
         for command, step in last_runs.items()
         if step.succeeded and len(command) <= 160 and not _ONE_OFF.search(command)
     }
-    return [shown(command) for command in list(by_job.values())[-most:]]
+    worked = list(by_job.values())
+    return [shown(command) for command in (list(filter(_CHECKS.search, worked)) or worked)[-most:]]
 
 
 def written_message(command: str) -> str:

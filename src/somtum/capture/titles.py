@@ -20,6 +20,9 @@ _NOT_A_SENTENCE = re.compile(r"(?:[A-Z][\w-]* ){0,3}[A-Za-z][\w-]*: |\S+$|.*(?:[
 _DEED = re.compile(
     r"[A-Z][a-z]+ed\b|Built\b|Made\b|Wrote\b|The (?:issue|problem|bug|cause) (?:is|was)"
 )
+_ONLY_LOOKS = re.compile(
+    r"(?:Read|Check|Investigate|Look|Talk|Show|Write an? \w* ?(?:opinion|summary))\b"
+)
 _COMMIT_TYPE = re.compile(r"^[a-z]+(?:\([^)]*\))?!?: ")
 _CLAUSE_END = re.compile(r"[,;:] | [-—–] | \(| (?:so that|because|which|while|where|by|and|but) ")
 # A hash, a long number or a deep path: exact, and meaningless at a glance.
@@ -28,7 +31,8 @@ _OPAQUE = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{5,}\b|://")
 
 # How to go about a request, or what form to answer in, is not its subject.
 _MANNER = re.compile(
-    r"(?i)^(?:(?:have|take) a look at .{3,120}? and |list,? in \w+ bullet points,? |lately, )"
+    r"(?i)^(?:(?:have|take) a look at .{3,120}? and |list,? in \w+ bullet points,? |lately, "
+    r"|i think (?:that )?)"
 )
 _POLITE_ORDER = re.compile(
     r"(?:Add|Fix|Make|Create|Write|Remove|Update|Reuse|Replace|Rename|Move) "
@@ -52,7 +56,7 @@ def _fitted(sentence: str) -> str:
             sentence[: end.start()] for end in ends if end.start() >= (30 if end[0] == ": " else 45)
         ]
         whole = [clause for clause in clauses if clause.count("(") == clause.count(")")]
-        sentence = whole[-1].rstrip(",") if whole else sentence
+        sentence = whole[-1].rstrip(",") if whole else re.sub(r" (?:the|an?)(?= )", "", sentence)
     return strings.shorten(sentence, TITLE_UNITS)
 
 
@@ -108,13 +112,22 @@ def _from_answer(answer: str, asked: set[str], is_work: bool) -> Iterator[tuple[
         if not re.fullmatch(r"`[^`]*`", statement):
             # An answer that repeats its question's subject can be read without the question.
             on_topic = min(len(asked & _topic(_fitted(statement))), 2)
-            is_deed = is_work and _DEED.match(statement)
-            yield (
-                statement,
-                on_topic * (0.5 if is_work else 1.25) + 2 * bool(is_deed) - 0.6 * at - 1,
+            is_deed = is_work and bool(_DEED.match(statement))
+            # An item of a list, or a quotation, does not speak for the whole answer.
+            is_fragment = statement[0] == '"' or (
+                statement[-1] not in ".!:" and statement.isascii()
             )
+            bonus = on_topic * (0.5 if is_work else 1.25) + (2 if is_deed else -2 * is_fragment)
+            yield statement, bonus - 0.6 * at - 1
     if upshot := prose.conclusion(answer):
         yield upshot, 0
+
+
+def _favour(request: str, is_work: bool) -> float:
+    """An order names the work, and a question its answer. "Read the docs" names neither."""
+    if _ONLY_LOOKS.match(request):
+        return -1.5
+    return (-1 if is_work else 1.5) * intent.is_question(request)
 
 
 def choose(turn: RedactedTurn, *, opens_conversation: bool = False) -> str:
@@ -128,10 +141,9 @@ def choose(turn: RedactedTurn, *, opens_conversation: bool = False) -> str:
     ):
         # "The export is slow. It times out." says more than either half.
         requests[0] = f"{requests[0]} {requests[1]}"
-    asking = [intent.is_question(request) for request in requests]
     from_ask = [
-        (request, (0 if is_work else 1.5 * is_question) - is_question * is_work - 0.4 * at)
-        for at, (request, is_question) in enumerate(zip(requests, asking, strict=True))
+        (request, _favour(request, is_work) - 0.4 * at)
+        for at, request in enumerate(requests)
         if not intent.objects(request)
     ]
     return _best(

@@ -123,7 +123,8 @@ class RedactedTurn:
 def _joined(earlier: RedactedTurn, turn: RedactedTurn) -> RedactedTurn:
     answer, steps = earlier.answer, turn.steps
     # "Commit that" after the work, or "ok" after an answer, must not displace what was found.
-    if turn.changes or not earlier.answer or (steps and not earlier.changes):
+    acts = any(step.action != "plan" for step in steps)
+    if turn.changes or not earlier.answer or (acts and not earlier.changes):
         if steps:
             steps = (replace(steps[0], remark=f"{answer}\n{steps[0].remark}".strip()), *steps[1:])
         answer = turn.answer

@@ -9,7 +9,7 @@ from somtum.core.text import strings
 # From the most telling kind of line to the least.
 _ERROR_LINES = (
     r"^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: ",
-    r"(?i)\b(?:error(?: ?\[?[A-Z]+\d+\]?)?|fatal|panic): |^E +\S|panicked at|\bERR_[A-Z_]+|^npm error [A-Z]",
+    r"(?i)\b(?:error(?: ?\[?[A-Z]+\d+\]?)?|fatal|panic): |^E +\S|panicked at|\bERR_[A-Z_]+|\bnpm error [A-Z]",
     r"(?i)not found|no such|no module|denied|refused|cannot |can't |undefined|unrecognized|unknown ",
     r"^[\w./-]+:\d+(?::\d+)?: |^(?:--- )?FAIL(?:ED)?\b|(?:Error|Exception)$|^[A-Z]{1,4}\d{3,4} \S",
     r"(?i)\b(?:error|failed|failure|invalid|missing|timed out)\b",
@@ -52,7 +52,7 @@ def _lines_of(output: str) -> list[str]:
 
 
 def _tidy(line: str) -> str:
-    return " ".join(re.sub(r"^E +", "", line).split())
+    return " ".join(re.sub(r"^E +|^(?:#\d+ )?\d+\.\d+ ", "", line).split())
 
 
 def error_lines(output: str, most: int = 3) -> list[str]:
@@ -63,6 +63,13 @@ def error_lines(output: str, most: int = 3) -> list[str]:
             by_signature = {signature(core(line)): _tidy(line) for line in reversed(found[:20])}
             return sorted(by_signature.values(), key=list(map(_tidy, found[:20])).index)[:most]
     return []
+
+
+def first_error(output: str) -> str:
+    """In a long log the first error is the fault, and later ones only report it."""
+    is_error = re.compile(f"{_ERROR_LINES[0]}|(?i:{_ERROR_LINES[1].removeprefix('(?i)')})").search
+    found = map(_tidy, filter(is_error, _lines_of(output)))
+    return next(found, "") or "".join(error_lines(output, 1))
 
 
 def error_line(output: str) -> str:

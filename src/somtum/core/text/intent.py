@@ -119,7 +119,10 @@ _PASSING_STATE = (
     r"|being \w+ed|(?:in|under) maintenance|rate[- ]limited|not (?:running|responding|reachable|up)"
     r"|(?:returning|throwing|giving) (?:an? )?5\d\ds?|having an outage|timing out)\b"
 )
-_AT_PRESENT = r"(?:currently|right now|at the moment|at present|for the moment|temporarily|today|this (?:morning|afternoon))"
+_AT_PRESENT = (
+    r"(?:currently|right now|at the moment|at present|for the moment|temporarily"
+    r"|today|this (?:morning|afternoon))"
+)
 _TRANSIENT = re.compile(
     rf"(?i)(?:\b(?:is|are)|['’]s) (?:{_AT_PRESENT}|still|now) {_PASSING_STATE}"
     rf"|(?:\b(?:is|are)|['’]s) {_PASSING_STATE}[^.,;]{{0,40}}\b(?:{_AT_PRESENT}|now|again)\b"

@@ -16,9 +16,12 @@ _DECORATION = re.compile(
 _CROSS = re.compile(r"(?i)[❌❎✘🚫⛔](?![\s*]{0,4}(?:no|not|never|don['’]t)\b)")
 _PREAMBLES = ("here's what", "here’s what", "let me know")
 _NOT_PROSE = re.compile(r"#{1,6} |[-=*_|: ]+$")
-_HEADING_OF_LIST = re.compile(r"\n#{1,6} ([^\n]{1,40}?)[:* ]*\n{1,2}(?=(?:[-*+]|\d{1,2}[.)]) )")
+_HEADING = re.compile(
+    r"(?m)^(?:#{1,6} ([^\n!]{1,60}?)[:* ]*|\*\*([^\n*.!]{1,40}?):?\*\*)$(?!\n+(?:#|```))"
+    r"(?:\n+\*\*([^\n*]{1,40}?):?\*\*:?$)?"
+)
 _EMPTY_LABEL = re.compile(
-    r"(?i)(?:key |main |the )?(?:summary(?: of .+)?|overview|details|notes?|results?|changes(?: made)?"
+    r"(?i)(?:key |main |the )?(?:summary(?: of .+)?|overview|details|notes?|results?|findings|changes(?: made)?"
     r"|what (?:i did|changed|was done))[:：]"
 )
 _LIST_ITEM = re.compile(r"(?m)^( *(?:[-*+]|\d{1,2}[.)]) +)(\S.{120,})$")
@@ -46,7 +49,7 @@ _NARRATION = re.compile(
     r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
     r"|do you want|should i|shall i|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
     r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me"
-    r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that )?again)[.!:]*$)"
+    r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that |running )?again)[.!:]*$)"
 )
 _STATUS = re.compile(
     r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
@@ -150,7 +153,7 @@ def capitalised(sentence: str) -> str:
     first = sentence.split(" ", 1)[0]
     return (
         sentence[:1].upper() + sentence[1:]
-        if first.rstrip(",").isalpha() and first.islower()
+        if re.sub("['’]", "", first.rstrip(",")).isalpha() and first.islower()
         else sentence
     )
 
@@ -184,10 +187,17 @@ def statements(answer: str) -> Iterator[str]:
     return (sentence for sentence in stated if sentence and not _is_label(sentence))
 
 
+def _as_label(heading: re.Match[str]) -> str:
+    """A heading, with the one below it. One that says nothing, such as "Summary", goes."""
+    parts = (_plain(part).rstrip("?") for part in heading.groups() if part)
+    label = ", ".join(part for part in parts if not _EMPTY_LABEL.match(f"{part}:"))
+    return label and f"{label}:"
+
+
 def _labelled_statements(answer: str) -> Iterator[str]:
     """Each list keeps its label: without "Instead of:", what was rejected reads as advice."""
     label = held = ""
-    markdown = _HEADING_OF_LIST.sub(r"\n\1:\n", "\n" + answer)
+    markdown = _HEADING.sub(_as_label, answer)
     for sentence in map(_stated, sentences(lines(markdown))):
         if not sentence or _is_label(sentence):
             label = "" if _EMPTY_LABEL.match(sentence) else sentence
@@ -218,6 +228,11 @@ def joined(parts: Iterable[str], limit: int) -> str:
 
 def _first_sentence_of_item(item: re.Match[str]) -> str:
     return item[1] + next(sentences([item[2]]), "")
+
+
+def unwrapped(text: str) -> str:
+    """A commit message or a plan is often wrapped in the middle of its sentences."""
+    return re.sub(r"(?<=[^\n]{45}[^\s:.])\n *(?=[^\s*#|>-])(?!\d+\. |```)", " ", text)
 
 
 def conclusion(answer: str) -> str:
