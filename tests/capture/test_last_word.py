@@ -100,7 +100,12 @@ def test_a_cause_that_the_user_refutes_is_ruled_out(user, followed, report):
 
 @pytest.mark.parametrize(
     "objection",
-    ["that's wrong", "No, money must be Decimal.", "I don't want floats here", "ผิดแล้ว ต้องใช้ Decimal"],
+    [
+        "that's wrong",
+        "No, money must be Decimal.",
+        "I don't want floats here",
+        "ผิดแล้ว ต้องใช้ Decimal",
+    ],
 )
 def test_only_the_corrected_work_is_current(user, followed, objection):
     talk = user.conversation().ask("Add a 2% service fee to the checkout")
@@ -144,7 +149,11 @@ PROPOSALS = [
         "Celery needs a lot of setup.\n\n**RQ** is the better fit: the database is busy.",
         "let's go with RQ",
     ),
-    ("ควรใช้ queue ตัวไหนกับ jobs", "แนะนำให้ใช้ RQ เพราะ database busy อยู่แล้ว\nCelery จะหนักเกินไป", "เอาตามนั้น"),
+    (
+        "ควรใช้ queue ตัวไหนกับ jobs",
+        "แนะนำให้ใช้ RQ เพราะ database busy อยู่แล้ว\nCelery จะหนักเกินไป",
+        "เอาตามนั้น",
+    ),
 ]
 
 
@@ -255,6 +264,7 @@ def test_work_that_the_user_gives_up_is_a_dead_end(user, followed, ask, command)
     ],
 )
 def test_a_dead_end_comes_with_its_file_on_any_branch(user, memories, command, answer):
+    user.git("commit", "--allow-empty", "-qm", "Start")
     user.git("checkout", "-qb", "try-http2")
     user.git("commit", "--allow-empty", "-qm", "Try HTTP/2")
     (memory,) = memories.current(try_http2(user).run(command).say(answer))

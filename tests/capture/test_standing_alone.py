@@ -10,7 +10,9 @@ def captured(user, library, talk):
     return user.json("export")[::-1]
 
 
-@pytest.mark.parametrize("go_ahead", ["แก้เลย", "จัดการเลยครับ", "hazlo", "давай, исправляй", "고쳐줘"])
+@pytest.mark.parametrize(
+    "go_ahead", ["แก้เลย", "จัดการเลยครับ", "hazlo", "давай, исправляй", "고쳐줘"]
+)
 def test_a_go_ahead_in_any_language_joins_the_turn_before(user, library, go_ahead):
     talk = user.conversation().ask("Why is the invoice total wrong?").read("invoice.py")
     library.capture(talk.say("It is wrong because VAT is added twice.").path)
@@ -43,7 +45,10 @@ def test_a_commit_or_a_plan_names_the_work(user, library):
     ("answer", "gist"),
     [
         ("- [x] Refunds\n- [ ] Chargebacks", "[x] Refunds; [ ] Chargebacks"),
-        ("Wrap it in `<details>` and pass `**kwargs`.", "Wrap it in `<details>` and pass `**kwargs`."),
+        (
+            "Wrap it in `<details>` and pass `**kwargs`.",
+            "Wrap it in `<details>` and pass `**kwargs`.",
+        ),
         (
             "| Queue | Jobs/s | Cron |\n|---|---|---|\n| RQ | 900 | ❌ |\n| Huey | 400 | ✅ |",
             "RQ: Jobs/s 900, Cron ✗; Huey: Jobs/s 400, Cron yes",

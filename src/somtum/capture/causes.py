@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from somtum.capture import attempts, shell_commands
 from somtum.capture.shell_commands import Recovery
-from somtum.core.redacted_turn import RedactedTurn
+from somtum.core.redacted_turn import RedactedStep, RedactedTurn
 from somtum.core.text import error_lines, prose, strings, tokenizer
 
 _COULD_NOT = re.compile(
@@ -103,11 +103,31 @@ def _stated_cause(turn: RedactedTurn, has_wrong_guesses: bool) -> str:
     return next(named, "") or next(explanations(each for each in said if len(each) < 500), "")
 
 
+def _end_of_error(turn: RedactedTurn, recovery: Recovery) -> int:
+    """The run at which the first error was gone. What is said after it is about the next one."""
+    failure, end = recovery.failure, recovery.start + len(recovery.between) + 1
+    for at, run in shell_commands.runs(turn.steps[:end]):
+        is_same_job = shell_commands.job_of(run.target) == shell_commands.job_of(failure.target)
+        is_new_error = error_lines.signature(run.error) != error_lines.signature(failure.error)
+        was_edited = any(step.is_change for step in turn.steps[recovery.start : at])
+        if was_edited and is_same_job and is_new_error:
+            return at
+    return end
+
+
+def left_failing(turn: RedactedTurn) -> RedactedStep | None:
+    """The run after the last edit, if it was the turn's last and it failed."""
+    for at, run in shell_commands.runs(turn.steps)[-1:]:
+        if run.error and not any(step.is_change for step in turn.steps[at:]):
+            return run
+    return None
+
+
 def cause(turn: RedactedTurn, recovery: Recovery | None, outcome: str) -> str:
     """The explanation that stood at the end, unless the outcome already gives it."""
     overtaken = attempts.overtaken_steps(turn)
     if recovery:
-        span = range(recovery.start + 1, recovery.start + len(recovery.between) + 2)
+        span = range(recovery.start + 1, _end_of_error(turn, recovery) + 1)
         standing = [turn.steps[at] for at in span if at not in overtaken]
         before_edits = [step.remark for step in standing if step.is_change and step.remark]
         said = [*reversed(before_edits), *(step.remark for step in reversed(standing)), turn.answer]

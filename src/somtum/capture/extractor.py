@@ -78,7 +78,7 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     ask, changed, parts = turn.asks[0], changed_files(turn), _asked(turn)
     if dead_end := dead_ends.within(turn, parts["Asked"], changed):
         return dead_end
-    if turn.steps and not changed and _STILL_WAITING.fullmatch(turn.answer):
+    if turn.steps and _STILL_WAITING.fullmatch(turn.answer):
         return None
     recovery, outcome = causes.recovery_in(turn), _outcome(turn)
     title = titles.choose(turn, opens_conversation=opens_conversation)
@@ -90,7 +90,10 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
         shell_commands.shown(recovery.failure.target) if recovery and is_detour else ""
     )
     error = recovery.failure.error if recovery else causes.pasted_error(ask.text)
-    parts["Error"] = strings.shorten(error, 240)
+    failing = None if recovery else causes.left_failing(turn)
+    if failing:
+        parts["Failed"] = f"{shell_commands.shown(failing.target)}, after the last change"
+    parts["Error"] = strings.shorten(failing.error if failing else error, 240)
     parts["Cause"] = causes.cause(turn, recovery, outcome)
     parts["Ruled out"] = causes.ruled_out(turn)
     if not parts["Cause"]:
@@ -99,7 +102,8 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     parts["Outcome"] = outcome if outcome or turn.answer or commit else "Left unfinished."
     parts["Commit"] = commit
     parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
-    kind = "bugfix" if (recovery or error or parts["Cause"]) and not is_detour else "other"
+    is_fix = (recovery or error or parts["Cause"]) and not (is_detour or failing)
+    kind = "bugfix" if is_fix else "other"
     if recovery and is_detour:
         parts["Worked"] = shell_commands.shown(recovery.success.target)
         if not turn.changes:
@@ -140,7 +144,7 @@ def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
     commit = _commit(turn, outcome)
     asked, told = set(tokenizer.topic_words(ask.text)), set(tokenizer.topic_words(outcome + commit))
     question = intent.is_question(ask.text)
-    if question or intent.objects(ask.text):
+    if question or is_passing or intent.objects(ask.text):
         settled = len(tokenizer.words(outcome)) >= 1 and len(asked | told) >= 3
     elif turn.steps:
         # A bare command, such as "ls", only has its output repeated, and "Done" adds nothing.

@@ -108,7 +108,7 @@ class FollowUp:
         said = parts.pop("Asked", "")
         opening = {"Asked": before.get("Asked", ""), "Corrected": said}
         if self._fails_again():
-            claim = before.get("Cause") or next(prose.statements(before.get("Outcome", "")), "")
+            claim = before.get("Cause") or prose.gist(before.get("Outcome", ""), 220)
             guesses = (before.get("Ruled out"), causes.as_a_guess(claim), parts.get("Ruled out"))
             parts["Ruled out"] = prose.joined(filter(None, guesses), 400)
             parts["Error"] = parts.get("Error") or before.get("Error", "")

@@ -23,6 +23,8 @@ _DEED = re.compile(
 _ONLY_LOOKS = re.compile(
     r"(?:Read|Check|Investigate|Look|Talk|Show|Write an? \w* ?(?:opinion|summary))\b"
 )
+_ONLY_STATUS = re.compile(r"(?i)^.{0,30}\b(?:is working|is set up|is ready|complete|done)\W*$")
+_ASKS_TO_CHECK = re.compile(r"(?i)\b(?:can|could) you (?:check|look)\W*$")
 _COMMIT_TYPE = re.compile(r"^[a-z]+(?:\([^)]*\))?!?: ")
 _CLAUSE_END = re.compile(r"[,;:] | [-—–] | \(| (?:so that|because|which|while|where|by|and|but) ")
 # A hash, a long number or a deep path: exact, and meaningless at a glance.
@@ -118,14 +120,14 @@ def _from_answer(answer: str, asked: set[str], is_work: bool) -> Iterator[tuple[
                 statement[-1] not in ".!:" and statement.isascii()
             )
             bonus = on_topic * (0.5 if is_work else 1.25) + (2 if is_deed else -2 * is_fragment)
-            yield statement, bonus - 0.6 * at - 1
+            yield statement, bonus - 0.6 * at - 1 - 2 * bool(_ONLY_STATUS.search(statement))
     if upshot := prose.conclusion(answer):
-        yield upshot, 0
+        yield upshot, 1
 
 
 def _favour(request: str, is_work: bool) -> float:
     """An order names the work, and a question its answer. "Read the docs" names neither."""
-    if _ONLY_LOOKS.match(request):
+    if _ONLY_LOOKS.match(request) or _ASKS_TO_CHECK.search(request):
         return -1.5
     return (-1 if is_work else 1.5) * intent.is_question(request)
 
@@ -163,7 +165,7 @@ def of_correction(turn: RedactedTurn, title: str, first_ask: str) -> str:
             [
                 *_written_by_model(turn, opens_conversation=False),
                 *_from_answer(turn.answer, _topic(first_ask), bool(turn.changes)),
-                *((request, -2) for request in prose.requests(first_ask)[:1]),
+                *((request, -4) for request in prose.requests(first_ask)[:1]),
             ]
         )
         or title

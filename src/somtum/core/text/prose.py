@@ -26,7 +26,8 @@ _EMPTY_LABEL = re.compile(
 )
 _LIST_ITEM = re.compile(r"(?m)^( *(?:[-*+]|\d{1,2}[.)]) +)(\S.{120,})$")
 _CONCLUSION = re.compile(
-    r"(?im)^[#* ]*(?:in short|in summary|bottom line|tl;dr|(?:key )?takeaways?|conclusion|verdict|สรุป)"
+    r"(?im)^[#* ]*(?:in short|in summary|bottom line|tl;dr|(?:key |main )?(?:takeaways?"
+    r"|lessons?(?: learned)?)|conclusion|verdict|สรุป)"
     r"[*:,]*[:,\n][*\s]*(.+)"
 )
 _EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
@@ -48,8 +49,10 @@ _NARRATION = re.compile(
     r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me|let['’]s|i['’]ll|i will|i['’]m going to"
     r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
     r"|do you want|should i|shall i|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
+    r"|you['’]re not wrong|that['’]s it[.!]|this is (?:an? |way more )(?:fascinating|crucial|great|interesting)"
     r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me"
-    r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that |running )?again)[.!:]*$)"
+    r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that "
+    r"|running )?again)[.!:]*$)"
 )
 _STATUS = re.compile(
     r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
