@@ -285,7 +285,7 @@ def test_work_that_is_only_unfinished_is_no_dead_end(user, memories):
     [
         ("Why does the smoke test fail?", "Staging is currently down."),
         ("Staging is currently down", "Understood."),
-        ("Staging is down right now, so skip the smoke tests.", "Noted."),
+        ("Staging is down right now, so skip the smoke tests.", "Skipped them in this run."),
         ("ทำไม deploy ไม่ผ่าน", "ตอนนี้ staging ล่มอยู่"),
     ],
 )

@@ -72,7 +72,7 @@ def test_a_backfilled_edit_of_part_of_a_line_is_not_outdated(user, library, now)
     talk = user.conversation().ask("Raise the gateway timeout")
     talk.edit("gateway.py", "max(10,", "max(30,").say("Raised the gateway timeout to 30.")
     user.write("gateway.py", now)
-    (memory,) = captured(user, library, talk)
+    assert len(captured(user, library, talk)) == 1
     assert "rewritten" not in user.run("search", "gateway timeout").stdout
     user.write("gateway.py", "something = other()\n")
     assert "rewritten" in user.run("search", "gateway timeout").stdout

@@ -34,7 +34,7 @@ _OPAQUE = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{5,}\b|://")
 # How to go about a request, or what form to answer in, is not its subject.
 _MANNER = re.compile(
     r"(?i)^(?:(?:have|take) a look at .{3,120}? and |list,? in \w+ bullet points,? |lately, "
-    r"|i think (?:that )?)"
+    r"|i think (?:that )?|(?:and )?remember that |you['’]re looking at )"
 )
 _POLITE_ORDER = re.compile(
     r"(?:Add|Fix|Make|Create|Write|Remove|Update|Reuse|Replace|Rename|Move) "
@@ -125,6 +125,11 @@ def _from_answer(answer: str, asked: set[str], is_work: bool) -> Iterator[tuple[
         yield upshot, 1
 
 
+def _from_proposal(turn: RedactedTurn) -> list[tuple[str, float]]:
+    """After a bare "Done", what was proposed is what was done."""
+    return [(each, -0.5) for each in islice(prose.statements(turn.proposal), 1) if turn.changes]
+
+
 def _favour(request: str, is_work: bool) -> float:
     """An order names the work, and a question its answer. "Read the docs" names neither."""
     if _ONLY_LOOKS.match(request) or _ASKS_TO_CHECK.search(request):
@@ -153,6 +158,7 @@ def choose(turn: RedactedTurn, *, opens_conversation: bool = False) -> str:
             *_written_by_model(turn, opens_conversation),
             *_from_answer(turn.answer, _topic(ask), is_work),
             *from_ask,
+            *_from_proposal(turn),
         ],
         besides={_fitted(rule) for rule in intent.directives(ask)},
     )
@@ -165,6 +171,7 @@ def of_correction(turn: RedactedTurn, title: str, first_ask: str) -> str:
             [
                 *_written_by_model(turn, opens_conversation=False),
                 *_from_answer(turn.answer, _topic(first_ask), bool(turn.changes)),
+                *_from_proposal(turn),
                 *((request, -4) for request in prose.requests(first_ask)[:1]),
             ]
         )
