@@ -121,6 +121,23 @@ def test_only_the_corrected_work_is_current(user, followed, objection):
     assert [each["superseded_by"] for each in followed.superseded] == [memory["id"]]
 
 
+def test_a_correction_that_needs_a_question_first_wins_too(user, followed):
+    talk = user.conversation().ask("Add a CSV export").edit("export.py", "", "sep = SEMICOLON")
+    followed.end_turn(talk.say("Added a CSV export with semicolons.")).ask("that's wrong")
+    followed.end_turn(talk.say("Sorry, what should it be?")).ask("commas")
+    talk.edit("export.py", "sep = SEMICOLON", "sep = COMMA").say("The CSV export now uses commas.")
+    assert [each["title"] for each in followed.current(talk)] == ["The CSV export now uses commas"]
+
+
+def test_a_rule_within_a_correction_is_kept_under_its_own_title(user, memories):
+    talk = user.conversation().ask("Add a card fee").edit("fees.py").say("Added a float card fee.")
+    talk.ask("No, that's wrong. Never use floats for money.").edit("fees.py")
+    assert {each["title"] for each in memories.current(talk.say("The card fee is in satang."))} == {
+        "The card fee is in satang",
+        "Never use floats for money",
+    }
+
+
 def test_a_wrong_answer_is_replaced_unless_the_agent_stands_by_it(user, memories):
     wrong = user.conversation("a").ask("Which port does the API use?").say("It listens on 8000.")
     wrong.ask("that's wrong").say("You're right, the API listens on 8443.")
@@ -182,6 +199,7 @@ def test_the_user_may_take_the_other_option(user, memories):
         ("let's move the jobs to Procrastinate", "import rq", "Jobs now run on Procrastinate."),
         ("Replace RQ with Procrastinate", "", "Done."),
         ("switch the queue to procrastinate", "", "Moved from RQ to Procrastinate."),
+        ("we're on Procrastinate now, do it", "", "Migrated the jobs from RQ to Procrastinate."),
         ("ย้าย jobs ไปใช้ Procrastinate", "import rq", "ย้ายเรียบร้อยแล้ว"),
     ],
 )
@@ -272,6 +290,15 @@ def test_a_dead_end_comes_with_its_file_on_any_branch(user, memories, command, a
     assert memory["tags"] == ["dead-end"]
     opening = {"file_path": str(user.project / "client.py")}
     assert "Dead end" in user.told("pre_read", tool_name="Read", tool_input=opening)
+
+
+def test_a_dead_end_of_several_tries_is_named_by_the_first(user, followed):
+    talk = followed.end_turn(try_http2(user).say("The proxy resets the stream."))
+    talk.ask("try one stream").edit("client.py").run("pytest", "E   OSError: reset", failed=True)
+    followed.end_turn(talk.say("It fails with one stream too.")).ask("forget it").say("OK.")
+    assert [each["title"] for each in followed.current(talk)] == [
+        "Dead end: HTTP/2 for the gateway client"
+    ]
 
 
 def test_work_that_is_only_unfinished_is_no_dead_end(user, memories):

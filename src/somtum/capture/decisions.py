@@ -127,6 +127,8 @@ def _accepted(turn: RedactedTurn) -> dict[str, str]:
     chosen = terms(re.split(r",? (?:over|not|rather than|instead of|for) ", choice)[0])
     others = [each for each in said if each != pick]
     offered = names(question) | names(choice) | terms(" ".join(map(_opening_name, others)))
+    listed = terms(" ".join(re.findall(r"(?m)^(\S+): ", "\n".join(others))))
+    offered |= listed if listed & chosen else set()
     rivals = offered - chosen - (names(reason) - names(question))
     against = [each for each in others if terms(" ".join(each.split()[:4])) & rivals]
     support = (each for each in prose.statements("\n".join(others)) if each not in against)
@@ -148,7 +150,10 @@ def _opening_name(sentence: str) -> str:
 
 
 def _carried_out(turn: RedactedTurn) -> dict[str, str]:
-    switch = switch_in(turn.asks[0].text)
+    report = next(prose.statements(turn.answer), "")
+    # However it was asked for, the agent may report "Migrated search from X to Y".
+    says_what_went = any(name[0].isupper() for name in given_up(report))
+    switch = switch_in(turn.asks[0].text) or (switch_in(report) if says_what_went else None)
     if not (switch and turn.changes) or not names(f"{switch.sentence}. {turn.answer}") & terms(
         switch.choice
     ):

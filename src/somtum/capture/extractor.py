@@ -130,9 +130,14 @@ def _decision(turn: RedactedTurn, work: Note | None) -> Note | None:
 
 def _is_passing(turn: RedactedTurn) -> bool:
     """The point of the turn was how things stood at that moment."""
-    opening = next(prose.statements(turn.answer), "")
-    return intent.is_transient(opening) or bool(
-        turn.steps and _STATUS_REPORT.search(next(prose.lines(turn.answer), "")[:160])
+    ask, opening = turn.asks[0].text, next(prose.statements(turn.answer), "")
+    if not intent.is_question(ask) and any(map(intent.is_transient, prose.requests(ask)[:1])):
+        return True
+    is_brief_report = len(turn.answer) < 200 and intent.is_transient(turn.answer)
+    return (
+        is_brief_report
+        or intent.is_transient(opening)
+        or bool(turn.steps and _STATUS_REPORT.search(next(prose.lines(turn.answer), "")[:160]))
     )
 
 
@@ -157,7 +162,6 @@ def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
     parts["Answer" if question else "Outcome"] = outcome
     parts["Commit"] = commit
     parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
-    is_passing |= not question and any(map(intent.is_transient, prose.requests(ask.text)[:1]))
     kind, tags = "learning" if question else "other", [TRANSIENT] * is_passing
     return Note(ask, kind, title, parts, _files_discussed(turn), tags=tags)
 
@@ -167,7 +171,9 @@ def rule_in(ask: RedactedAsk) -> Note | None:
         intent.is_only_directives(ask.text) and len(ask.text) <= _RULE_CHARACTERS
     )
     said = intent.directives(ask.text, lasting_only=not whole) or [ask.text] * ask.is_rule
-    title = next((titles.of_rule(each) for each in said if tokenizer.words(each)), "")
+    # In "That's wrong. Never use floats.", the rule is the title.
+    telling = intent.directives(ask.text, lasting_only=True) or said
+    title = next((titles.of_rule(each) for each in telling if tokenizer.words(each)), "")
     if not title:
         return None
     typed = strings.printable(ask.text)

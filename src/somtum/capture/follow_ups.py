@@ -96,7 +96,7 @@ class FollowUp:
         """The earlier turn found all well where this one had to mend, or explained what this one removed."""
         if self.trace.files or not self.turn.changes:
             return False
-        subject = tokenizer.identifiers(self._before.get("Asked", ""))
+        subject = tokenizer.identifiers(re.sub(r"\S*/\S*", "", self._before.get("Asked", "")))
         if subject and subject <= self.turn.removed_words():
             return True
         shared = decisions.terms(self._ask) & decisions.terms(self.earlier.body)

@@ -34,7 +34,7 @@ _OPAQUE = re.compile(r"\b(?=[a-f-]*\d)[0-9a-f-]{5,}\b|://")
 # How to go about a request, or what form to answer in, is not its subject.
 _MANNER = re.compile(
     r"(?i)^(?:(?:have|take) a look at .{3,120}? and |list,? in \w+ bullet points,? |lately, "
-    r"|i think (?:that )?|(?:and )?remember that |you['’]re looking at )"
+    r"|(?:fixed|done): |i think (?:that )?|(?:and )?remember that |you['’]re looking at )"
 )
 _POLITE_ORDER = re.compile(
     r"(?:Add|Fix|Make|Create|Write|Remove|Update|Reuse|Replace|Rename|Move) "

@@ -50,6 +50,21 @@ def _only_commits(turn: Turn) -> bool:
     )
 
 
+def _tries_again(last: Turn, turn: Turn) -> bool:
+    """The last turn ended on a failing command, and this one runs it after another edit."""
+    ask = turn.asks[0].text
+    ran_before, ran_now = (
+        [step for step in each.steps if step.action == "command"] for each in (last, turn)
+    )
+    return (
+        len(ask) < _SHORT_REPLY
+        and bool(ran_before and _edited(last) & _edited(turn))
+        and ran_before[-1].succeeded is False
+        and any(step.target == ran_before[-1].target for step in ran_now)
+        and not intent.objects(ask)
+    )
+
+
 def _continues(group: list[Turn], turn: Turn) -> bool:
     ask, last = turn.asks[0].text, group[-1]
     if turn.follows_rewind:
@@ -63,7 +78,9 @@ def _continues(group: list[Turn], turn: Turn) -> bool:
     if intent.agrees(ask) and "?" in last.answer[-300:]:
         return True
     if _edited(last):
-        return _only_commits(turn)
+        return _only_commits(turn) or _tries_again(last, turn)
+    if not last.steps and last.answer.endswith("?") and intent.objects(last.asks[0].text):
+        return bool(_edited(turn))  # "That's wrong." "What should it be?"
     if not last.answer or intent.objects(ask) or intent.is_question(ask):
         return False
     return _picks_an_option(ask, last.answer) or _is_go_ahead(last, turn)
