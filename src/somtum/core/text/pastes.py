@@ -5,7 +5,9 @@ from functools import lru_cache
 
 from somtum.core.text import prose, strings
 
-_WRAPPED = re.compile(r"(?s)\"\"\".*?(?:\"\"\"|$)|~~~.*?(?:~~~|$)|<([a-z][\w-]*)>\s*\n.*?</\1>")
+_WRAPPED = re.compile(
+    r"(?s)\"\"\".*?(?:\"\"\"|$)|~~~.*?(?:~~~|$)|<([a-z][\w-]*)>\s*\n.*?(?:</\1>|$)"
+)
 # A quotation of a few words names something; a longer one is somebody else's sentence.
 _QUOTED = re.compile(r"(?<!\w)[\"“](?=\S)(?:[^\s\"“”]+\s+){3,200}[^\s\"“”]+[\"”]")
 _OUTPUT = re.compile(
