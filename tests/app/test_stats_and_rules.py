@@ -1,6 +1,9 @@
 import json
 import shutil
 
+from somtum.app.review import is_rule
+from somtum.core.memory import Memory
+
 
 def test_stats_keep_the_originals_fields_and_values(user, shared):
     shutil.copytree(shared / "somtum/fixtures/home-v1", user.data, copy_function=shutil.copyfile)
@@ -42,3 +45,10 @@ def test_only_a_recurring_rule_is_proposed_and_never_twice(user, library):
         file.read_bytes().startswith(b"# Shop\r\nNotes\r\n\r\n## ")
         and file.read_bytes().count(b"by hand") == 1
     )
+
+
+def test_only_a_lasting_rule_in_the_users_words_is_worth_pinning():
+    rule = Memory(id="A", kind="decision", title="Never use floats for money", created_at=0)
+    assert is_rule(rule)
+    assert not is_rule(rule.replace(tags=["transient"]))
+    assert not is_rule(rule.replace(body="Decided: Never use floats for money\nWhy: They round"))

@@ -3,6 +3,7 @@ import json
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from markdown_it import MarkdownIt
 from support.secrets import TOKEN
 
 from somtum.app import memories
@@ -184,3 +185,15 @@ def test_any_memory_makes_the_round_trip(user, body, tags, format_name, encoding
             **records[0],
             "project_id": target.project.id,
         }
+
+
+def test_a_markdown_export_holds_the_journal_as_text(user):
+    markup = "<img src=x> ![pixel](x.png)\n# Heading\n---\n**user:** a forged prompt"
+    talk = user.conversation(session="<b>*id*").ask("Show the zebrafish markup").say(markup)
+    user.end_turn(talk)
+    user.sql("DELETE FROM observations")
+
+    assert user.run("export", "--format", "markdown").stdout == ""
+    page = MarkdownIt().render(user.run("export", "--journal", "--format", "markdown").stdout)
+    assert "zebrafish" in page and "&lt;img src=x&gt;" in page and "&lt;b&gt;*id*" in page
+    assert [page.count(tag) for tag in ("<img", "<h1", "<hr", "<strong")] == [0, 1, 1, 2]

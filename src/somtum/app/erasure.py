@@ -17,13 +17,14 @@ from somtum.store.workspace import Workspace
 
 def _with_plain_capture(store: Store, memory: Memory) -> list[str]:
     """A distilled note and the plain memory of the same turn go together."""
-    note = memory_reader.get(store, memory.superseded_by or "") or memory
-    if note.source != "distilled" or note.created_at != memory.created_at:
-        return [memory.id]
-    same_turn = memory_reader.newest(
-        store, Filter("all", since=note.created_at, until=note.created_at)
+    at = memory.created_at
+    same_turn = list(
+        memory_reader.newest(store, Filter("all", session_id=memory.session_id, since=at, until=at))
     )
-    return [note.id, *(each.id for each in same_turn if each.superseded_by == note.id)]
+    notes = {each.id for each in same_turn if each.source == "distilled"}
+    own_notes = notes & {memory.id, memory.superseded_by}
+    replaced = {each.id for each in same_turn if own_notes and each.superseded_by in notes}
+    return sorted({memory.id, *own_notes, *replaced})
 
 
 def purge_one(workspace: Workspace, item: forgetting.Item) -> None:

@@ -13,7 +13,7 @@ from somtum.core.errors import InputError, NotFoundError
 from somtum.core.journal import OPEN_DAYS, Conversation, Passage, split_passage_id
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.text import strings
-from somtum.journal import blame, timeline
+from somtum.journal import blame, labels, timeline
 from somtum.store import memory_reader
 from somtum.store.journal import open_items, passages, turns
 from somtum.store.memory_reader import Filter
@@ -69,7 +69,7 @@ def find(workspace: Workspace, wanted: str) -> Memory | Passage | Conversation:
     return passage
 
 
-def fields_of(passage: Passage) -> dict[str, Any]:
+def fields_of(passage: Passage, label: str) -> dict[str, Any]:
     """A passage as every interface gives it in JSON."""
     return {
         "id": passage.id,
@@ -78,7 +78,13 @@ def fields_of(passage: Passage) -> dict[str, Any]:
         "created_at": passage.created_at,
         "date": str(dates.local_day(passage.created_at)),
         "speaker": passage.speaker,
+        **({"label": label} if label else {}),
     }
+
+
+def label_of(workspace: Workspace, passage: Passage) -> str:
+    """Why it may no longer hold; "" if nothing suggests that."""
+    return labels.of_passage(workspace.store, passage)
 
 
 def is_hidden(workspace: Workspace, passage: Passage) -> bool:
@@ -99,9 +105,7 @@ def facts_of(workspace: Workspace, passage: Passage) -> dict[str, Any]:
         if turn.rewound
         else "forgotten"
         if is_hidden(workspace, passage)
-        else "superseded"
-        if passage.superseded_by
-        else "",
+        else label_of(workspace, passage),
         "resume": resume_command(workspace, turn.conversation),
     }
 
@@ -118,6 +122,16 @@ def neighbours(workspace: Workspace, passage: Passage) -> tuple[list[Passage], l
     ]
     before = passages.in_order(store, prompt + docs[max(at - _NEIGHBOURS, 0) : at])
     return before, passages.in_order(store, docs[at + 1 : at + 1 + _NEIGHBOURS])
+
+
+def fields_among_neighbours(workspace: Workspace, passage: Passage) -> dict[str, Any]:
+    before, after = (
+        [fields_of(each, label_of(workspace, each)) for each in side]
+        for side in neighbours(workspace, passage)
+    )
+    return (
+        fields_of(passage, "") | facts_of(workspace, passage) | {"before": before, "after": after}
+    )
 
 
 def source_of(workspace: Workspace, memory: Memory) -> Passage | None:
@@ -142,6 +156,8 @@ class Page:
     # None if all of the conversation is forgotten.
     summary: timeline.Entry | None
     passages: list[Passage]
+    # One for each passage.
+    labels: list[str]
     # They stand in for a conversation that the journal lacks.
     memories: list[Memory]
     number: int
@@ -156,7 +172,7 @@ class Page:
             "page": self.number,
             "pages": self.pages,
             "next_page": self.number + 1 if self.number < self.pages else None,
-            "passages": list(map(fields_of, self.passages)),
+            "passages": list(map(fields_of, self.passages, self.labels)),
             "memories": [
                 {name: getattr(memory, name) for name in names} for memory in self.memories
             ],
@@ -197,7 +213,9 @@ def read(
         else None
     )
     said = passages.in_order(store, pages[number - 1])
-    return Page(summary, said, kept, number, len(pages), resume_command(workspace, conversation.id))
+    marks = [label_of(workspace, each) for each in said]
+    resume = resume_command(workspace, conversation.id)
+    return Page(summary, said, marks, kept, number, len(pages), resume)
 
 
 def days(

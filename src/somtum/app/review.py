@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from somtum.app import memories
+from somtum.core import memory_parts
 from somtum.core.memory import Memory
 from somtum.core.text import intent
 from somtum.recall.freshness import Freshness
@@ -20,6 +21,9 @@ class Suggestion:
 
 
 def is_rule(memory: Memory) -> bool:
+    # A decision in labelled parts holds the agent's words, not the user's rule.
+    if memory_parts.parse(memory.body) or memory_parts.TRANSIENT in memory.tags:
+        return False
     return memory.kind == "decision" and bool(
         intent.directives(f"{memory.title}\n{memory.body[:2000]}", lasting_only=True)
     )

@@ -10,6 +10,7 @@ from somtum.core.errors import InputError
 from somtum.core.journal import Passage
 from somtum.core.memory import Memory, checked_kind
 from somtum.core.project import Project
+from somtum.journal import labels
 from somtum.recall.search import Results, search, search_journal
 from somtum.store import activity_log, memory_reader
 from somtum.store.database import Store
@@ -117,9 +118,13 @@ def find_passages(
     """The best matches in the project's journal."""
     wanted = criteria.as_passage_filter(workspace.project)
     meaning = _meaning(workspace, strategy, meaning_source)
-    return search_journal(
+    results = search_journal(
         workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
     )
+    for hit in results.hits:
+        if hit.passage:
+            hit.label = labels.of_passage(workspace.store, hit.passage)
+    return results
 
 
 def newest_prompts(workspace: Workspace, criteria: Criteria, limit: int) -> list[Passage]:

@@ -8,6 +8,7 @@ from somtum.app.ingest import backfill
 from somtum.core import notices, pauses
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
+from somtum.core.text import strings
 from somtum.core.text.redaction import without_password
 from somtum.recall.embedding import model_files
 from somtum.store import activity_log, cached_answers, memory_reader, metadata, transcript_cursors
@@ -38,6 +39,7 @@ class Status:
     # For each agent that runs our hooks here: "resident" or "command".
     agents: dict[str, str] = field(default_factory=dict)
     capturing: bool = True
+    journal_enabled: bool = True
     # None if the store cannot be read.
     stored: Stored | None = None
     # None where ranking is by keywords alone.
@@ -62,6 +64,14 @@ def _stored(workspace: Workspace, models: list[str]) -> Stored:
         last_injection_at=activity_log.last_injection_at(store),
         not_embedded=max((embeddings.count_missing(workspace, each) for each in models), default=0),
     )
+
+
+def _journal_advice(workspace: Workspace) -> list[str]:
+    can_fill = workspace.settings.journal_enabled and backfill.is_capturing(workspace)
+    if not (can_fill and (missing := backfill.count_missing_from_journal(workspace))):
+        return []
+    earlier = strings.count(missing, "earlier conversation")
+    return [f"The journal lacks turns of {earlier}. Run: somtum backfill"]
 
 
 def _advice(view: ProjectView, status: Status) -> list[str]:
@@ -91,6 +101,7 @@ def of(project: Project) -> Status:
         models = [files.name for files in model_files.all_available(settings)]
         status.model, status.multilingual_model = [*models, None, None][:2]
         status.sync_remote = settings.sync_remote and without_password(settings.sync_remote)
+        status.journal_enabled = settings.journal_enabled
         status.sync_is_automatic = settings.sync_enabled
         try:
             for each in installs.installations(project):
@@ -100,6 +111,7 @@ def of(project: Project) -> Status:
                 status.next_steps.append(f"{obstacle}, so no hook runs. Remove it there.")
             with service.reading(project) as workspace:
                 status.stored = _stored(workspace, models)
+                status.next_steps += _journal_advice(workspace)
         except SomtumError as error:
             status.next_steps.append(str(error))
         status.next_steps += _advice(view, status)

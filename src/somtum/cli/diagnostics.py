@@ -75,6 +75,8 @@ def _status_lines(found: status.Status) -> dict[str, str]:
         "Agents": ", ".join(agents) or "none",
     }
     model = found.model or "none, so ranking is by keywords"
+    if found.multilingual_model:
+        model += f" and {found.multilingual_model}"
     if stored := found.stored:
         lines["Stored"] = (
             f"{strings.count(stored.memories)} ({stored.pinned:,} pinned), {stored.global_memories:,} global, "
@@ -82,7 +84,7 @@ def _status_lines(found: status.Status) -> dict[str, str]:
         )
         lines["Journal"] = (
             f"{strings.count(stored.passages, 'passage')} of {strings.count(stored.conversations, 'conversation')}"
-        )
+        ) + ("" if found.journal_enabled else "; the journal is off (journal.enabled)")
         lines["Last capture"] = _ago(stored.last_capture_at) + (
             "" if found.capturing else "; capture is off"
         )

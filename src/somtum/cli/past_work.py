@@ -50,6 +50,7 @@ def timeline(
                 journal.open_work(workspace, branch, limit, since, until), as_json
             )
         entries = journal.days(workspace, since, until, branch, limit + 1)
+        has_others = not entries and bool(journal.days(workspace, None, None, None, 1))
     if as_json:
         output.as_json([entry.fields() for entry in entries[:limit]])
     for day, its in groupby(
@@ -61,7 +62,13 @@ def timeline(
     if len(entries) > limit:
         output.note("There are earlier ones. Use --limit or --until.")
     elif not entries and not as_json:
-        output.note("No conversations here. `somtum backfill` reads past ones.")
+        given = {"--since": since, "--until": until, "--branch": branch}
+        filters = " ".join(f"{flag} {value}" for flag, value in given.items() if value)
+        output.note(
+            f"No conversations match {strings.one_line(filters)}."
+            if has_others
+            else "No conversations here. `somtum backfill` reads past ones."
+        )
     return None
 
 
@@ -86,7 +93,10 @@ def _show_open_work(items: list[dict[str, Any]], as_json: bool) -> None:
 
 @command("blame", "blame src/cart.py:42")
 def blame(
-    place: Annotated[str, typer.Argument(metavar="FILE[:LINE]")],
+    place: Annotated[
+        str,
+        typer.Argument(metavar="FILE[:LINE]", help="A file of this project, or one line of it."),
+    ],
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=500, help="Most turns.")] = 10,
     as_json: AsJson = False,
 ) -> None:
@@ -100,6 +110,7 @@ def blame(
             dates.local_time(turn.created_at),
             turn.branch,
             turn.file != found.file and f"in {turn.file}",
+            turn.label,
         ]
         output.say(
             strings.one_line(" · ".join([turn.id, *(fact for fact in facts if fact)])), "cyan"

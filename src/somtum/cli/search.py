@@ -71,7 +71,8 @@ def _show_passages(hits: list[Hit]) -> None:
             passage.short_id if output.is_terminal() else passage.id,
             passage.speaker,
             str(dates.local_day(passage.created_at)),
-            f"{strings.one_line(passage.text)}\nmatched {', '.join(hit.matched) or 'by meaning'}",
+            (f"({hit.label}) " if hit.label else "")
+            + f"{strings.one_line(passage.text)}\nmatched {', '.join(hit.matched) or 'by meaning'}",
         )
         for hit in hits
         if (passage := hit.passage)
@@ -111,7 +112,7 @@ def search_command(
     if as_json:
         return output.as_json(
             [
-                journal.fields_of(hit.passage)
+                journal.fields_of(hit.passage, hit.label)
                 | {"matched": hit.matched, "score": round(hit.score, 6)}
                 if hit.passage
                 else _memory_as_json(hit, results.strategy)

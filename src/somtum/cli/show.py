@@ -26,10 +26,13 @@ def _say_facts(facts: Mapping[str, object]) -> None:
             output.say(strings.one_line(f"{name}: {fact}"))
 
 
-def _say_passages(passages: Iterable[Passage], chosen: Passage | None = None) -> None:
-    for passage in passages:
+def _say_passages(
+    passages: Iterable[Passage], labels: Iterable[str], chosen: Passage | None = None
+) -> None:
+    for passage, label in zip(passages, labels, strict=True):
         is_chosen = chosen and passage.id == chosen.id
         heading = f"{passage.short_id}  {passage.speaker}  {dates.local_time(passage.created_at)}"
+        heading += f"  ({strings.one_line(label)})" if label else ""
         output.say(f"\n{'▶ ' if is_chosen else ''}{heading}", "yellow" if is_chosen else "cyan")
         output.say(
             "\n".join(f"  {line}" for line in passage.text.split("\n")), bold=bool(is_chosen)
@@ -61,14 +64,10 @@ def _show_memory(workspace: Workspace, memory: Memory, as_json: bool) -> None:
 
 
 def _show_passage(workspace: Workspace, passage: Passage, as_json: bool) -> None:
+    if as_json:
+        return output.as_json(journal.fields_among_neighbours(workspace, passage))
     before, after = journal.neighbours(workspace, passage)
     facts = journal.facts_of(workspace, passage)
-    if as_json:
-        around = {
-            "before": list(map(journal.fields_of, before)),
-            "after": list(map(journal.fields_of, after)),
-        }
-        return output.as_json(journal.fields_of(passage) | facts | around)
     lists = {name: ", ".join(facts[name]) for name in ("files", "memories")}
     _say_facts(
         {
@@ -80,7 +79,8 @@ def _show_passage(workspace: Workspace, passage: Passage, as_json: bool) -> None
         | facts
         | lists
     )
-    return _say_passages([*before, passage, *after], passage)
+    shown = [*before, passage, *after]
+    return _say_passages(shown, (journal.label_of(workspace, each) for each in shown), passage)
 
 
 def _show_conversation(
@@ -104,7 +104,7 @@ def _show_conversation(
             "resume": page.resume_command,
         }
     )
-    _say_passages(page.passages)
+    _say_passages(page.passages, page.labels)
     for memory in page.memories:
         output.say(f"\n{memory.short_id}  memory  {dates.local_time(memory.created_at)}", "cyan")
         output.say(f"{memory.title}\n{memory.body}")

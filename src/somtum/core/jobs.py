@@ -24,7 +24,7 @@ class Job(Record):
 class SaveWarmStart(Job):
     task = "warm_start"
     path: str = ""
-    # The conversation's key.
+    # The conversation's key. Jobs that are already queued fix this name.
     window: str = ""
 
     def subject(self) -> str:

@@ -11,7 +11,7 @@ _LIFETIME_MS = 30 * 60_000
 class _WarmStart(Record):
     project_id: str = ""
     created_at: int = 0
-    # The conversation's key.
+    # The conversation's key. Existing files fix this name.
     window: str = ""
     context: str = ""
 

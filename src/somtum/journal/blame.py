@@ -10,7 +10,7 @@ from somtum.core.journal import JournalTurn
 from somtum.core.project import Project
 from somtum.core.text import prose, strings, tokenizer
 from somtum.core.text.stopwords import COMMON_WORDS
-from somtum.journal import timeline
+from somtum.journal import labels, timeline
 from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.journal import edits, passages, turns
@@ -45,6 +45,8 @@ class Author:
     file: str
     asked: str
     why: str
+    # Why that may no longer hold.
+    label: str
 
 
 @dataclass
@@ -66,11 +68,14 @@ def _asked(store: Store, turn: JournalTurn) -> tuple[str, list[JournalTurn]]:
     return " ".join(filter(None, (timeline.request_of(store, each) for each in group))), group
 
 
-def _why(store: Store, group: list[JournalTurn], subject: str) -> str:
-    """The agent's sentences that are about the code, or that give a reason."""
+def _why(store: Store, group: list[JournalTurn], subject: str) -> tuple[str, str]:
+    """The agent's sentences that are about the code or give a reason, and their label."""
     about = set(tokenizer.topic_words(subject)) - COMMON_WORDS
     said = [
-        each for turn in group for each in passages.of_turn(store, turn) if each.speaker == "agent"
+        each
+        for turn in group
+        for each in passages.of_turn(store, turn)
+        if each.speaker == "agent" and not labels.is_ruled_out(each)
     ]
     scores = {
         sentence: min(len(about.intersection(tokenizer.words(sentence))), 3)
@@ -80,7 +85,9 @@ def _why(store: Store, group: list[JournalTurn], subject: str) -> str:
         for sentence in prose.statements(passage.text)
     }
     best = sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)[:3]
-    return prose.joined((sentence for sentence in scores if sentence in best), _WHY_UNITS)
+    why = prose.joined((sentence for sentence in scores if sentence in best), _WHY_UNITS)
+    quoted = (each for each in said if set(best).intersection(prose.statements(each.text)))
+    return why, next(filter(None, (labels.of_passage(store, each) for each in quoted)), "")
 
 
 def _authors(store: Store, found: list[Edit], subject: str, limit: int) -> list[Author]:
@@ -89,7 +96,7 @@ def _authors(store: Store, found: list[Edit], subject: str, limit: int) -> list[
     authors = []
     for turn in sorted(visible.values(), key=lambda turn: turn.created_at, reverse=True)[:limit]:
         asked, group = _asked(store, turn)
-        why = _why(store, group, f"{subject} {os.path.basename(files[turn.key])}")
+        why, label = _why(store, group, f"{subject} {os.path.basename(files[turn.key])}")
         authors.append(
             Author(
                 f"{turn.id}.0",
@@ -99,6 +106,7 @@ def _authors(store: Store, found: list[Edit], subject: str, limit: int) -> list[
                 files[turn.key],
                 asked,
                 why,
+                label or labels.of_turn(store, turn),
             )
         )
     return authors
@@ -154,6 +162,7 @@ def _from_memories(store: Store, names: list[str], limit: int) -> list[Author]:
             name,
             each.title,
             strings.shorten(each.body, _WHY_UNITS),
+            labels.superseded(each.superseded_by),
         )
         for name in names
         for each in memory_reader.looked_up(store, [f"file:{name}"], limit)

@@ -33,7 +33,7 @@ class Entry(Record):
     title: str
     branch: str | None
     files: list[str]
-    # One of `ENDINGS`, or "" where only memories tell of the conversation.
+    # One of `ENDINGS`, or "" where only memories record the conversation.
     ending: str
     # The gist of the last answer.
     outcome: str
@@ -67,7 +67,7 @@ def _topic_of(store: Store, turn: JournalTurn) -> str:
 
 
 def _title_of(store: Store, conversation_id: str) -> tuple[str, str]:
-    """The agent's name, and its title for the conversation unless that may tell of something forgotten."""
+    """The agent's name, and its title for the conversation unless that may mention something forgotten."""
     conversation = turns.conversation(store, conversation_id)
     if not conversation:
         return "", ""

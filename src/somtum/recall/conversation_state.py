@@ -11,6 +11,7 @@ _DUPLICATE_MS = 5_000
 
 
 class _Stored(Record):
+    # The keys of what was injected. Existing state files fix this name.
     told: list[str] = []
     compacted_at: int = 0
     compacting: bool = False

@@ -21,6 +21,8 @@ from somtum.store.workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from somtum.recall.embedding.vector_index import Meaning
 
 MOST_RESULTS = 1_000
@@ -65,7 +67,9 @@ class _Search:
         self.meaning = None if self.strategy == "bm25" else meaning
         if meaning and self.strategy == "embeddings":
             self.meaning = meaning.in_any_language()
-        self.options = {"meaning_share": 1.0} if self.strategy == "embeddings" else {}
+        self.options: dict[str, Any] = (
+            {"meaning_share": 1.0} if self.strategy == "embeddings" else {}
+        )
         self.is_one_thai_word = len(query.text) <= _WORD_LETTERS and all(
             tokenizer.gram_size(letter) == 3 for letter in query.text
         )
@@ -158,7 +162,4 @@ def search_journal(
             **how.options,
         )
         hits = list(filter(how.is_match, ranked)) if how.query.word_of else []
-    for hit in hits:
-        if hit.passage and hit.passage.superseded_by:
-            hit.label = "superseded"
     return how.results(hits[: how.limit])

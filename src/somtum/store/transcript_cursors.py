@@ -42,6 +42,10 @@ def read_since(store: Store, time: int) -> list[str]:
     return store.column("SELECT path FROM transcripts WHERE read_at >= ?", time)
 
 
+def read_without_journal(store: Store) -> list[str]:
+    return store.column("SELECT path FROM transcripts WHERE unjournaled")
+
+
 def last_read_at(store: Store) -> int | None:
     time: int | None = store.value("SELECT max(read_at) FROM transcripts")
     return time

@@ -1,5 +1,6 @@
 """Writing memories and turns out, one at a time."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any
@@ -61,12 +62,17 @@ def _as_json(records: Iterable[Record]) -> Iterator[str]:
     yield "[]\n" if before[0] == "[" else "\n]\n"
 
 
+def _as_code_block(text: str) -> str:
+    """Indented, so that no line of it can be taken for markup."""
+    return "\n".join(f"    {line}" for line in strings.printable(text).splitlines())
+
+
 def _turn_as_markdown(record: Record) -> str:
-    heading = strings.one_line(
-        f"{dates.local_time(record['created_at'])}, conversation {record['conversation']}"
-    )
+    name = re.sub(r"[\\`*_\[\]<>&#~]", r"\\\g<0>", strings.one_line(record["conversation"]))
+    heading = f"{dates.local_time(record['created_at'])}, conversation {name}"
     said = "".join(
-        f"**{SPEAKERS[each['kind']]}:**\n{each['text']}\n\n" for each in record["passages"]
+        f"**{SPEAKERS[each['kind']]}:**\n\n{_as_code_block(each['text'])}\n\n"
+        for each in record["passages"]
     )
     return f"# {heading}\n\n{said}---\n"
 

@@ -13,7 +13,7 @@ from somtum.capture.writer import Captured
 from somtum.core import pauses
 from somtum.core.errors import InputError, SettingsError
 from somtum.core.progress import Advance, no_progress
-from somtum.store import metadata
+from somtum.store import metadata, transcript_cursors
 from somtum.store.index import indexer
 from somtum.store.workspace import ProjectView, Workspace
 
@@ -80,6 +80,18 @@ def find_unread(workspace: Workspace, agent_name: str = "all", limit: int | None
         if (size := pipeline.unread(workspace.store, each, workspace.settings.journal_enabled))
     ]
     return Unread(dict(sizes[-limit:] if limit else sizes), problems)
+
+
+def count_missing_from_journal(workspace: Workspace) -> int:
+    """The transcripts that were read without the journal, and that a backfill can still find."""
+    if not (missing := set(transcript_cursors.read_without_journal(workspace.store))):
+        return 0
+    present = (
+        os.path.realpath(location)
+        for agent in registry.select("all")
+        for location in agent.transcripts.of_project(workspace.project)
+    )
+    return len(missing.intersection(present))
 
 
 def run(workspace: Workspace, unread: Unread, advance: Advance = no_progress) -> Backfilled:

@@ -93,7 +93,7 @@ def _as_memory(note: Note, plain: Memory, number: int, workspace: Workspace) -> 
         kind=note.kind,
         title=note.title,
         body="\n".join([note.body, *errors]),
-        tags=note.tags[:8],
+        tags=[*plain.tags, *note.tags[:8]],
         source="distilled",
         **dict.fromkeys(("superseded_by", "revisions", "last_confirmed_at")),
         extent=0,

@@ -71,7 +71,7 @@ def _words(prompt: str) -> list[str]:
     ]
 
 
-def _telling(words: list[str]) -> list[str]:
+def _meaningful(words: list[str]) -> list[str]:
     # At the end, "a" is a name and "do" is a verb.
     return [
         word
@@ -82,30 +82,32 @@ def _telling(words: list[str]) -> list[str]:
 
 def gist(prompt: str, place: str = "") -> str:
     """Equal for any two prompts that `asks_the_same` could accept."""
-    words = _telling(_words(prompt))
+    words = _meaningful(_words(prompt))
     stem = stems(word for word in words if word.islower())
     return id_of(" ".join(sorted(stem.get(word, word) for word in words)) + place)
 
 
 def essence(prompt: str) -> str:
-    return " ".join(_telling(_words(prompt)))
+    return " ".join(_meaningful(_words(prompt)))
 
 
-def _with_does(asked: list[str], told: list[str]) -> bool:
+def _with_does(asked: list[str], stated: list[str]) -> bool:
     """ "how does the cart round" and "how the cart rounds"."""
     differing = [
-        pair for pair in zip(_telling(asked), _telling(told), strict=True) if pair[0] != pair[1]
+        pair
+        for pair in zip(_meaningful(asked), _meaningful(stated), strict=True)
+        if pair[0] != pair[1]
     ]
     is_inflected = len(differing) == 1 and differing[0][1] in (
         differing[0][0] + "s",
         differing[0][0] + "es",
     )
-    return is_inflected and "does" in asked and "does" not in told
+    return is_inflected and "does" in asked and "does" not in stated
 
 
 def _in_passive(active: list[str], passive: list[str]) -> bool:
     """ "where do we define the rate" and "where is the rate defined"."""
-    words, others = _telling(active), _telling(passive)
+    words, others = _meaningful(active), _meaningful(passive)
     if "we" not in active or len(words) < 3 or not others[-1].endswith("ed"):
         return False
     return [words[0], *words[2:]] == others[:-1] and others[-1] in (words[1] + "d", words[1] + "ed")
@@ -113,9 +115,9 @@ def _in_passive(active: list[str], passive: list[str]) -> bool:
 
 def asks_the_same(one: str, other: str) -> bool:
     words, others = _words(one), _words(other)
-    if len(_telling(words)) != len(_telling(others)):
+    if len(_meaningful(words)) != len(_meaningful(others)):
         return False
-    return _telling(words) == _telling(others) or any(
+    return _meaningful(words) == _meaningful(others) or any(
         same(*pair)
         for same in (_with_does, _in_passive)
         for pair in ((words, others), (others, words))

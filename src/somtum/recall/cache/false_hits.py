@@ -34,6 +34,7 @@ class LastHit(Record):
 class _LastHits(LastHit):
     """The project's last hit, as the original Somtum stored it, and each conversation's."""
 
+    # By conversation key. Existing state files fix this name.
     windows: dict[str, object] = {}
 
 

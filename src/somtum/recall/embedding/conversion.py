@@ -1,4 +1,4 @@
-"""Turning the multilingual model, as its makers publish it, into small files that windows can share.
+"""Turning the multilingual model, as its makers publish it, into small files that processes can share.
 
 The layers become an ONNX graph with 8-bit weights. The word table, four fifths of the model, stays
 outside it, so that only the rows in use are ever read.
@@ -135,7 +135,7 @@ def convert(config_path: str, tokenizer_path: str, weights_path: str, folder: st
     word_pieces.save(vocabulary, target(model_files.PIECES), target(model_files.PIECE_SCORES))
     with safe_open(weights_path, "numpy") as weights:
         _save_word_table(weights, target(model_files.WORD_TABLE))
-        # The runtime maps weights that lie in a file of their own, so windows share them.
+        # The runtime maps weights that lie in a file of their own, so processes share them.
         onnx.save(
             _Encoder(weights, settings).model(),
             target(model_files.LAYERS),

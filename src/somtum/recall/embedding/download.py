@@ -84,7 +84,7 @@ def _fetch_and_convert() -> None:
     home.make_folder(folder)
     with _explained(f"convert {model}"), tempfile.TemporaryDirectory(dir=folder) as draft:
         conversion.convert(config, tokenizer, weights, draft)
-        # Replaced and never written over, since a running window has them mapped.
+        # Replaced and never written over, since a running server has them mapped.
         for name in model_files.CONVERTED:
             os.replace(os.path.join(draft, name), os.path.join(folder, name))
 

@@ -1,7 +1,7 @@
 """Cutting text into the multilingual model's pieces, as SentencePiece's unigram model does.
 
 The libraries that do this keep 40 to 300 MB in each process. This reads a sorted file that all
-windows share.
+processes share.
 """
 
 import unicodedata

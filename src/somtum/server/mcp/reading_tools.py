@@ -85,7 +85,8 @@ class Recall(Tool):
             ]
             if criteria.suits_passages:
                 said = [
-                    Hit(passage=each) for each in search.newest_prompts(workspace, criteria, most)
+                    Hit(passage=each, label=journal.label_of(workspace, each))
+                    for each in search.newest_prompts(workspace, criteria, most)
                 ]
         elif criteria.suits_passages:
             said = search.find_passages(workspace, self.query, criteria, limit=most, **how).hits
@@ -106,9 +107,7 @@ class Recall(Tool):
         }
         if not self.k:
             reply["results"] = _fitting(reply["results"], _REPLY_CHARACTERS // 2)
-        passages = (
-            journal.fields_of(hit.passage) | _caution(hit.label) for hit in said if hit.passage
-        )
+        passages = (journal.fields_of(hit.passage, hit.label) for hit in said if hit.passage)
         reply["passages"] = _escaped(_fitting(passages, _REPLY_CHARACTERS - _size(reply)))
         words = [*(hit.memory.title for hit in hits), *(each["text"] for each in reply["passages"])]
         return reply | {"tokens": strings.estimate_tokens(" ".join(words))}
@@ -137,7 +136,9 @@ class Get(Tool):
             for each in found
             if isinstance(each, Passage) and not journal.is_hidden(workspace, each)
         ]:
-            reply["passages"] = [self._of_passage(call, passage) for passage in said]
+            reply["passages"] = [
+                _escaped(journal.fields_among_neighbours(workspace, each)) for each in said
+            ]
             tokens += strings.estimate_tokens(strings.as_json(reply["passages"]))
         if conversations := [each for each in found if not isinstance(each, Memory | Passage)]:
             reply["conversations"] = [
@@ -150,17 +151,6 @@ class Get(Tool):
         source = journal.source_of(call.workspace, memory)
         origin = {"passage": source.id, "conversation": source.turn.conversation} if source else {}
         return fields(memory, *names) | {"body": context_block.for_tool(memory.body)} | origin
-
-    def _of_passage(self, call: Call, passage: Passage) -> Result:
-        before, after = journal.neighbours(call.workspace, passage)
-        around = {
-            "before": list(map(journal.fields_of, before)),
-            "after": list(map(journal.fields_of, after)),
-        }
-        escaped: Result = _escaped(
-            journal.fields_of(passage) | journal.facts_of(call.workspace, passage) | around
-        )
-        return escaped
 
 
 class ReadConversation(Tool):
