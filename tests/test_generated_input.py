@@ -16,8 +16,9 @@ from somtum.core.project import canonical
 from somtum.core.text import error_lines, front_matter, prose, strings
 from somtum.hooks.dispatcher import HOOKS, handle
 from somtum.journal import warm_start
-from somtum.recall import context_block
+from somtum.recall import excerpts
 from somtum.recall.cache import eligibility, equivalence
+from somtum.recall.last_word import Item
 from somtum.recall.ranking import Hit
 from somtum.server.web import markdown
 from somtum.store import memory_reader
@@ -230,7 +231,7 @@ def test_any_memory_stays_inside_its_copy_and_its_frame(one, other):
         [other],
         one or None,
     )
-    framed = context_block.of_hits([Hit(memory=memory)], 1_500)[0]
+    framed = excerpts.render([Item(head=Hit(memory=memory), said=[], reply=[])], None, 1_500, "")[0]
     assert framed.count("</somtum-memory>") == 1 and framed == strings.printable(framed)
 
 

@@ -125,7 +125,7 @@ def test_a_superseded_passage_stays_readable_and_travels(user, new_user, aside):
 
     other = new_user()
     other.run("import", user.write("all.jsonl", user.run("export", "--journal").stdout))
-    assert other.json("show", aside)["label"] == "superseded"
+    assert other.json("show", aside)["label"] == f"superseded by {new}"
 
 
 @pytest.mark.parametrize("mode", ["hint", "answer"])
@@ -169,4 +169,25 @@ def test_a_recorded_passage_is_explained_until_it_is_purged(user, aside, purged)
     assert (shown["type"], shown["title"]) == ("passage", ASIDE)
 
     user.run("purge", user.json("show", aside)[purged])
+    assert user.json("why") is None and user.holders_of("Kerryzebra") == []
+
+
+def test_why_explains_a_passage(user, aside):
+    assert ASIDE in recalled(user, ASKS_FOR_ASIDE)
+    for entry in (user.json("why"), user.json("why", ASKS_FOR_ASIDE)):
+        (best,) = (each for each in entry["candidates"] if each["id"] == aside)
+        assert (best["type"], best["title"]) == ("passage", ASIDE)
+    assert f"{aside}\t" in user.run("why").stdout
+
+
+@pytest.mark.parametrize("purged", ["passage", "conversation"])
+def test_the_record_of_an_injection_goes_with_its_passage(user, aside, purged):
+    recalled(user, ASKS_FOR_ASIDE)
+    assert aside in [each["id"] for each in user.json("why")["candidates"]]
+    ((record,),) = user.sql("SELECT details FROM injections")
+    assert "has no" not in record
+    target = aside if purged == "passage" else user.json("show", aside)["conversation"]
+    recalled(user, ASKS_FOR_ASIDE)  # This one is still in the hooks' log.
+
+    user.run("purge", target)
     assert user.json("why") is None and user.holders_of("Kerryzebra") == []

@@ -72,11 +72,11 @@ def test_a_turn_whose_answer_is_not_written_yet_is_captured_with_it(user):
 FILE = {"tool_name": "Read", "tool_input": {"file_path": "flags.py"}}
 # Each hook's payload, what its reply shows, and the most modules of ours that it may load.
 IMPORT_BUDGETS = {
-    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 72),
-    "pre_read": (FILE, "zanzibar", 62),
-    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 62),
+    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 78),
+    "pre_read": (FILE, "zanzibar", 68),
+    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 68),
     "subagent_start": ({"agent_id": "a"}, "zanzibar", 78),
-    "session_start": ({}, "zanzibar", 78),
+    "session_start": ({}, "zanzibar", 81),
     "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 48),
 }
 

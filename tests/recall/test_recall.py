@@ -54,7 +54,9 @@ def test_a_contentless_or_unrelated_prompt_gets_nothing(user, prompt):
 def test_a_window_is_told_once_until_it_is_compacted(user):
     prompt = "Is the VAT total rounded once, in satang?"
     output = user.hook("pre_prompt", prompt=prompt)
-    assert output["systemMessage"] == "Somtum recalled: VAT is rounded once, on the total"
+    short_id = user.json("search", "satang")[0]["id"][-8:]
+    line = f"Somtum recalled: [{short_id}] VAT is rounded once, on the total"
+    assert output["systemMessage"] == line
     assert user.prompt(prompt) == ""
     assert user.prompt(prompt, session="another")
     user.hook("post_session", hook_event_name="PreCompact", transcript_path="gone.jsonl")

@@ -11,7 +11,7 @@ from somtum.core.journal import Passage, split_passage_id
 from somtum.core.memory import Memory
 from somtum.core.text import strings
 from somtum.journal import past_work
-from somtum.recall import selection
+from somtum.recall import prompt_recall
 from somtum.recall.cache import lookup
 from somtum.recall.conversation_state import ConversationState
 from somtum.recall.ranking import Hit
@@ -105,7 +105,7 @@ def of_prompt(
     prompt, meaning = strings.well_formed(prompt.strip()), meaning_source(workspace)
     if workspace.settings.injection_enabled:
         conversation = ConversationState(workspace.project, "")
-        recalled = selection.for_prompt(workspace, conversation, prompt, meaning)
+        recalled = prompt_recall.for_prompt(workspace, conversation, prompt, meaning)
         entry |= {"method": recalled.method, "candidates": recalled.explanation()}
     if instead := _answered_instead(workspace, prompt, meaning):
         reason = (

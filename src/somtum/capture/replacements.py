@@ -36,7 +36,8 @@ def _switches_from(new: Memory, old: Memory, removed: frozenset[str]) -> bool:
     if not chosen or chosen & decisions.terms(switch.choice):
         return False
     subject = decisions.terms(switch.subject) - chosen
-    if subject and 2 * len(subject & decisions.terms(f"{old.title} {old.body}")) < len(subject):
+    known = decisions.terms(" ".join([old.title, old.body, *old.files]))
+    if subject and 2 * len(subject & known) < len(subject):
         return False
     said = [each for each in re.split(r"(?<=[.;]) |\n", new.body) if chosen & decisions.terms(each)]
     if any(map(_KEEPS.search, said)):

@@ -104,6 +104,10 @@ class Passage(Record):
         return SPEAKERS[self.kind]
 
     @property
+    def is_ruled_out(self) -> bool:
+        return self.speaker == "agent" and self.step in self.turn.facts.ruled_out
+
+    @property
     def is_answer(self) -> bool:
         """The agent said it after its last step."""
         return self.kind == "prose" and self.step >= self.turn.facts.steps

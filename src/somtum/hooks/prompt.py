@@ -6,7 +6,7 @@ from somtum.core.text.strings import units
 from somtum.hooks import cache_reply
 from somtum.hooks.call import Call
 from somtum.journal import past_work
-from somtum.recall import selection
+from somtum.recall import prompt_recall
 from somtum.recall.context_block import CLIENT_CAP
 
 
@@ -34,5 +34,5 @@ def pre_prompt(call: Call) -> Reply:
             return hit
         if not is_on:
             return Reply(outcome="injection is off", context=warm_start)
-        recalled = selection.for_prompt(call.view, conversation, prompt, call.meaning, room)
+        recalled = prompt_recall.for_prompt(call.view, conversation, prompt, call.meaning, room)
         return call.reply_with("prompt", recalled).after(warm_start)

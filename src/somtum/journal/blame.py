@@ -75,7 +75,7 @@ def _why(store: Store, group: list[JournalTurn], subject: str) -> tuple[str, str
         each
         for turn in group
         for each in passages.of_turn(store, turn)
-        if each.speaker == "agent" and not labels.is_ruled_out(each)
+        if each.speaker == "agent" and not each.is_ruled_out
     ]
     scores = {
         sentence: min(len(about.intersection(tokenizer.words(sentence))), 3)

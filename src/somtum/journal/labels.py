@@ -11,10 +11,6 @@ def superseded(successor_id: str | None) -> str:
     return f"superseded by {successor_id}" if successor_id else ""
 
 
-def is_ruled_out(passage: Passage) -> bool:
-    return passage.speaker == "agent" and passage.step in passage.turn.facts.ruled_out
-
-
 def _is_corrected(store: Store, memory: Memory) -> bool:
     """A change of kind, tags or files corrects nothing that was said."""
     if not memory.edited_at:
@@ -38,5 +34,5 @@ def of_passage(store: Store, passage: Passage) -> str:
     return (
         superseded(passage.superseded_by)
         or of_turn(store, passage.turn)
-        or ("ruled out later in its turn" if is_ruled_out(passage) else "")
+        or ("ruled out later in its turn" if passage.is_ruled_out else "")
     )

@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from somtum.capture import extractor
+from somtum.capture import attempts, extractor
 from somtum.capture.provenance import Provenance
 from somtum.core.journal import Conversation, JournalTurn, Passage, TurnFacts
 from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
+from somtum.core.text import intent
 from somtum.journal import open_work, splitter
+from somtum.recall import relevance
 from somtum.store import memory_reader, purge
 from somtum.store.journal import entries, expiry, journal_writer, passages, skipped_turns, turns
 from somtum.store.journal.edits import Edit
@@ -94,6 +96,8 @@ class JournalWriter:
                 has_todo_list=turn.todos is not None,
                 acted=bool(turn.done("edit") or turn.done("command")),
                 opens_with_summary=not turn.asks[0].text,
+                objects=not turn.secondhand and intent.objects(turn.asks[0].text),
+                ruled_out=sorted(attempts.overtaken_steps(turn)),
             ),
             messages=max(
                 (each.number + 1 for each in turn.messages if each.number is not None), default=0
@@ -150,6 +154,11 @@ class JournalWriter:
                 step=message.step,
             )
             for place, (message, text) in enumerate(texts, first_place)
+        ]
+        turn.facts.muted = (stored.facts.muted if stored else []) + [
+            passage.place
+            for passage, (message, _) in zip(entry.passages, texts, strict=True)
+            if not relevance.is_lasting(passage, message.text)
         ]
         self.added += entries.merge(store, entry) or 0
 

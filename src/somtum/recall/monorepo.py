@@ -27,7 +27,8 @@ def _current(project: Project) -> str | None:
 def own_first(project: Project, hits: list[Hit]) -> list[Hit]:
     if package := _current(project):
         for hit in hits:
-            places = hit.memory.files or [hit.memory.folder or ""]
+            source = hit.passage.turn if hit.passage else hit.memory
+            places = source.files or [source.folder or ""]
             if hit.score > 0 and any(f"{place}/".startswith(package + "/") for place in places):
                 hit.score *= _ADVANTAGE
     return sorted(hits, key=lambda hit: hit.score, reverse=True)

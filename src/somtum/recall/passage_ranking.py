@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from somtum.recall.ranking import Hit
+from somtum.recall.ranking import Hit, score_across
 from somtum.store.index import keywords, vectors
 from somtum.store.journal import passages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Collection
 
     from somtum.core.journal import Passage
     from somtum.recall.embedding.vector_index import Closeness, Meaning
@@ -17,39 +17,62 @@ if TYPE_CHECKING:
     from somtum.store.journal.passages import PassageFilter
 
 _POSTINGS = 3_000
-_MEANING_SHARE = 0.42
-# A question's words are often spread over a turn, while only one passage of it answers.
-_TURN_SHARE = 0.65
+MEANING_SHARE = 0.48
+# A question's words are often spread over a turn and its conversation, while one passage answers.
+_OWN_SHARE, _WORK_SHARE, _CONVERSATION_SHARE = 0.25, 0.45, 0.3
+_WITH_NEIGHBOURS = 6
 
 
-def _hits(query: Query, found: list[Passage], near: Closeness | None) -> list[Hit]:
+def _hits(query: Query, found: Collection[Passage], near: Closeness | None) -> list[Hit]:
     cosines = near.of(vectors.PASSAGES, [each.doc for each in found]) if near else {}
     hits = []
     for passage, terms in zip(found, query.terms_in([each.text for each in found]), strict=True):
         held = set(terms)
         matched = [term for term in query.weights if term in held]
+        covered = sum(query.weights[term] for term in matched)
         hit = Hit(
             passage=passage,
-            covered=sum(query.weights[term] for term in matched),
+            work=passage.turn.id,
+            bm25=covered,
+            covered=covered,
             matched=[query.word_of[term] for term in matched],
             length=len(terms),
         )
         hit.cosine, hit.centred = cosines.get(passage.doc, (None, None))
+        hit.is_across = bool(near and near.is_across(vectors.PASSAGES, passage.doc))
         hits.append(hit)
     return hits
 
 
-def _score(query: Query, hits: Iterable[Hit], meaning_share: float) -> None:
-    by_turn: dict[int, list[Hit]] = {}
+def _covered_by(query: Query, hits: list[Hit], group: Callable[[Hit], str]) -> dict[str, float]:
+    """For each group, the weight of the terms that its hits hold between them."""
+    words: dict[str, set[str]] = {}
     for hit in hits:
-        by_turn.setdefault(hit.passage.turn.key if hit.passage else 0, []).append(hit)
-    for together in by_turn.values():
-        words = {word for hit in together for word in hit.matched}
-        in_turn = sum(query.weights[query.term_of[word]] for word in words)
-        for hit in together:
-            hit.score = (hit.covered + _TURN_SHARE * (in_turn - hit.covered)) / (query.total or 1)
-            if meaning_share:
-                hit.score += meaning_share * ((hit.centred or 0) - hit.score)
+        words.setdefault(group(hit), set()).update(hit.matched)
+    return {
+        key: sum(query.weights[query.term_of[word]] for word in held) for key, held in words.items()
+    }
+
+
+def scored_together(query: Query, hits: list[Hit], meaning_share: float) -> list[Hit]:
+    """Best first, each scored with the other hits of its piece of work and of its conversation."""
+    by_work = _covered_by(query, hits, lambda hit: hit.work)
+    by_conversation = _covered_by(query, hits, lambda hit: hit.conversation)
+    by_meaning = any(hit.centred is not None for hit in hits)
+    for hit in hits:
+        hit.covered_by_work = by_work[hit.work]
+        hit.covered_by_conversation = by_conversation[hit.conversation]
+        covered = (
+            _OWN_SHARE * hit.covered
+            + _WORK_SHARE * hit.covered_by_work
+            + _CONVERSATION_SHARE * hit.covered_by_conversation
+        )
+        hit.score = covered / (query.total or 1)
+        if hit.is_across:
+            hit.score = score_across(query, hit, covered)
+        elif by_meaning:
+            hit.score += meaning_share * ((hit.centred or 0) - hit.score)
+    return sorted(hits, key=lambda hit: (hit.score, hit.id), reverse=True)
 
 
 def rank(
@@ -58,16 +81,28 @@ def rank(
     wanted: PassageFilter,
     limit: int,
     meaning: Meaning | None = None,
-    meaning_share: float = _MEANING_SHARE,
+    meaning_share: float = MEANING_SHARE,
+    *,
+    without: Collection[int] = (),
 ) -> list[Hit]:
-    """The best `limit` by words and as many by meaning, in one order."""
+    """The best `limit` by words, as many by meaning, and the neighbours of the very best."""
     near = meaning.closeness(store, query.text) if meaning else None
     budget = query.passages * 99 if wanted.narrows else _POSTINGS
     rare = {term: query.weights[term] for term in query.split_by_cost(query.in_passages, budget)[0]}
-    docs = keywords.best_passages(store, rare, limit, wanted) if rare else []
+    spare = limit + min(len(without), 10 * limit)
+    lists = [keywords.best_passages(store, rare, spare, wanted) if rare else []]
     if near:
         among = passages.docs(store, wanted) if wanted.narrows else None
-        docs += near.nearest(vectors.PASSAGES, limit, among)
-    hits = _hits(query, list(passages.by_doc(store, docs, wanted).values()), near)
-    _score(query, hits, meaning_share if near else 0)
-    return sorted(hits, key=lambda hit: (hit.score, hit.passage and hit.passage.doc), reverse=True)
+        lists.append(near.nearest(vectors.PASSAGES, spare, among))
+    docs = {doc for each in lists for doc in [doc for doc in each if doc not in without][:limit]}
+    found = passages.by_doc(store, list(docs), wanted)
+    hits = scored_together(query, _hits(query, found.values(), near), meaning_share)
+    beside = {
+        hit.passage.doc + step: hit.work
+        for hit in hits[:_WITH_NEIGHBOURS]
+        for step in (-1, 1)
+        if hit.passage and hit.passage.doc + step not in docs
+    }
+    neighbours = passages.by_doc(store, list(beside), wanted).values()
+    hits += _hits(query, [each for each in neighbours if each.turn.id == beside[each.doc]], near)
+    return scored_together(query, hits, meaning_share)

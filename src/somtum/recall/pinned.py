@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from somtum.core.text import strings
-from somtum.recall import context_block
+from somtum.recall import context_block, excerpts
 from somtum.recall.freshness import Freshness
+from somtum.recall.last_word import Item
 from somtum.recall.ranking import Hit
 from somtum.recall.selection import Recalled, key_of
 from somtum.store import memory_reader
@@ -34,7 +35,9 @@ def rules(view: ProjectView, conversation: ConversationState) -> Recalled:
         memory for memory in pinned[:_MOST_RULES] if not conversation.has_seen(key_of(memory))
     ]
     hits = [Hit(memory=memory, label=freshness.of(memory)[0]) for memory in pinned]
-    context, injected = context_block.of_hits(hits, _ROOM_FOR_RULES, _RULES)
+    items = [Item(head=hit, said=[], reply=[]) for hit in hits]
+    context, shown = excerpts.render(items, None, _ROOM_FOR_RULES, _RULES)
+    injected = [item.head for item in shown]
     if injected and (left_out := left_out + len(pinned) - len(injected)):
         context += f"\n{left_out} more are pinned: `somtum list --pinned`."
     conversation.mark_seen(*(key_of(hit.memory) for hit in injected))

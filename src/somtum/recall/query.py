@@ -38,8 +38,10 @@ def _usual_share(word: str) -> float:
 class Query:
     """The stores are searched as one body of text, so that their scores compare."""
 
-    def __init__(self, text: str, stores: Sequence[Store]) -> None:
-        self.text = text = excerpt(text)
+    def __init__(self, text: str, stores: Sequence[Store], keywords_from: str = "") -> None:
+        self.text = excerpt(text)
+        text = excerpt(keywords_from or text)
+        self._keywords = text
         bare = tokenizer.without_particles(text)
         words = tokenizer.words(bare) or tokenizer.words(text, function_words=True)
         grams = (
@@ -82,6 +84,10 @@ class Query:
         self.total = sum(weights[term] for term in strongest[:most])
         known = [term for term in strongest if self.held_by[term]][:most]
         self.weights = {term: weights[term] for term in known}
+
+    @property
+    def identifiers(self) -> set[str]:
+        return tokenizer.identifiers(self._keywords)
 
     def _rarity(self, held_by: int, usual_share: float) -> float:
         holders = min(held_by, self.texts) + _IMAGINED * usual_share + 0.5

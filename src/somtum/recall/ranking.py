@@ -25,7 +25,7 @@ _FEWEST_CANDIDATES = 30
 _POSTINGS = 600
 # With ideographs, holding more of the query's grams says more than repeating a few of them.
 _COVERAGE_SHARE = 0.7
-_MEANING_SHARE = 0.55
+_MEANING_SHARE, _MEANING_SHARE_ACROSS = 0.55, 0.65
 
 
 class Hit(Record):
@@ -41,10 +41,17 @@ class Hit(Record):
     # The cosine with the query, and the same measured from the store's centre.
     cosine: float | None = None
     centred: float | None = None
+    # It is in another language than the query, so they share few words however alike they are.
+    is_across: bool = False
+    # Hits of one piece of work share this. It is empty for a memory that has no turn in the journal.
+    work: str = ""
+    # The weight of the query's terms that those hits hold between them, and the conversation's.
+    covered_by_work: float = 0.0
+    covered_by_conversation: float = 0.0
     confidence: float = 1.0
     # A caution that goes wherever the memory is shown.
     label: str = ""
-    # Why it is not told.
+    # Why it is not injected.
     held_back: str = ""
 
     @property
@@ -54,6 +61,10 @@ class Hit(Record):
     @property
     def short_id(self) -> str:
         return (self.passage or self.memory).short_id
+
+    @property
+    def conversation(self) -> str:
+        return self.passage.turn.conversation if self.passage else self.memory.session_id
 
     @property
     def title(self) -> str:
@@ -77,6 +88,12 @@ def _by_words(query: Query, row: Indexed) -> Hit:
             covered += weight
             matched.append(query.word_of[term])
     return Hit(bm25=bm25, covered=covered, matched=matched, length=length)
+
+
+def score_across(query: Query, hit: Hit, covered: float) -> float:
+    """Only the query's words that the store knows, such as names from the code, could be shared."""
+    by_words = covered / (sum(query.weights.values()) + query.unit)
+    return by_words + _MEANING_SHARE_ACROSS * ((hit.centred or 0) - by_words)
 
 
 def _candidates(
@@ -105,29 +122,30 @@ def rank(
     meaning_share: float = _MEANING_SHARE,
 ) -> list[Hit]:
     """The best `limit` memories, best first. A score near 1 is a match of everything."""
-    found: list[tuple[Hit, Store, int, float | None]] = []
+    found: list[tuple[Hit, Store, int]] = []
     for store in stores:
         near = meaning.closeness(store, query.text) if meaning else None
         docs = _candidates(store, query, wanted, max(2 * limit, _FEWEST_CANDIDATES), near)
         cosines = near.of(vectors.MEMORIES, docs) if near else {}
         for row in keywords.indexed(store, docs, wanted) if docs else ():
             hit = _by_words(query, row)
-            hit.cosine, centred = cosines.get(row[0], (None, None))
-            found.append((hit, store, row[0], centred))
+            hit.cosine, hit.centred = cosines.get(row[0], (None, None))
+            hit.is_across = bool(near and near.is_across(vectors.MEMORIES, row[0]))
+            found.append((hit, store, row[0]))
     scale = max([query.total, 1e-9, *(hit.bm25 for hit, *_ in found)])
     by_coverage = _COVERAGE_SHARE if query.gram_size == 2 and not query.is_latin else 0
-    for hit, _, _, centred in found:
+    for hit, _, _ in found:
         hit.score = (hit.bm25 + by_coverage * (hit.covered - hit.bm25)) / scale
-        if centred is not None:
-            hit.score += meaning_share * (centred - hit.score)
+        if hit.is_across:
+            hit.score = score_across(query, hit, hit.covered)
+        elif hit.centred is not None:
+            hit.score += meaning_share * (hit.centred - hit.score)
     found.sort(key=lambda each: (each[0].score, each[2]), reverse=True)
     del found[limit:]
     loaded = {
-        store: memory_reader.by_doc(store, [doc for _, holder, doc, _ in found if holder is store])
+        store: memory_reader.by_doc(store, [doc for _, holder, doc in found if holder is store])
         for store in stores
     }
     return [
-        hit.replace(memory=loaded[store][doc])
-        for hit, store, doc, _ in found
-        if doc in loaded[store]
+        hit.replace(memory=loaded[store][doc]) for hit, store, doc in found if doc in loaded[store]
     ]

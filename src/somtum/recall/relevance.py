@@ -2,7 +2,7 @@
 
 from somtum.capture import shell_commands
 from somtum.core.journal import Passage
-from somtum.core.text import prose, tokenizer
+from somtum.core.text import intent, prose, tokenizer
 
 
 def has_content(passage: Passage) -> bool:
@@ -12,3 +12,13 @@ def has_content(passage: Passage) -> bool:
     if passage.kind == "prose" and len(passage.text) < 200 and "```" not in passage.text:
         return any(map(tokenizer.has_topic, prose.statements(passage.text)))
     return tokenizer.has_topic(passage.text)
+
+
+def is_lasting(passage: Passage, message: str) -> bool:
+    """Whether it may be injected unasked. `message` is the text that it was cut from."""
+    sentences = prose.sentences(passage.text.split("\n"))
+    if passage.kind in ("prompt", "error"):
+        typed = message if passage.kind == "prompt" else ""
+        if intent.has_pasted_rule(passage.text, typed):
+            return False
+    return has_content(passage) and not any(map(intent.is_transient, sentences))

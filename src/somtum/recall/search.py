@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from somtum.core.config.keys import STRATEGIES
 from somtum.core.errors import InputError

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from somtum.core import home
 from somtum.core.light_dataclass import Record
 from somtum.core.redacted_turn import RedactedStep, RedactedTurn, TurnGroup
+from somtum.core.text import intent, prose
 from somtum.recall.cache import eligibility, equivalence, fingerprints, lookup
 from somtum.store import cached_answers, memory_writer
 from somtum.store.cached_answers import Answer
@@ -110,7 +111,9 @@ def _changed_unseen(
 def _is_plain_answer(turn: RedactedTurn) -> bool:
     only_asks_back = len(turn.answer) < 300 and turn.answer.endswith("?")
     unusual = turn.interrupted or turn.secondhand or turn.has_attachments or only_asks_back
-    return len(turn.asks) == 1 and 0 < len(turn.answer) <= _LONGEST_ANSWER and not unusual
+    if len(turn.asks) != 1 or not 0 < len(turn.answer) <= _LONGEST_ANSWER or unusual:
+        return False
+    return not any(map(intent.is_transient, prose.sentences(turn.answer.split("\n"))))
 
 
 class CacheWriter:

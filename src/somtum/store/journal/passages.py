@@ -116,3 +116,8 @@ def lengths_in_conversation(store: Store, conversation_id: str) -> list[tuple[in
 
 def in_order(store: Store, docs: Sequence[int]) -> list[Passage]:
     return _where(store, f"passages.doc IN ({marks(docs)}) {_IN_ORDER}", *docs)
+
+
+def prompt_of(store: Store, turn: JournalTurn) -> list[Passage]:
+    clause = f"turns.key = ? AND passages.kind = 'prompt' AND {_NOT_FORGOTTEN} {_IN_ORDER} LIMIT 3"
+    return _where(store, clause, turn.key)

@@ -133,3 +133,18 @@ def before(store: Store, turn: JournalTurn) -> JournalTurn | None:
     """The visible turn that came before it in its conversation."""
     clause = f"conversations.id = ? AND turns.created_at < ? AND {VISIBLE} ORDER BY turns.created_at DESC LIMIT 1"
     return next(iter(list(_where(store, clause, turn.conversation, turn.created_at))), None)
+
+
+def after(store: Store, turn: JournalTurn, limit: int) -> list[JournalTurn]:
+    """The visible turns that followed it in its conversation."""
+    clause = f"conversations.id = ? AND turns.created_at > ? AND {VISIBLE} ORDER BY turns.created_at LIMIT ?"
+    return list(_where(store, clause, turn.conversation, turn.created_at, limit))
+
+
+def links(
+    store: Store, turn_ids: Sequence[str], memory_ids: Sequence[str]
+) -> list[tuple[str, str]]:
+    """Pairs of a turn's id and the id of one of its memories, for those turns and those memories."""
+    pairs = "SELECT turns.id, memory FROM turn_memories JOIN turns ON turns.key = turn WHERE"
+    sql = f"{pairs} turns.id IN ({marks(turn_ids)}) UNION {pairs} memory IN ({marks(memory_ids)})"
+    return store.rows(sql, *turn_ids, *memory_ids)
