@@ -22,6 +22,15 @@ _DENIAL = re.compile(
 _NAMES_THE_CAUSE = re.compile(
     r"(?i)\b(?:root cause|caused by|the (?:cause|issue|problem|bug) (?:is|was))\b|สาเหตุ|ต้นเหตุ"
 )
+_BOAST = (
+    r"(?:(?:is|are|['’]s) (?:much |far )?(?:more \w+|better|safer|faster|reliable|robust|stable)"
+    r"|(?:should|will) (?:now )?(?:fix|work|solve|resolve|pass|prevent|avoid|stop|help)"
+    r"|(?:now )?(?:fixes|solves|resolves|prevents|avoids|works))\b"
+)
+_PRAISE = re.compile(
+    rf"(?i),? (?:which|(?:so|and|as|since) (?:it|this|that)) ?{_BOAST}.*?(?=[.!]?$)| ?ซึ่ง\S*(?:กว่า|แก้).*"
+)
+_PROMISE = re.compile(rf"(?i)(?:this|that|it)(?: change| fix)? ?{_BOAST}")
 _SHORT_TURN = 20
 _SHORT_FIX = 6
 _CAUSE_UNITS = 280
@@ -86,9 +95,10 @@ def ruled_out(turn: RedactedTurn) -> str:
 
 
 def as_a_guess(claim: str) -> str:
-    """Without "The root cause is", which would read as the truth in an excerpt."""
+    """Without "The root cause is" or praise of the fix, which would read as the truth in an excerpt."""
     asserted = r"(?i)^(?:the )?(?:root |real |actual )?(?:cause|issue|problem|bug)(?: is| was|:) (?:that )?"
-    return prose.capitalised(re.sub(asserted, "", claim))
+    said = (_PRAISE.sub("", each) for each in prose.sentences([re.sub(asserted, "", claim)]))
+    return prose.capitalised(" ".join(each for each in said if not _PROMISE.match(each)))
 
 
 def _stated_cause(turn: RedactedTurn, has_wrong_guesses: bool) -> str:

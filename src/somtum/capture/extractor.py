@@ -2,7 +2,7 @@
 
 import re
 
-from somtum.capture import causes, dead_ends, decisions, shell_commands, titles
+from somtum.capture import answers, causes, dead_ends, decisions, shell_commands, small_talk, titles
 from somtum.capture.note import Note
 from somtum.core.memory_parts import TRANSIENT
 from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
@@ -58,7 +58,10 @@ def _asked(turn: RedactedTurn) -> dict[str, str]:
 def _outcome(turn: RedactedTurn) -> str:
     is_plan_done = turn.changes and not turn.interrupted
     report = turn.answer or "".join(turn.said("plan")[-1:] if is_plan_done else [])
-    gist = prose.gist(_SELLING_POINTS.sub("", report) if turn.changes else report, 600)
+    if turn.changes:
+        gist = prose.gist(_SELLING_POINTS.sub("", report), 600)
+    else:
+        gist = answers.gist(turn.asks[0].text, report, 600)
     said = tuple(prose.sentences([gist]))
     return gist if len(lasting := _lasting(said)) == len(said) else " ".join(lasting)
 
@@ -81,6 +84,8 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     if turn.steps and _STILL_WAITING.fullmatch(turn.answer):
         return None
     recovery, outcome = causes.recovery_in(turn), _outcome(turn)
+    if not recovery and small_talk.is_throw_away(turn):
+        return None
     title = titles.choose(turn, opens_conversation=opens_conversation)
     if not (turn.changes or recovery) or (turn.proposal and not turn.changes):
         return _decision(turn, None) or _talk(turn, title, outcome)
@@ -143,6 +148,8 @@ def _is_passing(turn: RedactedTurn) -> bool:
 
 def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
     """A turn that changed no file: an answer, a job done in the shell, or chatter."""
+    if small_talk.settles_nothing(turn):
+        return None
     ask, parts = turn.asks[0], _asked(turn)
     if is_passing := _is_passing(turn):
         outcome = prose.gist(turn.answer, 600)
@@ -186,8 +193,12 @@ def rule_in(ask: RedactedAsk) -> Note | None:
     return Note(ask, "decision", title, words=typed, part=part, tags=tags)
 
 
-def _name_subject(work: Note, turn: RedactedTurn, in_focus: list[str]) -> None:
+def _name_subject(
+    work: Note, turn: RedactedTurn, in_focus: list[str], opens_conversation: bool
+) -> None:
     """A follow-up such as "What are its risks?" is about what was discussed before it."""
+    if not (work.files or turn.changes or opens_conversation):
+        work.title = titles.with_file_named(work.title, turn)
     if work.files:
         in_focus[:] = work.files[:2]
     elif turn.steps or not intent.leans_on_conversation(work.ask.text):
@@ -208,7 +219,7 @@ def of(
     """
     rules = [] if turn.secondhand else [rule for ask in turn.asks if (rule := rule_in(ask))]
     if work := _work(turn, opens_conversation):
-        _name_subject(work, turn, in_focus)
+        _name_subject(work, turn, in_focus, opens_conversation)
     return work, rules
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from somtum.capture import attempts, causes, dead_ends, decisions, titles
+from somtum.capture import amendments, attempts, causes, dead_ends, decisions, titles
 from somtum.capture.note import Note
 from somtum.core import memory_parts
 from somtum.core.light_dataclass import Record
@@ -23,6 +23,9 @@ _LINES_KEPT = 64
 # An objection to work of more lines than this may well be to a detail of it.
 _SMALL_WORK = 24
 _REDONE = 1 / 4
+# Likewise an objection to a turn that said more characters than this.
+_SHORT_TALK = 2000
+_TURNS_KEPT = 12
 
 
 class Trace(Record):
@@ -33,14 +36,21 @@ class Trace(Record):
     files: list[int] = []
     lines: list[int] = []
     proposes: bool = False
+    is_long: bool = False
+    # The ids of the latest turns, this one too, and of those among them that changed no file.
+    recent: list[str] = []
+    talks: list[str] = []
 
     @classmethod
-    def of(cls, turn: RedactedTurn) -> "Trace":
+    def of(cls, turn: RedactedTurn, earlier: "Trace") -> "Trace":
         return cls(
             id=turn.id,
             files=sorted({step.file for step in turn.changes})[:_LINES_KEPT],
             lines=sorted({line for step in turn.changes for line in step.wrote})[:_LINES_KEPT],
             proposes=not turn.changes and decisions.recommends(turn.answer),
+            is_long=sum(map(len, {*turn.said("prose"), turn.answer})) > _SHORT_TALK,
+            recent=[*earlier.recent, turn.id][-_TURNS_KEPT:],
+            talks=[*earlier.talks, *[turn.id] * (not turn.changes)][-_TURNS_KEPT:],
         )
 
 
@@ -66,6 +76,13 @@ class FollowUp:
         if note and not note.words and (self._fails_again() or self._is_corrected()):
             return self._corrected(note)
         return note if note and self._is_outdated() else None
+
+    def what_stands(self) -> Memory | None:
+        """The rest of the earlier memory, if the user objected to only a part of a long answer."""
+        names_a_part = intent.objects(self._ask) and len(decisions.terms(self._ask)) > 2
+        if self.trace.files or not (self.trace.is_long and names_a_part) or self._is_outdated():
+            return None
+        return amendments.after_objection(self.earlier, self._ask, self.trace.proposes)
 
     def _erased_share(self) -> float:
         erased = {line for step in self.turn.changes for line in step.erased}
@@ -115,7 +132,9 @@ class FollowUp:
             opening["Corrected"] = ""
             note.kind = "bugfix" if self.turn.changes else note.kind
         elif self.trace.proposes:
-            parts["Turned down"] = parts.get("Turned down") or self.earlier.title
+            parts["Turned down"] = parts.get("Turned down") or self.earlier.title.removeprefix(
+                amendments.TURNED_DOWN
+            )
         elif self.trace.files and note.kind != "bugfix":
             note.kind = "decision"
         note.parts = {**opening, **parts}

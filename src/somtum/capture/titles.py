@@ -25,6 +25,7 @@ _ONLY_LOOKS = re.compile(
 )
 _ONLY_STATUS = re.compile(r"(?i)^.{0,30}\b(?:is working|is set up|is ready|complete|done)\W*$")
 _ASKS_TO_CHECK = re.compile(r"(?i)\b(?:can|could) you (?:check|look)\W*$")
+_FILE_NAME = re.compile(r"\b[\w-]+\.(?:md|py|tsx?|go|rs|toml|ya?ml|json|sh|sql|ini)\b")
 _COMMIT_TYPE = re.compile(r"^[a-z]+(?:\([^)]*\))?!?: ")
 _CLAUSE_END = re.compile(r"[,;:] | [-—–] | \(| (?:so that|because|which|while|where|by|and|but) ")
 # A hash, a long number or a deep path: exact, and meaningless at a glance.
@@ -206,6 +207,13 @@ def subject_in(answer: str) -> str:
     """The name in code marks that an answer keeps coming back to."""
     counted = Counter(re.findall(r"`([^`\s]{3,30})`", answer)).most_common(2)
     return ", ".join(name for name, times in counted if times > 1)
+
+
+def with_file_named(title: str, turn: RedactedTurn) -> str:
+    """A vague title gets the one file that the agent spoke of."""
+    files = set(_FILE_NAME.findall(" ".join(turn.said("prose"))))
+    is_vague = len(_topic(title)) < 5 and not _FILE_NAME.search(title)
+    return about(title, files.pop()) if is_vague and len(files) == 1 else title
 
 
 def about(title: str, name: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from somtum.capture import extractor, supersession
+from somtum.capture import amendments, extractor, supersession
 from somtum.capture.follow_ups import FollowUp, Trace
 from somtum.capture.note import Note
 from somtum.capture.provenance import Provenance
@@ -68,12 +68,12 @@ class MemoryWriter:
         # The last group is read again by the next capture, and is not its own predecessor.
         if Trace.from_json(context.get("last_group")).id != turn.id:
             context["group_before"] = context.get("last_group")
-        context["last_group"] = Trace.of(turn).fields()
         opens_conversation = not context["group_before"]
         if group.follows_gap or turn.follows_rewind:
             context["group_before"] = Trace().fields()
         work, rules = extractor.of(turn, self._in_focus, opens_conversation)
         earlier = Trace.from_json(context["group_before"])
+        context["last_group"] = Trace.of(turn, earlier).fields()
         self._pending.append(
             _Pending(turn, work, rules, earlier, self._provenance.git_fields(turn))
         )
@@ -85,7 +85,7 @@ class MemoryWriter:
 
     def _store_group(self, pending: _Pending) -> None:
         store, turn = self._workspace.store, pending.turn
-        earlier, revised = self._memory_before(pending), None
+        earlier, revised = self._open_to_change(pending.earlier.id), None
         if earlier:
             revised = FollowUp(turn, earlier, pending.earlier).revised(pending.work)
         if revised:
@@ -103,11 +103,27 @@ class MemoryWriter:
         if earlier and revised and memory_reader.get(store, turn.id):
             still = memory_reader.get(store, earlier.id)
             if still and still.live and not (still.revisions or {}).get("superseded"):
-                memory_writer.update(store, still, superseded_by=turn.id)
+                if rest := FollowUp(turn, still, pending.earlier).what_stands():
+                    memory_writer.update(store, still, title=rest.title, body=rest.body)
+                else:
+                    memory_writer.update(store, still, superseded_by=turn.id)
+        self._amend_earlier(turn, pending.earlier)
 
-    def _memory_before(self, pending: _Pending) -> Memory | None:
+    def _amend_earlier(self, turn: RedactedTurn, trace: Trace) -> None:
+        if not trace.recent:
+            return
+        done, rejections = amendments.work_done(turn), amendments.rejections(turn)
+        for memory in map(self._open_to_change, trace.recent if done or rejections else ()):
+            if memory and memory.live:
+                amended = amendments.after_work(memory, done)
+                for old, new in rejections if memory.id in trace.talks else ():
+                    amended = amendments.after_rejection(amended, old, new)
+                store = self._workspace.store
+                memory_writer.update(store, memory, title=amended.title, body=amended.body)
+
+    def _open_to_change(self, memory_id: str) -> Memory | None:
         """Unless the user has made it their own, or has forgotten it."""
-        memory = memory_reader.get(self._workspace.store, pending.earlier.id)
+        memory = memory_reader.get(self._workspace.store, memory_id)
         if not memory or memory.deleted_at or memory.edited_at:
             return None
         return None if supersession.is_for_a_person_to_retire(memory) else memory

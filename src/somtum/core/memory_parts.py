@@ -20,6 +20,7 @@ LABELS = (
     "Ruled out",
     "Answer",
     "Outcome",
+    "Later",
     "Commit",
     "Worked",
 )
