@@ -30,6 +30,9 @@ MACHINE_ENV = dict(os.environ)
 REAL_PARTS = {
     "claude_program",
     "codex_program",
+    "copilot_program",
+    "gemini_program",
+    "opencode_program",
     "browser",
     "ssh",
     "postgres",
@@ -156,6 +159,21 @@ def claude_program():
 @pytest.fixture(scope="session")
 def codex_program():
     return _client("codex")
+
+
+@pytest.fixture(scope="session")
+def copilot_program():
+    return _client("copilot")
+
+
+@pytest.fixture(scope="session")
+def gemini_program():
+    return _client("gemini")
+
+
+@pytest.fixture(scope="session")
+def opencode_program():
+    return _client("opencode")
 
 
 @pytest.fixture

@@ -1,9 +1,9 @@
-"""What every agent must do. A new agent needs a sample in `support/agents.py`, and no more."""
+"""What every agent must do. A new agent needs a `SAMPLE` in `support/NAME.py`, and no more."""
 
 import json
 
 import pytest
-from support.agents import ERROR, SAMPLES, SESSION, write_lines
+from support.agents import ERROR, SESSION, sample_of, write_lines
 
 from somtum.agents import registry
 from somtum.core.project import locate
@@ -18,16 +18,18 @@ def agent(request):
 @pytest.fixture
 def hook(user, agent):
     def run(name, session="next", **given):
-        payload = json.dumps(SAMPLES[agent.name].payload(user, name, session, **given), default=str)
+        payload = json.dumps(
+            sample_of(agent.name).payload(user, name, session, **given), default=str
+        )
         printed = user.run("hook", name, "--agent", agent.name, stdin=payload).stdout
         assert printed.isascii() and "ERROR" not in user.log()
-        return SAMPLES[agent.name].context_in(json.loads(printed or "{}"))
+        return sample_of(agent.name).context_in(json.loads(printed or "{}"))
 
     return run
 
 
 def test_its_past_conversations_are_found_and_read_once(user, new_user, agent):
-    location = str(SAMPLES[agent.name].fix_vat(user))
+    location = str(sample_of(agent.name).fix_vat(user))
     assert list(agent.transcripts.of_project(locate("."))) == [location]
     assert list(agent.transcripts.of_project(locate(str(new_user(remote=None).project)))) == []
     assert agent.transcripts.of_conversation(SESSION) == location
@@ -47,7 +49,7 @@ def test_its_past_conversations_are_found_and_read_once(user, new_user, agent):
 
 def test_its_hooks_capture_and_recall_at_a_prompt_a_file_and_an_error(user, agent, hook):
     user.write("shop/pricing.py", "total = round(sum(lines) * RATE)")
-    hook("post_session", SESSION, transcript=SAMPLES[agent.name].fix_vat(user))
+    hook("post_session", SESSION, transcript=sample_of(agent.name).fix_vat(user))
 
     assert "rounds once" in hook("pre_prompt", "a", prompt="Is VAT rounded per line in the cart?")
     assert "rounds once" in hook("pre_read", "b", file=user.project / "shop/pricing.py")
@@ -61,14 +63,14 @@ def test_a_standing_rule_reaches_the_model_by_the_first_prompt(user, hook):
 
 def test_an_uncaptured_conversation_is_read_at_the_next_start(user, agent, hook):
     user.run("init", "-y", "--agent", agent.name)
-    SAMPLES[agent.name].fix_vat(user)
+    sample_of(agent.name).fix_vat(user)
     hook("session_start")
     assert len(user.titles()) == 1
 
 
 @pytest.mark.parametrize("name", HOOKS)
 def test_fields_of_the_wrong_type_read_as_empty(user, agent, name):
-    payload = SAMPLES[agent.name].payload(user, name, "next")
+    payload = sample_of(agent.name).payload(user, name, "next")
     for junk in (7, None, [], {"a": [1]}):
         event = agent.hook_format.parse(name, dict.fromkeys(payload, junk))
         assert (event.session_id, event.prompt, event.file, event.error) == ("", "", "", "")

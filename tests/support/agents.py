@@ -3,6 +3,7 @@
 import json
 import uuid
 from datetime import UTC, datetime, timedelta
+from importlib import import_module
 
 ASK = "The VAT test in the cart is failing, can you fix it?"
 ERROR = "E   AssertionError: VAT total 106.99 != 107.00"
@@ -108,4 +109,7 @@ class Codex(ClaudeCode):
         }
 
 
-SAMPLES = {"claude-code": ClaudeCode(), "codex": Codex()}
+def sample_of(name):
+    """The other agents' samples are `SAMPLE` in their own support modules."""
+    here = {"claude-code": ClaudeCode(), "codex": Codex()}
+    return here.get(name) or import_module(f"support.{name}").SAMPLE

@@ -105,12 +105,16 @@ class Installer(ABC):
         """A setting of the agent's that keeps installed hooks from running."""
         return ""
 
+    def probe_payload(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """`doctor`'s test turn as this agent's hooks get it. `fields` are in Claude Code's form."""
+        return fields
+
 
 class Agent:
     """The parts load on first use, so that a hook pays for its own agent's format alone."""
 
-    def __init__(self, name: str, label: str) -> None:
-        self.name, self.label = name, label
+    def __init__(self, name: str, label: str, *programs: str) -> None:
+        self.name, self.label, self.programs = name, label, programs
 
     def _load(self, module: str, attribute: str) -> Any:
         package = f"somtum.agents.{self.name.replace('-', '_')}"

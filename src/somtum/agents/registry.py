@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from somtum.agents.protocol import Agent
 from somtum.core.errors import InputError, TranscriptError
 
@@ -11,9 +13,21 @@ if TYPE_CHECKING:
 
     from somtum.agents.protocol import Transcript
 
-AGENTS = (
-    Agent("claude-code", "Claude Code"),
-    Agent("codex", "Codex"),
+_KNOWN = (
+    Agent("claude-code", "Claude Code", "claude"),
+    Agent("codex", "Codex", "codex"),
+    Agent("copilot", "Copilot CLI", "copilot"),
+    Agent("gemini", "Gemini CLI", "gemini"),
+    Agent("opencode", "OpenCode", "opencode"),
+    Agent("cursor", "Cursor", "cursor", "cursor-agent"),
+)
+AGENTS = tuple(
+    agent
+    for agent in _KNOWN
+    if all(
+        os.path.isfile(os.path.join(os.path.dirname(__file__), agent.name.replace("-", "_"), part))
+        for part in ("hook_format.py", "discovery.py", "installer.py")
+    )
 )
 DEFAULT = AGENTS[0]
 NAMES = tuple(agent.name for agent in AGENTS)

@@ -6,6 +6,7 @@ import os
 import time
 
 from somtum.agents import registry
+from somtum.agents.fields import text_at
 from somtum.app import backlog
 from somtum.core import log, pauses
 from somtum.core.errors import BusyError, InputError, SomtumError
@@ -60,7 +61,7 @@ def handle(
             raise InputError("the payload is not a JSON object")
         agent = registry.get(agent_name) if agent_name else registry.sender_of(fields)
         event = agent.hook_format.parse(name, fields)
-        project = _project_of(event)
+        project = _project_of(event, text_at(fields, "project_id"))
         project_id = project.id
         reply = _answer(name, agent, event, project, resident)
         output = agent.hook_format.render(name, event, reply)
@@ -72,16 +73,17 @@ def handle(
     return output
 
 
-def _project_of(event: Event) -> Project:
+def _project_of(event: Event, chosen_id: str) -> Project:
     """The agent's `cd` may leave the project that it was started in."""
     project = locate(event.folder or event.launch_folder or ".")
     if event.launch_folder and event.launch_folder != project.root:
         launched = locate(event.launch_folder)
         project = project if launched.id == project.id else launched
-    if event.project_id:
-        if not is_id(event.project_id):
+    # The original Somtum let a payload override the id, and `doctor` uses that.
+    if chosen_id:
+        if not is_id(chosen_id):
             raise InputError("project_id may hold only letters, digits, - and _")
-        project.id = event.project_id
+        project.id = chosen_id
     return project
 
 
