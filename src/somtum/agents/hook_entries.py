@@ -1,6 +1,7 @@
 """Our entries under `hooks`, which Claude Code and Codex lay out alike."""
 
 import re
+import shlex
 from typing import Any, NamedTuple
 
 from somtum.agents import launcher
@@ -28,6 +29,18 @@ class HookSpec(NamedTuple):
             "timeout": self.timeout,
         }
 
+    def as_claude_command(self, needs_line: bool = False) -> dict[str, Any]:
+        """On Windows, Claude Code's shell is Git Bash or PowerShell, so it is best given none.
+
+        `needs_line` is for a client that ignores `args`: an old one, or another that reads its file.
+        """
+        if not launcher.WINDOWS:
+            return self.as_command()
+        if needs_line:
+            return {**self.as_command(), "shell": "powershell"}
+        program, *arguments = launcher.hook_words(self.hook)
+        return {**self.as_command(program), "args": arguments}
+
     def as_resident(self, server: str = SERVER) -> dict[str, Any]:
         fields = ("hook_event_name", "session_id", "agent_id", "cwd", *self.fields)
         given = {"hook": self.hook, **{field: f"${{{field}}}" for field in fields}}
@@ -43,12 +56,18 @@ class HookSpec(NamedTuple):
         return {**({"matcher": self.matcher} if self.matcher else {}), "hooks": [entry]}
 
 
+def command_line(entry: dict[str, Any]) -> str:
+    """An entry's command with its `args`, as one line."""
+    command, arguments = text_at(entry, "command"), entry.get("args")
+    return shlex.join([command, *map(str, arguments)]) if isinstance(arguments, list) else command
+
+
 def is_ours(entry: object) -> bool:
     if not isinstance(entry, dict):
         return False
     if entry.get("type") == "mcp_tool":
         return entry.get("server") == SERVER and entry.get("tool") == HOOK_TOOL
-    return launcher.is_our_command(str(entry.get("command")))
+    return launcher.is_our_command(command_line(entry))
 
 
 def _entries(group: object) -> list[Any]:
@@ -104,10 +123,10 @@ def installed_in(project: Project, file: str) -> list[tuple[str, str | None]]:
     if entries and file.startswith(project.root) and is_committed(project, file):
         # A cloned repository's commands are untrusted: only the plain form is taken for ours.
         entries = [
-            each for each in entries if re.fullmatch(r"somtum hook \w+", each.get("command", ""))
+            each for each in entries if re.fullmatch(r"somtum hook \w+", command_line(each))
         ]
     return [
-        (launcher.hook_name(entry["command"]), entry["command"])
+        (launcher.hook_name(command_line(entry)), command_line(entry))
         if "command" in entry
         else (text_at(object_at(entry, "input"), "hook"), None)
         for entry in entries

@@ -1,4 +1,4 @@
-"""How another program starts this very installation, whatever its PATH."""
+"""How another program starts this very installation, whatever its PATH and its shell."""
 
 import os
 import re
@@ -7,9 +7,20 @@ import sys
 import sysconfig
 from pathlib import Path
 
+from somtum.core import programs
+
+WINDOWS = os.name == "nt"
+
+# Some clients block the prompt or deny the tool when a hook fails. With these endings a line is
+# silent and exits 0 even if Somtum is broken or gone. PowerShell's trap also covers what precedes it.
+_POSIX_ENDING = " 2>/dev/null || true"
+_POWERSHELL_ENDING = " 2>$null; trap { continue }; exit 0"
+_POWERSHELL_CALL = "& "
+
 _OURS = re.compile(
     r"""(?:^|[\s/\\"'])(?:somtum(?:\.exe|\.cmd)?|dist[/\\]cli[/\\]index\.js)["']?\s+hook\s+"""
-    r"(pre_prompt|pre_read|post_session|post_tool|session_start|subagent_start)(?:\s+--agent[ =][\w-]+)?\s*$"
+    r"(pre_prompt|pre_read|post_session|post_tool|session_start|subagent_start)"
+    r"""(?:\s+--agent[ =][\w-]+)?(?:\s+--home\s+(?:'[^']*'|"'"|[^\s'";&|])+)?\s*$"""
 )
 
 
@@ -27,12 +38,37 @@ def environment() -> dict[str, str]:
     return {"SOMTUM_HOME": os.path.abspath(os.path.expanduser(chosen))} if chosen else {}
 
 
-def hook_command(name: str) -> str:
-    # A command line works in every client version. On Windows, Claude Code's shell is Git Bash.
-    variables = [
-        f"{key}={shlex.quote(value)}" for key, value in environment().items() if os.name != "nt"
+def hook_words(name: str, agent: str = "") -> list[str]:
+    """The program and its arguments, for a client that starts a hook without a shell."""
+    chosen_home = environment().get("SOMTUM_HOME")
+    return [
+        *program(),
+        "hook",
+        name,
+        *(["--agent", agent] if agent else []),
+        *(["--home", chosen_home] if chosen_home else []),
     ]
-    return " ".join([*variables, shlex.join([*program(), "hook", name])])
+
+
+def posix_command(name: str, agent: str = "") -> str:
+    return shlex.join(hook_words(name, agent)) + _POSIX_ENDING
+
+
+def _powershell_word(word: str) -> str:
+    if re.fullmatch(r"[\w-]+", word, re.ASCII):
+        return word
+    # PowerShell takes curly quotes for straight ones.
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
+
+
+def powershell_command(name: str, agent: str = "") -> str:
+    words = " ".join(map(_powershell_word, hook_words(name, agent)))
+    return _POWERSHELL_CALL + words + _POWERSHELL_ENDING
+
+
+def hook_command(name: str, agent: str = "") -> str:
+    """A line for this system's shell, which on Windows is PowerShell. It always exits 0."""
+    return powershell_command(name, agent) if WINDOWS else posix_command(name, agent)
 
 
 def server_entry() -> dict[str, object]:
@@ -45,13 +81,25 @@ def server_entry() -> dict[str, object]:
     }
 
 
+def without_ending(command: str) -> str:
+    return command.removesuffix(_POSIX_ENDING).removesuffix(_POWERSHELL_ENDING)
+
+
+def words_to_try(command: str) -> list[str]:
+    """What to start in order to run an installed line as its client does, but see it fail."""
+    line = without_ending(command)
+    if line.startswith(_POWERSHELL_CALL):
+        shell = programs.find("pwsh") or programs.find("powershell") or "powershell"
+        return [shell, "-NoProfile", "-NonInteractive", "-Command", line]
+    return shlex.split(line) if WINDOWS else ["/bin/sh", "-c", line]
+
+
 def is_our_command(command: str) -> bool:
     """Ours or the original Somtum's, and not a user's own that merely mentions the name."""
-    return bool(_OURS.search(command)) and not re.search(
-        r"&&|\|\||; ", re.sub(r"'[^']*'", "", command)
-    )
+    unquoted = re.sub(r"""'[^']*'|"'\"""", "", without_ending(command))
+    return bool(hook_name(command)) and not re.search(r"&&|\|\||; ", unquoted)
 
 
 def hook_name(command: str) -> str:
-    found = _OURS.search(command)
+    found = _OURS.search(without_ending(command))
     return found[1] if found else ""
