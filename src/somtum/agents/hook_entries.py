@@ -122,9 +122,7 @@ def installed_in(project: Project, file: str) -> list[tuple[str, str | None]]:
     entries = [entry for _, entry in ours(read_object(file))]
     if entries and file.startswith(project.root) and is_committed(project, file):
         # A cloned repository's commands are untrusted: only the plain form is taken for ours.
-        entries = [
-            each for each in entries if re.fullmatch(r"somtum hook \w+", command_line(each))
-        ]
+        entries = [each for each in entries if re.fullmatch(r"somtum hook \w+", command_line(each))]
     return [
         (launcher.hook_name(command_line(entry)), command_line(entry))
         if "command" in entry

@@ -14,6 +14,8 @@ WINDOWS = os.name == "nt"
 # Some clients block the prompt or deny the tool when a hook fails. With these endings a line is
 # silent and exits 0 even if Somtum is broken or gone. PowerShell's trap also covers what precedes it.
 _POSIX_ENDING = " 2>/dev/null || true"
+_BUFFERED_START = "exec 2>/dev/null; somtum_reply=$("
+_BUFFERED_ENDING = ') && printf %s "$somtum_reply"; exit 0'
 _POWERSHELL_ENDING = " 2>$null; trap { continue }; exit 0"
 _POWERSHELL_CALL = "& "
 
@@ -50,8 +52,13 @@ def hook_words(name: str, agent: str = "") -> list[str]:
     ]
 
 
-def posix_command(name: str, agent: str = "") -> str:
-    return shlex.join(hook_words(name, agent)) + _POSIX_ENDING
+def posix_line(words: list[str], buffered: bool = False) -> str:
+    """`buffered` keeps the program off the client's pipes, so a stuck one cannot hold them open.
+
+    Only the plain form also works in fish, which matters where the user's own shell runs it.
+    """
+    line = shlex.join(words)
+    return _BUFFERED_START + line + _BUFFERED_ENDING if buffered else line + _POSIX_ENDING
 
 
 def _powershell_word(word: str) -> str:
@@ -61,14 +68,17 @@ def _powershell_word(word: str) -> str:
     return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
-def powershell_command(name: str, agent: str = "") -> str:
-    words = " ".join(map(_powershell_word, hook_words(name, agent)))
-    return _POWERSHELL_CALL + words + _POWERSHELL_ENDING
+def powershell_line(words: list[str]) -> str:
+    return _POWERSHELL_CALL + " ".join(map(_powershell_word, words)) + _POWERSHELL_ENDING
+
+
+def shell_line(words: list[str], buffered: bool = False) -> str:
+    """A line for this system's shell, which on Windows is PowerShell. It always exits 0."""
+    return powershell_line(words) if WINDOWS else posix_line(words, buffered)
 
 
 def hook_command(name: str, agent: str = "") -> str:
-    """A line for this system's shell, which on Windows is PowerShell. It always exits 0."""
-    return powershell_command(name, agent) if WINDOWS else posix_command(name, agent)
+    return shell_line(hook_words(name, agent))
 
 
 def server_entry() -> dict[str, object]:
@@ -81,13 +91,16 @@ def server_entry() -> dict[str, object]:
     }
 
 
-def without_ending(command: str) -> str:
+def unguarded(command: str) -> str:
+    """The call itself, without what hides its failure."""
+    if command.startswith(_BUFFERED_START) and command.endswith(_BUFFERED_ENDING):
+        return command[len(_BUFFERED_START) : -len(_BUFFERED_ENDING)]
     return command.removesuffix(_POSIX_ENDING).removesuffix(_POWERSHELL_ENDING)
 
 
 def words_to_try(command: str) -> list[str]:
     """What to start in order to run an installed line as its client does, but see it fail."""
-    line = without_ending(command)
+    line = unguarded(command)
     if line.startswith(_POWERSHELL_CALL):
         shell = programs.find("pwsh") or programs.find("powershell") or "powershell"
         return [shell, "-NoProfile", "-NonInteractive", "-Command", line]
@@ -96,10 +109,10 @@ def words_to_try(command: str) -> list[str]:
 
 def is_our_command(command: str) -> bool:
     """Ours or the original Somtum's, and not a user's own that merely mentions the name."""
-    unquoted = re.sub(r"""'[^']*'|"'\"""", "", without_ending(command))
+    unquoted = re.sub(r"""'[^']*'|"'\"""", "", unguarded(command))
     return bool(hook_name(command)) and not re.search(r"&&|\|\||; ", unquoted)
 
 
 def hook_name(command: str) -> str:
-    found = _OURS.search(without_ending(command))
+    found = _OURS.search(unguarded(command))
     return found[1] if found else ""
