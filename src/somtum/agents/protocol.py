@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
+
+from somtum.core import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,6 +42,9 @@ class Transcript(ABC):
     @abstractmethod
     def size(self) -> int:
         """The position of its end."""
+
+    def bytes_after(self, position: int) -> int:
+        return max(self.size() - position, 0)
 
     @abstractmethod
     def modified_at(self) -> int: ...
@@ -86,6 +92,14 @@ class Transcripts(ABC):
     def ends_with_answer(self, location: str, start: int) -> bool:
         """Whether a finished answer lies past `start`, with no turn under way after it."""
 
+    def size(self, location: str) -> int | None:
+        """The position of its end, without opening it; None if it is not there."""
+        return os.path.getsize(location) if os.path.isfile(location) else None
+
+    def age(self, location: str) -> float:
+        """Seconds since its last change."""
+        return home.age(location)
+
 
 class Installer(ABC):
     """`installer.py`. Where `project` is None, it acts for every project of the user."""
@@ -115,6 +129,12 @@ class Agent:
 
     def __init__(self, name: str, label: str, *programs: str) -> None:
         self.name, self.label, self.programs = name, label, programs
+
+    def is_present(self) -> bool:
+        """Whether one of its programs is on the PATH."""
+        import shutil
+
+        return any(map(shutil.which, self.programs))
 
     def _load(self, module: str, attribute: str) -> Any:
         package = f"somtum.agents.{self.name.replace('-', '_')}"

@@ -16,9 +16,9 @@ class Event(Record):
     # Where the agent is now, and where it was started.
     folder: str = ""
     launch_folder: str = ""
-    # Overrides the project's id. The original Somtum allowed it, and `doctor` uses it.
-    project_id: str = ""
     transcript: str = ""
+    # Another client ran this agent's hook, having loaded its settings. Nothing is done.
+    is_foreign: bool = False
 
     # session_start: startup, resume, clear, compact or fork.
     source: str = "startup"
@@ -26,6 +26,12 @@ class Event(Record):
     # pre_prompt
     prompt: str = ""
     turn_id: str = ""
+    # The agent has no start event that can be relied on, so this prompt brings what a start would.
+    carries_start: bool = False
+    # Where no event reports a compaction: the time of the latest one, in milliseconds.
+    compacted_at: int = 0
+    # Whether the agent can show a cached answer in place of the model's.
+    can_answer: bool = True
 
     # pre_read
     file: str = ""

@@ -62,7 +62,9 @@ def reply_to(call: Call, conversation: ConversationState) -> Reply | None:
     if not (answer := found.answer):
         call.record(found.event, entry=found.stale_id)
         return None
-    shows = settings.cache_mode == "answer" and answer.rests_on is not None
+    shows = (
+        settings.cache_mode == "answer" and call.event.can_answer and answer.rests_on is not None
+    )
     if not shows and conversation.has_seen(f"cache:{answer.id}"):
         return None
     reply = (_as_answer if shows else _as_hint)(answer, strings.ago(home.now() - answer.created_at))

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from somtum.recall.selection import Recalled
     from somtum.store.workspace import ProjectView
 
+# Marks a conversation that was given its start, until it is compacted.
+STARTED = "started"
 _TITLES_SHOWN = 3
 
 

@@ -61,10 +61,13 @@ def handle(
             raise InputError("the payload is not a JSON object")
         agent = registry.get(agent_name) if agent_name else registry.sender_of(fields)
         event = agent.hook_format.parse(name, fields)
-        project = _project_of(event, text_at(fields, "project_id"))
-        project_id = project.id
-        reply = _answer(name, agent, event, project, resident)
-        output = agent.hook_format.render(name, event, reply)
+        if event.is_foreign:
+            reply = Reply(outcome=f"another client ran a hook of {agent.label}")
+        else:
+            project = _project_of(event, text_at(fields, "project_id"))
+            project_id = project.id
+            reply = _answer(name, agent, event, project, resident)
+            output = agent.hook_format.render(name, event, reply)
     except Exception as error:
         reply = Reply(outcome=log.describe(error), log_level="error")
     elapsed = (time.perf_counter() - started) * 1000

@@ -4,16 +4,36 @@ from somtum.core.hook_event import Reply
 from somtum.core.project import id_of
 from somtum.core.text.strings import units
 from somtum.hooks import cache_reply
-from somtum.hooks.call import Call
+from somtum.hooks.call import STARTED, Call
 from somtum.journal import past_work
 from somtum.recall import prompt_recall
 from somtum.recall.context_block import CLIENT_CAP
+from somtum.recall.conversation_state import ConversationState
+
+
+def _notice_compaction(call: Call) -> None:
+    with call.conversation() as conversation:
+        is_new = call.event.compacted_at > conversation.compacted_at
+    if is_new:
+        from somtum.hooks.session_end import begin_compaction
+
+        begin_compaction(call)
+
+
+def _carried_start(call: Call, conversation: ConversationState) -> Reply:
+    if not call.event.carries_start or conversation.has_seen(STARTED):
+        return Reply(outcome="")
+    from somtum.hooks.session_start import start
+
+    return start(call, conversation, "compact" if conversation.compacted_at else call.event.source)
 
 
 def pre_prompt(call: Call) -> Reply:
     event, prompt = call.event, call.event.prompt
     if not prompt:
         return Reply(outcome="not a typed prompt")
+    if event.compacted_at:
+        _notice_compaction(call)
     with call.conversation() as conversation:
         if event.turn_id and not conversation.claim(id_of(event.turn_id + prompt)):
             return Reply(outcome="another install's hook answered")
@@ -23,16 +43,21 @@ def pre_prompt(call: Call) -> Reply:
             conversation.is_changing_files = summaries.asks_for_a_change(prompt)
         warm_start = call.take_warm_start(conversation)
         room = min(CLIENT_CAP - units(warm_start) - 1, call.settings.injection_max_chars)
-        is_on = call.settings.injection_enabled
+        is_on, reply = call.settings.injection_enabled, None
         if (
             is_on
             and (past := past_work.for_prompt(call.view, conversation, prompt, room)) is not None
         ):
-            return call.reply_with_past_work(past).after(warm_start)
-        # A prompt that is answered from the cache never reaches the model, nor would the warm start.
-        if not warm_start and (hit := cache_reply.reply_to(call, conversation)):
-            return hit
-        if not is_on:
-            return Reply(outcome="injection is off", context=warm_start)
-        recalled = prompt_recall.for_prompt(call.view, conversation, prompt, call.meaning, room)
-        return call.reply_with("prompt", recalled).after(warm_start)
+            reply = call.reply_with_past_work(past)
+        # A prompt that is answered from the cache never reaches the model, nor would any context.
+        elif (
+            not warm_start and (reply := cache_reply.reply_to(call, conversation)) and reply.answer
+        ):
+            return reply
+        start = _carried_start(call, conversation)
+        if not reply and is_on:
+            room = min(room, CLIENT_CAP - units(warm_start + start.context) - 2)
+            recalled = prompt_recall.for_prompt(call.view, conversation, prompt, call.meaning, room)
+            reply = call.reply_with("prompt", recalled)
+    reply = (reply or Reply(outcome="injection is off")).after(start.context).after(warm_start)
+    return reply.replace(message="\n".join(filter(None, [start.message, reply.message])))

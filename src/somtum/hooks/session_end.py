@@ -19,12 +19,9 @@ _LONGEST_ANSWER = 20_000
 
 def _capture_job(call: Call, path: str) -> jobs.Job | None:
     event, settings = call.event, call.settings
+    end = call.agent.transcripts.size(path)
     if pauses.is_paused(call.project) or not settings.capture_enabled:
-        return (
-            jobs.SkipTranscript(path=path, end=os.path.getsize(path))
-            if os.path.isfile(path)
-            else None
-        )
+        return None if end is None else jobs.SkipTranscript(path=path, end=end)
     if event.inline_transcript:
         from somtum.hooks import inline_transcript
 
@@ -34,7 +31,7 @@ def _capture_job(call: Call, path: str) -> jobs.Job | None:
         return jobs.CaptureConversation(session_id=event.session_id)
     if not path:
         raise InputError("the payload names no transcript")
-    if not os.path.isfile(path):
+    if end is None:
         return None
     if event.ending != TURN_END:
         return jobs.CaptureConversation(path=path)
@@ -42,18 +39,26 @@ def _capture_job(call: Call, path: str) -> jobs.Job | None:
     may_be_excluded = settings.capture_exclude or settings.privacy_problem
     is_usable = 0 < len(event.last_answer) <= _LONGEST_ANSWER and not may_be_excluded
     answer = call.view.redact(event.last_answer) if is_usable else ""
-    return jobs.CaptureTurn(path=path, turn_end=os.path.getsize(path), answer=answer)
+    return jobs.CaptureTurn(path=path, turn_end=end, answer=answer)
 
 
-def _save_warm_start(call: Call, path: str) -> None:
+def _location(call: Call) -> str:
+    given = call.event.transcript
+    return given and os.path.join(call.project.folder, os.path.expanduser(given))
+
+
+def begin_compaction(call: Call) -> None:
+    """Forget what the conversation was told, and save what it will need afterwards."""
+    path = _location(call)
     with call.conversation() as conversation:
         conversation.begin_compaction()
-    if conversation.is_subagent or not os.path.isfile(path) or pauses.is_paused(call.project):
+    is_gone = call.agent.transcripts.size(path) is None
+    if conversation.is_subagent or is_gone or pauses.is_paused(call.project):
         return
     from somtum.journal import warm_start
 
     if transcript := call.agent.transcripts.open(path):
-        is_small = transcript.size() <= _READ_AT_ONCE
+        is_small = transcript.bytes_after(0) <= _READ_AT_ONCE
         if not (
             is_small and warm_start.save(call.view, transcript, conversation.key, _READING_TIMEOUT)
         ):
@@ -63,15 +68,12 @@ def _save_warm_start(call: Call, path: str) -> None:
 
 def post_session(call: Call) -> Reply:
     deadline, event = time.monotonic() + _EXIT_WAIT, call.event
-    path = event.transcript and os.path.join(
-        call.project.folder, os.path.expanduser(event.transcript)
-    )
     queued = ""
-    if job := _capture_job(call, path):
+    if job := _capture_job(call, _location(call)):
         queued = job_queue.add(call.project, job)
         job_queue.start_worker()
     if event.ending == COMPACTION:
-        _save_warm_start(call, path)
+        begin_compaction(call)
     if not queued:
         return Reply(outcome="nothing to capture: paused, turned off, or no transcript yet")
     while event.ending == EXIT and not job_queue.is_done(queued) and time.monotonic() < deadline:

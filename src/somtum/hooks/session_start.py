@@ -4,7 +4,7 @@ from somtum.app.ingest import missed_transcripts
 from somtum.core import job_queue, jobs, notices, upgrade_notice
 from somtum.core.hook_event import Reply
 from somtum.core.text import strings
-from somtum.hooks.call import Call
+from somtum.hooks.call import STARTED, Call
 from somtum.journal import past_work
 from somtum.recall import pinned
 from somtum.recall.conversation_state import ConversationState
@@ -30,23 +30,27 @@ def _begin(call: Call, conversation: ConversationState) -> list[str]:
     return [*filter(None, [announcement]), *(f"Somtum: {strings.one_line(each)}" for each in news)]
 
 
-def session_start(call: Call) -> Reply:
-    source, reply = call.event.source, Reply(outcome="injection is off")
-    warm_start, news = "", []
-    with call.conversation() as conversation:
-        if source == "compact":
-            warm_start = call.take_warm_start(conversation)
-            conversation.end_compaction()
-        else:
-            news = _begin(call, conversation)
-        if call.settings.injection_enabled:
-            recalled = pinned.rules(call.view, conversation)
-            if source in ("startup", "clear"):
-                titles = pinned.last_conversation(call.view, conversation)
-                unfinished = past_work.open_work(call.view, conversation, _ROOM_FOR_OPEN_WORK)
-                recalled.context = "\n".join(filter(None, [recalled.context, unfinished, titles]))
-            reply = call.reply_with("start", recalled)
+def start(call: Call, conversation: ConversationState, source: str) -> Reply:
+    reply, warm_start, news = Reply(outcome="injection is off"), "", []
+    if source == "compact":
+        warm_start = call.take_warm_start(conversation)
+        conversation.end_compaction()
+    else:
+        news = _begin(call, conversation)
+    conversation.mark_seen(STARTED)
+    if call.settings.injection_enabled:
+        recalled = pinned.rules(call.view, conversation)
+        if source in ("startup", "clear"):
+            titles = pinned.last_conversation(call.view, conversation)
+            unfinished = past_work.open_work(call.view, conversation, _ROOM_FOR_OPEN_WORK)
+            recalled.context = "\n".join(filter(None, [recalled.context, unfinished, titles]))
+        reply = call.reply_with("start", recalled)
     return reply.after(warm_start).replace(message="\n".join(filter(None, [reply.message, *news])))
+
+
+def session_start(call: Call) -> Reply:
+    with call.conversation() as conversation:
+        return start(call, conversation, call.event.source)
 
 
 def subagent_start(call: Call) -> Reply:

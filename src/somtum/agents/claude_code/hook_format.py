@@ -48,7 +48,6 @@ class ClaudeHookFormat(HookFormat):
             subagent_id=text_at(payload, "agent_id"),
             folder=text_at(payload, "cwd"),
             launch_folder=os.environ.get("CLAUDE_PROJECT_DIR", ""),
-            project_id=text_at(payload, "project_id"),
             transcript=text_at(payload, "transcript_path"),
             source=text_at(payload, "source") or "startup",
             prompt="" if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}")) else prompt,

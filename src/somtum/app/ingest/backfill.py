@@ -69,7 +69,7 @@ def find_unread(workspace: Workspace, agent_name: str = "all", limit: int | None
                 continue
             if transcript:
                 found.append(transcript)
-            elif os.path.getsize(location):
+            elif agent.transcripts.size(location):
                 problems.append(
                     f"{location} is not a transcript of {agent.label}; its format may be new."
                 )

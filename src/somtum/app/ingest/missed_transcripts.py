@@ -25,7 +25,7 @@ def find(view: ProjectView, agent: Agent, current: str = "") -> list[str]:
     recent = sorted(
         (age, path)
         for path in agent.transcripts.recent(project, current)
-        if (age := home.age(path)) < installed_for and path != current
+        if (age := agent.transcripts.age(path)) < installed_for and path != current
     )
     return [
         path

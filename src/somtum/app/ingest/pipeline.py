@@ -49,7 +49,7 @@ def cursor_of(store: Store, transcript: Transcript) -> Cursor:
 def unread(store: Store, transcript: Transcript, for_journal: bool = False) -> int:
     """With `for_journal`, what was read while there was no journal counts as unread."""
     cursor = transcript_cursors.get(store, transcript.location)
-    return max(transcript.size() - (0 if for_journal and cursor.unjournaled else cursor.read_to), 0)
+    return transcript.bytes_after(0 if for_journal and cursor.unjournaled else cursor.read_to)
 
 
 class Pipeline:

@@ -60,7 +60,7 @@ def queue_follow_ups(workspace: Workspace, job: jobs.Job) -> None:
 
 def _open(path: str | None) -> Transcript | None:
     """None if it has gone, or is still empty."""
-    is_there = path and os.path.isfile(path) and os.path.getsize(path)
+    is_there = path and any(agent.transcripts.size(path) for agent in registry.AGENTS)
     return registry.open_transcript(path) if path and is_there else None
 
 
