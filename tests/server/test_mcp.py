@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from support.mcp_client import McpClient
 from support.secrets import TOKEN
@@ -99,3 +101,12 @@ def test_the_resident_hook_sees_other_doors_changes_and_shares_its_window(user, 
     assert user.prompt("zanzibar refunds") == ""
     user.run("reset", "-y")
     assert server.hook("pre_prompt", session="new", prompt="zanzibar refunds") == {}
+
+
+def test_an_unknown_tool_is_a_protocol_error_and_the_server_goes_on(server):
+    call = {"jsonrpc": "2.0", "id": "x", "method": "tools/call", "params": {"name": "recal"}}
+    server.process.stdin.write(json.dumps(call).encode() + b"\n")
+    server.process.stdin.flush()
+    error = json.loads(server.process.stdout.readline())["error"]
+    assert error["code"] == -32602 and "recall" in error["message"]
+    assert server.use("recall", query="anything")["results"] == []

@@ -4,7 +4,7 @@ import gc
 from typing import Any
 
 import anyio
-import mcp_types as types
+from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
@@ -13,7 +13,7 @@ import somtum
 from somtum.agents.hook_entries import HOOK_TOOL, SERVER
 from somtum.app import service
 from somtum.app.resident_model import ResidentModel
-from somtum.core.errors import InputError, SomtumError
+from somtum.core.errors import SomtumError
 from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
 from somtum.hooks.dispatcher import handle
@@ -21,9 +21,9 @@ from somtum.server.mcp.tool import Call
 from somtum.server.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
-    "Somtum is this project's memory of earlier conversations. Relevant notes arrive by themselves, "
-    "inside <somtum-memory>, and conversations are captured without any call. `recall` searches for "
-    "more, also in what was said word for word, and `get` reads a result in full. `timeline` looks back by date, "
+    "Somtum is this project's memory of earlier conversations. Where its hooks are installed, relevant notes "
+    "arrive by themselves, inside <somtum-memory>, and conversations are captured without any call. `recall` "
+    "searches, also in what was said word for word, and `get` reads a result in full. `timeline` looks back by date, "
     "and `blame` by line of code. `remember` is for what the user asks to have kept. "
     "When a note proves wrong or outdated, `replace` it by its id."
 )
@@ -47,9 +47,11 @@ def _payload(arguments: dict[str, Any]) -> dict[str, Any]:
 def _use_tool(
     resident: ResidentModel, name: str, arguments: dict[str, Any]
 ) -> types.CallToolResult:
+    if name not in TOOLS:
+        raise MCPError(
+            types.INVALID_PARAMS, f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}."
+        )
     try:
-        if name not in TOOLS:
-            raise InputError(f"There is no tool {name!r}. The tools are {', '.join(TOOLS)}.")
         tool = TOOLS[name].model_validate(arguments)
         opened = service.reading if tool.effect == "reads" else service.writing
         with opened(resident.project) as workspace:
