@@ -86,10 +86,11 @@ def recalled(server, prompt):
     return text, len(reply["content"][0]["text"])
 
 
-def ask(project, questions):
+def ask(project, questions, by_meaning=True):
     """Add to each question what the resident hook injects, and then what `recall` finds."""
     with McpClient([SOMTUM, "mcp"], project) as server:
-        server.wait_for_model()
+        if by_meaning:
+            server.wait_for_model()
         asked = [
             {
                 **each,
@@ -106,7 +107,7 @@ def ask(project, questions):
 
 def ask_by_keywords(project, questions):
     somtum(project, "config", "set", "retrieval.strategy", "bm25")
-    asked = ask(project, questions)
+    asked = ask(project, questions, by_meaning=False)
     somtum(project, "config", "set", "retrieval.strategy", "hybrid")
     return asked
 

@@ -152,7 +152,9 @@ def after_rejection(memory: Memory, old: set[str], new: set[str]) -> Memory:
 def after_objection(memory: Memory, objection: str, proposed: bool) -> Memory:
     """Without the part of a long answer that the user objected to."""
     later = (
-        "The user turned down what was proposed." if proposed else "A part of this was corrected."
+        "The user turned down the agent's proposal."
+        if proposed
+        else "A part of this was corrected."
     )
     disputed = decisions.terms(objection)
     if later in memory.body:

@@ -86,6 +86,15 @@ def _latest(store: Store, memory_id: str) -> Memory | None:
     return None
 
 
+def _was_corrected(store: Store, memory: Memory) -> bool:
+    if not memory.edited_at:
+        return False
+    # Few memories are edited, so a hook seldom pays for this import.
+    from somtum.store import memory_writer
+
+    return memory_writer.was_corrected(store, memory)
+
+
 def _as_memory(turn: JournalTurn, project_id: str) -> Memory:
     """Enough of one for a verdict on the turn's branch."""
     return Memory(id=turn.id, project_id=project_id, title="", created_at=0, git_branch=turn.branch)
@@ -120,7 +129,7 @@ class Items:
         memory: Memory | None
         if successor := passage.superseded_by or next(filter(None, successors), None):
             hit.held_back, memory = "superseded", _latest(store, successor)
-        elif memory := next((each for each in own if each.edited_at), None):
+        elif memory := next((each for each in own if _was_corrected(store, each)), None):
             hit.held_back = "its memory was corrected"
         elif memory := next((each for each in own if DEAD_END in each.tags), None):
             hit.held_back = "its approach was given up"

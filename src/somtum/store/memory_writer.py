@@ -124,3 +124,11 @@ def note_repeat(store: Store, repeat: Memory, original: Memory) -> None:
 def is_known_repeat(store: Store, memory: Memory) -> bool:
     sql = "SELECT 1 FROM repeats WHERE id = ? AND extent >= ?"
     return bool(store.value(sql, memory.id, memory.extent))
+
+
+def was_corrected(store: Store, memory: Memory) -> bool:
+    """A change of kind, tags or files corrects nothing that was said."""
+    if not memory.edited_at:
+        return False
+    earlier = history(store, memory.id)
+    return not earlier or (earlier[0]["title"], earlier[0]["body"]) != (memory.title, memory.body)
