@@ -71,7 +71,7 @@ def test_installing_twice_and_uninstalling_gives_the_original_back_through_a_sym
     user.run("uninstall")
     assert real.read_bytes() == original
     assert (user.project / LOCAL).is_symlink()
-    assert "somtum" not in (user.home / ".claude.json").read_text()
+    assert not (user.home / ".claude.json").exists()
     assert user.titles() == ["Kept"]
 
 

@@ -3,27 +3,92 @@
 import copy
 import json
 import os
-import re
 import stat
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from somtum.core import home
+from somtum.agents import json_text
+from somtum.agents.fields import object_at
+from somtum.core import home, state_files
 from somtum.core.config import loader
 from somtum.core.errors import ConflictError, SettingsError
 from somtum.core.git.repository import GitUnavailableError, Repository
-from somtum.core.project import Project
+from somtum.core.light_dataclass import Record
+from somtum.core.project import Project, id_of
+
+
+class _Before(Record):
+    """What a file was before Somtum added to it, where taking our entries out cannot tell."""
+
+    was_absent: bool = False
+    lacked_folder: bool = False
+    # The text of a file that held no object: nothing, white space or comments.
+    blank: str | None = None
+    # Its members that were empty or null, within the objects that lead to them.
+    empty: dict[str, object] = {}
+
+
+def _filled(old: dict[str, Any], new: dict[str, Any]) -> dict[str, Any]:
+    """The empty members of `old` that have content in `new`."""
+    found = {}
+    for key, value in old.items():
+        if value in ({}, [], None) and new.get(key):
+            found[key] = value
+        elif isinstance(value, dict) and (inner := _filled(value, object_at(new, key))):
+            found[key] = inner
+    return found
+
+
+def _restore(empty: dict[str, Any], old: dict[str, Any], new: dict[str, Any]) -> None:
+    """Put back those of `empty` that went with our entries."""
+    for key, value in empty.items():
+        if key in old and key not in new:
+            new[key] = value
+        elif value and isinstance(new.get(key), dict):
+            _restore(value, object_at(old, key), new[key])
+
+
+def _merged(first: dict[str, Any], second: dict[str, Any]) -> dict[str, Any]:
+    return first | {
+        key: _merged(object_at(first, key), value) if isinstance(value, dict) else value
+        for key, value in second.items()
+    }
+
+
+def _with_object(blank: str) -> str:
+    return blank + ("\n" if "/" in blank else "") + "{}\n"
+
+
+def _decoded(content: bytes) -> str:
+    """A UTF-8 byte-order mark stays in the text."""
+    return content.decode(json.detect_encoding(content).removesuffix("-sig"))
+
+
+def _read_with_comments(path: str, content: bytes) -> dict[str, Any]:
+    try:
+        plain = json_text.without_comments(_decoded(content)).lstrip("\ufeff")
+        values = json.loads(plain) if plain.strip() else {}
+    except (ValueError, RecursionError) as error:
+        raise SettingsError(f"{path} is not valid JSON ({error}). Fix it and try again.") from None
+    if not isinstance(values, dict):
+        raise SettingsError(f"{path} must hold a JSON object. Fix it and try again.")
+    return values
 
 
 class SettingsFile:
-    """Change `values`, then save. Nothing is written unless something changed."""
+    """Change `values`, then save. Nothing is written unless something changed.
 
-    def __init__(self, path: str) -> None:
+    `comments` is for a program that allows them in its JSON.
+    """
+
+    def __init__(self, path: str, comments: bool = False) -> None:
         self.path = path
         self._real = Path(os.path.realpath(path))
         self._bytes = self._read()
-        self.values = loader.read_object(path)
+        self.values = (
+            _read_with_comments(path, self._bytes) if comments else loader.read_object(path)
+        )
         self._original = copy.deepcopy(self.values)
 
     def _read(self) -> bytes:
@@ -44,25 +109,45 @@ class SettingsFile:
         return SettingsError(f"In {self.path}, {problem}. Fix it and try again; it is untouched.")
 
     def save(self) -> bool:
+        """A file that Somtum made is deleted once it holds nothing."""
         if self.values == self._original:
             return False
         if self._read() != self._bytes:
             raise ConflictError(f"{self.path} was changed by another program just now. Try again.")
-        indent = re.search(rb'\n([ \t]+)"', self._bytes)
-        content = json.dumps(
-            self.values, indent=indent[1].decode() if indent else 2, ensure_ascii=False
-        )
-        # JavaScript can leave half of a surrogate pair in a string, which only an escape can hold.
-        content = content.encode("utf-8", "backslashreplace").decode()
-        content += "" if self._bytes.endswith(b"}") else "\n"
-        if b"\r\n" in self._bytes:
-            content = content.replace("\n", "\r\n")
         mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
         if not mode & stat.S_IWUSR:
             raise SettingsError(f"{self.path} is read-only. Make it writable and try again.")
-        home.write(str(self._real), content, mode)
-        self._real.chmod(mode)
+        text = _decoded(self._bytes)
+        is_blank = not json_text.without_comments(text).lstrip("\ufeff").strip()
+        before = self._remember(text if is_blank else None)
+        _restore(before.empty, self._original, self.values)
+        content = json_text.edited(_with_object(text) if is_blank else text, self.values)
+        if before.blank is not None and content == _with_object(before.blank):
+            content = before.blank
+        if before.was_absent and not content:
+            self._real.unlink()
+            if before.lacked_folder:
+                with suppress(OSError):
+                    self._real.parent.rmdir()
+        else:
+            home.write(str(self._real), content, mode)
+            self._real.chmod(mode)
         return True
+
+    def _remember(self, blank: str | None) -> _Before:
+        path = home.path("installs", f"{id_of(str(self._real))}.json")
+        known = before = state_files.read(path, _Before)
+        if blank is not None:
+            before = _Before(
+                was_absent=not self._real.exists(),
+                lacked_folder=not self._real.parent.exists(),
+                blank=blank,
+            )
+        if filled := _filled(self._original, self.values):
+            before = before.replace(empty=_merged(before.empty, filled))
+        if before is not known:
+            state_files.write(path, before)
+        return before
 
 
 def keep_out_of_git(project: Project | None, name: str) -> None:
