@@ -5,6 +5,7 @@ import os
 import re
 from typing import Any
 
+from somtum.agents import patches
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader, time_of
 from somtum.core.turn import IMAGE_ONLY, Action, Ask, Step, Turn, bounded, without_injected
@@ -26,7 +27,6 @@ _ACTIONS: dict[str, Action] = {
 _EXIT_CODE = re.compile(
     r'(?:^Exit code: |^Process exited with code |"exit_code": ?)(-?\d+)', re.MULTILINE
 )
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 # Newer clients wrap their calls in a script.
 _SCRIPTED = re.compile(
     r'tools\.(exec_command|apply_patch)\((?:\{\s*"?cmd"?:\s*)?("(?:[^"\\]|\\.)*")'
@@ -48,23 +48,11 @@ def _command(given: dict[str, Any]) -> str:
     return command if isinstance(command, str) else ""
 
 
-def _edits(patch: str) -> list[Step]:
-    parts, steps = _PATCHED_FILE.split(patch)[1:], []
-    for file, change in zip(parts[::2], parts[1::2], strict=True):
-        step = Step("edit", bounded(file))
-        old, new = (
-            "\n".join(line[1:] for line in change.split("\n") if line[:1] == sign) for sign in "-+"
-        )
-        step.note_edit(old, new)
-        steps.append(step)
-    return steps
-
-
 def _steps(name: str, content: str) -> list[Step]:
     if name == "exec" and (calls := _SCRIPTED.findall(content)):
         return [step for inner, quoted in calls for step in _steps(inner, _decoded(quoted) or "")]
     if name in (*_SHELLS, "apply_patch") and "*** Begin Patch" in content:
-        return _edits(content)
+        return patches.edits(content)
     return [
         Step("command", bounded(content)) if name in _SHELLS else Step(_ACTIONS.get(name, "other"))
     ]
