@@ -23,7 +23,7 @@ def hook(user, agent):
         )
         printed = user.run("hook", name, "--agent", agent.name, stdin=payload).stdout
         assert printed.isascii() and "ERROR" not in user.log()
-        return sample_of(agent.name).context_in(json.loads(printed or "{}"))
+        return sample_of(agent.name).context_in(json.loads((printed or "{}").splitlines()[-1]))
 
     return run
 

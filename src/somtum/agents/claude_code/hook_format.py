@@ -38,6 +38,14 @@ NOT_TYPED = (
 OWN_COMMANDS = "somtum:"
 
 
+def _is_from_copilot(payload: dict[str, Any]) -> bool:
+    """Copilot CLI runs a project's Claude Code hooks too.
+
+    A Claude Code that Copilot started has its variable as well, but sends no time.
+    """
+    return "COPILOT_CLI" in os.environ and "timestamp" in payload
+
+
 class ClaudeHookFormat(HookFormat):
     def parse(self, hook: str, payload: dict[str, Any]) -> Event:
         given, name = object_at(payload, "tool_input"), text_at(payload, "hook_event_name")
@@ -49,6 +57,7 @@ class ClaudeHookFormat(HookFormat):
             folder=text_at(payload, "cwd"),
             launch_folder=os.environ.get("CLAUDE_PROJECT_DIR", ""),
             transcript=text_at(payload, "transcript_path"),
+            is_foreign=_is_from_copilot(payload),
             source=text_at(payload, "source") or "startup",
             prompt="" if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}")) else prompt,
             turn_id=text_at(payload, "prompt_id"),

@@ -2,18 +2,19 @@
 
 import os
 import re
-import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
 
 from somtum.agents import hook_entries, launcher
 from somtum.agents.claude_code import paths, slash_commands
+from somtum.agents.copilot import paths as copilot_paths
 from somtum.agents.fields import object_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import PLUGIN, Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
+from somtum.core import programs
 from somtum.core.config.loader import read_object
 from somtum.core.project import Project
 
@@ -39,11 +40,15 @@ _PIPED_FAILURES = HookSpec(
     "PostToolUse", "post_tool", "Bash", ("tool_input.command", "tool_response.stdout")
 )
 _FIRST_WITH_RESIDENT_HOOKS = (2, 1, 118)
+_FOR_COPILOT = (
+    "Claude Code gets command hooks here. Copilot CLI reads the same settings, "
+    "and a resident hook would make it skip your own hooks in them."
+)
 
 
 def _client_is_too_old() -> bool:
     """False too where there is no client to ask."""
-    if not (client := shutil.which("claude")):
+    if not (client := programs.find("claude")):
         return False
     try:
         said = subprocess.run(
@@ -92,14 +97,36 @@ def _has_plugin(project: Project) -> bool:
     return any(enabled and name.startswith("somtum@") for name, enabled in chosen.items())
 
 
+def _copilot_reads_hooks(project: Project | None) -> bool:
+    """It loads a project's hooks, but not the user's, and drops a file that has a resident one."""
+    if not project:
+        return False
+    signs = (copilot_paths.config_folder(), os.path.join(project.root, copilot_paths.PROJECT_HOOKS))
+    return any(map(os.path.exists, signs)) or bool(programs.find("copilot"))
+
+
+def make_readable_for_copilot(project: Project) -> Installed:
+    """Turn the project's hooks, if it has ours, into command lines that cannot fail."""
+    hooks = SettingsFile(_hooks_file(project))
+    if not hook_entries.ours(hooks.values) or is_committed(project, hooks.path):
+        return Installed([])
+    hook_entries.put(hooks, [(spec, spec.as_claude_command(True)) for spec in HOOK_SPECS])
+    return Installed([hooks.path], [_FOR_COPILOT]) if hooks.save() else Installed([])
+
+
 class ClaudeInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         notes, resident = [], options.resident and options.server
-        if resident and _client_is_too_old():
+        has_copilot = _copilot_reads_hooks(project)
+        if resident and has_copilot:
+            resident = False
+            notes.append(_FOR_COPILOT)
+        elif resident and _client_is_too_old():
             resident = False
             notes.append(
                 "This Claude Code is too old for resident hooks, so it gets command hooks."
             )
+        needs_line = has_copilot or (launcher.WINDOWS and _client_is_too_old())
         # Both files are read before either is written, so a bad one leaves both untouched.
         hooks = SettingsFile(_hooks_file(project))
         state = SettingsFile(paths.state_file()) if options.server else None
@@ -107,7 +134,7 @@ class ClaudeInstaller(Installer):
         hook_entries.put(
             hooks,
             [
-                (spec, spec.as_resident() if resident and spec.fields else spec.as_command())
+                (spec, spec.as_resident() if resident and spec.fields else spec.as_claude_command(needs_line))
                 for spec in specs
             ],
         )

@@ -1,0 +1,84 @@
+"""Finding Copilot CLI's conversations."""
+
+from __future__ import annotations
+
+import json
+import os
+from functools import cache, partial
+
+from somtum.agents import folders
+from somtum.agents.copilot import paths
+from somtum.agents.fields import object_at, text_at
+from somtum.agents.protocol import Transcripts
+from somtum.core import home
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from somtum.agents.protocol import Transcript
+    from somtum.core.project import Project
+
+_RECENT = 20
+_FIRST_LINE_BYTES = 2**20
+
+
+def _newest_first() -> list[str]:
+    files = map(paths.transcript, home.names_in(paths.sessions_folder()))
+    return sorted(filter(os.path.isfile, files), key=home.age)
+
+
+def _record(line: bytes) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _started_in(path: str) -> str:
+    try:
+        with open(path, "rb") as stream:
+            start = _record(stream.readline(_FIRST_LINE_BYTES))
+    except OSError:
+        return ""
+    return text_at(object_at(object_at(start, "data"), "context"), "cwd")
+
+
+def _of_project(project: Project, files: list[str]) -> Iterator[str]:
+    belongs = cache(partial(folders.belongs, project))
+    return (path for path in files if (folder := _started_in(path)) and belongs(folder))
+
+
+class CopilotTranscripts(Transcripts):
+    def of_project(self, project: Project) -> Iterator[str]:
+        return _of_project(project, _newest_first())
+
+    def of_conversation(self, session_id: str) -> str | None:
+        path = paths.transcript(session_id)
+        return path if os.path.isfile(path) else None
+
+    def open(self, location: str) -> Transcript | None:
+        from somtum.agents.copilot.transcript import CopilotReader
+        from somtum.agents.jsonl import JsonlTranscript
+
+        return JsonlTranscript.open(location, CopilotReader)
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["copilot", f"--resume={session_id}"]
+
+    def recent(self, project: Project, current: str) -> list[str]:
+        return list(_of_project(project, _newest_first()[:_RECENT]))
+
+    def ends_with_answer(self, location: str, start: int) -> bool:
+        for record in map(_record, folders.last_lines(location, start)):
+            kind, data = text_at(record, "type"), object_at(record, "data")
+            if kind == "session.task_complete":
+                return True
+            if kind in ("user.message", "assistant.message") and not record.get("agentId"):
+                return kind == "assistant.message" and not data.get("toolRequests")
+        return False
+
+
+TRANSCRIPTS = CopilotTranscripts()

@@ -1,0 +1,20 @@
+"""Where Copilot CLI keeps its settings and conversations."""
+
+import os
+
+from somtum.core.project import is_id
+
+PROJECT_HOOKS, PROJECT_SERVERS = ".github/hooks/somtum.json", ".github/mcp.json"
+
+
+def config_folder() -> str:
+    return os.environ.get("COPILOT_HOME") or os.path.expanduser(os.path.join("~", ".copilot"))
+
+
+def sessions_folder() -> str:
+    return os.path.join(config_folder(), "session-state")
+
+
+def transcript(session_id: str) -> str:
+    """Empty for an id that cannot be a folder's name."""
+    return os.path.join(sessions_folder(), session_id, "events.jsonl") if is_id(session_id) else ""
