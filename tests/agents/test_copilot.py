@@ -12,7 +12,11 @@ from somtum.agents import launcher, registry
 
 RULE = "Never edit the migrations by hand."
 QUESTION = "Is VAT rounded per line in the cart?"
-HOOKS, SERVERS, CLAUDE = ".github/hooks/somtum.json", ".github/mcp.json", ".claude/settings.local.json"
+HOOKS, SERVERS, CLAUDE = (
+    ".github/hooks/somtum.json",
+    ".github/mcp.json",
+    ".claude/settings.local.json",
+)
 
 
 def init(user, *flags):
@@ -166,7 +170,9 @@ def test_the_exit_captures_though_it_names_no_transcript(user):
     assert len(user.titles()) == 1
 
 
-def test_claude_codes_hook_is_idle_in_copilot_and_works_in_a_claude_code_that_it_started(user, fixed):
+def test_claude_codes_hook_is_idle_in_copilot_and_works_in_a_claude_code_that_it_started(
+    user, fixed
+):
     inside = {"COPILOT_CLI": "1"}
     assert user.prompt(QUESTION, session="next", env=inside, timestamp="2026-03-01T10:00:00Z") == ""
     assert "rounds once" in told(user, "pre_prompt", prompt=QUESTION)

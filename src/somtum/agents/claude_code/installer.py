@@ -134,7 +134,12 @@ class ClaudeInstaller(Installer):
         hook_entries.put(
             hooks,
             [
-                (spec, spec.as_resident() if resident and spec.fields else spec.as_claude_command(needs_line))
+                (
+                    spec,
+                    spec.as_resident()
+                    if resident and spec.fields
+                    else spec.as_claude_command(needs_line),
+                )
                 for spec in specs
             ],
         )
