@@ -66,6 +66,11 @@ def test_a_broken_file_with_comments_is_named(user, content):
         SettingsFile(str(user.write("broken.json", content)), comments=True)
 
 
+def test_several_members_after_a_line_comment_go_without_a_trace():
+    text = '{\n "a": 1 // mine\n}'
+    assert json_text.edited(json_text.edited(text, {"a": 1, "b": 2, "c": 3}), {"a": 1}) == text
+
+
 KEYS = st.sampled_from(["a", "b", "c", "//", 'ก"'])
 VALUES = st.recursive(
     st.none() | st.integers(0, 2) | KEYS,

@@ -92,7 +92,7 @@ class _Editor:
             before, after = self._around_comma(at, member.start)
             at = member.end
             if value is _GONE:
-                gap = _joined(gap, (before + after).rstrip())
+                gap = _joined(gap, before + after).rstrip()
                 continue
             key = self.text[member.start : member.value_start]
             text = key + self.value(member.value_start, member.end, member.value, value, inner)
