@@ -1,0 +1,92 @@
+"""Finding Gemini CLI's transcripts."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from somtum.agents import folders
+from somtum.agents.gemini import paths
+from somtum.agents.protocol import Transcripts
+from somtum.core import home
+from somtum.core.project import below
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from somtum.agents.protocol import Transcript
+    from somtum.core.project import Project
+
+
+def _state_folders() -> list[str]:
+    """One for each folder that the client was started in."""
+    top = os.path.join(paths.config_folder(), "tmp")
+    return [os.path.join(top, name) for name in sorted(home.names_in(top))]
+
+
+def _chats(state_folder: str) -> list[str]:
+    """Subagents' transcripts lie a level deeper, and are left out."""
+    folder = os.path.join(state_folder, "chats")
+    names = sorted(home.names_in(folder)) if os.path.isdir(folder) else []
+    return [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
+
+
+def _record(line: bytes) -> dict[str, object]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}
+
+
+def _session_of(path: str) -> object:
+    with open(path, "rb") as stream:
+        return _record(stream.readline(2**16)).get("sessionId")
+
+
+class GeminiTranscripts(Transcripts):
+    def of_project(self, project: Project) -> Iterator[str]:
+        for each in _state_folders():
+            if (folder := paths.launch_folder(each)) and folders.belongs(project, folder):
+                yield from _chats(each)
+
+    def of_conversation(self, session_id: str) -> str | None:
+        found = (
+            path
+            for each in _state_folders()
+            for path in _chats(each)
+            if path.endswith(f"-{session_id[:8]}.jsonl") and _session_of(path) == session_id
+        )
+        # A resume begins a second file, which stays almost empty.
+        return max(found, key=os.path.getsize, default=None)
+
+    def open(self, location: str) -> Transcript | None:
+        from somtum.agents.gemini.transcript import GeminiReader
+        from somtum.agents.jsonl import JsonlTranscript
+
+        return JsonlTranscript.open(location, GeminiReader)
+
+    def resume_command(self, session_id: str) -> list[str]:
+        return ["gemini", "--resume", session_id]
+
+    def recent(self, project: Project, current: str) -> list[str]:
+        return [
+            path
+            for each in _state_folders()
+            # Only this checkout's folders are worth the cost of locating.
+            if below(project.root, os.path.join(folder := paths.launch_folder(each), "."))
+            and folders.belongs(project, folder)
+            for path in _chats(each)
+        ]
+
+    def ends_with_answer(self, location: str, start: int) -> bool:
+        for record in map(_record, folders.last_lines(location, start)):
+            if record.get("type") in ("user", "gemini"):
+                return "model" in record and bool(
+                    record.get("content") and not record.get("toolCalls")
+                )
+        return False
+
+
+TRANSCRIPTS = GeminiTranscripts()

@@ -1,0 +1,121 @@
+"""Installing our hooks and MCP server into Gemini CLI."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from somtum.agents import hook_entries, launcher
+from somtum.agents.fields import object_at, text_at
+from somtum.agents.gemini.paths import config_folder
+from somtum.agents.hook_entries import SERVER, HookSpec
+from somtum.agents.installation import Installation, Installed, InstallOptions
+from somtum.agents.protocol import Installer
+from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
+from somtum.core.errors import SettingsError
+from somtum.core.project import Project
+
+_AGENT = "gemini"
+_PROJECT_FILE = ".gemini/settings.json"
+# The first prompt brings what a start would, and only a hook after a tool can add context.
+HOOK_SPECS = (
+    HookSpec("BeforeAgent", "pre_prompt"),
+    HookSpec("AfterTool", "pre_read", "^(read_file|replace|write_file)$"),
+    HookSpec("AfterTool", "post_tool", "^run_shell_command$"),
+    HookSpec("AfterAgent", "post_session"),
+    HookSpec("SessionEnd", "post_session"),
+)
+_TRUST = "Gemini CLI runs hooks and MCP servers only in folders that you trust."
+_ROOT_ONLY = (
+    "It reads a project's settings only when started in its top folder; "
+    "`somtum init --agent gemini --global` covers subfolders too."
+)
+
+
+def _path(project: Project | None) -> str:
+    if project:
+        return str(Path(project.root, _PROJECT_FILE))
+    return os.path.join(config_folder(), "settings.json")
+
+
+def _is_shared(project: Project | None) -> bool:
+    path = _path(project)
+    return project is not None and os.path.exists(path) and is_committed(project, path)
+
+
+def _if_ours(project: Project | None) -> SettingsFile | None:
+    """A file that does not name Somtum is no concern of ours, even if it is broken."""
+    path = Path(_path(project))
+    if not path.is_file() or SERVER.encode() not in path.read_bytes().replace(b"\0", b""):
+        return None
+    return SettingsFile(str(path), comments=True)
+
+
+def _entry(spec: HookSpec) -> dict[str, Any]:
+    # At a timeout the client ends only the shell, and then waits for its pipes to close.
+    command = launcher.shell_line(launcher.hook_words(spec.hook, _AGENT), buffered=True)
+    return {"name": SERVER, **spec.as_command(command), "timeout": spec.timeout * 1000}
+
+
+class GeminiInstaller(Installer):
+    def install(self, project: Project | None, options: InstallOptions) -> Installed:
+        path = _path(project)
+        # No line suits a whole team: one for PowerShell fails in bash, which blocks the prompt.
+        if _is_shared(project):
+            raise SettingsError(
+                f"{path} is in git, and Gemini CLI has no personal file beside it for this "
+                "machine's paths. Run `somtum init --agent gemini --global` instead."
+            )
+        file, is_new = SettingsFile(path, comments=True), not os.path.exists(path)
+        hook_entries.put(file, [(spec, _entry(spec)) for spec in HOOK_SPECS])
+        if options.server:
+            file.section("mcpServers", SERVER).update(launcher.server_entry())
+        changed = [path] if file.save() else []
+        if is_new:
+            keep_out_of_git(project, _PROJECT_FILE)
+        return Installed(changed, [f"{_TRUST} {_ROOT_ONLY}" if project else _TRUST])
+
+    def uninstall(self, project: Project | None) -> list[str]:
+        if not (file := _if_ours(project)):
+            return []
+        hook_entries.remove(file)
+        servers = object_at(file.values, "mcpServers")
+        if servers.pop(SERVER, None) is not None and not servers:
+            del file.values["mcpServers"]
+        return [file.path] if file.save() else []
+
+    def installations(self, project: Project) -> list[Installation]:
+        found = {}
+        for place, scope in ((project, "project"), (None, "user")):
+            file = _if_ours(place)
+            # A cloned repository's commands are untrusted, and `doctor` would run them.
+            if not file or not (entries := hook_entries.ours(file.values)) or _is_shared(place):
+                continue
+            commands = (text_at(entry, "command") for _, entry in entries)
+            hooks: list[tuple[str, str | None]] = [
+                (launcher.hook_name(command), command) for command in commands
+            ]
+            server = object_at(object_at(file.values, "mcpServers"), SERVER)
+            found[file.path] = Installation(
+                _AGENT, file.path, scope, hooks, server if "command" in server else None
+            )
+        return list(found.values())
+
+    def obstacle(self, project: Project) -> str:
+        if not self.installations(project):
+            return ""
+        is_decided = False
+        # The project's switch overrides the user's, while their lists add up.
+        for path in (_path(project), _path(None)):
+            config = object_at(SettingsFile(path, comments=True).values, "hooksConfig")
+            if config.get("enabled") is False and not is_decided:
+                return f"hooksConfig.enabled is false in {path}"
+            is_decided = "enabled" in config
+            if isinstance(disabled := config.get("disabled"), list) and SERVER in disabled:
+                return f"hooksConfig.disabled names {SERVER} in {path}"
+        return ""
+
+    def probe_payload(self, fields: dict[str, Any]) -> dict[str, Any]:
+        return {**fields, "hook_event_name": "AfterAgent"}
+
+
+INSTALLER = GeminiInstaller()
