@@ -20,13 +20,14 @@ def main() -> None:
         # Windows would look for git, ssh or node in the current folder first: a cloned repository.
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
     if arguments[:1] == ["hook"] and not {"-h", "--help"} & set(arguments):
-        # This process lives for milliseconds; collecting, now or at exit, would only add to them.
+        # This process lives for milliseconds; collecting would only add to them.
         gc.disable()
         arguments = _adopt_home(arguments)
         from somtum.hooks.stdio import run
 
         run(arguments[1:])
-        gc.freeze()
+        # So would taking the interpreter apart. The reply is flushed, and every file is closed.
+        os._exit(0)
     elif arguments == ["mcp"]:
         from somtum.server.mcp.startup import serve
 

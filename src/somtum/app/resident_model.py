@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from somtum.app import embeddings
 from somtum.core import job_queue, log
+from somtum.core.deferred_writes import CannotDefer
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.recall.embedding import model_files
@@ -40,15 +41,24 @@ class ResidentModel:
         files = model_files.all_available(view.settings)
         if self._meaning and self._files != files:
             self._meaning = None
-        is_loading = self._loader and self._loader.is_alive()
         if (
             files
             and not self._meaning
-            and not is_loading
+            and not self.is_loading
             and self._used_at - self._failed_at > _RETRY_SECONDS
         ):
             self._loader = threading.Thread(target=self._load, args=(files,), daemon=True)
             self._loader.start()
+        return self._meaning
+
+    @property
+    def is_loading(self) -> bool:
+        return bool(self._loader and self._loader.is_alive())
+
+    def if_loaded(self, files: tuple[ModelFiles, ...]) -> "Meaning | None":
+        if files != self._files:
+            return None
+        self._used_at = self.clock()
         return self._meaning
 
     def start_loading(self) -> None:
@@ -90,6 +100,29 @@ class ResidentModel:
             self._meaning = None
             gc.collect()
         _return_freed_memory()
+
+
+class ModelLoan:
+    """A server's model as it is. Another project's settings must not make it load or drop one."""
+
+    def __init__(self, resident: ResidentModel) -> None:
+        self._resident, self.connections = resident, resident.connections
+        self._lacking: tuple[ModelFiles, ...] = ()
+
+    def meaning(self, view: ProjectView) -> "Meaning | None":
+        if not (files := model_files.all_available(view.settings)):
+            return None
+        if not (meaning := self._resident.if_loaded(files)):
+            self._lacking = files
+            raise CannotDefer
+        return meaning
+
+    def load_what_was_lacking(self) -> bool:
+        """For the next prompt, if it is the server's own model. Whether it is now loading."""
+        with closing(ProjectView(self._resident.project)) as view:
+            if self._lacking and self._lacking == model_files.all_available(view.settings):
+                self._resident.meaning(view)
+        return self._resident.is_loading
 
 
 def _return_freed_memory() -> None:

@@ -1,23 +1,52 @@
 """`somtum hook NAME`: a payload on stdin, at most one line on stdout, and always exit 0."""
 
+import os
 import sys
 
-from somtum.core import log
-from somtum.core.errors import InputError
+from somtum.core import home
 
 PAYLOAD_BYTES = 32 * 2**20
+# A larger prompt would keep the server from its own client.
+_HANDED_OVER_BYTES = 2**20
 
 
-def _payload() -> object:
+def parse(content: bytes) -> object:
     import json
 
-    content = sys.stdin.buffer.read(PAYLOAD_BYTES + 1)
+    from somtum.core.errors import InputError
+
     if len(content) > PAYLOAD_BYTES:
         raise InputError("the payload is over the limit of 32 MB")
     try:
         return json.loads(content)
     except ValueError as error:
         raise InputError(f"the payload is not JSON in UTF-8 ({type(error).__name__})") from None
+
+
+def _through_a_server(name: str, agent_name: str, content: bytes) -> str | None:
+    # Only a prompt is ranked by meaning.
+    if name != "pre_prompt" or len(content) > _HANDED_OVER_BYTES or sys.platform == "win32":
+        return None
+    try:
+        sockets = os.listdir(home.path("servers"))
+    except OSError:
+        return None
+    if not sockets:
+        return None
+    from somtum.hooks import handoff, server_sockets
+
+    return (
+        handoff.answer(sockets, name, agent_name, content) if server_sockets.is_private() else None
+    )
+
+
+def _output(name: str, agent_name: str) -> str:
+    content = sys.stdin.buffer.read(PAYLOAD_BYTES + 1)
+    if (output := _through_a_server(name, agent_name, content)) is not None:
+        return output
+    from somtum.hooks.dispatcher import handle
+
+    return handle(name, lambda: parse(content), agent_name=agent_name)
 
 
 def run(arguments: list[str]) -> None:
@@ -28,11 +57,11 @@ def run(arguments: list[str]) -> None:
         at = words.index("--agent")
         agent_name, words = words[at + 1], words[:at] + words[at + 2 :]
     try:
-        from somtum.hooks.dispatcher import handle
-
-        if output := handle(words[0] if words else "", _payload, agent_name=agent_name):
+        if output := _output(words[0] if words else "", agent_name):
             print(output, flush=True)
     except BaseException as error:  # Even an interrupt or a broken install must not block.
+        from somtum.core import log
+
         log.write("error", "hook", type(error).__name__)
         # Python would flush a closed pipe again at exit, and then exit with 120.
         sys.stdout = sys.stderr

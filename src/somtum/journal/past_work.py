@@ -6,7 +6,6 @@ from somtum.core import home
 from somtum.core.journal import OPEN_DAYS
 from somtum.core.text import strings
 from somtum.recall import context_block
-from somtum.store.journal import open_items
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -71,6 +70,8 @@ def open_work(
     """The open items of this branch that the conversation does not know of."""
     if not (store := view.ready_store()):
         return ""
+    from somtum.store.journal import open_items
+
     found = open_items.still_open(store, home.now() - days * _DAY, 3 * _MOST_ITEMS, _branch(view))
     by_key = {
         f"open:{each.turn.id}:{each.number}": each

@@ -1,6 +1,6 @@
 """What has been injected into one conversation, so that nothing is injected twice."""
 
-from somtum.core import home
+from somtum.core import deferred_writes, home
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
 from somtum.core.state_files import LockedFile
@@ -38,7 +38,7 @@ class ConversationState:
     def __enter__(self) -> "ConversationState":
         # Without an id there is no telling conversations apart, so nothing is kept.
         if self.session_id:
-            self._file = LockedFile(self._path)
+            self._file = deferred_writes.state_file(self._path)
             self._state = self._loaded = self._file.read(_Stored)
         return self
 

@@ -125,6 +125,15 @@ def _save_warm_start(job: jobs.SaveWarmStart, workspace: Workspace) -> Outcome:
     return Outcome("saved")
 
 
+def lower_priority() -> None:
+    if sys.platform != "win32":
+        niceness = os.nice(max(_LOW_PRIORITY - os.nice(0), 0))
+        # Linux shares the processor between sessions first, and the worker has one to itself.
+        if os.getsid(0) == os.getpid():
+            with suppress(OSError), open("/proc/self/autogroup", "wb", buffering=0) as group:
+                group.write(b"%d" % niceness)
+
+
 @_run.register
 def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
     """A batch at a time, so that a capture never waits long behind it."""
@@ -135,9 +144,9 @@ def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
     if not done:
         return None
     memories, passages = map(max, zip(*done, strict=True))
-    if _EMBEDDED_AT_ONCE in (memories, passages) and sys.platform != "win32":
+    if _EMBEDDED_AT_ONCE in (memories, passages):
         # More is to come, and the user's own work goes first.
-        os.nice(max(_LOW_PRIORITY - os.nice(0), 0))
+        lower_priority()
     return Outcome(f"embedded={memories} passages={passages}")
 
 

@@ -3,7 +3,7 @@
 import os
 import re
 
-from somtum.core import home, state_files
+from somtum.core import deferred_writes, home
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
 from somtum.core.text import tokenizer
@@ -65,7 +65,7 @@ def record(
         words=_word_hashes(prompt),
         credited=credited,
     )
-    with state_files.LockedFile(_file(project)) as file:
+    with deferred_writes.state_file(_file(project)) as file:
         recent = {
             key: each
             for key, each in file.read(_LastHits).windows.items()
@@ -79,7 +79,7 @@ def refuted_by(project: Project, conversation_key: str, prompt: str) -> LastHit 
     """The hit that this prompt asks again or objects to. Only the prompt right after a hit can."""
     if not os.path.exists(_file(project)):
         return None
-    with state_files.LockedFile(_file(project)) as file:
+    with deferred_writes.state_file(_file(project)) as file:
         state = file.read(_LastHits)
         others = dict(state.windows)
         hit = LastHit.from_json(others.pop(conversation_key, None))

@@ -16,7 +16,10 @@ from somtum.app.resident_model import ResidentModel
 from somtum.core.errors import SomtumError
 from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
+from somtum.hooks import server_sockets
 from somtum.hooks.dispatcher import handle
+from somtum.server.mcp import hook_requests
+from somtum.server.mcp.hook_socket import HookSocket
 from somtum.server.mcp.tool import Call
 from somtum.server.mcp.tools import TOOLS
 
@@ -83,19 +86,31 @@ async def _list_tools(_context: object, _parameters: object) -> types.ListToolsR
 
 
 async def _serve(resident: ResidentModel) -> None:
+    tools_running = 0
+
     async def call_tool(
         _context: object, call: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        nonlocal tools_running
         arguments = call.arguments or {}
         if call.name == HOOK_TOOL:
             return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), resident))
-        # A tool may wait for the database's lock, and a hook must not wait behind it.
-        return await anyio.to_thread.run_sync(_use_tool, resident, call.name, arguments)
+        tools_running += 1
+        try:
+            # A tool may wait for the database's lock, and a hook must not wait behind it.
+            return await anyio.to_thread.run_sync(_use_tool, resident, call.name, arguments)
+        finally:
+            tools_running -= 1
 
-    async def release_when_idle() -> None:
+    def answer_hook(request: dict[str, Any]) -> object:
+        # A tool's thread must not see the hook's environment.
+        return server_sockets.DECLINED if tools_running else hook_requests.answer(resident, request)
+
+    async def maintain(hook_socket: HookSocket) -> None:
         while True:
             await anyio.sleep(_IDLE_CHECK_SECONDS)
             resident.release_if_idle()
+            await hook_socket.keep_open()
 
     server: Server[Any] = Server(
         SERVER,
@@ -104,10 +119,12 @@ async def _serve(resident: ResidentModel) -> None:
         on_list_tools=_list_tools,
         on_call_tool=call_tool,
     )
-    async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
-        tasks.start_soon(release_when_idle)
-        await server.run(incoming, outgoing, server.create_initialization_options())
-        tasks.cancel_scope.cancel()
+    with HookSocket(answer_hook) as hook_socket:
+        await hook_socket.keep_open()
+        async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
+            tasks.start_soon(maintain, hook_socket)
+            await server.run(incoming, outgoing, server.create_initialization_options())
+            tasks.cancel_scope.cancel()
 
 
 def run(resident: ResidentModel) -> None:
