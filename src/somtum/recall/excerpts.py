@@ -35,7 +35,8 @@ _AS_HEADING = 0.8
 # A sentence is left out if one block that is shown holds this share of its words.
 _REPEATED = 0.6
 _MARKUP = r"\*\*|```|^ *(?:#+|[-*]) |\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)"
-_SENTENCE_END = r"(?<=[.!?;] )(?<!\b\d\. )(?<!e\.g\. )|(?<=[\n。？])"
+# A class that holds the last two marks would take several times as long to compile.
+_SENTENCE_END = r"(?<=[.!?;] )(?<!\b\d\. )(?<!e\.g\. )|(?<=\n)|(?<=。)|(?<=？)"
 _STOPS = tuple(".!?:;,。？")
 _NARRATION = r"(?i)(?:(?:now|next|first),? )?(?:let me|i['’](?:ll|m \w+ing)) |\w+(?: \w+)?!$"
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-import sqlite3
 
 from somtum.core.errors import BusyError, DamagedStoreError, NewerStoreError, StorageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from typing import Any
+else:
+    # The `sqlite3` package adds only date adapters, for which it imports `datetime`.
+    import _sqlite3 as sqlite3
 
 FORMAT = 2
 # In seconds. Longer than any lock that Somtum itself holds.

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import sqlite3
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import sqlite3
     from collections.abc import Iterable
+else:
+    # The `sqlite3` package adds only date adapters, for which it imports `datetime`.
+    import _sqlite3 as sqlite3
 
 _MOST_KEPT = 30_000
 _known: dict[str, str] = {}
