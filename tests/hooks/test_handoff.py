@@ -19,8 +19,8 @@ from support.user import SOMTUM
 
 import somtum
 from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
-from somtum.core import warm_start_files
-from somtum.core.deferred_writes import Writes
+from somtum.core import upgrade_notice, warm_start_files
+from somtum.core.deferred_writes import CannotDefer, Writes
 from somtum.core.project import id_of, locate
 from somtum.hooks import handoff, server_sockets
 from somtum.server.mcp import hook_requests
@@ -253,6 +253,15 @@ def test_an_answer_that_the_hook_never_takes_changes_nothing(user, note, kind):
     # As when the hooks of two installs both get an answer.
     assert not writes_of(late).apply() and files_of(user) == after
     assert told not in user.prompt(prompt)
+
+
+def test_what_cannot_be_deferred_is_refused_before_it_is_done(user, note):
+    upgrade_notice.post()
+    before = files_of(user)
+    for work in (upgrade_notice.take, lambda: warm_start_files.save(user.id, "key", "Context")):
+        with Writes(), pytest.raises(CannotDefer):
+            work()
+    assert files_of(user) == before and upgrade_notice.take()
 
 
 def test_a_model_that_was_let_go_is_loaded_for_the_next_prompt(user, note, model):

@@ -30,6 +30,7 @@ def _of_project(project_id: str) -> dict[str, _WarmStart]:
 
 
 def save(project_id: str, conversation_key: str, context: str) -> None:
+    deferred_writes.require_immediate()
     time = home.now()
     saved = _WarmStart(
         project_id=project_id, created_at=time, window=conversation_key, context=context

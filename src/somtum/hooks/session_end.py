@@ -6,7 +6,7 @@ The work is queued for the worker, so nothing is lost when the client cuts this 
 import os
 import time
 
-from somtum.core import job_queue, jobs, pauses
+from somtum.core import deferred_writes, job_queue, jobs, pauses
 from somtum.core.errors import InputError
 from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Reply
 from somtum.hooks.call import Call
@@ -49,6 +49,7 @@ def _location(call: Call) -> str:
 
 def begin_compaction(call: Call) -> None:
     """Forget what the conversation was told, and save what it will need afterwards."""
+    deferred_writes.require_immediate()
     path = _location(call)
     with call.conversation() as conversation:
         conversation.begin_compaction()

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import os
 
-from somtum.core import home
+from somtum.core import deferred_writes, home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _INJECTIONS_KEPT = 500
 
 def record(folder: str, event: str, session_id: str, tokens: int = 0, **details: Any) -> None:
     entry = {"at": home.now(), "event": event, "session_id": session_id, "tokens": tokens}
-    home.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
+    deferred_writes.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
 
 
 def add_to_ledger(store: Store, event: str, tokens: int, session_id: str | None, at: int) -> None:
