@@ -132,7 +132,7 @@ def _plain(passage: Passage, query: Query | None) -> str:
 def _of_memory(item: Item, query: Query | None) -> Iterator[_Block]:
     memory = item.head.memory
     parts = memory_parts.parse(memory.body)
-    if not parts and memory.body.strip().rstrip(".") != memory.title:
+    if not parts and memory.body.strip().rstrip(".") != memory.title.rstrip("."):
         parts = {"": memory.body}
     if files := [file for file in memory.files[:4] if file not in memory.body]:
         parts["Files"] = strings.one_line(", ".join(files))
