@@ -32,8 +32,9 @@ def test_an_installed_copy_does_the_main_job_and_serves_the_dashboard(
     shutil.copytree(
         ROOT / "src", source.project / "src", ignore=shutil.ignore_patterns("__pycache__")
     )
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
-        shutil.copy(ROOT / name, source.project)
+    (source.project / "scripts").mkdir()
+    for name in ("pyproject.toml", "README.md", "LICENSE", "scripts/dependencies.py"):
+        shutil.copy(ROOT / name, source.project / name)
     source.commit()
     package = f"git+file://{source.project}"
     if way == "wheel":

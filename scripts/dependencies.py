@@ -1,0 +1,36 @@
+"""A build hook that leaves onnxruntime out where it has no wheel, so that the install succeeds.
+
+Environment markers cannot do this: they tell neither musl from glibc, nor how old a system is.
+Somtum is installed from source, so the machine that builds it is the one that runs it.
+"""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from hatchling.metadata.plugin.interface import MetadataHookInterface
+from packaging import tags
+
+# The oldest systems that onnxruntime 1.20 or later has a wheel for.
+_PLATFORMS = {
+    "macosx_13_0_arm64",
+    "macosx_13_0_x86_64",
+    "manylinux_2_27_aarch64",
+    "manylinux_2_27_x86_64",
+    "win_amd64",
+    "win_arm64",
+}
+# Its last release for Intel Macs ends at Python 3.13.
+_MARKER = "sys_platform != 'darwin' or platform_machine != 'x86_64' or python_version < '3.14'"
+
+
+def dependencies(config: dict[str, Any], platforms: Iterable[str]) -> list[str]:
+    if os.environ.get("SOMTUM_KEYWORDS_ONLY") == "1" or _PLATFORMS.isdisjoint(platforms):
+        return config["dependencies"]
+    marked = (f"{requirement}; {_MARKER}" for requirement in config["model-dependencies"])
+    return [*config["dependencies"], *marked]
+
+
+class DependenciesHook(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        metadata["dependencies"] = dependencies(self.config, tags.platform_tags())

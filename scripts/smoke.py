@@ -1,0 +1,1 @@
+import sys; print(sys.version, ascii(sys.executable))
