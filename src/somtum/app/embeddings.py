@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from somtum.core import job_queue, jobs
 from somtum.core.errors import ModelError, SettingsError
 from somtum.core.progress import Advance, no_progress
-from somtum.recall.embedding import model_files
+from somtum.recall.embedding import model_files, runtime
 from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES
 from somtum.store.workspace import ProjectView, Workspace
 
@@ -33,18 +33,25 @@ def queue_missing(view: ProjectView) -> bool:
     return False
 
 
+def _require_runtime() -> None:
+    if not runtime.is_installed():
+        raise ModelError(runtime.MISSING)
+
+
 def obtain_model(workspace: Workspace) -> "Model":
     """The chosen model, downloaded first if it is missing or damaged."""
-    from somtum.recall.embedding import download
-
     if not workspace.settings.retrieval_embeddings_enabled:
         raise SettingsError(
             "Embeddings are off. First: somtum config set retrieval.embeddings.enabled true"
         )
+    _require_runtime()
+    from somtum.recall.embedding import download
+
     return download.obtain(workspace.settings.retrieval_embeddings_model)
 
 
 def obtain_multilingual_model() -> "Model":
+    _require_runtime()
     from somtum.recall.embedding import download
 
     return download.obtain_multilingual()

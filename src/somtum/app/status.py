@@ -10,7 +10,7 @@ from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.core.text import strings
 from somtum.core.text.redaction import without_password
-from somtum.recall.embedding import model_files
+from somtum.recall.embedding import model_files, runtime
 from somtum.store import activity_log, cached_answers, memory_reader, metadata, transcript_cursors
 from somtum.store.journal import turns
 from somtum.store.memory_reader import Filter
@@ -82,7 +82,8 @@ def _advice(view: ProjectView, status: Status) -> list[str]:
         advice.append("Somtum is paused. Run: somtum resume")
     elif not settings.capture_enabled:
         advice.append("Capture is off. Run: somtum config set capture.enabled true")
-    if status.agents and settings.retrieval_embeddings_enabled and not status.model:
+    wants_model = settings.retrieval_embeddings_enabled and runtime.is_installed()
+    if status.agents and wants_model and not status.model:
         advice.append("The model for ranking by meaning is missing. Run: somtum reindex")
     elif (
         status.model

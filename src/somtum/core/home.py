@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from functools import lru_cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
+    from typing import TypeVar
+
+    Result = TypeVar("Result")
+
+# Windows refuses to replace or remove a file that is open, be it only in a virus scanner.
+_RETRY_SECONDS = (0.005, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ()
 
 
 def now() -> int:
@@ -48,10 +55,23 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def retry_while_in_use(action: Callable[[], Result]) -> Result:
+    for seconds in _RETRY_SECONDS:
+        try:
+            return action()
+        except PermissionError:
+            time.sleep(seconds)
+    return action()
+
+
+def replace(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
+    retry_while_in_use(lambda: os.replace(source, target))
+
+
 def remove(file: str) -> bool:
     """Whether this call removed it, which makes removal usable as a claim."""
     try:
-        os.unlink(file)
+        retry_while_in_use(lambda: os.unlink(file))
     except FileNotFoundError:
         return False
     return True
@@ -66,7 +86,7 @@ def write(file: str, text: str | Iterable[str], mode: int = 0o600) -> None:
         with open(temporary, "xb", opener=lambda at, flags: os.open(at, flags, mode)) as stream:
             for piece in [text] if isinstance(text, str) else text:
                 stream.write(piece.encode("utf-8", "replace"))
-        os.replace(temporary, file)
+        replace(temporary, file)
     except BaseException:
         remove(temporary)
         raise

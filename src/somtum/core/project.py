@@ -61,14 +61,31 @@ class Project(Record):
         return below(self.root, full) or below(self.root, os.path.realpath(full))
 
 
+def _folded(path: str) -> str:
+    if path.isascii():
+        return path.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFD", path).casefold()
+
+
+def _is_respelling(folder: str, other: str) -> bool:
+    """Whether they differ only in case or Unicode form, on a disk that ignores it, as a Mac's does."""
+    if _folded(folder) != _folded(other):
+        return False
+    try:
+        return folder[1:2] == ":" or os.path.samefile(folder, other)
+    except (OSError, ValueError):
+        return False
+
+
 def below(root: str, file: str) -> str | None:
     """`file` from `root`, with forward slashes. Either may come from another system."""
     root, file = root.replace("\\", "/").rstrip("/") + "/", file.replace("\\", "/")
-    head = file[: len(root)]
-    on_drive = root[1:2] == ":"
-    if head == root or (on_drive and head.lower() == root.lower()):
+    if file.startswith(root):
         return file[len(root) :] or None
-    return None
+    inside = file.split("/", root.count("/"))[-1]
+    return inside if inside and _is_respelling(root, file[: -len(inside)]) else None
 
 
 def digest_of(text: str) -> str:

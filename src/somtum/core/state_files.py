@@ -34,7 +34,7 @@ def _serialize(state: Record) -> str:
 
 def read_json(file: str) -> object:
     try:
-        with open(file, "rb") as stream:
+        with home.retry_while_in_use(lambda: open(file, "rb")) as stream:
             return _parse(stream.read())
     except OSError:
         return None
@@ -72,7 +72,8 @@ class LockedFile:
     def __init__(self, file: str) -> None:
         home.make_folder(os.path.dirname(file))
         flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
-        self._stream = os.fdopen(os.open(file, flags, 0o600), "r+b", buffering=0)
+        descriptor = home.retry_while_in_use(lambda: os.open(file, flags, 0o600))
+        self._stream = os.fdopen(descriptor, "r+b", buffering=0)
         deadline = time.monotonic() + _LOCK_TIMEOUT
         while not _try_lock(self._stream.fileno()):
             if time.monotonic() > deadline:

@@ -1,6 +1,5 @@
 """Copies of a database, kept in `backups/` beside it."""
 
-import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -27,7 +26,7 @@ def take(store: Store, reason: str) -> Path:
     with store.translating, closing(sqlite3.connect(partial)) as copy:
         store.db.backup(copy)
         copy.execute("PRAGMA journal_mode = DELETE")
-    os.replace(partial, backup)
+    home.replace(partial, backup)
     return backup
 
 

@@ -16,6 +16,7 @@ else:
     import _sqlite3 as sqlite3
 
 FORMAT = 2
+OLDEST_SQLITE = (3, 34)
 # In seconds. Longer than any lock that Somtum itself holds.
 TIMEOUT = 30.0
 
@@ -26,6 +27,11 @@ def translated(error: sqlite3.Error, path: str) -> StorageError:
         return BusyError(path)
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
         return DamagedStoreError(path, error)
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        return StorageError(
+            f"Could not use {path}: {error}. This Python has SQLite {sqlite3.sqlite_version}, and Somtum "
+            f"needs {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]}. Install it with a Python from uv or conda."
+        )
     return StorageError(
         f"Could not use {path}: {error}. Check the disk's free space and the folder's permissions."
     )

@@ -1,15 +1,14 @@
 """Checks of what Somtum depends on: settings, the model, the PATH, a backend and a remote."""
 
 import os
-import shutil
 
 from somtum.agents import launcher
 from somtum.app import embeddings
 from somtum.app.doctor.check import Result, failed, passed
-from somtum.core import notices
+from somtum.core import notices, programs
 from somtum.core.errors import ModelError, SomtumError
 from somtum.core.text import strings
-from somtum.recall.embedding import model_files
+from somtum.recall.embedding import model_files, runtime
 from somtum.store import distill_queue
 from somtum.store.workspace import Workspace
 
@@ -28,6 +27,8 @@ def embedding_model(workspace: Workspace) -> Result:
     name = workspace.settings.retrieval_embeddings_model
     if not workspace.settings.retrieval_embeddings_enabled:
         return passed("turned off; ranking is by keywords")
+    if not runtime.is_installed():
+        return passed(runtime.MISSING)
 
     def repair() -> None:
         for model in embeddings.obtain_models(workspace):
@@ -53,7 +54,7 @@ def embedding_model(workspace: Workspace) -> Result:
 
 
 def path(_workspace: Workspace) -> Result:
-    found, ours = shutil.which("somtum"), launcher.program()[0]
+    found, ours = programs.find("somtum"), launcher.program()[0]
     if not found:
         return passed("`somtum` is not on the PATH; the hooks from `init` do not need it")
     with open(found, "rb") as stream:

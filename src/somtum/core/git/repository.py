@@ -27,10 +27,14 @@ class Repository:
         """What git prints, or None if it says no."""
         import subprocess
 
+        from somtum.core import programs
+
+        if not (git := programs.find("git")):
+            raise GitUnavailableError("git is not on the PATH")
         environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
         try:
             done = subprocess.run(
-                ["git", "--literal-pathspecs", "-c", "core.quotePath=false", *arguments],
+                [git, "--literal-pathspecs", "-c", "core.quotePath=false", *arguments],
                 cwd=self.root,
                 env={**environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
                 stdin=subprocess.DEVNULL,

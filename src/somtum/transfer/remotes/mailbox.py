@@ -1,6 +1,5 @@
 """What sync needs of a remote, and the simplest remote: a folder."""
 
-import os
 from pathlib import Path
 from typing import Protocol
 
@@ -51,7 +50,7 @@ class FolderMailbox:
 
     def read(self, name: str) -> bytes | None:
         try:
-            return (self.folder / name).read_bytes()
+            return home.retry_while_in_use((self.folder / name).read_bytes)
         except FileNotFoundError:
             return None
 
@@ -60,12 +59,12 @@ class FolderMailbox:
         partial.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
             partial.write_bytes(content.encode())
-            os.replace(partial, self.folder / name)
+            home.replace(partial, self.folder / name)
         finally:
             partial.unlink(missing_ok=True)
 
     def remove(self, name: str) -> None:
-        (self.folder / name).unlink(missing_ok=True)
+        home.remove(str(self.folder / name))
 
     def close(self) -> None:
         """There is no connection."""
