@@ -5,6 +5,7 @@ Somtum is installed from source, so the machine that builds it is the one that r
 """
 
 import os
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,7 +14,7 @@ from packaging import tags
 
 # The oldest systems that onnxruntime 1.20 or later has a wheel for.
 _PLATFORMS = {
-    "macosx_13_0_arm64",
+    "macosx_14_0_arm64" if sys.version_info >= (3, 14) else "macosx_13_0_arm64",
     "macosx_13_0_x86_64",
     "manylinux_2_27_aarch64",
     "manylinux_2_27_x86_64",
