@@ -106,7 +106,9 @@ def command_line(me):
     assert me.titles("search", "ปัดเศษภาษี") == [RULE]
     me.run("pin", memory)
     me.run("export", "--output", me.home / "สำรอง all.json")
-    assert RULE in json.dumps(json.loads((me.home / "สำรอง all.json").read_bytes()), ensure_ascii=False)
+    assert RULE in json.dumps(
+        json.loads((me.home / "สำรอง all.json").read_bytes()), ensure_ascii=False
+    )
     assert RULE in me.hook("SessionStart", source="startup")
 
 
@@ -133,7 +135,9 @@ def hooks_through_the_shell(me):
     other = Device(me.home.with_name("สมศรี O'Neil"))
     other.run("init", "--yes", "--agent", "codex")
     other.run("remember", RULE)
-    assert RULE in other.hook("UserPromptSubmit", ".codex/hooks.json", prompt="ปัดเศษภาษีทีละบรรทัดได้ไหม")
+    assert RULE in other.hook(
+        "UserPromptSubmit", ".codex/hooks.json", prompt="ปัดเศษภาษีทีละบรรทัดได้ไหม"
+    )
     other.run("doctor")
     other.wait_for_worker()
 
