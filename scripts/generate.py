@@ -149,13 +149,16 @@ store, and 503 for a locked one.
 """
 
 
+def plugin_line(hook):
+    """Valid in both sh and PowerShell, either of which Claude Code may run it with."""
+    check = 'sh "${CLAUDE_PLUGIN_ROOT}/hooks/check.sh"; ' if hook == "session_start" else ""
+    return f"{check}somtum hook {hook}; exit 0"
+
+
 def plugin_hooks():
     # Commands, not resident hooks: with the program missing, those would show an error at each step.
     hooks = {
-        spec.event: [
-            spec.group(spec.as_command(f'sh "${{CLAUDE_PLUGIN_ROOT}}/hooks/run.sh" {spec.hook}'))
-        ]
-        for spec in HOOK_SPECS
+        spec.event: [spec.group(spec.as_command(plugin_line(spec.hook)))] for spec in HOOK_SPECS
     }
     return json.dumps({"hooks": hooks}, indent=2) + "\n"
 

@@ -132,9 +132,9 @@ class Agent:
 
     def is_present(self) -> bool:
         """Whether one of its programs is on the PATH."""
-        import shutil
+        from somtum.core import programs
 
-        return any(map(shutil.which, self.programs))
+        return any(map(programs.find, self.programs))
 
     def _load(self, module: str, attribute: str) -> Any:
         package = f"somtum.agents.{self.name.replace('-', '_')}"

@@ -5,7 +5,6 @@ The turn goes to a store of its own, which is removed afterwards.
 
 import json
 import os
-import shlex
 import shutil
 import subprocess
 import tempfile
@@ -15,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from somtum.agents import launcher
 from somtum.agents.hook_entries import HOOK_TOOL
 from somtum.agents.installation import Installation
 from somtum.app import erasure, installs
@@ -58,10 +58,8 @@ def hooks_installed(workspace: Workspace) -> Result:
     return passed(files)
 
 
-def _started(
-    words: list[str], project: Project, variables: dict[str, str]
-) -> "subprocess.Popen[bytes]":
-    env = {**os.environ, "CLAUDE_PROJECT_DIR": project.root, **variables}
+def _started(words: list[str], project: Project) -> "subprocess.Popen[bytes]":
+    env = {**os.environ, "CLAUDE_PROJECT_DIR": project.root}
     try:
         return subprocess.Popen(
             words,
@@ -76,10 +74,7 @@ def _started(
 
 
 def _by_command(command: str, payload: dict[str, Any], project: Project) -> str:
-    words, variables = shlex.split(command), {}
-    if words[0].startswith("SOMTUM_HOME="):
-        variables["SOMTUM_HOME"] = words.pop(0).partition("=")[2]
-    with _started(words, project, variables) as process:
+    with _started(launcher.words_to_try(command), project) as process:
         try:
             printed = process.communicate(json.dumps(payload).encode(), _SECONDS)[0]
         except subprocess.TimeoutExpired:

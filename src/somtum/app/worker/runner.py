@@ -63,7 +63,9 @@ def _take(name: str) -> str:
     """Rename a job's file, so that the same job can be queued again while it runs."""
     taken = name.removesuffix(job_queue.TAKEN) + job_queue.TAKEN
     with suppress(FileNotFoundError):
-        home.replace(os.path.join(job_queue.folder(), name), os.path.join(job_queue.folder(), taken))
+        home.replace(
+            os.path.join(job_queue.folder(), name), os.path.join(job_queue.folder(), taken)
+        )
     return taken
 
 

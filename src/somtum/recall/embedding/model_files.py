@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from somtum.core import home
 from somtum.core.config.keys import KEYS
 from somtum.core.config.loader import Settings
+from somtum.recall.embedding import runtime
 
 DEFAULT_MODEL = KEYS["retrieval.embeddings.model"].default
 MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -71,8 +72,8 @@ def lacks_extra() -> bool:
 
 
 def available(settings: Settings) -> ModelFiles | None:
-    """The chosen model, if meaning is turned on and the model is on this machine."""
-    enabled = settings.retrieval_embeddings_enabled
+    """The chosen model, if meaning is turned on and the model can run on this machine."""
+    enabled = settings.retrieval_embeddings_enabled and runtime.is_installed()
     return files_of(settings.retrieval_embeddings_model) if enabled else None
 
 
