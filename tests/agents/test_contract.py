@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from support.agents import ERROR, SESSION, sample_of, write_lines
+from support.agents import ERROR, SESSION, sample_of, settings_files, write_lines
 
 from somtum.agents import registry
 from somtum.core.project import locate
@@ -28,6 +28,11 @@ def hook(user, agent):
     return run
 
 
+def records_output(agent):
+    """Whether its transcripts hold what a command printed."""
+    return getattr(sample_of(agent.name), "records_output", True)
+
+
 def test_its_past_conversations_are_found_and_read_once(user, new_user, agent):
     location = str(sample_of(agent.name).fix_vat(user))
     assert list(agent.transcripts.of_project(locate("."))) == [location]
@@ -40,11 +45,12 @@ def test_its_past_conversations_are_found_and_read_once(user, new_user, agent):
     assert [user.json("backfill", "--agent", agent.name)["added"] for _ in range(2)] == [1, 0]
     (memory,) = user.json("export")
     assert (memory["kind"], memory["source"], memory["files"]) == (
-        "bugfix",
+        "bugfix" if records_output(agent) else "other",
         agent.name,
         ["shop/pricing.py"],
     )
-    assert memory["session_id"] == SESSION and "106.99" in memory["body"]
+    assert memory["session_id"] == SESSION
+    assert ("106.99" in memory["body"]) == records_output(agent)
 
 
 def test_its_hooks_capture_and_recall_at_a_prompt_a_file_and_an_error(user, agent, hook):
@@ -53,6 +59,8 @@ def test_its_hooks_capture_and_recall_at_a_prompt_a_file_and_an_error(user, agen
 
     assert "rounds once" in hook("pre_prompt", "a", prompt="Is VAT rounded per line in the cart?")
     assert "rounds once" in hook("pre_read", "b", file=user.project / "shop/pricing.py")
+    if not records_output(agent):
+        user.end_turn(user.conversation().fix_vat())
     assert "rounds once" in hook("post_tool", "c", error=ERROR)
 
 
@@ -78,6 +86,7 @@ def test_fields_of_the_wrong_type_read_as_empty(user, agent, name):
 
 @pytest.mark.parametrize("flags", [[], ["--global"]])
 def test_it_is_installed_once_and_removed_whole(user, agent, flags):
+    before = settings_files(user)
     user.run("init", "-y", "--agent", agent.name, *flags)
     assert "Already installed" in user.run("init", "-y", "--agent", agent.name, *flags).stdout
     (installation,) = agent.installer.installations(locate("."))
@@ -88,6 +97,7 @@ def test_it_is_installed_once_and_removed_whole(user, agent, flags):
 
     user.run("uninstall", *flags)
     assert agent.installer.installations(locate(".")) == []
+    assert settings_files(user) == before
 
 
 def test_a_transcript_of_an_unknown_format_is_reported_and_never_read_as_another(user):

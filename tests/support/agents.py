@@ -18,6 +18,15 @@ def write_lines(path, records):
     return path
 
 
+def settings_files(user):
+    """The content of each file in the user's home and project, but for Somtum's and git's."""
+    return {
+        path: path.read_bytes()
+        for path in user.home.parent.rglob("*")
+        if path.is_file() and not {".somtum", ".git"} & set(path.parts)
+    }
+
+
 class ClaudeCode:
     """A sample has `fix_vat`, which returns the transcript's path, `payload` and `context_in`."""
 

@@ -85,6 +85,7 @@ class SettingsFile:
     def __init__(self, path: str, comments: bool = False) -> None:
         self.path = path
         self._real = Path(os.path.realpath(path))
+        self._record = home.path("installs", f"{id_of(str(self._real))}.json")
         self._bytes = self._read()
         self.values = (
             _read_with_comments(path, self._bytes) if comments else loader.read_object(path)
@@ -104,6 +105,10 @@ class SettingsFile:
             if not isinstance(found, dict):
                 raise self.invalid(f"{key!r} must be an object")
         return found
+
+    def began_blank(self) -> bool:
+        """Whether the file was absent, or held no object, until Somtum wrote to it."""
+        return state_files.read(self._record, _Before).blank is not None
 
     def invalid(self, problem: str) -> SettingsError:
         return SettingsError(f"In {self.path}, {problem}. Fix it and try again; it is untouched.")
@@ -135,8 +140,7 @@ class SettingsFile:
         return True
 
     def _remember(self, blank: str | None) -> _Before:
-        path = home.path("installs", f"{id_of(str(self._real))}.json")
-        known = before = state_files.read(path, _Before)
+        known = before = state_files.read(self._record, _Before)
         if blank is not None:
             before = _Before(
                 was_absent=not self._real.exists(),
@@ -146,7 +150,7 @@ class SettingsFile:
         if filled := _filled(self._original, self.values):
             before = before.replace(empty=_merged(before.empty, filled))
         if before is not known:
-            state_files.write(path, before)
+            state_files.write(self._record, before)
         return before
 
 

@@ -29,7 +29,11 @@ class TurnRedactor:
         self._roots = cache(self._find_roots)
 
     def was_paused(self, turn: Turn) -> bool:
-        return any(start <= ask.at <= end for start, end in self._pauses for ask in turn.asks)
+        return any(
+            start - ask.uncertainty <= ask.at <= end
+            for start, end in self._pauses
+            for ask in turn.asks
+        )
 
     def is_excluded(self, turn: Turn) -> bool:
         """Whether the user paused Somtum, turned capture off, or kept this turn out."""

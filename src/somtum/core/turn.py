@@ -33,6 +33,8 @@ class Ask:
     text: str
     # What stood between `<private>` tags, in case the agent repeats it.
     private: list[str] = field(default_factory=list)
+    # How much later than `at` it may have been, where the agent rounds its times down.
+    uncertainty: int = 0
 
     @classmethod
     def of(cls, record: str, at: int, typed: str) -> "Ask":

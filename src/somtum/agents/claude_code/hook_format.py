@@ -57,7 +57,7 @@ class ClaudeHookFormat(HookFormat):
             folder=text_at(payload, "cwd"),
             launch_folder=os.environ.get("CLAUDE_PROJECT_DIR", ""),
             transcript=text_at(payload, "transcript_path"),
-            is_foreign=_is_from_copilot(payload),
+            is_foreign="cursor_version" in payload or _is_from_copilot(payload),
             source=text_at(payload, "source") or "startup",
             prompt="" if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}")) else prompt,
             turn_id=text_at(payload, "prompt_id"),

@@ -24,7 +24,8 @@ from somtum.server.mcp.tool import Call
 from somtum.server.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
-    "Somtum is this project's memory of earlier conversations. Where its hooks are installed, relevant notes "
+    "Somtum is this project's memory of earlier conversations, shared by all of the user's coding agents. "
+    "Where its hooks are installed, relevant notes "
     "arrive by themselves, inside <somtum-memory>, and conversations are captured without any call. `recall` "
     "searches, also in what was said word for word, and `get` reads a result in full. `timeline` looks back by date, "
     "and `blame` by line of code. `remember` is for what the user asks to have kept. "

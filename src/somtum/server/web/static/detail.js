@@ -2,7 +2,8 @@
 import { KINDS, api, badges, button, forget, h, linkTo, onMemory, select, time, toast } from "./ui.js";
 
 const TAGS = new Set("p br em strong s code pre a ul ol li blockquote hr h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" "));
-const SOURCES = { "claude-code": "Claude Code", codex: "Codex", manual: "Written by you", mcp: "Stored by the agent", distilled: "Distilled by a model" };
+const SOURCES = { "claude-code": "Claude Code", codex: "Codex", copilot: "Copilot CLI", gemini: "Gemini CLI", opencode: "OpenCode", cursor: "Cursor",
+  manual: "Written by you", mcp: "Stored by the agent", distilled: "Distilled by a model" };
 
 const rendered = (node) => typeof node === "string"
   ? node
