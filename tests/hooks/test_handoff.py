@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 
 import pytest
 from support.mcp_client import McpClient
@@ -22,7 +22,7 @@ from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
 from somtum.core import upgrade_notice, warm_start_files
 from somtum.core.deferred_writes import CannotDefer, Writes
 from somtum.core.project import id_of, locate
-from somtum.hooks import handoff, server_sockets
+from somtum.hooks import handoff, server_sockets, stdio
 from somtum.server.mcp import hook_requests
 
 PROMPT = "Does the zanzibar flag gate refunds?"
@@ -159,13 +159,23 @@ def test_a_signal_ends_the_server_and_removes_its_socket(user, note, number):
         signal.signal(number, inherited)
 
 
-def test_a_home_too_long_for_a_socket_still_works_and_says_why(user):
-    data = user.home / ("long" * 30)
+def test_a_home_whose_path_exceeds_a_sockets_address_is_served(user):
+    data = user.home / ("บ้าน ยาว" * 10)
     user.env["SOMTUM_HOME"] = str(data)
     user.remember("The zanzibar flag gates refunds")
     with serving(user) as server:
-        assert "zanzibar" in alone(user) and server.use("recall", query="zanzibar")["results"]
-    assert "by keywords alone: AF_UNIX path too long" in (data / "hook.log").read_text()
+        assert "zanzibar" in served(user) and server.use("recall", query="zanzibar")["results"]
+        server.process.kill()
+    assert "zanzibar" in alone(user, session_id="2") and not list(data.glob("servers/*"))
+
+
+def test_on_windows_a_hook_does_not_look_for_a_server(user, note, monkeypatch):
+    (user.data / "servers").mkdir(mode=0o700)
+    (dead := user.data / "servers/1").touch()
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        assert stdio._through_a_server("pre_prompt", "", b"{}") is None and dead.exists()
+    assert "zanzibar" in user.prompt(PROMPT) and not dead.exists()
 
 
 def test_a_folder_that_others_can_enter_is_used_by_neither_side(user, note):
@@ -191,7 +201,9 @@ def faulty_server(user, greeting, reply):
             elif heard[0]:
                 connection.sendall(reply)
 
-    with socket.create_server(str(user.data / "servers/1"), family=socket.AF_UNIX) as listener:
+    with chdir(user.data / "servers"):
+        listener = socket.create_server("1", family=socket.AF_UNIX)
+    with listener:
         thread = threading.Thread(target=converse, daemon=True)
         thread.start()
         yield heard

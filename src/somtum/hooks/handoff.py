@@ -36,16 +36,25 @@ def _receive(connection: socket, deadline: float) -> bytes:
     return _read(connection, size, deadline)
 
 
-def _ask(file: str, request: dict[str, object], deadline: float) -> object:
+def _connect(connection: socket, name: str) -> None:
+    """From inside the folder: an address holds about 100 bytes, which the home's path may exceed."""
+    working_folder = os.getcwd()
+    os.chdir(server_sockets.folder())
+    try:
+        connection.connect(name)
+    except ConnectionRefusedError:
+        home.remove(name)  # Its server was killed.
+        raise
+    finally:
+        os.chdir(working_folder)
+
+
+def _ask(name: str, request: dict[str, object], deadline: float) -> object:
     connection = socket(AF_UNIX, SOCK_STREAM)
     try:
         greeted_by = min(deadline, time.monotonic() + _GREETING_SECONDS)
         _limit(connection, greeted_by)
-        try:
-            connection.connect(file)
-        except ConnectionRefusedError:
-            home.remove(file)  # Its server was killed.
-            raise
+        _connect(connection, name)
         if _receive(connection, greeted_by) != server_sockets.build():
             return server_sockets.DECLINED
         _limit(connection, deadline)
@@ -74,7 +83,7 @@ def answer(sockets: list[str], name: str, agent_name: str, payload: bytes) -> st
     except OSError:
         return None  # The working folder is gone.
     for each in sorted(sockets, key=lambda each: not each.startswith(own)):
-        reply = _ask(os.path.join(server_sockets.folder(), each), request, deadline)
+        reply = _ask(each, request, deadline)
         if isinstance(reply, tuple):
             writes = Writes()
             output: str

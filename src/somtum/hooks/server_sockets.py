@@ -34,7 +34,7 @@ def working_folder_id() -> tuple[int, int]:
 
 
 def name_prefix() -> str:
-    """Lets a hook try first the server that was started in its own folder. Short, as a socket's path must be."""
+    """Lets a hook try first the server that was started in its own folder."""
     return f"{working_folder_id()[1] & 0xFFFF:04x}"
 
 

@@ -7,7 +7,7 @@ import signal
 import socket
 import sys
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import chdir, suppress
 from typing import Any
 
 from somtum.core import home, log
@@ -17,9 +17,9 @@ _REQUEST_SECONDS = 5
 
 
 def _remove_dead_sockets() -> None:
+    """Those in the working folder."""
     if sys.platform != "win32":
-        for name in home.names_in(server_sockets.folder()):
-            file = os.path.join(server_sockets.folder(), name)
+        for file in os.listdir():
             with socket.socket(socket.AF_UNIX) as probe, suppress(OSError):
                 probe.setblocking(False)
                 try:
@@ -79,9 +79,13 @@ class HookSocket:
             home.make_folder(folder := server_sockets.folder())
             if not server_sockets.is_private():
                 raise PermissionError(f"{folder} must be this user's own, with mode 700")
-            _remove_dead_sockets()
-            self._file = os.path.join(folder, server_sockets.name_prefix() + os.urandom(4).hex())
-            self._server = await asyncio.start_unix_server(self._converse, self._file)
+            name = server_sockets.name_prefix() + os.urandom(4).hex()
+            # A socket's address holds about 100 bytes, which the home's path may exceed.
+            with chdir(folder):
+                _remove_dead_sockets()
+                listener = socket.create_server(name, family=socket.AF_UNIX)
+            self._file = os.path.join(folder, name)
+            self._server = await asyncio.start_unix_server(self._converse, sock=listener)
             os.chmod(self._file, 0o600)
 
     async def _converse(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
