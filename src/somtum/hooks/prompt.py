@@ -4,28 +4,19 @@ from somtum.core.hook_event import Reply
 from somtum.core.project import id_of
 from somtum.core.text.strings import units
 from somtum.hooks import cache_reply
-from somtum.hooks.call import STARTED, Call
+from somtum.hooks.call import Call
 from somtum.journal import past_work
 from somtum.recall import prompt_recall
 from somtum.recall.context_block import CLIENT_CAP
 from somtum.recall.conversation_state import ConversationState
 
 
-def _notice_compaction(call: Call) -> None:
-    with call.conversation() as conversation:
-        is_new = call.event.compacted_at > conversation.compacted_at
-    if is_new:
-        from somtum.hooks.session_end import begin_compaction
-
-        begin_compaction(call)
-
-
 def _carried_start(call: Call, conversation: ConversationState) -> Reply:
-    if not call.event.carries_start or conversation.has_seen(STARTED):
+    if not call.event.carries_start:
         return Reply(outcome="")
-    from somtum.hooks.session_start import start
+    from somtum.hooks import late_start
 
-    return start(call, conversation, "compact" if conversation.compacted_at else call.event.source)
+    return late_start.if_due(call, conversation)
 
 
 def pre_prompt(call: Call) -> Reply:
@@ -33,7 +24,9 @@ def pre_prompt(call: Call) -> Reply:
     if not prompt:
         return Reply(outcome="not a typed prompt")
     if event.compacted_at:
-        _notice_compaction(call)
+        from somtum.hooks import late_start
+
+        late_start.notice_compaction(call)
     with call.conversation() as conversation:
         if event.turn_id and not conversation.claim(id_of(event.turn_id + prompt)):
             return Reply(outcome="another install's hook answered")

@@ -1,9 +1,15 @@
 """The agent is about to read or edit a file, or has run a command."""
 
+from __future__ import annotations
+
 from somtum.core.hook_event import Reply
 from somtum.core.text import error_lines, strings
 from somtum.hooks.call import Call
 from somtum.recall import context_block, tool_triggers
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _SUMMARY_UNITS = 4_000
 
@@ -42,7 +48,7 @@ def _gate(call: Call, file: str) -> Reply | None:
     return Reply(outcome="gated", denial=denial)
 
 
-def pre_read(call: Call) -> Reply:
+def _at_file(call: Call) -> Reply:
     if not (file := call.event.file and call.project.relative(call.event.file)):
         return Reply(outcome="no file of this project")
     if call.settings.file_gating_enabled and (gated := _gate(call, file)):
@@ -55,7 +61,7 @@ def pre_read(call: Call) -> Reply:
         return call.reply_with("file", tool_triggers.for_file(call.view, conversation, candidates))
 
 
-def post_tool(call: Call) -> Reply:
+def _at_error(call: Call) -> Reply:
     event = call.event
     if event.interrupted or not call.settings.injection_enabled:
         return Reply(outcome="interrupted, or injection is off")
@@ -68,3 +74,21 @@ def post_tool(call: Call) -> Reply:
         return call.reply_with(
             "error", tool_triggers.for_error(call.view, conversation, candidates)
         )
+
+
+def _with_start(call: Call, handler: Callable[[Call], Reply]) -> Reply:
+    event = call.event
+    if not (event.carries_start and (event.subagent_id or event.compacted_at)):
+        return handler(call)
+    from somtum.hooks import late_start
+
+    late_start.notice_compaction(call)
+    return late_start.added_to(handler(call), call)
+
+
+def pre_read(call: Call) -> Reply:
+    return _with_start(call, _at_file)
+
+
+def post_tool(call: Call) -> Reply:
+    return _with_start(call, _at_error)

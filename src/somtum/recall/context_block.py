@@ -20,7 +20,8 @@ def escaped(words: str) -> str:
     """Stored text, with nothing in it that could pass for our frame or the client's."""
     words = strings.printable(words)
     if "somtum" in words.lower() or "reminder" in words.lower():
-        words = re.sub(r"(?i)<(?=[\s/]{0,9}(?:somtum|system-reminder))", "‹", words)
+        # Gemini CLI writes our frame's own "<" as "&lt;".
+        words = re.sub(r"(?i)(?:<|&lt;)(?=[\s/]{0,9}(?:somtum|system-reminder))", "‹", words)
         words = re.sub(r"(?i)\[(?=[\s/]{0,9}somtum)", "(", words)
     return words
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 
-from somtum.agents.fields import object_at, text_at
+from somtum.agents import folders
+from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.gemini import texts
 from somtum.agents.protocol import HookFormat
 from somtum.core.hook_event import EXIT, TURN_END, Event
@@ -39,6 +40,21 @@ def _compacted_at(transcript: str) -> int:
         return 0
 
 
+def _subagent(transcript: str) -> str:
+    """A subagent's tool events look like the conversation's own, but come while that waits for it."""
+    try:
+        line = next(filter(None, folders.last_lines(transcript, 0)), b"")
+        record = json.loads(line) if b'"invoke_agent"' in line else {}
+    except (OSError, ValueError, RecursionError):
+        return ""
+    waited_for = (
+        text_at(call, "id")
+        for call in (objects_at(record, "toolCalls") if isinstance(record, dict) else ())
+        if call.get("name") == "invoke_agent" and "result" not in call
+    )
+    return next(waited_for, "")
+
+
 class GeminiHookFormat(HookFormat):
     def parse(self, hook: str, payload: dict[str, Any]) -> Event:
         name, given = text_at(payload, "hook_event_name"), object_at(payload, "tool_input")
@@ -63,6 +79,13 @@ class GeminiHookFormat(HookFormat):
         if response.get("error"):
             # The client would not pass context on, and it would count as told.
             return event.replace(interrupted=True)
+        if hook in ("pre_read", "post_tool"):
+            subagent = _subagent(event.transcript)
+            event = event.replace(
+                subagent_id=subagent,
+                carries_start=True,
+                compacted_at=0 if subagent else _compacted_at(event.transcript),
+            )
         if hook == "post_tool":
             succeeded, output = texts.command_result(text_at(response, "llmContent"))
             return event.replace(
