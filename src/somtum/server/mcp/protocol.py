@@ -5,7 +5,7 @@ from typing import Any
 
 import anyio
 from mcp import MCPError, types
-from mcp.server import Server
+from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 from pydantic import ValidationError
 
@@ -14,12 +14,14 @@ from somtum.agents.hook_entries import HOOK_TOOL, SERVER
 from somtum.app import service
 from somtum.app.resident_model import ResidentModel
 from somtum.core.errors import SomtumError
+from somtum.core.project import Project
 from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
 from somtum.hooks import server_sockets
 from somtum.hooks.dispatcher import handle
 from somtum.server.mcp import hook_requests
 from somtum.server.mcp.hook_socket import HookSocket
+from somtum.server.mcp.roots import Roots
 from somtum.server.mcp.tool import Call
 from somtum.server.mcp.tools import TOOLS
 
@@ -49,7 +51,7 @@ def _payload(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _use_tool(
-    resident: ResidentModel, name: str, arguments: dict[str, Any]
+    resident: ResidentModel, project: Project, name: str, arguments: dict[str, Any]
 ) -> types.CallToolResult:
     if name not in TOOLS:
         raise MCPError(
@@ -58,7 +60,7 @@ def _use_tool(
     try:
         tool = TOOLS[name].model_validate(arguments)
         opened = service.reading if tool.effect == "reads" else service.writing
-        with opened(resident.project) as workspace:
+        with opened(project) as workspace:
             result = tool.run(Call(workspace, resident))
     except ValidationError as error:
         return _text(describe_problems(error), is_error=True)
@@ -87,19 +89,22 @@ async def _list_tools(_context: object, _parameters: object) -> types.ListToolsR
 
 
 async def _serve(resident: ResidentModel) -> None:
-    tools_running = 0
+    tools_running, roots = 0, Roots(resident.project)
 
     async def call_tool(
-        _context: object, call: types.CallToolRequestParams
+        context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         nonlocal tools_running
         arguments = call.arguments or {}
         if call.name == HOOK_TOOL:
             return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), resident))
+        project = await roots.project(context.session)
         tools_running += 1
         try:
             # A tool may wait for the database's lock, and a hook must not wait behind it.
-            return await anyio.to_thread.run_sync(_use_tool, resident, call.name, arguments)
+            return await anyio.to_thread.run_sync(
+                _use_tool, resident, project, call.name, arguments
+            )
         finally:
             tools_running -= 1
 
