@@ -195,6 +195,33 @@ def test_with_copilot_on_the_machine_only_a_global_install_keeps_resident_hooks(
     assert "mcp_tool" in (user.home / ".claude/settings.json").read_text()
 
 
+def install_as_released(user, resident):
+    """Adds Claude Code hooks of the kinds that the released version wrote."""
+    file = user.project / CLAUDE
+    hooks = json.loads(file.read_text())["hooks"] if file.exists() else {}
+    for event, hook in (("UserPromptSubmit", "pre_prompt"), ("Stop", "post_session")):
+        entry = {"type": "command", "command": f"{SOMTUM} hook {hook}", "timeout": 5}
+        if resident and hook == "pre_prompt":
+            entry = {"type": "mcp_tool", "server": "somtum", "tool": "hook", "input": {"hook": hook}}
+        hooks.setdefault(event, []).append({"hooks": [entry]})
+    user.write(CLAUDE, json.dumps({"hooks": hooks}))
+    servers = {"mcpServers": {"somtum": {"command": SOMTUM, "args": ["mcp"]}}}
+    (user.home / ".claude.json").write_text(json.dumps({"projects": {str(user.project): servers}}))
+
+
+@pytest.mark.parametrize(("resident", "harm"), [(True, "skip your own"), (False, "deny its tools")])
+def test_claude_code_hooks_from_before_copilot_came_are_named_and_repaired(user, resident, harm):
+    install_as_released(user, resident)
+    assert str(user.project) in init(user, "--global")
+    user.run("uninstall", "--global")
+    (user.home / ".copilot").mkdir(exist_ok=True)
+    assert harm in user.run("doctor", status=1).stdout
+
+    user.run("doctor", "--fix")
+    assert "mcp_tool" not in (user.project / CLAUDE).read_text()
+    assert str(user.project) not in init(user, "--global")
+
+
 def test_a_user_whose_hook_rewrites_prompts_gets_ours_on_the_other_event(user):
     user.write(".github/hooks/mask.json", '{"hooks": {"userPromptTransformed": []}}')
     init(user)
@@ -291,7 +318,7 @@ def test_the_real_client_gets_rules_once_beside_the_users_own_hooks(user, copilo
     hooks = json.dumps({"version": 1, "hooks": {"userPromptSubmitted": [own]}})
     user.write(".github/hooks/day.json", hooks)
     before = (user.project / CLAUDE).read_bytes()
-    user.run("init", "-y")
+    install_as_released(user, resident=True)
     init(user)
     init(user, "--global")
     user.remember(RULE, "--pin")

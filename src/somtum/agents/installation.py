@@ -34,6 +34,8 @@ class Installation:
     server: dict[str, Any] | None = None
     # The slash commands that `init` would add.
     missing_commands: list[str] = field(default_factory=list)
+    # What is wrong with it, where installing again is the cure.
+    problem: str = ""
 
     @property
     def is_resident(self) -> bool:

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,8 @@ from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
 from somtum.core import programs
 from somtum.core.config.loader import read_object
-from somtum.core.project import Project
+from somtum.core.errors import SettingsError
+from somtum.core.project import Project, locate
 
 _FILE_FIELDS = ("file_path", "notebook_path", "offset", "limit", "pages")
 # A resident hook cannot run at launch or at exit, and capture belongs to the worker.
@@ -105,6 +107,28 @@ def _copilot_reads_hooks(project: Project | None) -> bool:
     return any(map(os.path.exists, signs)) or bool(programs.find("copilot"))
 
 
+def _harm_to_copilot(hooks: list[tuple[str, str | None]]) -> str:
+    if any(command is None for _, command in hooks):
+        return "its resident hooks make Copilot CLI skip your own hooks in that file"
+    if any(command and launcher.unguarded(command) == command for _, command in hooks):
+        return "Copilot CLI runs these hooks too, and would deny its tools if Somtum were moved"
+    return ""
+
+
+def projects_that_harm_copilot() -> list[str]:
+    """The folders where `init` ran before Copilot came, as far as Claude Code's state names them."""
+    found = []
+    # Claude Code's broken settings are no reason to refuse another agent.
+    with suppress(SettingsError):
+        folders = object_at(read_object(paths.state_file()), "projects")
+        for folder in folders:
+            if SERVER in object_at(object_at(folders, folder), "mcpServers"):
+                project = locate(folder)
+                if _harm_to_copilot(hook_entries.installed_in(project, _hooks_file(project))):
+                    found.append(folder)
+    return found
+
+
 def make_readable_for_copilot(project: Project) -> Installed:
     """Turn the project's hooks, if it has ours, into command lines that cannot fail."""
     hooks = SettingsFile(_hooks_file(project))
@@ -189,6 +213,8 @@ class ClaudeInstaller(Installer):
             if (hooks := hook_entries.installed_in(project, file))
         ]
         for each in found:
+            if each.scope == "project" and _copilot_reads_hooks(project):
+                each.problem = _harm_to_copilot(each.hooks)
             if server and each.scope != "other":
                 scope = project if each.scope == "project" else None
                 each.missing_commands = slash_commands.missing(scope)

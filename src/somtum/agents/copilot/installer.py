@@ -144,6 +144,11 @@ class CopilotInstaller(Installer):
         elif options.server:
             files.append(SettingsFile(_servers_file(project), comments=True))
             _put_server(files[1])
+        if not project and (folders := claude_code.projects_that_harm_copilot()):
+            notes.append(
+                "Copilot CLI also reads a project's Claude Code hooks, and Somtum's do not suit it "
+                f"yet in {', '.join(folders)}. Run `somtum doctor --fix` there."
+            )
         is_new = not os.path.exists(_servers_file(project))
         adapted = claude_code.make_readable_for_copilot(project) if project else Installed([])
         changed = [file.path for file in files if file.save()]
