@@ -202,7 +202,12 @@ def install_as_released(user, resident):
     for event, hook in (("UserPromptSubmit", "pre_prompt"), ("Stop", "post_session")):
         entry = {"type": "command", "command": f"{SOMTUM} hook {hook}", "timeout": 5}
         if resident and hook == "pre_prompt":
-            entry = {"type": "mcp_tool", "server": "somtum", "tool": "hook", "input": {"hook": hook}}
+            entry = {
+                "type": "mcp_tool",
+                "server": "somtum",
+                "tool": "hook",
+                "input": {"hook": hook},
+            }
         hooks.setdefault(event, []).append({"hooks": [entry]})
     user.write(CLAUDE, json.dumps({"hooks": hooks}))
     servers = {"mcpServers": {"somtum": {"command": SOMTUM, "args": ["mcp"]}}}
@@ -356,3 +361,6 @@ def test_the_real_client_works_with_somtum_removed_broken_or_stuck(
     run = run_copilot(copilot_program, user, "Make a file.", create, "It is made.")
     assert file.read_text() == "x = 1\n" and "It is made." in run.printed
     assert mark.read_text() == "once\n"
+
+    user.run("backfill", "--agent", "copilot")
+    assert "It is made." in user.passages("made")
