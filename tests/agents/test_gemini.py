@@ -341,6 +341,19 @@ def test_the_rules_reach_a_real_subagent_and_a_turn_that_is_compacted(user, gemi
     assert "satang" in done.last_sent and "ERROR" not in user.log()
 
 
+def test_with_file_gating_the_model_gets_an_outline_and_then_the_file(user, gemini_program):
+    source = "".join(f"def step_{n}(order):\n" + "    surcharge(order)\n" * 40 for n in range(12))
+    user.write("big.py", source)
+    user.run("init", "-y", "--agent", "gemini", "--file-gating")
+    Chat(user).ask(QUESTION).call("read_file", file_path="big.py").say(REPLY)
+    user.run("backfill")
+    read = tool("read_file", file_path="big.py")
+    done = run_gemini(gemini_program, user, "Look at the big file", read, read)
+    first, second = (json.dumps(each) for each in done.requests[1:3])
+    assert "def step_11" in first and "surcharge(order)" not in first
+    assert "surcharge(order)" in second
+
+
 @pytest.mark.parametrize("fault", ["removed", "broken", "stuck"])
 def test_the_client_works_normally_whatever_has_become_of_somtum(user, gemini_program, fault):
     user.run("init", "-y", "--agent", "gemini")
