@@ -101,12 +101,20 @@ class History:
         except GitUnavailableError:
             return bool(standing)
 
+    def _reflog(self) -> list[str]:
+        """HEAD's moves, oldest first. Each starts with the commit left; a tab precedes its message."""
+        if not self.repository.has_reftable:
+            return read_git_file(self.repository.git_dir, "logs", "HEAD").split("\n")
+        listing = self._git("log", "--walk-reflogs", "--format=%H%x09%gs", "HEAD", "--") or ""
+        # Git prints only where a move arrived, which is where the next one left from.
+        moves = [line.partition("\t") for line in reversed(listing.split("\n"))]
+        return [f"{moves[at][0]}\t{move[2]}" for at, move in enumerate(moves[1:])]
+
     def _last_tips(self) -> dict[str, str]:
         """Where each branch stood when it was last left, which outlives its deletion."""
 
         def read() -> dict[str, str]:
-            lines = read_git_file(self.repository.git_dir, "logs", "HEAD").split("\n")
-            left = (line.partition("\tcheckout: moving from ") for line in lines)
+            left = (line.partition("\tcheckout: moving from ") for line in self._reflog())
             return {move.split(" ")[0]: entry.split(" ")[0] for entry, _, move in left if move}
 
         tips: dict[str, str] = self._cached(

@@ -10,6 +10,13 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.core.project import Project
 
+# A user's settings must not change what is parsed here.
+_SETTINGS = ("core.quotePath", "color.ui", "log.showSignature", "log.follow")
+_OPTIONS = (
+    "--literal-pathspecs",
+    *(word for name in _SETTINGS for word in ("-c", f"{name}=false")),
+)
+
 
 class GitUnavailableError(Exception):
     """Git is not installed, or did not answer in time."""
@@ -29,12 +36,17 @@ class Repository:
 
         from somtum.core import programs
 
-        if not (git := programs.find("git")):
+        if not (program := programs.find("git")):
             raise GitUnavailableError("git is not on the PATH")
-        environment = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
+        # Most could point at another repository. Containers set `safe.directory` with GIT_CONFIG_*.
+        environment = {
+            name: value
+            for name, value in os.environ.items()
+            if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_")
+        }
         try:
             done = subprocess.run(
-                [git, "--literal-pathspecs", "-c", "core.quotePath=false", *arguments],
+                [program, *_OPTIONS, *arguments],
                 cwd=self.root,
                 env={**environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
                 stdin=subprocess.DEVNULL,
@@ -46,14 +58,21 @@ class Repository:
         return done.stdout.decode("utf-8", "replace").strip() if done.returncode == 0 else None
 
     @property
-    def _has_reftable(self) -> bool:
+    def has_reftable(self) -> bool:
         return os.path.isdir(os.path.join(self.common_dir, "reftable"))
+
+    def _from_reftable(self, *arguments: str) -> str | None:
+        """Only git reads that format. Without it a reference is unknown, as an unreadable file's is."""
+        try:
+            return self.run(*arguments)
+        except GitUnavailableError:
+            return None
 
     def commit_of(self, reference: str) -> str | None:
         if not self.git_dir or ".." in reference or "\0" in reference:
             return None
-        if self._has_reftable:
-            return self.run("rev-parse", "--quiet", "--verify", reference)
+        if self.has_reftable:
+            return self._from_reftable("rev-parse", "--quiet", "--verify", reference)
         if found := read_git_file(self.common_dir, reference):
             return found if is_commit(found) else None
         if self._packed is None:
@@ -65,8 +84,9 @@ class Repository:
         """The branch (None when detached) and the commit (None before the first one)."""
         if not self.git_dir:
             return None, None
-        if self._has_reftable:
-            return self.run("symbolic-ref", "--quiet", "--short", "HEAD"), self.commit_of("HEAD")
+        if self.has_reftable:
+            branch = self._from_reftable("symbolic-ref", "--quiet", "HEAD")
+            return branch and branch.removeprefix("refs/heads/"), self.commit_of("HEAD")
         head = read_git_file(self.git_dir, "HEAD")
         if head.startswith("ref: "):
             return head.removeprefix("ref: refs/heads/"), self.commit_of(head[5:])
@@ -77,9 +97,13 @@ class Repository:
         return local or self.commit_of(f"refs/remotes/origin/{branch}")
 
     def default_branch(self) -> str | None:
-        pointer = read_git_file(self.common_dir, "refs/remotes/origin/HEAD")
-        if pointer.startswith("ref: refs/remotes/origin/"):
-            return pointer.removeprefix("ref: refs/remotes/origin/")
+        origin = "refs/remotes/origin/"
+        if self.has_reftable:
+            target = self._from_reftable("symbolic-ref", "--quiet", f"{origin}HEAD") or ""
+        else:
+            target = read_git_file(self.common_dir, f"{origin}HEAD").removeprefix("ref: ")
+        if target.startswith(origin):
+            return target.removeprefix(origin)
         return next((name for name in ("main", "master", "trunk") if self.tip(name)), None)
 
     def contains(self, commit: str, ancestor: str) -> bool:
