@@ -1,5 +1,6 @@
 """Fetching a model from its hub. Only `init`, `reindex` and `doctor --fix` do this."""
 
+import json
 import logging
 import os
 import shutil
@@ -16,11 +17,11 @@ from somtum.recall.embedding.onnx_model import Model
 _PUBLISHED = "config.json", model_files.TOKENIZER, "model.safetensors"
 
 
-def _download(model: str, name: str, afresh: bool = False) -> str:
+def _download(model: str, name: str, afresh: bool = False, commit: str | None = None) -> str:
     from huggingface_hub import hf_hub_download
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    revision = model_files.REVISIONS.get(model)
+    revision = model_files.REVISIONS.get(model, commit)
     return hf_hub_download(model, name, revision=revision, force_download=afresh)
 
 
@@ -35,21 +36,49 @@ def _explained(action: str) -> Iterator[None]:
         ) from error
 
 
+def _download_all(model: str, afresh: bool) -> tuple[str, dict[str, str]]:
+    """One commit, and where the hub's cache has each of its files that is needed."""
+    from huggingface_hub.errors import EntryNotFoundError
+
+    cached = {model_files.TOKENIZER: _download(model, model_files.TOKENIZER, afresh)}
+    commit = os.path.basename(os.path.dirname(cached[model_files.TOKENIZER]))
+
+    def add(name: str) -> None:
+        cached[name] = _download(model, name, afresh, commit)
+
+    if model == model_files.DEFAULT_MODEL:
+        add(model_files.WEIGHTS[0])
+        return commit, cached
+    for weights in model_files.WEIGHTS:
+        try:
+            add(weights)
+            break
+        # Offline, a file that the model lacks looks like one that was never fetched.
+        except EntryNotFoundError:
+            if weights == model_files.WEIGHTS[-1]:
+                raise
+    for optional in (f"{weights}_data", model_files.POOLING):
+        with suppress(EntryNotFoundError):
+            add(optional)
+    return commit, cached
+
+
 def _fetch(model: str, afresh: bool) -> None:
-    from huggingface_hub.errors import RemoteEntryNotFoundError
-
-    def copy(name: str) -> None:
-        cached = _download(model, name, afresh)
+    commit, cached = _download_all(model, afresh)
+    folder = model_files.folder_of(model)
+    # Nothing of another commit may stay. The tokenizer goes first and comes last, so that
+    # a folder that is half done does not pass for a model.
+    for name in (model_files.TOKENIZER, *model_files.WEIGHTS, model_files.POOLING):
+        with suppress(FileNotFoundError):
+            os.remove(os.path.join(folder, name))
+    home.make_folder(folder)
+    if model not in model_files.REVISIONS:
+        home.write(os.path.join(folder, model_files.ORIGIN), json.dumps({"commit": commit}))
+    for name, path in reversed(cached.items()):
         # A copy of our own: the hub's cache may be cleaned, or lie elsewhere for the server.
-        target = os.path.join(model_files.folder_of(model), name)
+        target = os.path.join(folder, name)
         home.make_folder(os.path.dirname(target))
-        os.replace(shutil.copyfile(cached, f"{target}.{os.getpid()}.tmp"), target)
-
-    copy(model_files.TOKENIZER)
-    for name in model_files.WEIGHTS:
-        with suppress(RemoteEntryNotFoundError):
-            return copy(name)
-    return None
+        os.replace(shutil.copyfile(path, f"{target}.{os.getpid()}.tmp"), target)
 
 
 def _files(model: str) -> ModelFiles:

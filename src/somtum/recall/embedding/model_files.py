@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from somtum.core import home
 from somtum.core.config.keys import KEYS
-from somtum.core.config.loader import Settings
+from somtum.core.config.loader import Settings, read_object
 from somtum.recall.embedding import runtime
 
 DEFAULT_MODEL = KEYS["retrieval.embeddings.model"].default
@@ -22,6 +22,9 @@ REVISIONS = {
 }
 TOKENIZER = "tokenizer.json"
 WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+POOLING = "1_Pooling/config.json"
+# Names the commit that a model without a fixed revision was downloaded at.
+ORIGIN = "origin.json"
 # What the multilingual model is converted to.
 LAYERS, LAYER_WEIGHTS, WORD_TABLE = "layers.onnx", "layers.data", "words.npy"
 PIECES, PIECE_SCORES = "pieces.npy", "piece_scores.npy"
@@ -36,6 +39,8 @@ class ModelFiles:
     weights: str
     tokenizer: str
     is_multilingual: bool = False
+    # The first token stands for the text, as in BGE, and not the mean of all.
+    pools_first_token: bool = False
 
 
 def is_local(model: str) -> bool:
@@ -54,6 +59,10 @@ def files_of(model: str) -> ModelFiles | None:
     if not weights or not os.path.isfile(tokenizer := os.path.join(folder, TOKENIZER)):
         return None
     name = f"{folder}@{os.path.getsize(weights)}" if is_local(model) else model
+    if commit := read_object(os.path.join(folder, ORIGIN)).get("commit"):
+        name += f"@{commit}"
+    if read_object(os.path.join(folder, POOLING)).get("pooling_mode_cls_token"):
+        return ModelFiles(f"{name}+cls", weights, tokenizer, pools_first_token=True)
     return ModelFiles(name, weights, tokenizer)
 
 

@@ -67,7 +67,9 @@ class Model:
             "token_type_ids": np.zeros_like(ids),
         }
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
-        pooled: Vector = output.mean(axis=0) if output.ndim == 2 else output
+        if output.ndim == 2:
+            output = output[0] if self.files.pools_first_token else output.mean(axis=0)
+        pooled: Vector = output
         return pooled
 
     def embed(self, text: str) -> Vector:
