@@ -21,6 +21,20 @@ def damage(store: Store) -> str:
     return "" if verdict == "ok" else str(verdict)
 
 
+def has_wal(store: Store) -> bool:
+    return bool(store.value("PRAGMA journal_mode") == "wal")
+
+
+def ask_for_wal(store: Store) -> None:
+    """A file system that cannot give it leaves the mode as it was, with no error."""
+    store.run("PRAGMA journal_mode = WAL")
+
+
+def has_wal_reset_bug(version: tuple[int, int, int]) -> bool:
+    """sqlite.org/wal.html#walresetbug. Two older series got the fix as well."""
+    return version < {(3, 44): (3, 44, 6), (3, 50): (3, 50, 7)}.get(version[:2], (3, 51, 3))
+
+
 def is_index_whole(store: Store) -> bool:
     try:
         for table in ("keywords", "passage_keywords"):

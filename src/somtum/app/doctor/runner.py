@@ -22,6 +22,7 @@ _FOUNDATIONS: dict[str, Callable[[ProjectView], Result]] = {
 }
 _OTHERS: dict[str, Callable[[Workspace], Result]] = {
     "config": environment_checks.config,
+    "sqlite": store_checks.sqlite,
     "memories": store_checks.markdown_copies,
     "fts5": store_checks.index,
     "embeddings": environment_checks.embedding_model,

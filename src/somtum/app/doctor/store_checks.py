@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sqlite3
 import tempfile
 
 from somtum.agents import registry
@@ -63,6 +64,19 @@ def global_database(view: ProjectView) -> Result:
 
 def database(view: ProjectView) -> Result:
     return _database(view, view.project.id)
+
+
+def sqlite(workspace: Workspace) -> Result:
+    if without := [store for store in workspace.stores if not integrity.has_wal(store)]:
+        return failed(
+            f"{without[0].path} is not in WAL mode, so recall waits for every write",
+            "somtum doctor --fix; if it stays, set SOMTUM_HOME to a folder on a local disk.",
+            lambda: list(map(integrity.ask_for_wal, without)),
+        )
+    detail = f"SQLite {sqlite3.sqlite_version}, in WAL mode"
+    if integrity.has_wal_reset_bug(sqlite3.sqlite_version_info):
+        detail += "; 3.51.3 fixes a very rare race between writers that can damage a store"
+    return passed(detail)
 
 
 def markdown_copies(workspace: Workspace) -> Result:
