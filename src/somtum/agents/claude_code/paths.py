@@ -3,6 +3,7 @@
 import os
 import re
 
+from somtum.agents.fields import text_at
 from somtum.core import home
 from somtum.core.project import Project
 
@@ -51,12 +52,24 @@ def projects_folder() -> str:
     return os.path.join(config_folder(), "projects")
 
 
+def _is_of_another(name: str, folder: str) -> bool:
+    """Whether there are transcripts under this name, and none that started in the folder."""
+    from somtum.agents import jsonl
+
+    path = os.path.join(projects_folder(), name)
+    starts = {
+        jsonl.first_text(os.path.join(path, each), lambda record: text_at(record, "cwd"))
+        for each in home.names_in(path)
+        if each.endswith(".jsonl")
+    }
+    return any(starts) and folder not in {os.path.realpath(start) for start in starts if start}
+
+
 def transcripts_folder(folder: str) -> str:
     """The client cuts a long name, and ends it in a hash that cannot be computed here."""
     name = slug(folder)
     if len(name) > LONGEST_SLUG:
         cut = name[:LONGEST_SLUG]
-        name = next(
-            (each for each in home.names_in(projects_folder()) if each.startswith(cut)), cut
-        )
+        alike = (each for each in home.names_in(projects_folder()) if each.startswith(cut))
+        name = next((each for each in alike if not _is_of_another(each, folder)), cut)
     return os.path.join(projects_folder(), name)
