@@ -20,6 +20,8 @@ HOOK_SPECS = (
     HookSpec("PreCompact", "post_session", timeout=10),
     HookSpec("SessionEnd", "post_session", timeout=2),
 )
+# Codex cuts context at 2,500 tokens of four bytes each. Our 10,000 characters can take 30,000 bytes.
+_CONTEXT_TOKENS = 8_000
 _TRUST = (
     "Codex runs hooks only once you trust them. Start `codex` here, trust the folder, and approve "
     'them when it says "Hooks need review", or later in /hooks.'
@@ -38,10 +40,16 @@ def _config(project: Project | None) -> ConfigFile:
     return ConfigFile(str(_folder(project) / "config.toml"))
 
 
+def _entry(spec: HookSpec) -> dict[str, object]:
+    if spec.hook == "post_session":  # It gives no context.
+        return spec.as_command()
+    return {**spec.as_command(), "additionalContextLimit": _CONTEXT_TOKENS}
+
+
 class CodexInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         hooks = SettingsFile(_hooks_file(project))
-        hook_entries.put(hooks, [(spec, spec.as_command()) for spec in HOOK_SPECS])
+        hook_entries.put(hooks, [(spec, _entry(spec)) for spec in HOOK_SPECS])
         made = [n for n in ("hooks.json", "config.toml") if not (_folder(project) / n).exists()]
         files: list[SettingsFile | ConfigFile] = [hooks]
         if options.server:
