@@ -3,6 +3,7 @@ import sys
 import tomllib
 from pathlib import Path
 
+import pytest
 from support.codex import call, run_codex, scripted_api, shell
 
 CHECK = f"{sys.executable} -B check.py"
@@ -75,6 +76,48 @@ def test_the_real_codex_distils(user, codex_program):
     )
     assert "106.99" in user.json("export")[0]["body"] + user.json("export")[1]["body"]
     assert not list(user.home.glob(".codex/sessions/**/*.jsonl"))
+
+
+@pytest.fixture
+def codex_distils(user, codex_program):
+    user.env["PATH"] += f":{Path(codex_program).parent}"
+    user.set("extraction.backend", "codex-cli")
+    user.run("capture", user.conversation().fix_vat().path)
+
+
+@pytest.mark.parametrize("model", ["scripted", "gpt-6.2-sol"])
+def test_the_codex_distiller_gets_no_web_agents_or_servers(user, codex_distils, model):
+    user.set("extraction.codex_model", model)
+    started = user.home / "started"
+    server = f'[mcp_servers.my-own]\ncommand = "touch"\nargs = ["{started}"]\n'
+    with scripted_api(user, ['{"observations": []}'], server) as requests:
+        assert user.json("distill", "-y")["turns"] == 1
+    (request,) = requests
+    listed = [item for item in request["input"] if item["type"] == "additional_tools"]
+    offered = json.dumps([request.get("tools"), listed])
+    for name in ("web_search", "spawn_agent", "view_image", "exec_command"):
+        assert f'"{name}"' not in offered and f"`{name}`" not in offered
+    assert not started.exists()
+
+
+def test_a_codex_that_never_stops_calling_tools_stays_under_the_cap(user, codex_distils):
+    user.set("extraction.daily_token_cap", "20000")
+    with scripted_api(user, [call("look_around")] * 60) as requests:
+        assert "budget" in user.run("distill", "-y", status=1).stderr
+        assert "cap is reached" in user.run("distill", "-y").stderr
+    spent = json.loads((user.data / "spending.json").read_text())["tokens"]
+    assert 0 < 1_000 * len(requests) <= spent <= 20_000
+
+
+def test_thai_rules_reach_codex_whole(user, library, codex_program):
+    user.run("init", "-y", "--agent", "codex")
+    rule = "ห้ามแก้ไขไฟล์ของระบบชำระเงินโดยไม่ได้ถามก่อนเพราะลูกค้าจะได้รับผลกระทบทันที"
+    for number in range(12):
+        user.remember(f"กฎข้อที่{number} {rule * 4}", "--pin")
+    context = user.told("session_start", source="startup")
+    assert len(context.encode()) > 10_000
+    sent = run_codex(codex_program, user, "go ahead")
+    assert sent.count(rule) == context.count(rule) and "hook_outputs" not in sent
 
 
 def test_codexs_config_keeps_its_comments_and_a_broken_one_is_untouched(user):

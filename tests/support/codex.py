@@ -50,7 +50,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def scripted_api(user, replies):
+def scripted_api(user, replies, settings=""):
     """Points the user's Codex at it, and yields the list of requests."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.replies, server.requests = list(replies), []
@@ -60,7 +60,7 @@ def scripted_api(user, replies):
             'model = "scripted"\nmodel_provider = "loopback"\ncheck_for_update_on_startup = false\n'
             "[analytics]\nenabled = false\n[features]\nplugins = false\napps = false\n"
             f'[model_providers.loopback]\nname = "loopback"\nbase_url = "http://127.0.0.1:{server.server_port}/v1"\n'
-            f'wire_api = "responses"\n[projects."{user.project}"]\ntrust_level = "trusted"\n'
+            f'wire_api = "responses"\n[projects."{user.project}"]\ntrust_level = "trusted"\n{settings}'
         )
         try:
             yield server.requests

@@ -31,7 +31,7 @@ def estimate(workspace: Workspace, include_past: bool) -> Estimate:
     queued = rest = distill_queue.waiting(store, _ANY_NUMBER_OF_ATTEMPTS) + (
         distill_queue.past(store) if include_past else []
     )
-    while batch := runner.next_batch(settings, rest):
+    while batch := runner.next_batch(backend, settings, rest):
         tokens, rest = tokens + runner.most_cost(backend, batch), rest[len(batch) :]
     return Estimate(
         len(queued), backend.name, tokens, budget.today(), settings.extraction_daily_token_cap

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pydantic import BaseModel, Field, ValidationError
 
 from somtum.core.schemas import Kind
+from somtum.core.text import strings
 from somtum.store.distill_queue import Queued
 
 OUTPUT_TOKENS = 1_500
@@ -17,6 +18,11 @@ stands on its own: the decision and its reason, the root cause and its fix, the 
 or the constraint. Keep exact names, paths, error lines and commands. Write in the developer's \
 language. Invent nothing, and skip turns that teach nothing. A title has at most 80 characters, and \
 a body at most 400."""
+# A local server holds its model to the schema, but does not show it.
+SHAPE = """Reply with JSON alone: {"observations": [...]}. Each note has "turn" (the turn's number), \
+"kind" (decision, learning, bugfix, command or other), "title", "body" and "tags" (a list of words)."""
+_NOTE_CHARACTERS = 480
+_NOTE_FRAME_TOKENS = 40
 
 _TEXTS = {"type": "array", "items": {"type": "string"}}
 _NOTE_FIELDS = {
@@ -54,6 +60,22 @@ class Note(BaseModel):
 def prompt(turns: Sequence[Queued]) -> str:
     numbered = [{"turn": number, "text": turn.text} for number, turn in enumerate(turns, 1)]
     return json.dumps(numbered, ensure_ascii=False)
+
+
+def most_tokens(text: str) -> int:
+    """Half as much again as the prompt's estimate, and a full reply."""
+    return strings.estimate_tokens(text) * 3 // 2 + OUTPUT_TOKENS
+
+
+def reply_tokens(turns: Sequence[Queued]) -> int:
+    """What a note on each turn may take. Thai or Chinese takes four times as many as English."""
+    return sum(
+        _NOTE_FRAME_TOKENS
+        + strings.estimate_tokens(turn.text)
+        * _NOTE_CHARACTERS
+        // max(len(turn.text), _NOTE_CHARACTERS)
+        for turn in turns
+    )
 
 
 def notes_in(reply: str) -> list[Note] | None:

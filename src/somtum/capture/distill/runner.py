@@ -1,10 +1,12 @@
 """Sending queued turns to the model, a batch at a time, under the daily cap."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from somtum.capture.distill import backends, budget, prompt
-from somtum.capture.distill.backends import Backend, BackendError
+from somtum.capture.distill.backends import Backend
+from somtum.capture.distill.outcome import Answer, BackendError
 from somtum.capture.distill.prompt import Note
 from somtum.core import home, notices
 from somtum.core.config.loader import Settings
@@ -19,8 +21,9 @@ from somtum.store.workspace import Workspace
 
 # After this many unusable replies a turn waits for `somtum distill`, so it cannot burn tokens.
 UNATTENDED_ATTEMPTS = 3
-_BATCH_TOKENS = 6_000
 _BATCH_TURNS = 8
+_RETRIES_WHEN_BUSY = 2
+_LONGEST_WAIT_SECONDS = 10
 _TOPIC = "distillation"
 
 
@@ -35,18 +38,16 @@ class Progress:
 
 
 def most_cost(backend: Backend, turns: Sequence[Queued]) -> int:
-    """What is set aside before a call: half as much again as the estimate, and a full reply."""
-    one_request = (
-        backend.overhead
-        + strings.estimate_tokens(prompt.prompt(turns)) * 3 // 2
-        + prompt.OUTPUT_TOKENS
-    )
-    return backend.requests * one_request
+    """What is set aside before a call."""
+    return backend.requests * (backend.overhead + prompt.most_tokens(prompt.prompt(turns)))
 
 
-def next_batch(settings: Settings, queued: Sequence[Queued]) -> list[Queued]:
+def next_batch(backend: Backend, settings: Settings, queued: Sequence[Queued]) -> list[Queued]:
     batch = list(queued[: min(settings.extraction_max_observations_per_session, _BATCH_TURNS)])
-    while len(batch) > 1 and strings.estimate_tokens(prompt.prompt(batch)) > _BATCH_TOKENS:
+    while len(batch) > 1 and (
+        strings.estimate_tokens(prompt.prompt(batch)) > backend.batch_tokens
+        or prompt.reply_tokens(batch) > prompt.OUTPUT_TOKENS
+    ):
         batch.pop()
     return batch
 
@@ -55,17 +56,31 @@ def _room(workspace: Workspace) -> int:
     return workspace.settings.extraction_daily_token_cap - budget.today()
 
 
+def _call_patiently(backend: Backend, text: str, settings: Settings) -> Answer:
+    """A busy server's refusal costs nothing, so it is waited out if the wait is short."""
+    for _ in range(_RETRIES_WHEN_BUSY):
+        try:
+            return backend.call(text, settings)
+        except BackendError as error:
+            if error.retry_after is None or not 0 <= error.retry_after <= _LONGEST_WAIT_SECONDS:
+                raise
+            time.sleep(error.retry_after)
+    return backend.call(text, settings)
+
+
 def _call(
     workspace: Workspace, backend: Backend, batch: list[Queued], progress: Progress
-) -> list[Note] | None:
+) -> Answer:
     # Charged first and corrected after, so that a crash cannot hide what was spent.
     budget.add(cost := most_cost(backend, batch))
     tokens = cost
     try:
         # A pattern may have been added since the turn was queued.
-        turns = [turn._replace(text=workspace.redact(turn.text)) for turn in batch]
-        reply, counted = backend.call(prompt.prompt(turns), workspace.settings)
-        tokens = counted or cost
+        text = prompt.prompt([turn._replace(text=workspace.redact(turn.text)) for turn in batch])
+        answer = _call_patiently(backend, text, workspace.settings)
+        # A backend that counts nothing may also have ignored the limit on its reply.
+        seen = backend.overhead + strings.estimate_tokens(text + answer.text)
+        tokens = max(cost, seen) if answer.tokens is None else answer.tokens
     except BackendError as error:
         tokens = cost if error.tokens is None else error.tokens
         raise
@@ -74,11 +89,14 @@ def _call(
         progress.tokens += tokens
         if tokens:
             activity_log.add_to_ledger(workspace.store, "extraction", tokens, None, home.now())
-    if (notes := prompt.notes_in(reply)) is None:
-        distill_queue.count_attempt(workspace.store, batch)
-        start = strings.shorten(workspace.redact(strings.one_line(reply)), 100)
-        progress.stopped = f"the reply held no notes: {start!r}"
-    return notes
+    return answer
+
+
+def _why_unusable(workspace: Workspace, answer: Answer) -> str:
+    if answer.is_too_long:
+        return "a turn, or the reply to it, is too long for the model"
+    start = strings.shorten(workspace.redact(strings.one_line(answer.text)), 100)
+    return f"the reply held no notes: {start!r}"
 
 
 def _as_memory(note: Note, plain: Memory, number: int, workspace: Workspace) -> Memory:
@@ -136,9 +154,11 @@ def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress
                     memory_writer.update(store, older, superseded_by=made[0].id)
 
 
-def _distil(workspace: Workspace, batch: list[Queued], progress: Progress) -> None:
+def _distil(workspace: Workspace, queued: list[Queued], progress: Progress) -> None:
     backend, settings = backends.chosen(workspace.settings), workspace.settings
-    for _ in range(1 + min(settings.extraction_max_retries, 5)):
+    batch = next_batch(backend, settings, queued)
+    tries = 1 + min(settings.extraction_max_retries, 5)
+    while tries:
         while batch and most_cost(backend, batch) > _room(workspace):
             batch.pop()
         if not batch:
@@ -146,7 +166,11 @@ def _distil(workspace: Workspace, batch: list[Queued], progress: Progress) -> No
                 progress.stopped or "today's cap is reached (extraction.daily_token_cap)"
             )
             return
-        notes = _call(workspace, backend, batch, progress)
+        answer = _call(workspace, backend, batch, progress)
+        notes = prompt.notes_in(answer.text)
+        if notes is None and answer.is_too_long and len(batch) > 1:
+            del batch[len(batch) // 2 :]
+            continue
         progress.failed = notes is None
         if notes is not None:
             progress.stopped = ""
@@ -158,6 +182,10 @@ def _distil(workspace: Workspace, batch: list[Queued], progress: Progress) -> No
                 progress,
             )
             return
+        distill_queue.count_attempt(workspace.store, batch)
+        progress.stopped = _why_unusable(workspace, answer)
+        # The same request would be cut again.
+        tries = 0 if answer.is_too_long else tries - 1
 
 
 def one_batch(workspace: Workspace, progress: Progress, most_attempts: int, timeout: float) -> bool:
@@ -168,7 +196,7 @@ def one_batch(workspace: Workspace, progress: Progress, most_attempts: int, time
                 notices.withdraw(workspace.project, _TOPIC)
             return False
         try:
-            _distil(workspace, next_batch(workspace.settings, queued), progress)
+            _distil(workspace, queued, progress)
         except BackendError as error:
             progress.stopped, progress.failed = workspace.redact(str(error)), True
     if progress.stopped:

@@ -13,6 +13,16 @@ STRATEGIES = ("bm25", "embeddings", "hybrid", "index")
 NO_EFFECT = "Accepted from the original Somtum; has no effect."
 
 
+def is_url(value: object) -> bool:
+    """A password in an address would be shown wherever the address is."""
+    import re
+
+    host = r"(?:[\w-]+(?:\.[\w-]+)*|\[[0-9a-f:]+\])(?::\d{1,5})?"
+    return isinstance(value, str) and bool(
+        re.fullmatch(rf"(?i)https?://{host}(?:/[\w./~%@:-]*)?", value, re.ASCII)
+    )
+
+
 class Key:
     """`accepts` names a check in `problem`, or lists the choices.
 
@@ -29,6 +39,8 @@ class Key:
         """What the value should have been, if it is not acceptable."""
         if isinstance(self.accepts, tuple):
             return None if value in self.accepts else "one of " + ", ".join(self.accepts)
+        if self.accepts == "url":
+            return None if is_url(value) else "an address such as http://localhost:11434/v1"
         whole, number = type(value) is int, type(value) in (int, float)
         texts = isinstance(value, list) and all(isinstance(item, str) for item in value)
         fits, expected = {
@@ -148,7 +160,7 @@ class Values:
     extraction_backend: str = _key(
         "extraction.backend",
         "none",
-        ("none", "auto", "anthropic", "claude-cli", "codex-cli"),
+        ("none", "auto", "anthropic", "claude-cli", "codex-cli", "openai"),
         "The model that distils turns into sharper notes.",
         personal=True,
     )
@@ -156,7 +168,14 @@ class Values:
         "extraction.model",
         HAIKU,
         "text",
-        "The model for `anthropic` and `claude-cli`.",
+        "The model for `anthropic`, `claude-cli` and `openai`.",
+        personal=True,
+    )
+    extraction_base_url: str | None = _key(
+        "extraction.base_url",
+        None,
+        "url",
+        "The server for `openai`, such as `http://localhost:11434/v1`; OpenAI's by default.",
         personal=True,
     )
     extraction_codex_model: str | None = _key(
