@@ -3,12 +3,14 @@
 import json
 import os
 import signal
+import socket
 import sqlite3
 import subprocess
 import time
 import uuid
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -194,13 +196,14 @@ def _environment(user, port):
     }
 
 
-def run_opencode(program, user, prompt, *replies, resume=False):
-    """Runs `opencode run` once. `resume` continues the last conversation."""
+@contextmanager
+def _started(program, user, replies, *arguments):
+    """The client's process, and the list that receives its requests."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.replies, server.requests = list(replies), []
         Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         with subprocess.Popen(
-            [program, "run", *["--continue"] * resume, prompt],
+            [program, *arguments],
             cwd=user.project,
             env=_environment(user, server.server_port),
             stdin=subprocess.DEVNULL,
@@ -210,15 +213,40 @@ def run_opencode(program, user, prompt, *replies, resume=False):
             start_new_session=True,
         ) as process:
             try:
-                printed = process.communicate(timeout=240)[0]
-            except BaseException:
-                os.killpg(process.pid, signal.SIGKILL)
-                raise
+                yield process, server.requests
             finally:
+                if process.returncode is None:
+                    os.killpg(process.pid, signal.SIGKILL)
                 server.shutdown()
-    assert process.returncode == 0, printed
     user.settle()
-    return Run(server.requests, printed)
+
+
+def run_opencode(program, user, prompt, *replies, resume=False):
+    """Runs `opencode run` once. `resume` continues the last conversation."""
+    arguments = ["run", *["--continue"] * resume, prompt]
+    with _started(program, user, replies, *arguments) as (process, requests):
+        printed = process.communicate(timeout=240)[0]
+    assert process.returncode == 0, printed
+    return Run(requests, printed)
+
+
+@contextmanager
+def serving(program, user, *replies):
+    """`opencode serve`, whose API the terminal interface uses too: a function that posts, and the run."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+
+    def post(path, **body):
+        with closing(HTTPConnection("127.0.0.1", port, timeout=240)) as connection:
+            connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
+            response = connection.getresponse()
+            assert response.status == 200, response.read()
+            return json.load(response)
+
+    arguments = ["serve", "--hostname", "127.0.0.1", "--port", str(port)]
+    with _started(program, user, replies, *arguments) as (process, requests):
+        assert any("listening" in line for line in process.stdout)
+        yield post, Run(requests, "")
 
 
 def converse(user, program, prompt, answer, command=""):

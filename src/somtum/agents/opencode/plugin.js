@@ -11,6 +11,7 @@ const TIMEOUT_MS = 5000
 const REST_MS = 30000
 const FILE_TOOLS = ["read", "edit", "multiedit", "write", "apply_patch"]
 const SHELL_TOOLS = ["bash", "shell"]
+const COMPACTING = "experimental.session.compacting"
 
 function inTime(promise, onTimeout) {
   let timer
@@ -54,8 +55,8 @@ async function quietly(work) {
 const joined = (texts) => texts.filter((text) => text && typeof text === "string").join("\n")
 
 // With an install for the project and one for the user, the first that loads answers.
+const owners = (globalThis[Symbol.for("somtum.plugins")] ??= new Map())
 function isFirst(directory) {
-  const owners = (globalThis[Symbol.for("somtum.plugins")] ??= new Map())
   if (!owners.has(directory)) owners.set(directory, import.meta.url)
   return owners.get(directory) === import.meta.url
 }
@@ -75,14 +76,17 @@ export const Somtum = async ({ directory, client }) => {
         parent,
         names: parent ? { session_id: parent, subagent_id: id } : { session_id: id },
         source: info?.time?.created < loadedAt ? "resume" : "startup",
-        atFile: new Map(),
+        // What was recalled at files. It goes out with the next result, since a failed tool has none.
+        atFiles: [],
       })
     }
     return conversations.get(id)
   }
 
+  const isResting = () => Date.now() < restUntil
+
   async function call(hook, talk, fields) {
-    if (hook !== "post_session" && Date.now() < restUntil) return {}
+    if (hook !== "post_session" && isResting()) return {}
     const payload = { ...talk.names, cwd: directory, ...fields }
     const reply = (await quietly(() => run(hook, payload, () => (restUntil = Date.now() + REST_MS)))) ?? {}
     if (reply.message) quietly(() => client.tui.showToast({ body: { message: reply.message, variant: "info" } }))
@@ -91,29 +95,20 @@ export const Somtum = async ({ directory, client }) => {
 
   // A subagent's work is captured with its parent's turn.
   async function capture(talk, event) {
-    if (talk.parent) return
+    if (talk.parent && event !== COMPACTING) return
     const done = call("post_session", talk, { event })
     captures.add(done)
     await done
     captures.delete(done)
   }
 
+  // A start that got no answer in time is tried again.
   async function start(talk) {
     if (talk.hasStarted) return
     talk.hasStarted = true
-    const hook = talk.parent ? "subagent_start" : "session_start"
-    return (await call(hook, talk, { source: talk.source })).context
-  }
-
-  // What is given back after a compaction. No message holds it until the next prompt.
-  async function restored(talk) {
-    if (talk.wasCompacted) {
-      talk.wasCompacted = false
-      talk.hasStarted = true
-      const hook = talk.parent ? "subagent_start" : "session_start"
-      talk.unstored = (await call(hook, talk, { source: "compact" })).context
-    }
-    return talk.unstored
+    const { context } = await call(talk.parent ? "subagent_start" : "session_start", talk, { source: talk.source })
+    talk.hasStarted = !isResting()
+    return context
   }
 
   const hooks = {
@@ -127,8 +122,15 @@ export const Somtum = async ({ directory, client }) => {
     async "chat.message"({ sessionID }, { message, parts }) {
       const talk = await conversation(sessionID)
       talk.isWorking = true
-      const texts = [await restored(talk), await start(talk)]
+      if (talk.isStartUndone) {
+        // As at a compaction, Somtum must forget what it has told the model.
+        await capture(talk, COMPACTING)
+        Object.assign(talk, { isStartUndone: false, hasStarted: false })
+      }
+      const opening = joined([talk.unstored, await start(talk)])
+      if (opening) talk.startIn = message.id
       talk.unstored = undefined
+      const texts = [opening, ...talk.atFiles.splice(0)]
       const prompt = joined(parts.map((part) => part.type === "text" && !part.synthetic && part.text))
       if (prompt && !talk.parent) texts.push((await call("pre_prompt", talk, { prompt })).context)
       const text = joined(texts)
@@ -138,43 +140,50 @@ export const Somtum = async ({ directory, client }) => {
       parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })
     },
 
+    // What is given back after a compaction goes here, until the next prompt can hold it.
     async "experimental.chat.system.transform"({ sessionID }, { system }) {
       const talk = conversations.get(sessionID)
-      const text = talk && joined([await restored(talk)])
+      if (talk?.source !== "compact") return
+      const text = await start(talk)
+      talk.unstored = joined([talk.unstored, text])
       // Some providers take only one system message.
-      if (text) system.push(joined([system.pop(), text]))
+      if (talk.unstored) system.push(joined([system.pop(), talk.unstored]))
     },
 
-    async "tool.execute.after"({ tool, sessionID, callID, args }, result) {
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
       if (typeof result?.output !== "string") return
       const talk = await conversation(sessionID)
-      let reply = talk.atFile.get(callID)
-      if (SHELL_TOOLS.includes(tool))
-        reply = await call("post_tool", talk, { tool, args, output: result.output, exit: result.metadata?.exit })
-      if (joined([reply?.context])) result.output += `\n\n${reply.context}`
+      const texts = talk.atFiles.splice(0)
+      if (SHELL_TOOLS.includes(tool)) {
+        const fields = { tool, args, output: result.output, exit: result.metadata?.exit }
+        texts.push((await call("post_tool", talk, fields)).context)
+      }
+      if (joined(texts)) result.output += `\n\n${joined(texts)}`
     },
 
-    async "experimental.session.compacting"({ sessionID }) {
+    async [COMPACTING]({ sessionID }) {
       const talk = await conversation(sessionID)
       talk.unstored = undefined
-      await capture(talk, "experimental.session.compacting")
+      await capture(talk, COMPACTING)
     },
 
     async event({ event: { type, properties } }) {
       const talk = conversations.get(properties?.sessionID)
-      if (talk && type === "session.compacted") talk.wasCompacted = true
-      if (talk && type === "session.idle") {
+      if (!talk) return
+      if (type === "session.compacted") Object.assign(talk, { source: "compact", hasStarted: false })
+      if (type === "message.removed" && properties.messageID === talk.startIn) talk.isStartUndone = true
+      if (type === "session.idle") {
         talk.isWorking = false
-        talk.atFile.clear()
         await capture(talk, type)
       }
     },
 
     // OpenCode waits for this at exit, but not for `event`.
     async dispose() {
+      owners.delete(directory)
       const last = [...conversations.values()].map((talk) => {
         // Context that no message holds is saved again, for when the conversation is resumed.
-        if (talk.unstored) return capture(talk, "experimental.session.compacting")
+        if (talk.unstored) return capture(talk, COMPACTING)
         if (talk.isWorking) return capture(talk, "dispose")
       })
       await Promise.all([...last, ...captures])
@@ -185,7 +194,7 @@ export const Somtum = async ({ directory, client }) => {
     if (!FILE_TOOLS.includes(tool)) return
     const talk = await conversation(sessionID)
     const reply = await call("pre_read", talk, { tool, args, call_id: callID })
-    talk.atFile.set(callID, reply)
+    talk.atFiles.push(reply.context)
     return joined([reply.denial])
   }
 
