@@ -131,10 +131,11 @@ class Agent:
         self.name, self.label, self.programs = name, label, programs
 
     def is_present(self) -> bool:
-        """Whether one of its programs is on the PATH."""
+        """Whether one of its programs is on the PATH, or it has left its folder, as an editor does."""
         from somtum.core import programs
 
-        return any(map(programs.find, self.programs))
+        folder = self._load("paths", "config_folder")()
+        return os.path.isdir(folder) or any(map(programs.find, self.programs))
 
     def _load(self, module: str, attribute: str) -> Any:
         package = f"somtum.agents.{self.name.replace('-', '_')}"

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from somtum.agents.protocol import Agent
 from somtum.core.errors import InputError, TranscriptError
 
@@ -13,21 +11,13 @@ if TYPE_CHECKING:
 
     from somtum.agents.protocol import Transcript
 
-_KNOWN = (
+AGENTS = (
     Agent("claude-code", "Claude Code", "claude"),
     Agent("codex", "Codex", "codex"),
     Agent("copilot", "Copilot CLI", "copilot"),
     Agent("gemini", "Gemini CLI", "gemini"),
     Agent("opencode", "OpenCode", "opencode"),
     Agent("cursor", "Cursor", "cursor", "cursor-agent"),
-)
-AGENTS = tuple(
-    agent
-    for agent in _KNOWN
-    if all(
-        os.path.isfile(os.path.join(os.path.dirname(__file__), agent.name.replace("-", "_"), part))
-        for part in ("hook_format.py", "discovery.py", "installer.py")
-    )
 )
 DEFAULT = AGENTS[0]
 NAMES = tuple(agent.name for agent in AGENTS)
@@ -39,9 +29,11 @@ def get(name: str) -> Agent:
     return AGENTS[NAMES.index(name)]
 
 
-def select(name: str) -> tuple[Agent, ...]:
-    """One agent, or with "all" every one."""
-    return AGENTS if name == "all" else (get(name),)
+def select(names: str) -> tuple[Agent, ...]:
+    """The agents in a list with commas, or with "all" every one."""
+    if names == "all":
+        return AGENTS
+    return tuple(dict.fromkeys(get(name.strip()) for name in names.split(",")))
 
 
 def sender_of(payload: dict[str, Any]) -> Agent:

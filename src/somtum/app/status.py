@@ -108,8 +108,7 @@ def of(project: Project) -> Status:
             for each in installs.installations(project):
                 if status.agents.get(each.agent) != "resident":
                     status.agents[each.agent] = "resident" if each.is_resident else "command"
-            if obstacle := installs.obstacle(project):
-                status.next_steps.append(f"{obstacle}, so no hook runs. Remove it there.")
+            status.next_steps += installs.obstacles(project)
             with service.reading(project) as workspace:
                 status.stored = _stored(workspace, models)
                 status.next_steps += _journal_advice(workspace)

@@ -6,11 +6,12 @@ import typer
 
 from somtum.agents import registry as agents
 from somtum.agents.installation import InstallOptions
+from somtum.agents.protocol import Agent
 from somtum.app import embeddings, installs, languages
 from somtum.app.ingest import backfill
 from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
-from somtum.cli import output
+from somtum.cli import agent_choice, output
 from somtum.cli.app import Yes, command, writing
 from somtum.cli.capture import read_past_conversations
 from somtum.core import home, job_queue, state_files
@@ -107,11 +108,32 @@ def _offer_distillation(workspace: Workspace) -> None:
         writer.set_value(workspace.project, "extraction.backend", "auto")
 
 
+def _report(changed: dict[Agent, list[str]]) -> None:
+    for agent, files in changed.items():
+        for file in files:
+            output.say(f"Installed in {file}")
+        if not files:
+            output.say(f"Already installed in {agent.label}.")
+
+
+def _exit_on_failures(changes: installs.Changes) -> None:
+    for failure in changes.failures:
+        output.warn(failure)
+    if changes.failures:
+        raise typer.Exit(1)
+
+
 @command("init", "init --yes")
 def init(
     yes: Yes = False,
     everywhere: Everywhere = False,
-    agent: Annotated[str, typer.Option(help=f"One of {', '.join(agents.NAMES)}.")] = "claude-code",
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            help=f"{', '.join(agents.NAMES)}; several with commas; or all that are found. "
+            "Without it, init offers those that it finds, and --yes takes claude-code."
+        ),
+    ] = None,
     hooks: Annotated[
         str, typer.Option(help="resident (faster, ranks by meaning) or command.")
     ] = "resident",
@@ -134,25 +156,27 @@ def init(
     if hooks not in ("resident", "command"):
         raise InputError(f"{hooks!r} is not a kind of hook. Choose from: resident, command.")
     project = project_at()
-    scope = None if everywhere else project
-    installed = installs.install(
-        scope, agent, InstallOptions(resident=hooks == "resident", server=server)
-    )
+    ask = output.is_interactive() and not yes
+    choice = agent_choice.choose(project, agent, everywhere, ask)
+    if not choice.taken:
+        output.say("Nothing was installed.")
+        return
+    options = InstallOptions(resident=hooks == "resident", server=server)
+    installed = installs.install(None if everywhere else project, choice.taken, options)
+    if not installed.files:
+        _exit_on_failures(installed)
     if cache is not None or everything:
         writer.set_value(project, "cache.enabled", cache is not False, everywhere, personal=True)
     if file_gating or everything:
         writer.set_value(project, "file_gating.enabled", True, everywhere)
     with writing() as workspace:
         output.say(f"Project {project.name}: id {project.id}", bold=True)
-        for file in installed.changed_files:
-            output.say(f"Installed in {file}")
-        if not installed.changed_files:
-            output.say("Already installed.")
+        _report(installed.files)
         if not backfill.is_capturing(workspace):
             output.say("Capture is paused or turned off, so past conversations were not read.")
         else:
-            read_past_conversations(workspace)
-        ask = output.is_interactive() and not yes
+            wanted = (each.name for each in agents.AGENTS if each not in choice.declined)
+            read_past_conversations(workspace, ",".join(wanted))
         _offer_imports(workspace, ask)
         if workspace.settings.retrieval_embeddings_enabled:
             _offer_multilingual(workspace, ask)
@@ -164,6 +188,9 @@ def init(
             _offer_distillation(workspace)
     for note in installed.notes:
         output.say(note, "yellow")
+    if agent is None and not ask:
+        agent_choice.name_the_others(project, everywhere)
+    _exit_on_failures(installed)
     output.say(
         "Ready. Start a new conversation and work as usual; `somtum list` shows what is kept.",
         "green",
@@ -171,17 +198,25 @@ def init(
 
 
 @command("uninstall", "uninstall")
-def uninstall(everywhere: Everywhere = False, _yes: Yes = False) -> None:
+def uninstall(
+    everywhere: Everywhere = False,
+    agent: Annotated[
+        str, typer.Option(help=f"all, {', '.join(agents.NAMES)}; several with commas.")
+    ] = "all",
+    _yes: Yes = False,
+) -> None:
     """Remove the hooks and the server. Memories stay."""
-    project = project_at()
-    scope = None if everywhere else project
-    changed = installs.uninstall(scope)
+    project, chosen = project_at(), agents.select(agent)
+    removed = installs.uninstall(None if everywhere else project, chosen)
+    changed = [file for files in removed.files.values() for file in files]
     for file in changed:
         output.say(f"Removed from {file}")
-    output.say("Your memories are kept." if changed else "There was nothing to take out.")
-    for installation, remedy in installs.left_behind(project):
+    if changed or not removed.failures:
+        output.say("Your memories are kept." if changed else "There was nothing to take out.")
+    for installation, remedy in installs.left_behind(project, chosen):
         hooks = strings.count(len(installation.hooks), "Somtum hook")
         output.warn(f"{installation.file} still has {hooks}. {remedy}")
+    _exit_on_failures(removed)
 
 
 @command("demo", "demo")

@@ -11,10 +11,11 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from somtum.agents import launcher
+from somtum.agents import launcher, registry
 from somtum.agents.hook_entries import HOOK_TOOL
 from somtum.agents.installation import Installation
 from somtum.app import erasure, installs
@@ -41,21 +42,23 @@ _PLAIN_SETTINGS = {
 
 def hooks_installed(workspace: Workspace) -> Result:
     project = workspace.project
-    if obstacle := installs.obstacle(project):
-        return failed(obstacle, "Remove it there.")
-    found = installs.installations(project)
-    hooks = {name for installation in found for name, _ in installation.hooks}
-    if missing := " and ".join(
-        name for name in ("pre_prompt", "post_session") if name not in hooks
-    ):
-        return failed(
-            f"no hook runs {missing} here", "somtum init", lambda: installs.repair(project)
-        )
-    files = ", ".join(installation.file for installation in found)
-    # Memory works without them, and the user may have removed them on purpose.
+    if obstacles := installs.obstacles(project):
+        return failed(" ".join(obstacles), "Change that file, and run `somtum doctor` again.")
+    repair = partial(installs.repair, project)
+    if not (found := installs.installations(project)):
+        return failed("no hook runs pre_prompt and post_session here", "somtum init", repair)
+    for agent in dict.fromkeys(each.agent for each in found):
+        hooks = {name for each in found if each.agent == agent for name, _ in each.hooks}
+        if missing := [name for name in ("pre_prompt", "post_session") if name not in hooks]:
+            problem = f"no hook runs {' and '.join(missing)} in {registry.get(agent).label}"
+            return failed(problem, f"somtum init --agent {agent}", repair)
+    detail = ", ".join(installation.file for installation in found)
+    # Memory works without these, and the user may have left them out on purpose.
     if absent := sorted({name for each in found for name in each.missing_commands}):
-        return passed(f"{files}; `somtum init` would add {', '.join(absent)}")
-    return passed(files)
+        detail += f"; `somtum init` would add {', '.join(absent)}"
+    if others := installs.not_installed(project):
+        detail += f"; not in {', '.join(agent.label for agent in others)}"
+    return passed(detail)
 
 
 def _started(words: list[str], project: Project) -> "subprocess.Popen[bytes]":
@@ -149,10 +152,11 @@ def _probe(project: Project) -> Iterator[tuple[Project, dict[str, Any]]]:
 
 def _prove(installation: Installation, project: Project) -> None:
     commands = {name: command for name, command in installation.hooks if command}
+    installer = registry.get(installation.agent).installer
     with _probe(project) as (probe, payload):
-        replies = {}
+        replies, native = {}, installer.probe_payload(payload)
         for name in sorted(commands, key=lambda name: name != "post_session"):
-            replies[name] = _by_command(commands[name], payload, project)
+            replies[name] = _by_command(commands[name], native, project)
             deadline = time.monotonic() + _SECONDS
             while (
                 any(probe.id in job for job in job_queue.waiting()) and time.monotonic() < deadline
@@ -177,9 +181,13 @@ def end_to_end(workspace: Workspace) -> Result:
     project, found = workspace.project, installs.installations(workspace.project)
     if not found or pauses.is_paused(project):
         return passed("not tried: Somtum is paused or not installed here")
+    problems = []
     for installation in found:
         try:
             _prove(installation, project)
         except SomtumError as error:
-            return failed(f"{installation.file}: {error}", repair=lambda: installs.repair(project))
-    return passed("the installed hooks captured a test turn and recalled it")
+            problems.append(f"{installation.file}: {error}")
+    if problems:
+        return failed("; ".join(problems), repair=partial(installs.repair, project))
+    labels = ", ".join(dict.fromkeys(registry.get(each.agent).label for each in found))
+    return passed(f"the hooks of {labels} captured a test turn and recalled it")
