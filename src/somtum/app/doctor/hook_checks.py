@@ -52,6 +52,8 @@ def hooks_installed(workspace: Workspace) -> Result:
         if missing := [name for name in ("pre_prompt", "post_session") if name not in hooks]:
             problem = f"no hook runs {' and '.join(missing)} in {registry.get(agent).label}"
             return failed(problem, f"somtum init --agent {agent}", repair)
+    if faulty := next((each for each in found if each.problem), None):
+        return failed(f"{faulty.file}: {faulty.problem}", repair=repair)
     detail = ", ".join(installation.file for installation in found)
     # Memory works without these, and the user may have left them out on purpose.
     if absent := sorted({name for each in found for name in each.missing_commands}):
