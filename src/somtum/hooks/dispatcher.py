@@ -7,7 +7,6 @@ import time
 
 from somtum.agents import registry
 from somtum.agents.fields import text_at
-from somtum.app import backlog
 from somtum.core import log, pauses
 from somtum.core.errors import BusyError, InputError, SomtumError
 from somtum.core.hook_event import Reply
@@ -100,6 +99,8 @@ def _answer(
     view = ProjectView(project, _LOCK_TIMEOUT, resident.connections if resident else None)
     try:
         if is_start or name == "pre_prompt":
+            from somtum.app import backlog
+
             backlog.work_off(view)
         meaning = resident.meaning(view) if resident and name == "pre_prompt" else None
         # Each hook pays for importing its own module alone.

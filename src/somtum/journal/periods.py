@@ -30,7 +30,7 @@ _WORKED = (
     r"|ship\w*|accomplish\w*|achiev\w+|cover\w*|tr(?:y|ied)|add\w*|edit\w*|implement\w*|complet\w+|g[eo]t|"
     r"le(?:ave|ft)|stop\w*|learn\w*|f(?:ind|ound)|look\w*|debug\w*|commit\w*|merg\w+|agree\w*|sa(?:y|id)|spen[dt]|modif\w+)\b"
 )
-_ABOUT_PAST_WORK = re.compile(
+_ABOUT_PAST_WORK = (
     rf"\b(?:what|which|where|how far)\b[^.?!\n]{{0,30}}?\b(?:did|have|had|were|was|'d|'ve) {_WHO}(?: \w+)? {_WORKED}"
     rf"|\b(?:remind|tell|show|list|remember|recall|summar\w+|recap|go over|know)\b[^.?!\n]{{0,30}}?"
     rf"\b(?:what|everything|things|work|changes) {_WHO}(?:'ve| have| were| was| had)? {_WORKED}"
@@ -43,10 +43,8 @@ _ABOUT_PAST_WORK = re.compile(
     r"|\bsummar\w+(?: of)? (?:yesterday|today|last \w+|this week)\W*$"
     r"|(?:ทำ|แก้|คุย|เปลี่ยน|เพิ่ม)(?:งาน|ไฟล์|เรื่อง|กัน|บั๊ก)*\s?(?:อะไร|ไร|ถึงไหน|ไหน)|สรุป(?:งาน|สิ่งที่|ว่า|ให้)|มีอะไร(?:ค้าง|เปลี่ยน)"
 )
-_ABOUT_THE_FUTURE = re.compile(
-    r"\b(?:should|shall|will|need to|have to|going to)\b|ควร|จะทำ|ต้องทำ|อะไรดี"
-)
-_ABOUT_OPEN_WORK = re.compile(
+_ABOUT_THE_FUTURE = r"\b(?:should|shall|will|need to|have to|going to)\b|ควร|จะทำ|ต้องทำ|อะไรดี"
+_ABOUT_OPEN_WORK = (
     rf"\bwhere (?:did|had|have) {_WHO} (?:leave|left|stop|get to|got to|finish)|\bwhere {_WHO} (?:left|stopped)\b"
     rf"|\bwhere (?:were|was|are) (?:we|i)(?: at| up to)?\W*$"
     rf"|\bwhat (?:were|was) {_WHO} (?:working on|doing|in the middle of)"
@@ -59,6 +57,26 @@ _ABOUT_OPEN_WORK = re.compile(
     r"|ค้าง(?:ไว้|อยู่)(?:บ้าง|ไหม|ตรงไหน|ที่ไหน|ถึงไหน)|(?:อะไร|งาน)(?:ที่)?(?:ยัง)?ค้าง|ถึงไหน|เหลือ(?:งาน)?อะไร"
 )
 _LONGEST_QUESTION = 400
+# Compiling either long pattern adds a tenth to a command hook, so each waits for words that it needs.
+_PAST_CUES = """what which where how remind tell show list remember recall summar recap over know catch
+    stand timeline""".split()
+_TIME_CUES = [
+    *"day week month morning afternoon night recently lately -".split(),
+    *_MONTHS[:12],
+]
+_OPEN_CUES = "where what anything work tasks todo to-do items".split()
+_UNFINISHED_CUES = [
+    *"left leave stop finish were was remain outstanding pending open next".split(),
+    *("get to", "got to", "where are", "to do", "to be done"),
+]
+
+
+def _sentences(prompt: str, *cue_lists: list[str]) -> list[str]:
+    """None of an English prompt that lacks a cue from one of the lists."""
+    text = _plain(prompt)
+    if text.isascii() and not all(any(cue in text for cue in cues) for cues in cue_lists):
+        return []
+    return re.split(r"(?<=[.?!])\s+|\n", text)
 
 
 def _plain(prompt: str) -> str:
@@ -144,8 +162,8 @@ def _span(text: str, today: date) -> tuple[date, date] | None:
 
 def asked_about(prompt: str, today: date) -> tuple[date, date] | None:
     """The first and the last day of the period whose work the prompt asks about."""
-    for sentence in re.split(r"(?<=[.?!])\s+|\n", _plain(prompt)):
-        if _ABOUT_PAST_WORK.search(sentence) and not _ABOUT_THE_FUTURE.search(sentence):
+    for sentence in _sentences(prompt, _PAST_CUES, _TIME_CUES):
+        if re.search(_ABOUT_PAST_WORK, sentence) and not re.search(_ABOUT_THE_FUTURE, sentence):
             day = _calendar_day(sentence, today) or _single_day(sentence, today)
             if period := (day, day) if day else _span(sentence, today):
                 return period[0], today if re.search(r"\bsince\b|ตั้งแต่", sentence) else period[1]
@@ -154,5 +172,6 @@ def asked_about(prompt: str, today: date) -> tuple[date, date] | None:
 
 def asks_for_open_work(prompt: str) -> bool:
     return any(
-        _ABOUT_OPEN_WORK.search(each) for each in re.split(r"(?<=[.?!])\s+|\n", _plain(prompt))
+        re.search(_ABOUT_OPEN_WORK, each)
+        for each in _sentences(prompt, _OPEN_CUES, _UNFINISHED_CUES)
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import GLOBAL_ID
-from somtum.recall import context_block, excerpts, last_word
+from somtum.recall import context_block, last_word
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -96,9 +96,11 @@ def inject(
 ) -> Recalled:
     """Inject the first hits that nothing holds back."""
     room = min(room, view.settings.injection_max_chars)
-    context, items = excerpts.render(
-        _items(view, conversation, hits, query), query, room, introduction
-    )
+    context = ""
+    if items := _items(view, conversation, hits, query):
+        from somtum.recall import excerpts
+
+        context, items = excerpts.render(items, query, room, introduction)
     shown = {hit.id: hit for item in items for hit in (item.head, *item.said)}
     for hit in hits:
         if hit.id in shown:
