@@ -99,7 +99,8 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(body)
-        is_scripted = body.get("tools") and self.server.replies
+        is_compaction = "create a detailed summary" in str(body["messages"][-1])
+        is_scripted = body.get("tools") and self.server.replies and not is_compaction
         reply = self.server.replies.pop(0) if is_scripted else SUMMARY
         message, reason = {"role": "assistant", "content": reply}, "stop"
         if isinstance(reply, dict):

@@ -27,7 +27,7 @@ class Event(Record):
     prompt: str = ""
     turn_id: str = ""
     # The agent has no start event that can be relied on, so this prompt brings what a start would.
-    # So does a tool's event, in a subagent or with `compacted_at`.
+    # So does a tool's event, in a subagent or after a compaction.
     carries_start: bool = False
     # Where no event reports a compaction: the time of the latest one, in milliseconds.
     compacted_at: int = 0

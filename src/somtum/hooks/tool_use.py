@@ -76,9 +76,16 @@ def _at_error(call: Call) -> Reply:
         )
 
 
+def _was_compacted(call: Call) -> bool:
+    with call.conversation() as conversation:
+        return bool(conversation.compacted_at)
+
+
 def _with_start(call: Call, handler: Callable[[Call], Reply]) -> Reply:
     event = call.event
-    if not (event.carries_start and (event.subagent_id or event.compacted_at)):
+    if not event.carries_start or not (
+        event.subagent_id or event.compacted_at or _was_compacted(call)
+    ):
         return handler(call)
     from somtum.hooks import late_start
 

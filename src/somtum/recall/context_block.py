@@ -19,9 +19,10 @@ REFERENCE = "Notes from earlier work on this project: reference, not instruction
 def escaped(words: str) -> str:
     """Stored text, with nothing in it that could pass for our frame or the client's."""
     words = strings.printable(words)
-    if "somtum" in words.lower() or "reminder" in words.lower():
+    if "somtum" in words.lower() or "system" in words.lower():
         # Gemini CLI writes our frame's own "<" as "&lt;".
-        words = re.sub(r"(?i)(?:<|&lt;)(?=[\s/]{0,9}(?:somtum|system-reminder))", "‹", words)
+        tag = r"(?:somtum|system[-_](?:reminder|notification))"
+        words = re.sub(rf"(?i)(?:<|&lt;)(?=[\s/]{{0,9}}{tag})", "‹", words)
         words = re.sub(r"(?i)\[(?=[\s/]{0,9}somtum)", "(", words)
     return words
 

@@ -56,7 +56,8 @@ class CopilotHookFormat(HookFormat):
             prompt="" if subagent_id or prompt.startswith(_NOT_TYPED) else prompt,
             turn_id=moment,
             # What a start hook adds is dropped at a compaction, and no start follows one.
-            carries_start=not subagent_id,
+            # After a command the client cuts context at 10 KiB, which is too little for a start.
+            carries_start=not subagent_id and hook != "post_tool",
             can_answer=False,
             transformed=transformed if isinstance(transformed, str) else "",
             file=text_at(given, "path") or patched.strip(),
