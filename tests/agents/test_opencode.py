@@ -228,6 +228,24 @@ def test_the_real_client_loses_no_context_to_an_undo_a_failed_tool_or_a_manual_c
     assert "ERROR" not in user.log()
 
 
+def test_the_real_clients_past_is_backfilled_and_its_first_read_is_gated(user, opencode_program):
+    body = "    order.total += surcharge(order)\n" * 9
+    file = user.write("big.py", "".join(f"def step_{n}(order):\n{body}" for n in range(12)))
+    read = call("read", filePath=str(file))
+    user.set("file_gating.enabled", "true")
+    init(user, "--no-mcp")
+    question = 'How is the "surcharge" applied?'
+    run_opencode(opencode_program, user, question, read, "In twelve steps.")
+    run = run_opencode(opencode_program, user, "hello", read, read, "Hello.")
+    first, second = (request["messages"][-1]["content"] for request in run.requests[1:])
+    assert "111: def step_11(order)" in first and "order.total" not in first
+    assert "order.total" in second
+
+    shutil.rmtree(user.data)
+    user.run("backfill", "--agent", "opencode")
+    assert question in user.passages("surcharge")
+
+
 @pytest.mark.parametrize("script", [None, "echo '{\"half'", "exec sleep 600"])
 def test_the_real_client_works_with_somtum_removed_broken_or_stuck(
     user, opencode_program, monkeypatch, script
