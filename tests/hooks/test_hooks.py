@@ -72,12 +72,12 @@ def test_a_turn_whose_answer_is_not_written_yet_is_captured_with_it(user):
 FILE = {"tool_name": "Read", "tool_input": {"file_path": "flags.py"}}
 # Each hook's payload, what its reply shows, and the most modules of ours that it may load.
 IMPORT_BUDGETS = {
-    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 78),
-    "pre_read": (FILE, "zanzibar", 68),
-    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 68),
-    "subagent_start": ({"agent_id": "a"}, "zanzibar", 78),
-    "session_start": ({}, "zanzibar", 81),
-    "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 48),
+    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 77),
+    "pre_read": (FILE, "zanzibar", 61),
+    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 63),
+    "subagent_start": ({"agent_id": "a"}, "zanzibar", 71),
+    "session_start": ({}, "zanzibar", 77),
+    "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 42),
 }
 
 
@@ -132,3 +132,19 @@ def test_an_unexpected_failure_is_logged_with_its_place_and_without_its_message(
     user.end_turn(user.conversation().fix_vat())
     assert re.search(r"\[capture\] ERROR: KeyError at test_hooks.py:\d+ < tasks.py:\d+", user.log())
     assert user.holders_of("my secret prompt") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "payload", "spared"),
+    [
+        ("pre_read", FILE, "somtum.recall.ranking"),
+        ("pre_prompt", {"prompt": "Write a poem about the weather"}, "somtum.recall.excerpts"),
+    ],
+)
+def test_a_hook_with_nothing_to_say_imports_less(user, library, name, payload, spared):
+    library.remember("The zanzibar flag gates refunds")
+    script = f"import sys; from somtum.hooks.stdio import run; run([{name!r}]); print(*sys.modules)"
+    printed = subprocess.check_output(
+        [sys.executable, "-c", script], input=json.dumps(payload), text=True
+    )
+    assert "injected 0" in user.log() and spared not in printed.split()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from somtum.recall.ranking import Hit, score_across
-from somtum.store.index import keywords, vectors
+from somtum.store.index import keywords
 from somtum.store.journal import passages
 
 TYPE_CHECKING = False
@@ -24,7 +24,7 @@ _WITH_NEIGHBOURS = 6
 
 
 def _hits(query: Query, found: Collection[Passage], near: Closeness | None) -> list[Hit]:
-    cosines = near.of(vectors.PASSAGES, [each.doc for each in found]) if near else {}
+    cosines = near.of(near.PASSAGES, [each.doc for each in found]) if near else {}
     hits = []
     for passage, terms in zip(found, query.terms_in([each.text for each in found]), strict=True):
         held = set(terms)
@@ -39,7 +39,7 @@ def _hits(query: Query, found: Collection[Passage], near: Closeness | None) -> l
             length=len(terms),
         )
         hit.cosine, hit.centred = cosines.get(passage.doc, (None, None))
-        hit.is_across = bool(near and near.is_across(vectors.PASSAGES, passage.doc))
+        hit.is_across = bool(near and near.is_across(near.PASSAGES, passage.doc))
         hits.append(hit)
     return hits
 
@@ -93,7 +93,7 @@ def rank(
     lists = [keywords.best_passages(store, rare, spare, wanted) if rare else []]
     if near:
         among = passages.docs(store, wanted) if wanted.narrows else None
-        lists.append(near.nearest(vectors.PASSAGES, spare, among))
+        lists.append(near.nearest(near.PASSAGES, spare, among))
     docs = {doc for each in lists for doc in [doc for doc in each if doc not in without][:limit]}
     found = passages.by_doc(store, list(docs), wanted)
     hits = scored_together(query, _hits(query, found.values(), near), meaning_share)

@@ -6,7 +6,7 @@ from somtum.core.light_dataclass import Record
 from somtum.core.memory import TITLE_UNITS, Memory
 from somtum.core.text import strings
 from somtum.store import memory_reader
-from somtum.store.index import keywords, vectors
+from somtum.store.index import keywords
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def _candidates(
             docs = keywords.best(store, required + others, [], wanted, limit)
     if near:
         docs += near.nearest(
-            vectors.MEMORIES, limit, memory_reader.docs(store, wanted) if wanted.narrows else None
+            near.MEMORIES, limit, memory_reader.docs(store, wanted) if wanted.narrows else None
         )
     return docs
 
@@ -126,11 +126,11 @@ def rank(
     for store in stores:
         near = meaning.closeness(store, query.text) if meaning else None
         docs = _candidates(store, query, wanted, max(2 * limit, _FEWEST_CANDIDATES), near)
-        cosines = near.of(vectors.MEMORIES, docs) if near else {}
+        cosines = near.of(near.MEMORIES, docs) if near else {}
         for row in keywords.indexed(store, docs, wanted) if docs else ():
             hit = _by_words(query, row)
             hit.cosine, hit.centred = cosines.get(row[0], (None, None))
-            hit.is_across = bool(near and near.is_across(vectors.MEMORIES, row[0]))
+            hit.is_across = bool(near and near.is_across(near.MEMORIES, row[0]))
             found.append((hit, store, row[0]))
     scale = max([query.total, 1e-9, *(hit.bm25 for hit, *_ in found)])
     by_coverage = _COVERAGE_SHARE if query.gram_size == 2 and not query.is_latin else 0

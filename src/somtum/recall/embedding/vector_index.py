@@ -15,7 +15,7 @@ from somtum.recall.embedding.onnx_model import Model
 from somtum.recall.embedding.packing import Vector
 from somtum.store import metadata
 from somtum.store.database import Store
-from somtum.store.index.vectors import CORPORA, Corpus
+from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES, Corpus
 
 _SPARE_ROWS = 1_000
 # A store's centre counts for little until it has about this many texts, and is settled after that many.
@@ -148,6 +148,9 @@ class Closeness:
 
     The English model judges an English query with an English text, and the multilingual one the rest.
     """
+
+    # Named here so that ranking by keywords alone need not import the stored vectors.
+    MEMORIES, PASSAGES = MEMORIES, PASSAGES
 
     def __init__(
         self, language: str, english: _Comparison | None, multilingual: _Comparison | None
