@@ -106,6 +106,9 @@ def mcp_page():
         "`somtum mcp` serves these over stdio. Each result is a JSON object, given as text and as\n"
         "structured content; `tokens` in it estimates its size. `somtum mcp --print-config` prints the\n"
         "entry for any MCP client.",
+        "The project is `CLAUDE_PROJECT_DIR`, or else the folder that the server starts in. If that is\n"
+        "your home or in no git checkout, and lies outside the roots that the client offers, the first\n"
+        "root is the project.",
     ]
     for name, tool in TOOLS.items():
         schema = tool.model_json_schema()

@@ -11,13 +11,16 @@ import sys
 import threading
 import time
 from contextlib import chdir, contextmanager
+from pathlib import Path
 
 import pytest
+from support.agents import sample_of
 from support.mcp_client import McpClient
 from support.stores import fill
 from support.user import SOMTUM
 
 import somtum
+from somtum.agents import registry
 from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
 from somtum.core import upgrade_notice, warm_start_files
 from somtum.core.deferred_writes import CannotDefer, Writes
@@ -109,6 +112,39 @@ def test_another_projects_server_ranks_by_meaning_and_tells_each_thing_once(user
         assert served(user, prompt) == "" and server.process.poll() is None
         assert stat.S_IMODE(sockets(user)[0].stat().st_mode) == 0o600
     assert sockets(user) == [] and alone(user, prompt) == ""
+
+
+@pytest.mark.e2e
+def test_every_agents_hook_and_the_plugins_rank_by_meaning(user, library, model):
+    fill(library)
+    user.run("reindex")
+    prompt = "Do shopping carts survive when we deploy?"
+    with serving(user) as server:
+        server.wait_for_model()
+        for name in registry.NAMES:
+            sample = sample_of(name)
+            payload = sample.payload(user, "pre_prompt", name, prompt=prompt)
+            stdin = json.dumps(payload, default=str)
+            first, again = (
+                user.run("hook", "pre_prompt", "--agent", name, stdin=stdin).stdout for _ in "12"
+            )
+            assert "Carts live in Redis" in sample.context_in(json.loads(first.splitlines()[-1]))
+            assert "Redis" not in again
+        assert user.log().count("injected 1: keywords and meaning") == len(registry.NAMES)
+
+        plugin = Path(__file__).parents[2] / "plugin/hooks/hooks.json"
+        entries = json.loads(plugin.read_text())["hooks"]
+        # Its deadline is the real one, which a busy machine may miss; so it has several tries.
+        path = f"{os.path.dirname(SOMTUM)}{os.pathsep}{user.env['PATH']}"
+        for attempt in range(20):
+            printed = subprocess.check_output(
+                ["sh", "-c", entries["UserPromptSubmit"][0]["hooks"][0]["command"]],
+                input=json.dumps({"session_id": f"plugin{attempt}", "prompt": prompt}).encode(),
+                env={**user.env, "PATH": path},
+            )
+            if is_served := "and meaning" in user.log().splitlines()[-1]:
+                break
+        assert is_served and b"Carts live in Redis" in printed
 
 
 def test_the_server_answers_in_the_hooks_environment_and_keeps_its_own(user, note):
