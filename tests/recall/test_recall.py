@@ -9,6 +9,7 @@ from support.stores import NOTES, fill
 
 from somtum.core.text.strings import units
 from somtum.hooks.dispatcher import handle
+from somtum.recall import gate
 
 
 @pytest.fixture(autouse=True)
@@ -190,3 +191,10 @@ def test_a_correction_goes_along_with_the_work_that_it_corrected(user, session, 
     user.run("import", user.write("two.json", json.dumps([work, correction])))
     context = user.prompt("How does the background worker resize uploaded avatar thumbnails?")
     assert "ImageMagick" in context and ("Pillow" in context) == told
+
+
+def test_a_terse_prompt_passes_only_if_all_its_names_are_found(user, monkeypatch):
+    monkeypatch.setattr(gate, "log_odds", lambda weights, features: -9)
+    assert "Webhook signatures" in user.prompt("Look at parseWebhookSignature.", session="a")
+    assert not user.prompt("Give parseWebhookSignature a __doc__.", session="b")
+    assert not user.prompt("Wrap parseWebhookSignature in with_retries.", session="c")

@@ -51,14 +51,13 @@ def log_odds(weights: Mapping[str, float], features: Mapping[str, float]) -> flo
 
 
 def _answers_a_terse_prompt(query: Query, hit: Hit) -> bool:
-    """It has too few words to add up. A name from the code is enough, or a question's every word."""
+    """It has too few words to add up. Its names from the code are enough, or a question's every word."""
     if len(query.text.split(None, _TERSE_WORDS)) > _TERSE_WORDS:
         return False
     covered = max(hit.covered, hit.covered_by_work)
     is_answered = covered >= max(_NEARLY_ALL * query.total, _A_RARE_WORD * query.unit)
-    return (is_answered and query.text.endswith("?")) or not query.identifiers.isdisjoint(
-        hit.matched
-    )
+    names = query.identifiers
+    return (is_answered and query.text.endswith("?")) or (bool(names) and names <= set(hit.matched))
 
 
 def _confidence(query: Query, hit: Hit, pool: Sequence[Hit]) -> float:

@@ -150,13 +150,13 @@ def words(text: str, *, ends: bool = False, function_words: bool = False) -> lis
 
 
 def identifiers(text: str) -> set[str]:
-    """The words that are spelt as names in code: camelCase, snake_case, or with a digit."""
+    """The words that are spelt as names in code: camelCase, or with an underscore or a digit."""
     return {
         piece.replace("_", "").casefold()
         for piece in _pieces(text)
         if len(piece) > 3
         and piece.isascii()
-        and (_is_identifier(piece) or (piece[0].isalpha() and not piece.isalpha()))
+        and (_is_identifier(piece) or (not piece[0].isdigit() and not piece.isalpha()))
     }
 
 
