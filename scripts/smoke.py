@@ -7,6 +7,7 @@ Arguments name the steps to run after `init`; with none, all are run.
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import sysconfig
@@ -28,7 +29,17 @@ WINDOWS = os.name == "nt"
 SOMTUM = shutil.which("somtum", path=sysconfig.get_path("scripts"))
 RULE = "ห้ามปัดเศษภาษีทีละบรรทัด ให้ปัดที่ยอดรวม"
 QUESTION = "Why is the VAT total in the cart off by a cent?"
-SYSTEM_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP", "WINE", "LC_ALL")
+SYSTEM_VARIABLES = (
+    "PATH",
+    "PATHEXT",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "TEMP",
+    "TMP",
+    "WINE",
+    "LC_ALL",
+    "LD_",
+)
 
 
 class SkippedError(Exception):
@@ -268,7 +279,9 @@ def main():
     sys.stdout.reconfigure(encoding="utf-8", line_buffering=True)
     by_name = {step.__name__: step for step in STEPS}
     steps = [by_name[name] for name in sys.argv[1:] or by_name]
-    print(f"Python {sys.version.split()[0]} on {sys.platform}: {SOMTUM}")
+    print(
+        f"Python {sys.version.split()[0]}, SQLite {sqlite3.sqlite_version}, {sys.platform}: {SOMTUM}"
+    )
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         me = Device(Path(folder).resolve() / "สม ชาย")
         me.run("init", "--yes", "--hooks", "command")

@@ -91,6 +91,8 @@ def test_a_users_own_line_around_ours_is_theirs(command):
 def test_the_plugins_lines_work_in_either_shell(user, form):
     script(user.home / "bin" / "somtum", 'echo "$@"; exit 2')
     hooks = json.loads((ROOT / "plugin/hooks/hooks.json").read_text())["hooks"]
+    # Windows has no `sh`. conda's `pwsh` is a script that needs `dirname`.
+    (user.home / "bin" / "dirname").symlink_to(shutil.which("dirname"))
     path = [str(user.home / "bin"), *([os.defpath] if form == "posix" else [])]
     env = {"PATH": os.pathsep.join(path), "CLAUDE_PLUGIN_ROOT": str(ROOT / "plugin")}
     for event, name in (("SessionStart", "session_start"), ("Stop", "post_session")):

@@ -10,7 +10,7 @@ from functools import lru_cache
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
-    from typing import TypeVar
+    from typing import BinaryIO, TypeVar
 
     Result = TypeVar("Result")
 
@@ -55,8 +55,8 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def retry_while_in_use(action: Callable[[], Result]) -> Result:
-    for seconds in _RETRY_SECONDS:
+def retry_while_in_use(action: Callable[[], Result], pauses: tuple[float, ...] = ()) -> Result:
+    for seconds in pauses or _RETRY_SECONDS:
         try:
             return action()
         except PermissionError:
@@ -92,12 +92,38 @@ def write(file: str, text: str | Iterable[str], mode: int = 0o600) -> None:
         raise
 
 
+if sys.platform == "win32":
+
+    def _write_at_end(stream: BinaryIO, data: bytes) -> int:
+        """Windows appends in two steps, a seek and a write, so writers take turns by a lock."""
+        import msvcrt
+
+        def lock(mode: int) -> None:
+            # A locked byte cannot be read, so it lies far past the end.
+            stream.seek(1 << 30)
+            msvcrt.locking(stream.fileno(), mode, 1)
+
+        # The mode that waits does so a whole second at a time.
+        retry_while_in_use(lambda: lock(msvcrt.LK_NBLCK), pauses=(0.002,) * 200)
+        try:
+            stream.write(data)
+            stream.flush()
+            return stream.tell()
+        finally:
+            lock(msvcrt.LK_UNLCK)
+
+else:
+
+    def _write_at_end(stream: BinaryIO, data: bytes) -> int:
+        stream.write(data)
+        return stream.tell()
+
+
 def append(file: str, line: str) -> int:
     """Add one line in one write, which parallel writers cannot interleave. Returns the size."""
     make_folder(os.path.dirname(file))
     with open(file, "ab", opener=lambda at, flags: os.open(at, flags, 0o600)) as stream:
-        stream.write(line.encode("utf-8", "replace") + b"\n")
-        return stream.tell()
+        return _write_at_end(stream, line.encode("utf-8", "replace") + b"\n")
 
 
 def age(file: str) -> float:
