@@ -51,6 +51,8 @@ def test_an_installed_copy_does_the_main_job_and_serves_the_dashboard(
     assert "rounds once" in user.run("demo").stdout
     user.run("init", "-y")
     assert "venv/bin/somtum" in (user.project / ".claude/settings.local.json").read_text()
+    user.run("init", "-y", "--agent", "opencode")
+    assert "venv/bin/somtum" in (user.project / ".opencode/plugins/somtum.js").read_text()
     assert user.json("doctor")["ok"]
     with user.dashboard() as (_, address):
         script = address.replace("?token=", "static/") + "/app.js"
