@@ -78,8 +78,9 @@ def test_a_local_server_writes_redacted_notes_with_no_key(user):
         connect(user, api)
         user.set("privacy.redact_patterns", '["Acme"]')
         done = user.run("distill", "-y")
-    assert f"openai at {api.url}/v1" in done.stderr and "2 notes, for 450 tokens" in done.stdout
-    (request,) = api.requests
+    assert f"openai at {api.url}/v1" in done.stderr and "2 notes, for 900 tokens" in done.stdout
+    assert [len(turns_in(request)) for request in api.requests] == [1, 1]
+    request = api.requests[0]
     assert (request["model"], request["max_tokens"]) == ("small", 1_500)
     assert request["response_format"]["type"] == "json_schema"
     assert TOKEN not in str(request) and "Acme" not in str(request)
@@ -157,7 +158,7 @@ def test_an_uncounted_reply_beyond_the_limit_is_charged_in_full(user):
     with scripted(rambling) as api:
         connect(user, api)
         assert user.json("distill", "-y")["notes"] == 2
-    assert spent(user) > 10_000
+    assert spent(user) > 2 * 10_000
 
 
 @pytest.mark.parametrize(
@@ -195,7 +196,7 @@ def test_a_busy_server_is_waited_for_briefly(user, backend, status, wait, refusa
     busy = Response({"error": {"message": "busy"}}, status, {"retry-after": wait})
     gets_through = requests > refusals
     with scripted(*[busy] * refusals, good) as api:
-        connect(user, api, backend)
+        connect(user, api, backend, turns=1)
         user.run("distill", "-y", status=0 if gets_through else 1)
     assert (len(api.requests), spent(user)) == (requests, 450 * gets_through)
 
@@ -206,19 +207,27 @@ def test_an_empty_stream_is_a_reported_failure(user):
         assert "reply was empty" in user.run("distill", "-y", status=1).stderr
 
 
-def test_a_cut_reply_is_never_asked_for_again_as_it_was(user, backend):
+def test_a_cut_reply_is_never_asked_for_again_as_it_was(user):
     with scripted(cut, good, cut) as api:
-        connect(user, api, backend, turns=4)
+        connect(user, api, "anthropic", turns=4)
         assert "too long" in user.run("distill", "-y", status=1).stderr
     assert [len(turns_in(request)) for request in api.requests] == [4, 2, 2, 1]
 
 
-def test_a_batch_beyond_the_servers_context_is_halved(user):
-    refusal = Response({"error": {"message": "request exceeds the available context size"}}, 400)
-    with scripted(refusal, good) as api:
-        connect(user, api, turns=4)
-        assert user.json("distill", "-y")["turns"] == 4
-    assert spent(user) == 2 * 450
+OVER_CONTEXT = Response({"error": {"message": "request exceeds the available context size"}}, 400)
+
+
+@pytest.mark.parametrize("too_long", [cut, OVER_CONTEXT])
+def test_a_turn_too_long_for_the_server_does_not_hold_up_the_others(user, too_long):
+    def reply(request):
+        given = too_long if "flag0" in str(request) else good
+        return given(request) if callable(given) else given
+
+    with scripted(reply) as api:
+        connect(user, api, turns=3)
+        for _ in range(2):
+            assert "too long" in user.run("distill", "-y", status=1).stderr
+    assert sorted(title[:3] for title in user.titles()) == ["Sha", "Sha", "Why"]
 
 
 def test_thai_turns_go_in_batches_whose_notes_fit_the_reply(user):

@@ -8,8 +8,7 @@ from somtum.capture.distill.outcome import Answer, BackendError
 from somtum.core import programs
 from somtum.core.config.loader import Settings
 
-# With the reply, this fits the 4,096 tokens that Ollama allows by default. It cuts more unseen.
-_SMALL_BATCH_TOKENS = 1_400
+BATCH_TURNS = 8
 
 
 class Backend(NamedTuple):
@@ -18,7 +17,7 @@ class Backend(NamedTuple):
     # Tokens that it adds to each request, and the most requests that one call makes.
     overhead: int
     requests: int = 1
-    batch_tokens: int = 6_000
+    batch_turns: int = BATCH_TURNS
 
 
 def _first_available() -> str:
@@ -43,5 +42,6 @@ def chosen(settings: Settings) -> Backend:
     if name == "openai":
         server = openai_api.server_of(settings)
         backend = Backend(f"openai at {server.url}", openai_api.call, 700)
-        return backend if server.is_openai else backend._replace(batch_tokens=_SMALL_BATCH_TOKENS)
+        # A small model mixes up the turns of a batch, and its note would replace the wrong memory.
+        return backend if server.is_openai else backend._replace(batch_turns=1)
     raise BackendError("distillation is off")

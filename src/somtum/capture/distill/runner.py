@@ -21,7 +21,7 @@ from somtum.store.workspace import Workspace
 
 # After this many unusable replies a turn waits for `somtum distill`, so it cannot burn tokens.
 UNATTENDED_ATTEMPTS = 3
-_BATCH_TURNS = 8
+_BATCH_TOKENS = 6_000
 _RETRIES_WHEN_BUSY = 2
 _LONGEST_WAIT_SECONDS = 10
 _TOPIC = "distillation"
@@ -43,9 +43,11 @@ def most_cost(backend: Backend, turns: Sequence[Queued]) -> int:
 
 
 def next_batch(backend: Backend, settings: Settings, queued: Sequence[Queued]) -> list[Queued]:
-    batch = list(queued[: min(settings.extraction_max_observations_per_session, _BATCH_TURNS)])
+    batch = list(
+        queued[: min(settings.extraction_max_observations_per_session, backend.batch_turns)]
+    )
     while len(batch) > 1 and (
-        strings.estimate_tokens(prompt.prompt(batch)) > backend.batch_tokens
+        strings.estimate_tokens(prompt.prompt(batch)) > _BATCH_TOKENS
         or prompt.reply_tokens(batch) > prompt.OUTPUT_TOKENS
     ):
         batch.pop()
@@ -191,7 +193,9 @@ def _distil(workspace: Workspace, queued: list[Queued], progress: Progress) -> N
 def one_batch(workspace: Workspace, progress: Progress, most_attempts: int, timeout: float) -> bool:
     """Whether there may be more to do."""
     with locked(home.path("queue", ".distill.lock"), timeout):
-        if not (queued := distill_queue.waiting(workspace.store, most_attempts, _BATCH_TURNS)):
+        if not (
+            queued := distill_queue.waiting(workspace.store, most_attempts, backends.BATCH_TURNS)
+        ):
             if not distill_queue.count_waiting(workspace.store):
                 notices.withdraw(workspace.project, _TOPIC)
             return False
