@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from somtum.agents.fields import object_at, text_at
+from somtum.agents.opencode.prompts import as_typed
 from somtum.agents.protocol import HookFormat
 from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Event
 
@@ -15,15 +16,6 @@ if TYPE_CHECKING:
     from somtum.core.hook_event import Reply
 
 _ENDINGS = {"session.idle": TURN_END, "experimental.session.compacting": COMPACTION}
-
-
-def as_typed(prompt: str) -> str:
-    """`opencode run` puts an argument that has spaces in quotes, and escapes those inside it."""
-    prompt = prompt.strip()
-    inner = prompt[1:-1]
-    if prompt[:1] == prompt[-1:] == '"' and " " in inner and '"' not in inner.replace('\\"', ""):
-        return inner.replace('\\"', '"')
-    return prompt
 
 
 def _location(hook: str, payload: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.opencode import tools
 from somtum.agents.opencode.database import Message, Session
-from somtum.agents.opencode.hook_format import as_typed
+from somtum.agents.opencode.prompts import as_typed
 from somtum.agents.protocol import Transcript
 from somtum.core.transcript_cursor import Cursor
 from somtum.core.turn import IMAGE_ONLY, Ask, Turn, bounded
