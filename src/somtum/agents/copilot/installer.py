@@ -186,7 +186,7 @@ class CopilotInstaller(Installer):
                 is_own = not _is_shared(scope, _servers_file(scope))
                 server = object_at(_servers(_read(_servers_file(scope))), SERVER) if is_own else {}
                 name = "project" if scope else "user"
-                found.append(Installation(_AGENT, file, name, hooks, server or None))
+                found.append(Installation(_AGENT, file, name, [*hooks], server or None))
         return found
 
     def obstacle(self, project: Project) -> str:
