@@ -18,8 +18,9 @@ from support import ROOT
 
 from somtum.agents import hook_entries, launcher
 from somtum.agents.hook_entries import HookSpec
+from somtum.agents.settings_file import is_committed
 from somtum.core import home, programs
-from somtum.core.project import below
+from somtum.core.project import below, locate
 from somtum.store.database import translated
 
 POWERSHELL = shutil.which("pwsh")
@@ -132,6 +133,20 @@ def test_a_program_is_never_taken_from_the_repository(user, monkeypatch, path):
     installed = script(user.home / "bin" / "tool", "")
     monkeypatch.setenv("PATH", f"{path}{os.pathsep}{user.home / 'bin'}")
     assert programs.find("tool") == installed
+
+
+@pytest.mark.parametrize("layout", ["--index-version=2", "--index-version=4", "--split-index"])
+def test_without_git_our_own_settings_are_told_from_a_repositorys(user, monkeypatch, layout):
+    ours, theirs = user.project / ".codex/hooks.json", user.project / ".codex/config.toml"
+    ours.parent.mkdir()
+    for file in (ours, theirs, ours.with_name("a.md")):
+        file.touch()
+    for words in (["add", ".codex/a.md", theirs], ["update-index", *layout.split("=")]):
+        subprocess.run(["git", *words], cwd=user.project, check=True)
+    monkeypatch.setenv("PATH", "")
+    project = locate(str(user.project))
+    assert is_committed(project, str(theirs))
+    assert is_committed(project, str(ours)) == (layout != "--index-version=2")
 
 
 def test_a_file_in_use_is_tried_again_but_not_for_ever(tmp_path, monkeypatch):

@@ -166,7 +166,19 @@ def keep_out_of_git(project: Project | None, name: str) -> None:
                 stream.write(f"\n/{name}\n")
 
 
+def _may_be_in_index(project: Project, file: str) -> bool:
+    """For a machine without git. Only an unsplit index of version 2 or 3 spells each path out."""
+    folder, path = Path(project.git_dir or ""), project.relative(file)
+    try:
+        index = (folder / "index").read_bytes()
+    except OSError as error:
+        return not isinstance(error, FileNotFoundError)
+    if not path or index[7:8] not in (b"\2", b"\3") or any(folder.glob("sharedindex.*")):
+        return True
+    return os.fsencode(path).lower() in index.lower()
+
+
 def is_committed(project: Project, file: str) -> bool:
     with suppress(GitUnavailableError):
         return bool(project.git_dir and Repository(project).run("ls-files", "--", file))
-    return True
+    return _may_be_in_index(project, file)
