@@ -142,8 +142,10 @@ def test_trouble_leaves_the_work_queued_and_is_reported(user, trouble):
 def test_a_child_that_runs_our_hooks_starts_no_other(user):
     fake = user.home / "claude"
     fake.write_text(
-        f"#!{sys.executable}\nimport json, os, subprocess\nopen({str(user.home / 'calls')!r}, 'a').write('x')\n"
+        f"#!{sys.executable}\nimport json, os, subprocess, sys\nopen({str(user.home / 'calls')!r}, 'a').write('x')\n"
         "assert 'ANTHROPIC_API_KEY' not in os.environ\n"
+        # On Windows, npm's launcher would end the command at a line break.
+        "assert len(' '.join(sys.argv).splitlines()) == 1\n"
         "subprocess.run(['somtum', 'hook', 'post_session'], input=b'{\"transcript\": \"Never use tabs.\"}')\n"
         "print(json.dumps({'structured_output': {'observations': []}, 'usage': {'input_tokens': 5}}))\n"
     )
