@@ -135,7 +135,7 @@ def init(
         ),
     ] = None,
     hooks: Annotated[
-        str, typer.Option(help="resident (faster, ranks by meaning) or command.")
+        str, typer.Option(help="resident (faster) or command.")
     ] = "resident",
     server: Annotated[bool, typer.Option("--mcp/--no-mcp", help="Register the MCP server.")] = True,
     cache: Annotated[

@@ -7,9 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from somtum.agents import hook_entries, launcher
+from somtum.agents import copilot_presence, hook_entries, launcher
 from somtum.agents.claude_code import paths, slash_commands
-from somtum.agents.copilot import paths as copilot_paths
 from somtum.agents.fields import object_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import PLUGIN, Installation, Installed, InstallOptions
@@ -103,7 +102,10 @@ def _copilot_reads_hooks(project: Project | None) -> bool:
     """It loads a project's hooks, but not the user's, and drops a file that has a resident one."""
     if not project:
         return False
-    signs = (copilot_paths.config_folder(), os.path.join(project.root, copilot_paths.PROJECT_HOOKS))
+    signs = (
+        copilot_presence.config_folder(),
+        os.path.join(project.root, copilot_presence.PROJECT_HOOKS),
+    )
     return any(map(os.path.exists, signs)) or bool(programs.find("copilot"))
 
 

@@ -8,7 +8,8 @@ from typing import Any
 from somtum.agents import launcher
 from somtum.agents.claude_code import installer as claude_code
 from somtum.agents.copilot import tool_fields
-from somtum.agents.copilot.paths import PROJECT_HOOKS, PROJECT_SERVERS, config_folder
+from somtum.agents.copilot.paths import PROJECT_SERVERS
+from somtum.agents.copilot_presence import PROJECT_HOOKS, config_folder
 from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions

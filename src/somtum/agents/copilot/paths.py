@@ -2,13 +2,10 @@
 
 import os
 
+from somtum.agents.copilot_presence import config_folder
 from somtum.core.project import is_id
 
-PROJECT_HOOKS, PROJECT_SERVERS = ".github/hooks/somtum.json", ".github/mcp.json"
-
-
-def config_folder() -> str:
-    return os.environ.get("COPILOT_HOME") or os.path.expanduser(os.path.join("~", ".copilot"))
+PROJECT_SERVERS = ".github/mcp.json"
 
 
 def sessions_folder() -> str:
