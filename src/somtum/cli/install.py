@@ -134,9 +134,7 @@ def init(
             "Without it, init offers those that it finds, and --yes takes claude-code."
         ),
     ] = None,
-    hooks: Annotated[
-        str, typer.Option(help="resident (faster) or command.")
-    ] = "resident",
+    hooks: Annotated[str, typer.Option(help="resident (faster) or command.")] = "resident",
     server: Annotated[bool, typer.Option("--mcp/--no-mcp", help="Register the MCP server.")] = True,
     cache: Annotated[
         bool | None, typer.Option("--cache/--no-cache", help="Turn the prompt cache on or off.")

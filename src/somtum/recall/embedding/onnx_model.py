@@ -1,6 +1,10 @@
 """Turning a text into a unit vector, with an ONNX sentence model."""
 
+import os
 from itertools import combinations
+
+# Otherwise its import alone writes a device id and an event store for telemetry.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
