@@ -8,7 +8,7 @@ from somtum.core.errors import RemoteError
 
 
 class Mailbox(Protocol):
-    """Files by name, such as `sync/mailbox.json`. What we write is lines of ASCII."""
+    """Files by name, such as `sync/mailbox.json`. It knows nothing of what they hold."""
 
     # The address, without any password.
     label: str
@@ -19,10 +19,13 @@ class Mailbox(Protocol):
     def read(self, name: str) -> bytes | None:
         """None if it has gone."""
 
-    def write(self, name: str, content: str, temporary: str) -> None:
+    def write(self, name: str, content: bytes, temporary: str) -> None:
         """All or nothing, by way of the temporary name where one is needed."""
 
     def remove(self, name: str) -> None: ...
+
+    def flush(self) -> None:
+        """Deliver what was written and removed. A run calls it before it reports success."""
 
     def close(self) -> None: ...
 
@@ -54,17 +57,20 @@ class FolderMailbox:
         except FileNotFoundError:
             return None
 
-    def write(self, name: str, content: str, temporary: str) -> None:
+    def write(self, name: str, content: bytes, temporary: str) -> None:
         partial = self.folder / temporary
         partial.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            partial.write_bytes(content.encode())
+            partial.write_bytes(content)
             home.replace(partial, self.folder / name)
         finally:
             partial.unlink(missing_ok=True)
 
     def remove(self, name: str) -> None:
         home.remove(str(self.folder / name))
+
+    def flush(self) -> None:
+        """Each change is made at once."""
 
     def close(self) -> None:
         """There is no connection."""

@@ -63,13 +63,16 @@ class PostgresMailbox:
         rows = self._run("SELECT content FROM somtum_files WHERE project = %s AND name = %s", name)
         return bytes(rows[0][0]) if rows else None
 
-    def write(self, name: str, content: str, temporary: str) -> None:
+    def write(self, name: str, content: bytes, temporary: str) -> None:
         sql = "INSERT INTO somtum_files VALUES (%s, %s, %s)"
         sql += " ON CONFLICT (project, name) DO UPDATE SET content = excluded.content"
-        self._run(sql, name, content.encode())
+        self._run(sql, name, content)
 
     def remove(self, name: str) -> None:
         self._run("DELETE FROM somtum_files WHERE project = %s AND name = %s", name)
+
+    def flush(self) -> None:
+        """Each change is made at once."""
 
     def close(self) -> None:
         self._connection.close()

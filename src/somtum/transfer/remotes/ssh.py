@@ -1,6 +1,6 @@
 """A folder on another machine, over one OpenSSH connection to a plain `sh`.
 
-Names are quoted, and content goes in a quoted here-document, so the shell runs none of it.
+Names are quoted, and content is a quoted argument of `printf`, so the shell runs none of it.
 """
 
 import os
@@ -22,6 +22,12 @@ _OPTIONS = (
 )
 _GONE = 9
 _SECONDS_FOR_A_STEP = 300
+# Escaped, this still fits one argument where `printf` is not built in.
+_BYTES_AT_ONCE = 20_000
+_ESCAPES = {
+    byte: chr(byte) if 32 <= byte < 127 and chr(byte) not in "'\\" else f"\\0{byte:03o}"
+    for byte in range(256)
+}
 
 
 class SshMailbox:
@@ -109,17 +115,24 @@ class SshMailbox:
     def read(self, name: str) -> bytes | None:
         return self._run(f"[ -e {self._path(name)} ] || exit {_GONE}; cat {self._path(name)}")
 
-    def write(self, name: str, content: str, temporary: str) -> None:
-        partial, end = self._path(temporary), f"{self._marker}-end"
+    def write(self, name: str, content: bytes, temporary: str) -> None:
+        partial, text = self._path(temporary), content.decode("latin-1")
+        printed = "".join(
+            f"printf %b '{text[start : start + _BYTES_AT_ONCE].translate(_ESCAPES)}' &&\n"
+            for start in range(0, len(text), _BYTES_AT_ONCE)
+        )
         # The size tells a file that a lost connection cut short.
         self._run(
-            f"mkdir -p {self._path('sync')} && cat > {partial} <<'{end}'\n{content}{end}\n"
-            f"[ $? = 0 ] && [ $(wc -c < {partial}) = {len(content)} ] && mv -f {partial} {self._path(name)} && exit 0\n"
+            f"mkdir -p {self._path('sync')} && {{ {printed}true; }} > {partial} &&\n"
+            f"[ $(wc -c < {partial}) = {len(content)} ] && mv -f {partial} {self._path(name)} && exit 0\n"
             f"rm -f {partial}; exit 1"
         )
 
     def remove(self, name: str) -> None:
         self._run(f"rm -f {self._path(name)}")
+
+    def flush(self) -> None:
+        """Each change is made at once."""
 
     def close(self) -> None:
         try:

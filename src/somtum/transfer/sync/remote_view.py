@@ -61,7 +61,7 @@ class RemoteView:
         return [each for each in segments.among(self.files) if each.name not in self.state.read]
 
     def put(self, name: str, content: str) -> None:
-        self.mailbox.write(name, content, f"sync/{self.device}.{os.urandom(4).hex()}.tmp")
+        self.mailbox.write(name, content.encode(), f"sync/{self.device}.{os.urandom(4).hex()}.tmp")
         self.files[name] = len(content)
 
     def publish(self, content: str, level: int | None = None, is_read: bool = True) -> str:

@@ -1,53 +1,32 @@
 """From an address to a finished sync."""
 
 import getpass
-import os
-import re
 from contextlib import closing, suppress
 
 from somtum.core import notices
 from somtum.core.config import loader
-from somtum.core.errors import BusyError, InputError, RemoteError, SettingsError, SomtumError
+from somtum.core.errors import BusyError, RemoteError, SettingsError, SomtumError
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.project import id_of
 from somtum.store import change_log, metadata
 from somtum.store.workspace import Workspace
-from somtum.transfer.remotes.mailbox import FolderMailbox, Mailbox
-from somtum.transfer.remotes.postgres import PostgresMailbox
-from somtum.transfer.remotes.ssh import SshMailbox
+from somtum.transfer.remotes import addresses
+from somtum.transfer.remotes.mailbox import FolderMailbox
 from somtum.transfer.sync import progress
 from somtum.transfer.sync.engine import Exchange, Outcome
 from somtum.transfer.sync.payload import Team
-
-_OVER_SSH = re.compile(r"((?:[\w.@-]+@)?(?:\w[\w.-]*|\[[0-9A-Fa-f:.]+\])):(?!//)([^\n]*)")
-_KINDS = "[user@]host:path, a folder, or postgresql://…"
-
-
-def is_team(address: str) -> bool:
-    return address.startswith(("postgresql://", "postgres://"))
 
 
 def address_of(workspace: Workspace, given: str | None = None) -> str:
     settings = workspace.settings
     if not (address := (given or settings.sync_remote or "").strip()):
         raise SettingsError(
-            f"No remote is set. It may be {_KINDS}: somtum config set sync.remote REMOTE"
+            f"No remote is set. It may be {addresses.KINDS}: somtum config set sync.remote REMOTE"
         )
     serves_all = not given and settings.origins["sync.remote"] == loader.global_file()
-    if serves_all and not is_team(address) and not re.search(r"<id>|\b[0-9a-f]{16}/?$", address):
-        address = address.rstrip("/") + ("<id>" if address.endswith(":") else "/<id>")
+    if serves_all:
+        address = addresses.for_any_project(address)
     return address.replace("<id>", workspace.project.id)
-
-
-def _open(workspace: Workspace, address: str) -> Mailbox:
-    if is_team(address):
-        return PostgresMailbox(address, workspace.project.id)
-    if not re.match(r"[A-Za-z]:\\", address) and not os.path.splitdrive(address)[0]:
-        if (found := _OVER_SSH.fullmatch(address)) and address[0] != "-":
-            return SshMailbox(*found.groups())
-        if ":" in address.partition("/")[0]:
-            raise InputError(f"That remote is not understood. It may be {_KINDS}")
-    return FolderMailbox(os.path.join(workspace.project.root, os.path.expanduser(address)))
 
 
 def _team(workspace: Workspace) -> Team:
@@ -61,7 +40,7 @@ def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple
     """The remote as it may be shown, and what happened."""
     if workspace.settings.privacy_problem:
         raise SettingsError(workspace.settings.privacy_problem)
-    with closing(_open(workspace, address)) as mailbox:
+    with closing(addresses.connect(workspace.project, address, workspace.project.id)) as mailbox:
         has_synced = metadata.has_synced(id_of(mailbox.label))
         if (
             isinstance(mailbox, FolderMailbox)
@@ -70,8 +49,11 @@ def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple
         ):
             raise RemoteError(mailbox.label, "the folder above it is gone; is the drive mounted")
         try:
-            exchange = Exchange(workspace, mailbox, _team(workspace) if is_team(address) else None)
+            exchange = Exchange(
+                workspace, mailbox, _team(workspace) if addresses.is_team(address) else None
+            )
             outcome = exchange.run(pull=pull, push=push)
+            mailbox.flush()
         except OSError as error:
             raise RemoteError(mailbox.label, error) from error
     if (pull or push) and not outcome.problems:
