@@ -28,6 +28,26 @@ def test_a_fix_keeps_the_error_the_cause_and_the_files(user):
     assert "collected 4" not in memory["body"]
 
 
+@pytest.mark.parametrize(
+    ("command", "is_fix"),
+    [
+        ("sed -i 's/None/THB/' shop/orders.py", True),
+        ("cd shop && perl -pi -e 's/None/THB/' orders.py", True),
+        ("cat > shop/orders.py <<'END'\nCURRENCY = 'THB'\nEND", True),
+        ("git apply fix.patch", True),
+        ("sed -n 1,20p shop/orders.py", False),
+        ("cat shop/orders.py > /tmp/copy.py", False),
+    ],
+)
+def test_an_edit_made_through_the_shell_is_a_fix_too(user, command, is_fix):
+    talk = user.conversation().ask("Checkout is failing in CI")
+    talk.run("pytest -q", "E   KeyError: 'currency'", failed=True).run(command)
+    talk.run("pytest -q").say("Defaulted old records to THB.")
+
+    fixes = [memory for memory in captured(user, talk) if memory["kind"] == "bugfix"]
+    assert ["KeyError: 'currency'" in fix["body"] for fix in fixes] == [True] * is_fix
+
+
 def test_a_command_that_did_the_job_keeps_both(user):
     talk = (
         user.conversation()

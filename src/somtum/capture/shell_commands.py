@@ -23,6 +23,12 @@ _LAUNCHERS = frozenset(
     node sudo time timeout bash sh
     """.split()
 )
+# Some agents edit through the shell: in place, by a patch, or by writing a project's file anew.
+_EDITS = re.compile(
+    r"""(?:^|[;&|]\ *)(?:(?:sed|perl)\ (?:-\w+\ )*(?:-\w*i|--in-place)|patch\ |git\ apply\b
+    |(?:(?:cat|echo|printf)\ [^|;&>\n]*>>?|tee\ (?:-a\ )?)\ *["']?[\w.][\w./-]*\.\w)""",
+    re.VERBOSE,
+)
 _WRITES_A_MESSAGE = re.compile(r"\bgit (?:-[Cc] \S+ )*commit\b|\bgh pr create\b")
 _MESSAGE_ARGUMENT = re.compile(
     r"""\s(?:-[a-z]*m|--message|--title|--body|-F\ -)[ =]*
@@ -69,6 +75,11 @@ def runs(steps: Sequence[RedactedStep]) -> list[tuple[int, RedactedStep]]:
     ]
 
 
+def _edits_by_shell(step: RedactedStep) -> bool:
+    first_line = step.target.partition("\n")[0]
+    return step.action == "command" and bool(step.succeeded and _EDITS.search(first_line[:500]))
+
+
 @dataclass
 class Recovery:
     """A command that failed, and the later one that passed."""
@@ -81,7 +92,7 @@ class Recovery:
 
     @property
     def by_editing(self) -> bool:
-        return any(step.is_change for step in self.between)
+        return any(step.is_change or _edits_by_shell(step) for step in self.between)
 
 
 def _does_the_job(failure: RedactedStep, success: RedactedStep, edited: bool) -> bool:
