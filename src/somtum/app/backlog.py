@@ -21,7 +21,7 @@ def unread_mail(view: ProjectView) -> int:
         return 0
     from somtum.transfer.sync import progress
 
-    return progress.unread_bytes_at_home(view.project, view.ready_store())
+    return progress.unread_bytes_at_home(view.project, view.ready_store(), view.settings)
 
 
 def work_off(view: ProjectView) -> None:

@@ -87,6 +87,8 @@ class Passage(Record):
     deleted_at: int | None = None
     # The memory that corrects it.
     superseded_by: str | None = None
+    # How often it was forgotten, superseded or restored.
+    revision: int = 0
     agent: str = ""
     # Its row in this store.
     doc: int = 0

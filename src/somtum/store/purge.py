@@ -38,6 +38,10 @@ def _select_journal_rows(store: Store, ids: Sequence[str]) -> None:
         " WHERE conversations.id = ? AND created_at <= ?",
         filter(None, map(journal_writer.conversation_in, ids)),
     )
+    store.run_many(
+        "INSERT OR IGNORE INTO temp.purging_turns SELECT key FROM turns WHERE id = ?",
+        zip(filter(None, map(journal_writer.turn_in, ids))),
+    )
     store.run(
         """INSERT OR IGNORE INTO temp.purging_turns SELECT key FROM turns WHERE id IN temp.purging
         UNION SELECT turn FROM turn_memories WHERE memory IN temp.purging"""
@@ -71,6 +75,20 @@ def _select_journal_rows(store: Store, ids: Sequence[str]) -> None:
     )
 
 
+def _markers_of_selected(store: Store) -> list[str]:
+    """For the turns and summaries that go with what was named. Another device may not see the link."""
+    whole = """SELECT id FROM turns WHERE key IN temp.purging_turns
+        AND NOT EXISTS (SELECT 1 FROM purged WHERE purged.id = turns.id)"""
+    single = """SELECT id || '.' || place FROM passages JOIN turns ON key = turn
+        WHERE doc IN temp.purging_passages AND key NOT IN temp.purging_turns"""
+    return [*map(journal_writer.turn_marker, store.column(whole)), *store.column(single)]
+
+
+def _mark(store: Store, ids: Sequence[str]) -> None:
+    store.run_many("INSERT OR IGNORE INTO purged VALUES (?)", zip(ids))
+    store.run_many("INSERT OR IGNORE INTO changes (id) VALUES (?)", zip(ids))
+
+
 def _delete(store: Store, ids: Sequence[str], unindex: bool = True) -> None:
     temporary = {
         "purging": "id TEXT",
@@ -92,6 +110,7 @@ def _delete(store: Store, ids: Sequence[str], unindex: bool = True) -> None:
     if store.format >= 2:
         _select_journal_rows(store, ids)
         if unindex:
+            _mark(store, _markers_of_selected(store))
             passage_indexer.unindex(
                 store, store.column("SELECT doc FROM temp.purging_passages ORDER BY doc")
             )
@@ -112,8 +131,7 @@ def purge(store: Store, ids: Sequence[str]) -> None:
     `scrub` finishes the work.
     """
     with store.writing():
-        store.run_many("INSERT OR IGNORE INTO purged VALUES (?)", zip(ids))
-        store.run_many("INSERT OR IGNORE INTO changes (id) VALUES (?)", zip(ids))
+        _mark(store, ids)
         _delete(store, ids)
         metadata.NEEDS_SCRUB.set(store, 1)
 

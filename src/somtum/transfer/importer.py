@@ -113,10 +113,7 @@ class _Importer:
         added = 0
         with store.writing():
             for entry in self.turns:
-                if turns.get(store, entry.turn.id):
-                    # What is forgotten or restored here stays so.
-                    entry.turn = entry.turn.replace(revision=0)
-                added += entries.merge(store, entry) or 0
+                added += entries.merge(store, entry, keep_hiding=True) or 0
         open_work.close_finished(store)
         return added
 

@@ -43,6 +43,7 @@ class _Passage(BaseModel):
     step: Count = 0
     deleted_at: Moment | None = None
     superseded_by: Name | None = None
+    revision: Count = 0
 
 
 class _Edit(BaseModel):
@@ -112,38 +113,47 @@ def checked(record: object) -> IncomingTurn:
     return validated(IncomingTurn, record)
 
 
-def to_entry(incoming: IncomingTurn, redact: Callable[[str], str]) -> Entry:
-    """The turn as it may be stored."""
-
+def redacted(entry: Entry, redact: Callable[[str], str]) -> Entry:
     def clean(text: str) -> str:
         return redact(strings.printable(text))
 
-    fields = {name: getattr(incoming, name) for name in _TURN_FIELDS}
-    fields |= {
-        name: fields[name] and clean(fields[name]) for name in ("conversation", "branch", "folder")
-    }
-    fields |= {
-        "files": list(map(clean, incoming.files)),
+    turn, title = entry.turn, entry.conversation.title
+    turn = turn.replace(
+        conversation=clean(turn.conversation),
+        branch=turn.branch and clean(turn.branch),
+        folder=turn.folder and clean(turn.folder),
+        files=list(map(clean, turn.files)),
+    )
+    return Entry(
+        Conversation(
+            id=turn.conversation,
+            agent=clean(entry.conversation.agent),
+            title=title and clean(title),
+        ),
+        turn,
+        [each.replace(turn=turn, text=clean(each.text)) for each in entry.passages],
+        list(map(clean, entry.memory_ids)),
+        [each.replace(file=clean(each.file)) for each in entry.edits],
+        [each.replace(text=clean(each.text)) for each in entry.open_items],
+    )
+
+
+def to_entry(incoming: IncomingTurn, redact: Callable[[str], str]) -> Entry:
+    """The turn as it may be stored."""
+    fields = {name: getattr(incoming, name) for name in _TURN_FIELDS} | {
         "facts": TurnFacts.from_json(incoming.facts),
         "places": max([incoming.places, *(each.place + 1 for each in incoming.passages)]),
     }
-    turn, title = JournalTurn(**fields), incoming.conversation_title
-    return Entry(
-        Conversation(
-            id=turn.conversation, agent=clean(incoming.agent), title=title and clean(title)
-        ),
+    turn = JournalTurn(**fields)
+    entry = Entry(
+        Conversation(id=turn.conversation, agent=incoming.agent, title=incoming.conversation_title),
         turn,
+        [Passage(turn=turn, **each.model_dump()) for each in incoming.passages],
+        incoming.memories,
         [
-            Passage(turn=turn, **each.model_dump()).replace(text=clean(each.text))
-            for each in incoming.passages
-        ],
-        list(map(clean, incoming.memories)),
-        [
-            Edit(file=clean(each.file), wrote=frozenset(each.wrote), erased=frozenset(each.erased))
+            Edit(file=each.file, wrote=frozenset(each.wrote), erased=frozenset(each.erased))
             for each in incoming.edits
         ],
-        [
-            OpenItem(**each.model_dump() | {"text": clean(each.text)})
-            for each in incoming.open_items
-        ],
+        [OpenItem(**each.model_dump()) for each in incoming.open_items],
     )
+    return redacted(entry, redact)

@@ -251,6 +251,13 @@ class Values:
     sync_enabled: bool = _key(
         "sync.enabled", False, "flag", "Sync in the background at start and exit.", personal=True
     )
+    sync_journal: bool = _key(
+        "sync.journal",
+        False,
+        "flag",
+        "Sync the journal too, between your own devices.",
+        personal=True,
+    )
     sync_backend: str = _key("sync.backend", "ssh", "text", NO_EFFECT)
     sync_share_kinds: list[str] = _key(
         "sync.share_kinds",

@@ -31,57 +31,114 @@ def of_turn(store: Store, turn: JournalTurn) -> Entry:
 
 
 def is_purged(store: Store, entry: Entry) -> bool:
-    if entry.turn.created_at <= journal_writer.purged_until(store, entry.conversation.id):
+    turn = entry.turn
+    if turn.created_at <= journal_writer.purged_until(store, entry.conversation.id):
         return True
-    return any(memory_writer.is_purged(store, each) for each in {entry.turn.id, *entry.memory_ids})
+    ids = {turn.id, journal_writer.turn_marker(turn.id), *entry.memory_ids}
+    return any(memory_writer.is_purged(store, each) for each in ids)
 
 
 def _extent(turn: JournalTurn) -> tuple[int, int, int, bool]:
     return turn.messages, turn.places, turn.facts.steps, turn.ending == "interrupted"
 
 
-def _hiding(
-    turn: JournalTurn, its: list[Passage]
-) -> tuple[int, bool, bool, list[int], list[tuple[int, str]]]:
+def _hiding(turn: JournalTurn) -> tuple[int, int, bool]:
     """Of two states the later wins, and in a tie the one that hides more."""
-    forgotten = [passage.place for passage in its if passage.deleted_at]
-    superseded = [(each.place, each.superseded_by) for each in its if each.superseded_by]
-    return turn.revision, turn.deleted_at is not None, turn.rewound, forgotten, superseded
+    return turn.revision, turn.deleted_at or 0, turn.rewound
 
 
-def merge(store: Store, entry: Entry) -> int | None:
+def _passage_hiding(passage: Passage) -> tuple[int, int, str]:
+    return passage.revision, passage.deleted_at or 0, passage.superseded_by or ""
+
+
+def _layout(its: list[Passage]) -> list[tuple[int, str, str]]:
+    return [(each.place, each.kind, each.text) for each in its]
+
+
+def misplaced(ours: list[Passage], theirs: list[Passage]) -> list[Passage]:
+    """Those of ours that another capture of the turn numbered differently.
+
+    That happens when a hook gave the answer before the transcript held what led up to it.
+    A passage that was only redacted differently is still the same one.
+    """
+    at = {each.place: each for each in theirs}
+    their_texts, our_texts = ({(each.kind, each.text) for each in its} for its in (theirs, ours))
+
+    def differs(own: Passage, other: Passage | None) -> bool:
+        if other and (other.kind, other.text) == (own.kind, own.text):
+            return False
+        return (own.kind, own.text) in their_texts or bool(
+            other
+            and (
+                (other.kind, other.text) in our_texts
+                or (other.kind, other.step) != (own.kind, own.step)
+            )
+        )
+
+    return [each for each in ours if differs(each, at.get(each.place))]
+
+
+def merge(store: Store, entry: Entry, keep_hiding: bool = False) -> int | None:
     """Take in an entry. Returns the number of new passages, or None if nothing changed.
 
     The result is the same in any order: the fuller capture gives the content, and the higher
-    revision decides what is hidden.
+    revision of the turn, and of each passage, decides what is hidden. With `keep_hiding`, what is
+    forgotten or restored here stays so.
     """
     if is_purged(store, entry):
         journal_writer.mark_gaps(store, entry.conversation)
         return None
     turn, stored = entry.turn, turns.get(store, entry.turn.id)
-    is_fuller = stored is None or _extent(turn) > _extent(stored)
-    takes_hiding = stored is None or (
-        turn.revision > 0
-        and _hiding(turn, entry.passages)
-        > _hiding(stored, passages.of_turn(store, stored, include_forgotten=True))
+    if stored is None:
+        return _add_content(store, _save(store, turn, entry), entry)
+    ours = passages.of_turn(store, stored, include_forgotten=True)
+    displaced = misplaced(ours, entry.passages)
+    is_fuller = _extent(turn) > _extent(stored) or bool(
+        displaced and _extent(turn) == _extent(stored) and _layout(entry.passages) > _layout(ours)
     )
-    if not (is_fuller or takes_hiding):
+    hiding = stored if keep_hiding else max(stored, turn, key=_hiding)
+    rival_states = [] if keep_hiding else _later_states(ours, entry.passages, displaced)
+    new_links = set(entry.memory_ids) - set(turns.memories_of(store, stored))
+    if not (is_fuller or hiding is not stored or rival_states or new_links):
         return None
-    content, hiding = (
-        turn if is_fuller else stored or turn,
-        turn if takes_hiding else stored or turn,
-    )
-    merged = content.replace(
+    merged = (turn if is_fuller else stored).replace(
         deleted_at=hiding.deleted_at, rewound=hiding.rewound, revision=hiding.revision
     )
-    turn = journal_writer.save_turn(
-        store, merged, journal_writer.save_conversation(store, entry.conversation)
-    )
-    journal_writer.link(store, turn, entry.memory_ids)
-    added = _add_content(store, turn, entry) if is_fuller else 0
-    if takes_hiding and stored:
-        journal_writer.take_forgettings(store, turn, entry.passages)
+    turn, added = _save(store, merged, entry), 0
+    journal_writer.take_states(store, turn, rival_states)
+    if is_fuller:
+        if displaced:
+            ours = passages.of_turn(store, turn, include_forgotten=True)
+            journal_writer.remove_passages(store, displaced)
+        added = _add_content(store, turn, entry)
+        if displaced:
+            journal_writer.take_states(store, turn, _later_states(entry.passages, ours, displaced))
     return added
+
+
+def _later_states(
+    ours: list[Passage], theirs: list[Passage], displaced: list[Passage]
+) -> list[Passage]:
+    """Their passages whose state wins over ours, each at our place for it."""
+    by_place = {each.place: each for each in theirs}
+    by_text = {(each.kind, each.text): each for each in theirs}
+    moved = {each.place for each in displaced}
+    return [
+        other.replace(place=own.place)
+        for own in ours
+        if (
+            other := by_text.get((own.kind, own.text))
+            or (None if own.place in moved else by_place.get(own.place))
+        )
+        and _passage_hiding(other) > _passage_hiding(own)
+    ]
+
+
+def _save(store: Store, turn: JournalTurn, entry: Entry) -> JournalTurn:
+    key = journal_writer.save_conversation(store, entry.conversation)
+    turn = journal_writer.save_turn(store, turn, key)
+    journal_writer.link(store, turn, entry.memory_ids)
+    return turn
 
 
 def _add_content(store: Store, turn: JournalTurn, entry: Entry) -> int:

@@ -3,18 +3,34 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from somtum.core.journal import Conversation, JournalTurn, Passage
+from somtum.core.journal import Conversation, JournalTurn, Passage, split_passage_id
 from somtum.store import metadata
 from somtum.store.database import Store, marks
+from somtum.store.index import passage_indexer
 from somtum.store.journal import turns
 from somtum.store.memory_rows import compact_json
 
 _PURGED_CONVERSATION = "conversation:"
+_PURGED_TURN = "turn:"
 
 
 def purge_marker(conversation_id: str, until: int) -> str:
     """Stands among the purged ids for all that a conversation had said by a time."""
     return f"{_PURGED_CONVERSATION}{conversation_id}@{until}"
+
+
+def turn_marker(turn_id: str) -> str:
+    """Stands for a turn alone. Its bare id would also purge the memory that has the same one."""
+    return _PURGED_TURN + turn_id
+
+
+def turn_in(marker: str) -> str | None:
+    return marker.removeprefix(_PURGED_TURN) if marker.startswith(_PURGED_TURN) else None
+
+
+def is_journal_marker(marker: str) -> bool:
+    passage = split_passage_id(marker)
+    return bool(conversation_in(marker) or turn_in(marker) or (passage and len(passage[0]) == 26))
 
 
 def conversation_in(marker: str) -> tuple[str, int] | None:
@@ -40,8 +56,22 @@ def _next_seq(store: Store) -> int:
     return seq
 
 
+def _log_change(store: Store, turn_key: int) -> None:
+    sql = "UPDATE turns SET seq = ?, came_from = NULL WHERE key = ?"
+    store.run(sql, _next_seq(store), turn_key)
+
+
 def save_conversation(store: Store, conversation: Conversation) -> int:
     """Returns its key. A known one only takes the title."""
+    # A new title travels with the conversation's last turn.
+    if conversation.title and (
+        last := store.value(
+            f"""SELECT turns.key FROM {turns.FROM} WHERE conversations.id = ? AND title IS NOT ?
+            AND NOT has_gaps ORDER BY created_at DESC LIMIT 1""",
+            *(conversation.id, conversation.title),
+        )
+    ):
+        _log_change(store, last)
     store.run(
         """INSERT INTO conversations (id, agent, title) VALUES (?1, ?2, ?3)
         ON CONFLICT (id) DO UPDATE SET title = ?3 WHERE ?3 IS NOT NULL AND NOT has_gaps""",
@@ -64,7 +94,7 @@ def save_turn(store: Store, turn: JournalTurn, conversation_key: int) -> Journal
     turn = turn.replace(seq=_next_seq(store))
     facts = {name: value for name, value in turn.facts.fields().items() if value}
     values: dict[str, Any] = {name: getattr(turn, name) for name in turns.COLUMNS if name != "key"}
-    values |= {"files": compact_json(turn.files), "facts": compact_json(facts)}
+    values |= {"files": compact_json(turn.files), "facts": compact_json(facts), "came_from": None}
     store.run(
         f"""INSERT INTO turns (conversation, {", ".join(values)}) VALUES (?, {marks(values)})
         ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in values)}""",
@@ -85,12 +115,14 @@ def add_passages(store: Store, turn: JournalTurn, passages: Iterable[Passage]) -
             each.step,
             each.deleted_at,
             each.superseded_by,
+            each.revision,
             each.id,
         )
         for each in passages
     ]
-    sql = """INSERT OR IGNORE INTO passages (turn, place, kind, text, created_at, step, deleted_at, superseded_by)
-        SELECT ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?)"""
+    sql = """INSERT OR IGNORE INTO passages
+        (turn, place, kind, text, created_at, step, deleted_at, superseded_by, revision)
+        SELECT ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?)"""
     return store.run_many(sql, rows) if rows else 0
 
 
@@ -101,25 +133,22 @@ def has_lost_a_passage(store: Store, turn: JournalTurn) -> bool:
 
 
 def link(store: Store, turn: JournalTurn, memory_ids: Iterable[str]) -> None:
-    store.run_many(
-        "INSERT OR IGNORE INTO turn_memories VALUES (?, ?)",
-        [(turn.key, each) for each in memory_ids],
-    )
+    rows = [(turn.key, each) for each in memory_ids]
+    if rows and store.run_many("INSERT OR IGNORE INTO turn_memories VALUES (?, ?)", rows):
+        _log_change(store, turn.key)
 
 
 def link_like(store: Store, memory_id: str, other_id: str) -> None:
     """Give a memory the turns of another."""
-    store.run(
-        "INSERT OR IGNORE INTO turn_memories SELECT turn, ? FROM turn_memories WHERE memory = ?",
-        memory_id,
-        other_id,
-    )
+    for turn in turns.of_memory(store, other_id):
+        link(store, turn, [memory_id])
 
 
 def _change(store: Store, turn: JournalTurn, values: Mapping[str, Any]) -> None:
     settings = "".join(f"{name} = ?, " for name in values)
-    sql = f"UPDATE turns SET {settings}revision = revision + 1, seq = ? WHERE key = ?"
-    store.run(sql, *values.values(), _next_seq(store), turn.key)
+    sql = f"UPDATE turns SET {settings}revision = revision + 1 WHERE key = ?"
+    store.run(sql, *values.values(), turn.key)
+    _log_change(store, turn.key)
 
 
 def set_forgotten(store: Store, found: Iterable[JournalTurn], deleted_at: int | None) -> None:
@@ -132,21 +161,40 @@ def set_rewound(store: Store, turn: JournalTurn, rewound: bool) -> None:
     _change(store, turn, {"rewound": rewound})
 
 
+def _change_passage(store: Store, passage: Passage, column: str, value: int | str | None) -> None:
+    sql = f"UPDATE passages SET {column} = ?, revision = revision + 1 WHERE doc = ?"
+    store.run(sql, value, passage.doc)
+    _log_change(store, passage.turn.key)
+
+
 def set_passage_forgotten(store: Store, passage: Passage, deleted_at: int | None) -> None:
-    store.run("UPDATE passages SET deleted_at = ? WHERE doc = ?", deleted_at, passage.doc)
-    _change(store, passage.turn, {})
+    _change_passage(store, passage, "deleted_at", deleted_at)
 
 
 def set_passage_superseded(store: Store, passage: Passage, memory_id: str | None) -> None:
-    store.run("UPDATE passages SET superseded_by = ? WHERE doc = ?", memory_id, passage.doc)
-    _change(store, passage.turn, {})
+    _change_passage(store, passage, "superseded_by", memory_id)
 
 
-def take_forgettings(store: Store, turn: JournalTurn, passages: Sequence[Passage]) -> None:
+def take_states(store: Store, turn: JournalTurn, passages: Sequence[Passage]) -> None:
     """Make a turn's passages forgotten, superseded or neither, as another store has them."""
-    sql = "UPDATE passages SET deleted_at = ?, superseded_by = ? WHERE turn = ? AND place = ?"
-    rows = [(each.deleted_at, each.superseded_by, turn.key, each.place) for each in passages]
-    store.run_many(sql, rows)
+    store.run_many(
+        "UPDATE passages SET deleted_at = ?, superseded_by = ?, revision = ? WHERE turn = ? AND place = ?",
+        [
+            (each.deleted_at, each.superseded_by, each.revision, turn.key, each.place)
+            for each in passages
+        ],
+    )
+
+
+def remove_passages(store: Store, passages: Sequence[Passage]) -> None:
+    docs = sorted(each.doc for each in passages)
+    passage_indexer.unindex(store, docs)
+    for table in ("passage_vectors", "passages"):
+        store.run_many(f"DELETE FROM {table} WHERE doc = ?", zip(docs))
+
+
+def mark_origin(store: Store, turn: JournalTurn, mailbox_id: str) -> None:
+    store.run("UPDATE turns SET came_from = ? WHERE key = ?", mailbox_id, turn.key)
 
 
 def set_conversation_forgotten(

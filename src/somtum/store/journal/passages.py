@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from somtum.core.journal import JournalTurn
     from somtum.store.database import Store
 
-_COLUMNS = ("doc", "place", "kind", "text", "created_at", "step", "deleted_at", "superseded_by")
+_COLUMNS = "doc place kind text created_at step deleted_at superseded_by revision".split()
 _FROM = f"passages JOIN {turns.FROM} WHERE turns.key = passages.turn"
 _SELECT = f"SELECT {', '.join(f'passages.{name}' for name in _COLUMNS)}, agent, {turns.SELECTED} FROM {_FROM}"
 # A compaction's summary may repeat anything of its conversation, so it goes when any of that goes.

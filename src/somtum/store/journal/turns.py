@@ -88,6 +88,12 @@ def changed_after(store: Store, seq: int, since: int = 0) -> Iterator[JournalTur
         seq = batch[-1].seq
 
 
+def came_from(store: Store, turn: JournalTurn) -> str | None:
+    """The remote that this very state came from, which need not be sent it back."""
+    mailbox_id: str | None = store.value("SELECT came_from FROM turns WHERE key = ?", turn.key)
+    return mailbox_id
+
+
 def is_forgotten(store: Store, turn: JournalTurn) -> bool:
     return not store.value(f"SELECT 1 FROM turns WHERE key = ? AND {NOT_FORGOTTEN}", turn.key)
 

@@ -82,12 +82,14 @@ _VERSION_2 = [
         has_gaps INTEGER NOT NULL DEFAULT 0, deleted_at INTEGER)""",
     # `messages` and `places` count what has been stored of the turn. `seq` orders all changes to
     # turns, and `revision` counts this one's forgettings and restorings, for sync.
+    # `came_from` is the remote that this very state came from.
     """CREATE TABLE turns (
         key INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, conversation INTEGER NOT NULL,
         created_at INTEGER NOT NULL, ended_at INTEGER NOT NULL, branch TEXT, folder TEXT,
         files TEXT NOT NULL, ending TEXT NOT NULL, continues INTEGER NOT NULL, facts TEXT NOT NULL,
         messages INTEGER NOT NULL, places INTEGER NOT NULL, rewound INTEGER NOT NULL DEFAULT 0,
-        deleted_at INTEGER, revision INTEGER NOT NULL DEFAULT 0, seq INTEGER NOT NULL)""",
+        deleted_at INTEGER, revision INTEGER NOT NULL DEFAULT 0, seq INTEGER NOT NULL,
+        came_from TEXT)""",
     "CREATE INDEX turns_conversation ON turns (conversation, created_at)",
     "CREATE INDEX turns_created ON turns (created_at)",
     "CREATE INDEX turns_seq ON turns (seq)",
@@ -95,7 +97,8 @@ _VERSION_2 = [
     """CREATE TABLE passages (
         doc INTEGER PRIMARY KEY AUTOINCREMENT, turn INTEGER NOT NULL, place INTEGER NOT NULL,
         kind TEXT NOT NULL, text TEXT NOT NULL, created_at INTEGER NOT NULL, step INTEGER NOT NULL,
-        deleted_at INTEGER, superseded_by TEXT, UNIQUE (turn, place))""",
+        deleted_at INTEGER, superseded_by TEXT, revision INTEGER NOT NULL DEFAULT 0,
+        UNIQUE (turn, place))""",
     "CREATE TABLE turn_memories (turn INTEGER, memory TEXT, PRIMARY KEY (turn, memory)) WITHOUT ROWID",
     "CREATE INDEX turn_memories_memory ON turn_memories (memory)",
     # Checksums of the lines that a turn added to a file and removed from it.

@@ -4,9 +4,9 @@ They are rewritten from their own content, not from the database, since a copy o
 have written some of them. The new file is in place before an old one goes.
 """
 
-import json
+import itertools
 import re
-from collections.abc import Collection
+from collections.abc import Callable
 
 from somtum.transfer.sync import segments
 from somtum.transfer.sync.remote_view import RemoteView
@@ -29,15 +29,16 @@ def _lines_of(remote: RemoteView, segment: Segment) -> list[str]:
 
 def _replace(remote: RemoteView, old: list[Segment], lines: list[str], level: int) -> None:
     was_read = all(each.name in remote.state.read for each in old)
-    name = remote.publish("".join(dict.fromkeys(lines)), level, was_read)
+    content = "".join(dict.fromkeys(lines))
+    name = content and remote.publish(content, level, was_read, old[0].suffix)
     for each in old:
         if each.name != name:
             remote.drop(each.name)
 
 
 def join_small(remote: RemoteView) -> None:
-    for level in range(segments.TOP_LEVEL):
-        alike = [each for each in _own(remote) if each.level == level]
+    for level, suffix in itertools.product(range(segments.TOP_LEVEL), segments.SUFFIXES):
+        alike = [each for each in _own(remote) if (each.level, each.suffix) == (level, suffix)]
         if len(alike) >= segments.JOINED_AT:
             if readable := {each: lines for each in alike if (lines := _lines_of(remote, each))}:
                 _replace(
@@ -49,14 +50,11 @@ def join_small(remote: RemoteView) -> None:
             return
 
 
-def erase(remote: RemoteView, purged: Collection[str]) -> None:
-    def marked(line: str) -> str:
-        memory_id = json.loads(line)["id"]
-        return segments.line_of({"id": memory_id, "purged": True}) if memory_id in purged else line
-
+def erase(remote: RemoteView, rewrite: Callable[[Segment, str], str]) -> None:
+    """`rewrite` gives what may stay of a line."""
     for segment in _own(remote):
         lines = _lines_of(remote, segment)
-        if (kept := list(map(marked, lines))) != lines:
+        if (kept := [rewrite(segment, line) for line in lines]) != lines:
             _replace(remote, [segment], kept, segment.level)
     for name in [
         name for name in remote.files if re.fullmatch(rf"sync/{remote.device}\.\w+\.tmp", name)

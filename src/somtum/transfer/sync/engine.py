@@ -1,28 +1,60 @@
 """One sync with one mailbox. Every step can be repeated, so an interrupted run loses nothing."""
 
+import itertools
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from somtum.core import dates
 from somtum.core.locks import locked
-from somtum.store import change_log, purge
+from somtum.journal import open_work
+from somtum.store import change_log, metadata, purge
+from somtum.store.journal import expiry
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes.mailbox import Mailbox
-from somtum.transfer.sync import compaction, legacy_files, payload, progress, segments
+from somtum.transfer.sync import (
+    compaction,
+    journal_payload,
+    legacy_files,
+    payload,
+    progress,
+    segments,
+)
 from somtum.transfer.sync.payload import Team
 from somtum.transfer.sync.remote_view import RemoteView
+from somtum.transfer.sync.segments import JOURNAL, MEMORIES, Segment
 
 
 @dataclass
 class Outcome:
     sent: int = 0
     received: int = 0
-    # What the remote's files hold between them, each version of a memory counted.
+    # What the remote's files hold between them, each version of a memory or a turn counted.
     remote_records: int = 0
     unsent: int = 0
     unread: int = 0
     was_empty: bool = False
+    # Another device sends its journal, and `sync.journal` is off here.
+    journal_waits: bool = False
     problems: list[str] = field(default_factory=list)
+
+
+def _expired_to(workspace: Workspace) -> int:
+    """In whole days, so that this device's files are gone through once a day at most."""
+    return expiry.oldest_kept(workspace.settings.journal_keep_days) // dates.DAY
+
+
+def is_behind(workspace: Workspace, state: progress.Progress) -> bool:
+    """Whether there is anything to send to a mailbox of one's own, or to take out of it."""
+    store = workspace.store
+    return (
+        state.sent_to < change_log.latest(store)
+        or state.expired_to < _expired_to(workspace)
+        or (
+            workspace.settings.sync_journal
+            and state.journal_sent_to < metadata.JOURNAL_SEQ.get(store)
+        )
+    )
 
 
 class Exchange:
@@ -31,6 +63,8 @@ class Exchange:
         self.remote = RemoteView(mailbox)
         self.outcome = Outcome(was_empty=not self.remote.files, problems=self.remote.problems)
         self.mailbox_id = ""
+        self.sends_journal = workspace.settings.sync_journal and not team
+        self.takes_journal = progress.takes_journal(workspace.settings) and not team
 
     def run(self, *, pull: bool, push: bool, timeout: float = 60) -> Outcome:
         remote = self.remote
@@ -59,14 +93,23 @@ class Exchange:
             remote.refresh()  # Another run here may have just written them.
         if not state.written <= remote.files.keys() or kinds != state.kinds:
             state.sent_to, state.resend_to = 0, change_log.latest(self.store)
+            state.journal_sent_to = 0
+            state.journal_resend_to = metadata.JOURNAL_SEQ.get(self.store)
             state.written &= remote.files.keys()
             state.kinds = kinds
+
+    def _unread(self) -> list[Segment]:
+        """Memories first, since the purges are among them."""
+        found = [
+            each for each in self.remote.unread() if self.takes_journal or each.suffix == MEMORIES
+        ]
+        return sorted(found, key=lambda each: each.suffix == JOURNAL)
 
     def _pull(self) -> None:
         remote = self.remote
         tried: set[str] = set()
-        received: set[str] = set()
-        while unread := [each for each in remote.unread() if each.name not in tried]:
+        received: set[tuple[str, str]] = set()
+        while unread := [each for each in self._unread() if each.name not in tried]:
             tried.add((segment := unread[0]).name)
             try:
                 if (content := remote.content_of(segment)) is None:
@@ -76,13 +119,18 @@ class Exchange:
             except (ValueError, RecursionError) as error:
                 remote.report_damage(segment.name, error)
                 continue
-            changed, problems = payload.merge(self.workspace, found, self.mailbox_id, self.team)
-            received |= changed
+            if segment.suffix == JOURNAL:
+                changed, problems = journal_payload.merge(self.workspace, found, self.mailbox_id)
+            else:
+                changed, problems = payload.merge(self.workspace, found, self.mailbox_id, self.team)
+            received |= {(segment.suffix, each) for each in changed}
             if problems:
                 remote.report_damage(segment.name, problems[0])
             else:
                 remote.state.read.add(segment.name)
                 self._save()
+        if any(suffix == JOURNAL for suffix, _ in received):
+            open_work.close_finished(self.store)
         self.outcome.received = len(received) + legacy_files.pull(self.workspace, remote)
 
     def _unsent(self) -> Iterator[tuple[int, str]]:
@@ -95,33 +143,67 @@ class Exchange:
                 )
                 yield change.seq, segments.line_of(record) if record else ""
 
-    def _send(self, lines: list[str], reached: int) -> None:
-        if lines:
-            self.remote.publish("".join(lines))
-        self.outcome.sent += len(lines)
-        self.remote.state.sent_to = reached
-        self._save()
+    def _unsent_turns(self) -> Iterator[tuple[int, str]]:
+        if self.sends_journal:
+            state = self.remote.state
+            yield from journal_payload.unsent(
+                self.workspace, state.journal_sent_to, state.journal_resend_to, self.mailbox_id
+            )
 
-    def _push(self) -> None:
+    def _send(self, unsent: Iterator[tuple[int, str]], suffix: str) -> Iterator[int]:
+        """After each file, yields the number of the last change that it covers."""
         lines: list[str] = []
-        size, reached = 0, self.remote.state.sent_to
-        for reached, line in self._unsent():
+        size = reached = 0
+        for reached, line in unsent:
             lines += filter(None, [line])
             if (size := size + len(line)) > segments.BYTES:
-                self._send(lines, reached)
+                self._publish(lines, suffix)
+                yield reached
                 lines, size = [], 0
-        self._send(lines, reached)
+        if reached:
+            self._publish(lines, suffix)
+            yield reached
+
+    def _publish(self, lines: list[str], suffix: str) -> None:
+        if lines:
+            self.remote.publish("".join(lines), suffix=suffix)
+        self.outcome.sent += len(lines)
+
+    def _push(self) -> None:
+        state = self.remote.state
+        for reached in self._send(self._unsent(), MEMORIES):
+            state.sent_to = reached
+            self._save()
+        latest = metadata.JOURNAL_SEQ.get(self.store)
+        for reached in self._send(self._unsent_turns(), JOURNAL):
+            state.journal_sent_to = reached
+            self._save()
+        if self.sends_journal:
+            # The turns that changed last may have been purged since.
+            state.journal_sent_to = max(state.journal_sent_to, latest)
 
     def _erase_purged(self) -> None:
-        if len(purged := set(purge.purged_ids(self.store))) != self.remote.state.purges_erased:
-            compaction.erase(self.remote, purged)
+        state, purged = self.remote.state, set(purge.purged_ids(self.store))
+        expired_to = _expired_to(self.workspace)
+
+        def rewrite(segment: Segment, line: str) -> str:
+            if segment.suffix == JOURNAL:
+                return journal_payload.without_erased(self.workspace, line)
+            return payload.without_purged(purged, line)
+
+        if len(purged) != state.purges_erased or expired_to > state.expired_to:
+            compaction.erase(self.remote, rewrite)
             legacy_files.erase(self.remote, purged)
-            self.remote.state.purges_erased = len(purged)
+            state.purges_erased, state.expired_to = len(purged), expired_to
 
     def _count(self) -> None:
         originals = legacy_files.count_unread(self.remote)
         self.outcome.remote_records = originals + sum(
             each.records for each in segments.among(self.remote.files)
         )
-        self.outcome.unread = originals + sum(each.records for each in self.remote.unread())
-        self.outcome.unsent = sum(bool(line) for _, line in self._unsent())
+        self.outcome.unread = originals + sum(each.records for each in self._unread())
+        unsent = itertools.chain(self._unsent(), self._unsent_turns())
+        self.outcome.unsent = sum(bool(line) for _, line in unsent)
+        self.outcome.journal_waits = not (self.sends_journal or self.team) and any(
+            each.suffix == JOURNAL for each in self.remote.unread()
+        )

@@ -1,14 +1,17 @@
 """What is sent of a memory, and how what arrives is merged."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
 from somtum.core.errors import SomtumError
 from somtum.core.memory import Memory
 from somtum.store import change_log, conflicts, memory_reader, memory_writer, purge
+from somtum.store.journal import journal_writer
 from somtum.store.workspace import Workspace
 from somtum.transfer import records
+from somtum.transfer.sync import segments
 
 _BATCH = 1_000
 
@@ -37,12 +40,21 @@ def _redacted(wording: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
     return texts | {name: list(map(workspace.redact, wording[name])) for name in ("files", "tags")}
 
 
+def _concerns(marker: str, team: Team | None) -> bool:
+    """A team neither learns of the journal nor purges it by name."""
+    return not (team and journal_writer.is_journal_marker(marker))
+
+
+def without_purged(purged: Collection[str], line: str) -> str:
+    memory_id = json.loads(line)["id"]
+    return segments.line_of({"id": memory_id, "purged": True}) if memory_id in purged else line
+
+
 def outgoing(workspace: Workspace, memory_id: str, team: Team | None) -> dict[str, Any] | None:
     store = workspace.store
     if (memory := memory_reader.get(store, memory_id)) is None:
-        return (
-            {"id": memory_id, "purged": True} if memory_writer.is_purged(store, memory_id) else None
-        )
+        is_sent = memory_writer.is_purged(store, memory_id) and _concerns(memory_id, team)
+        return {"id": memory_id, "purged": True} if is_sent else None
     memory = memory.replace(**_redacted(memory_writer.wording(memory), workspace))
     if team is None:
         history = [
@@ -98,9 +110,13 @@ def merge(
     """The ids that changed here, and what was wrong with any record."""
     store, changed, problems = workspace.store, set(), []
     markers = {str(record.get("id")) for record in found if record.get("purged")}
-    if purged := [each for each in markers if not memory_writer.is_purged(store, each)]:
+    if purged := [
+        each
+        for each in markers
+        if _concerns(each, team) and not memory_writer.is_purged(store, each)
+    ]:
         purge.purge(store, purged)
-        changed.update(purged)
+        changed.update(each for each in purged if not journal_writer.turn_in(each))
     states = [record for record in found if not record.get("purged")]
     for start in range(0, len(states), _BATCH):
         with store.writing():

@@ -4,6 +4,7 @@ import json
 import os
 
 from somtum.core import home, state_files
+from somtum.core.config.loader import Settings
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
 from somtum.store import metadata
@@ -27,6 +28,9 @@ class Identity(Record):
 class _Stored(Record):
     sent_to: int = 0
     resend_to: int = 0
+    journal_sent_to: int = 0
+    journal_resend_to: int = 0
+    expired_to: int = 0
     read: list[str] = []
     written: list[str] = []
     purges_erased: int = 0
@@ -38,6 +42,10 @@ class Progress:
         state = _Stored.from_json(stored)
         # Places in the order of changes: sent so far, and to be sent even if it came from there.
         self.sent_to, self.resend_to = state.sent_to, state.resend_to
+        self.journal_sent_to = state.journal_sent_to
+        self.journal_resend_to = state.journal_resend_to
+        # The day up to which expired turns have left this device's files.
+        self.expired_to = state.expired_to
         # The names of the mailbox's files.
         self.read, self.written = set(state.read), set(state.written)
         self.purges_erased, self.kinds = state.purges_erased, state.kinds
@@ -57,9 +65,14 @@ def own_mailbox_id(project: Project) -> str:
     return state_files.read(project.path(IDENTITY), Identity).key
 
 
-def unread_bytes_at_home(project: Project, store: Store | None) -> int:
+def takes_journal(settings: Settings) -> bool:
+    return settings.sync_journal and settings.journal_enabled
+
+
+def unread_bytes_at_home(project: Project, store: Store | None, settings: Settings) -> int:
     """How much other devices have left in this project's own folder. Cheap enough for a hook."""
-    names = [name for name in home.names_in(project.path("sync")) if name.endswith(".jsonl")]
+    wanted = (".jsonl", ".journal") if takes_journal(settings) else (".jsonl",)
+    names = [name for name in home.names_in(project.path("sync")) if name.endswith(wanted)]
     if names and store:
         read = load(store, own_mailbox_id(project)).read
         names = [name for name in names if f"sync/{name}" not in read]

@@ -64,8 +64,14 @@ class RemoteView:
         self.mailbox.write(name, content.encode(), f"sync/{self.device}.{os.urandom(4).hex()}.tmp")
         self.files[name] = len(content)
 
-    def publish(self, content: str, level: int | None = None, is_read: bool = True) -> str:
-        name = segments.for_content(self.device, content, level).name
+    def publish(
+        self,
+        content: str,
+        level: int | None = None,
+        is_read: bool = True,
+        suffix: str = segments.MEMORIES,
+    ) -> str:
+        name = segments.for_content(self.device, content, level, suffix).name
         self.put(name, content)
         self.state.written.add(name)
         if is_read:

@@ -8,12 +8,12 @@ from somtum.core.config import loader
 from somtum.core.errors import BusyError, RemoteError, SettingsError, SomtumError
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.project import id_of
-from somtum.store import change_log, metadata
+from somtum.store import metadata
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes import addresses
 from somtum.transfer.remotes.mailbox import FolderMailbox
 from somtum.transfer.sync import progress
-from somtum.transfer.sync.engine import Exchange, Outcome
+from somtum.transfer.sync.engine import Exchange, Outcome, is_behind
 from somtum.transfer.sync.payload import Team
 
 
@@ -65,9 +65,11 @@ def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple
 def sync_own_mailbox(workspace: Workspace) -> None:
     """Another device syncs with this project's folder: take in its files, and leave ours."""
     project, store = workspace.project, workspace.store
-    key = progress.own_mailbox_id(project)
-    is_behind = progress.load(store, key).sent_to < change_log.latest(store)
-    if not is_behind and not progress.unread_bytes_at_home(project, store):
+    state = progress.load(store, progress.own_mailbox_id(project))
+    if not (
+        is_behind(workspace, state)
+        or progress.unread_bytes_at_home(project, store, workspace.settings)
+    ):
         return
     try:
         exchange = Exchange(workspace, FolderMailbox(project.path()))

@@ -2,6 +2,7 @@
 
 A line holds one memory's whole state with its history, or `{"id": …, "purged": true}`. States
 merge in any order and any number of times, so a device only needs to know which files it has read.
+Turns of the journal go in files with another suffix, which not every device reads.
 """
 
 import hashlib
@@ -15,7 +16,8 @@ TOP_LEVEL = 3
 JOINED_AT = 12
 BYTES = 2_000_000
 _SMALL_BYTES = 30_000
-_NAME = re.compile(r"sync/([0-9a-f]{12})\.(\d)\.(\d{1,9})\.([0-9a-f]{12})\.jsonl")
+MEMORIES, JOURNAL = SUFFIXES = ("jsonl", "journal")
+_NAME = re.compile(r"sync/([0-9a-f]{12})\.(\d)\.(\d{1,9})\.([0-9a-f]{12})\.(jsonl|journal)")
 
 
 class Segment(NamedTuple):
@@ -23,15 +25,16 @@ class Segment(NamedTuple):
     level: int
     records: int
     digest: str
+    suffix: str = MEMORIES
 
     @property
     def name(self) -> str:
-        return f"sync/{'.'.join(map(str, self))}.jsonl"
+        return f"sync/{'.'.join(map(str, self))}"
 
 
 def among(names: Iterable[str]) -> list[Segment]:
     found = filter(None, map(_NAME.fullmatch, names))
-    return [Segment(name[1], int(name[2]), int(name[3]), name[4]) for name in found]
+    return [Segment(name[1], int(name[2]), int(name[3]), name[4], name[5]) for name in found]
 
 
 def digest_of(content: bytes) -> str:
@@ -48,7 +51,9 @@ def line_of(record: Mapping[str, Any]) -> str:
     )
 
 
-def for_content(device: str, content: str, level: int | None = None) -> Segment:
+def for_content(
+    device: str, content: str, level: int | None = None, suffix: str = MEMORIES
+) -> Segment:
     if level is None:
         level = 0 if len(content) < _SMALL_BYTES else TOP_LEVEL - (len(content) < BYTES / 10)
-    return Segment(device, level, content.count("\n"), digest_of(content.encode()))
+    return Segment(device, level, content.count("\n"), digest_of(content.encode()), suffix)
