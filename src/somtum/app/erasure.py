@@ -13,6 +13,7 @@ from somtum.store.database import Store
 from somtum.store.journal import journal_writer, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
+from somtum.transfer.remotes import git_clone
 
 
 def _with_plain_capture(store: Store, memory: Memory) -> list[str]:
@@ -61,6 +62,12 @@ def erase_traces(workspace: Workspace) -> list[str]:
             cautions.append(
                 f"A damaged database in {aside} may still hold the text. Remove that folder."
             )
+    git_clone.remove_leftovers(workspace.project)
+    if git_clone.was_used(workspace.project):
+        cautions.append(
+            "What was synced to a git remote stays in its history, and in every clone of it. To drop "
+            "that history, sync every device, then delete the project's somtum-sync/ branch there."
+        )
     return cautions
 
 

@@ -4,6 +4,7 @@ Names are quoted, and content is a quoted argument of `printf`, so the shell run
 """
 
 import os
+import posixpath
 import subprocess
 import sys
 import tempfile
@@ -96,6 +97,12 @@ class SshMailbox:
 
     def _path(self, name: str) -> str:
         return quote(f"{self._folder}/{name}")
+
+    def is_git_folder(self, above: bool) -> bool:
+        """Whether git keeps a repository's data in this folder, or else in the one above it."""
+        folder = posixpath.dirname(self._folder) if above else self._folder
+        tests = (f"[ -e {quote(f'{folder}/{name}')} ]" for name in ("HEAD", "objects", "refs"))
+        return self._run(f"{' && '.join(tests)} || exit {_GONE}") is not None
 
     def listing(self) -> dict[str, int]:
         script = f"""[ -e {quote(self._folder)} ] || exit 0
