@@ -85,6 +85,7 @@ class Exchange:
         return self.outcome
 
     def _save(self) -> None:
+        self.remote.mailbox.flush()  # Progress may claim only what has arrived.
         progress.save(self.store, self.mailbox_id, self.remote.state)
 
     def _notice_losses(self) -> None:
