@@ -80,6 +80,10 @@ Change them with `somtum config set KEY VALUE`. Three files are merged, the last
 `~/.somtum/config.json` (`--global`), the project's `.somtum/config.json`, and your own
 `~/.somtum/projects/<id>/config.json`. A bad value is named, and only that key falls back.
 
+The lists `capture.exclude`, `privacy.redact_patterns` and `file_gating.exclude_globs` add up across
+your two files. While a setting that keeps things out is mistyped,
+[capture waits](privacy.md#keeping-things-out).
+
 Keys marked † can send data, spend tokens, load a model, block the agent or weaken privacy. A
 repository's file may not set them, so `config set` keeps them in your own.
 

@@ -9,7 +9,7 @@ from somtum.cli import output
 from somtum.cli.app import AsJson, command, group
 from somtum.core.config import writer
 from somtum.core.config.keys import KEYS
-from somtum.core.config.loader import Settings
+from somtum.core.config.loader import ADDING_LISTS, Settings
 from somtum.core.text import strings
 from somtum.core.text.redaction import without_password
 
@@ -55,8 +55,14 @@ def set_value(
     project, parsed = project_at(), writer.parse(key, value)
     file = writer.set_value(project, key, parsed, everywhere)
     output.say(f"Set {key} in {file}")
-    origin = Settings(project).origins.get(key, file)
-    if origin != file and parsed is not None:
+    settings = Settings(project)
+    origin = settings.origins.get(key, file)
+    if settings.privacy_problem:
+        output.warn(settings.privacy_problem)
+    if key in ADDING_LISTS:
+        if (whole := settings.by_key()[key]) != parsed and parsed is not None:
+            output.say(f"The global and the project's lists add up to {strings.as_json(whole)}")
+    elif origin != file and parsed is not None:
         output.warn(f"Here it is overridden by {origin}. To lift that: somtum config unset {key}")
 
 
@@ -65,4 +71,7 @@ def unset(key: Key, everywhere: Everywhere = False) -> None:
     """Remove a setting, so that the global value or the default holds again."""
     project = project_at()
     writer.unset_value(project, key, everywhere)
+    if key not in KEYS:
+        output.say(f"Removed {key}")
+        return
     output.say(f"{key} is now {without_password(strings.as_json(Settings(project).by_key()[key]))}")

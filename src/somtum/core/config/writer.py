@@ -100,12 +100,13 @@ def set_value(
 
 
 def unset_value(project: Project, name: str, everywhere: bool = False) -> list[str]:
-    """Remove a setting, and return the files that held it."""
-    _key(name)
+    """Remove a setting, and return the files that held it. A mistyped key can be removed too."""
     own = [loader.repository_file(project), loader.personal_file(project)]
     trees = {
         file: loader.read_object(file) for file in ([loader.global_file()] if everywhere else own)
     }
+    if not any(name in loader.flattened(tree) for tree in trees.values()):
+        _key(name)
     changed = [file for file, tree in trees.items() if _drop(tree, name)]
     for file in changed:
         _save(file, trees[file])
