@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -160,6 +161,9 @@ def test_the_originals_exports_are_read_and_its_markdown_is_written(user, shared
         user.run("export", "--format", "markdown").stdout,
         (fixtures / "exports-v1/export.md").read_text(),
     )
+    # One body holds HTML and a rule, and so is indented as code.
+    assert "<b>" not in MarkdownIt().render(ours)
+    ours, theirs = (re.sub(r"(?m)^ +", "", page) for page in (ours, theirs))
     assert sorted(ours.split("---\n")) == sorted(theirs.split("---\n"))
 
 

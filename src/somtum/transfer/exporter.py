@@ -1,6 +1,5 @@
 """Writing memories and turns out, one at a time."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Any
@@ -9,7 +8,7 @@ from somtum.core import dates, home
 from somtum.core.errors import InputError
 from somtum.core.journal import SPEAKERS
 from somtum.core.memory import GLOBAL_ID
-from somtum.core.text import strings
+from somtum.core.text import markdown, strings
 from somtum.store import catalog, memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import entries, passages, turns
@@ -62,16 +61,11 @@ def _as_json(records: Iterable[Record]) -> Iterator[str]:
     yield "[]\n" if before[0] == "[" else "\n]\n"
 
 
-def _as_code_block(text: str) -> str:
-    """Indented, so that no line of it can be taken for markup."""
-    return "\n".join(f"    {line}" for line in strings.printable(text).splitlines())
-
-
 def _turn_as_markdown(record: Record) -> str:
-    name = re.sub(r"[\\`*_\[\]<>&#~]", r"\\\g<0>", strings.one_line(record["conversation"]))
+    name = markdown.escaped(record["conversation"])
     heading = f"{dates.local_time(record['created_at'])}, conversation {name}"
     said = "".join(
-        f"**{SPEAKERS[each['kind']]}:**\n\n{_as_code_block(each['text'])}\n\n"
+        f"**{SPEAKERS[each['kind']]}:**\n\n{markdown.code_block(each['text'])}\n\n"
         for each in record["passages"]
     )
     return f"# {heading}\n\n{said}---\n"
@@ -90,9 +84,9 @@ def _as_markdown(records: Iterable[Record]) -> Iterator[str]:
             "tags": ", ".join(record["tags"]),
         }
         lines = "".join(
-            f"**{name}:** {strings.one_line(fact)}  \n" for name, fact in facts.items() if fact
+            f"**{name}:** {markdown.inline(fact)}  \n" for name, fact in facts.items() if fact
         )
-        yield f"# {strings.one_line(record['title'])}\n\n{lines}\n{strings.printable(record['body'])}\n\n---\n"
+        yield f"# {markdown.inline(record['title'])}\n\n{lines}\n{markdown.block(record['body'])}\n\n---\n"
 
 
 _FORMATS = {"json": _as_json, "jsonl": _as_jsonl, "markdown": _as_markdown}
