@@ -56,6 +56,10 @@ def _run(context: typer.Context, direction: str, given: str | None, as_json: boo
         output.note(
             "That remote was empty. If another device has synced already, check the address."
         )
+    if done.journal_waits:
+        output.note(
+            "Another device sends its journal. To join: somtum config set sync.journal true"
+        )
     for problem in done.problems:
         output.warn(problem)
     raise typer.Exit(bool(done.problems))
