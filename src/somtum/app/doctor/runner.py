@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
-from somtum.app.doctor import environment_checks, hook_checks, store_checks
+from somtum.app.doctor import environment_checks, hook_checks, secret_check, store_checks
 from somtum.app.doctor.check import Result, failed
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
@@ -25,6 +25,7 @@ _OTHERS: dict[str, Callable[[Workspace], Result]] = {
     "sqlite": store_checks.sqlite,
     "memories": store_checks.markdown_copies,
     "fts5": store_checks.index,
+    "old_secrets": secret_check.old_data,
     "embeddings": environment_checks.embedding_model,
     "path": environment_checks.path,
     "hooks_installed": hook_checks.hooks_installed,

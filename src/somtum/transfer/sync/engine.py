@@ -18,6 +18,7 @@ from somtum.transfer.sync import (
     legacy_files,
     payload,
     progress,
+    scrubbing,
     segments,
 )
 from somtum.transfer.sync.payload import Team
@@ -49,6 +50,7 @@ def is_behind(workspace: Workspace, state: progress.Progress) -> bool:
     store = workspace.store
     return (
         state.sent_to < change_log.latest(store)
+        or scrubbing.is_due(store, progress.own_mailbox_id(workspace.project))
         or state.expired_to < _expired_to(workspace)
         or (
             workspace.settings.sync_journal
@@ -79,6 +81,7 @@ class Exchange:
                 compaction.join_small(remote)
             if pull or push:
                 self._erase_purged()
+                scrubbing.follow(self.workspace, remote, self.mailbox_id)
                 remote.state.read &= {*remote.files, *legacy_files.versions(remote).values()}
                 self._save()
             self._count()

@@ -3,7 +3,7 @@
 import json
 import re
 import socket
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from somtum.store.workspace import Workspace
@@ -55,9 +55,14 @@ def pull(workspace: Workspace, remote: RemoteView) -> int:
 
 
 def erase(remote: RemoteView, purged: Collection[str]) -> None:
-    """From the file that the original wrote on this machine."""
+    rewrite(remote, lambda found: [each for each in found if str(each.get("id")) not in purged])
+
+
+def rewrite(
+    remote: RemoteView, change: Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
+) -> None:
+    """The file that the original wrote on this machine."""
     name = f"observations.{re.sub('[^a-z0-9]', '-', socket.gethostname().lower())}.jsonl"
     found = (name in remote.files and _records(remote, name)) or []
-    kept = [record for record in found if str(record.get("id")) not in purged]
-    if len(kept) < len(found):
+    if (kept := change(found)) != found:
         remote.put(name, "".join(json.dumps(record) + "\n" for record in kept) or "\n")
