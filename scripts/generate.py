@@ -82,7 +82,7 @@ Change them with `somtum config set KEY VALUE`. Three files are merged, the last
 
 The lists `capture.exclude`, `privacy.redact_patterns` and `file_gating.exclude_globs` add up across
 your two files. While a setting that keeps things out is mistyped,
-[capture waits](privacy.md#keeping-things-out).
+[capture waits](privacy.md#a-mistake-in-the-settings).
 
 Keys marked † can send data, spend tokens, load a model, block the agent or weaken privacy. A
 repository's file may not set them, so `config set` keeps them in your own.
