@@ -1,5 +1,6 @@
 """Commands that sync and share."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ import typer
 from somtum.app import memories, search
 from somtum.cli import output
 from somtum.cli.app import AsJson, MemoryId, command, group, writing
+from somtum.core.errors import InputError
 from somtum.core.text import strings
 
 sync = group(
@@ -15,6 +17,8 @@ sync = group(
     "sync --remote me@desk:somtum/shop",
     invoke_without_command=True,
 )
+
+_LONGEST_KEY_INPUT = 4096
 
 Remote = Annotated[str | None, typer.Option(help="In place of the sync.remote setting.")]
 
@@ -60,7 +64,7 @@ def _run(context: typer.Context, direction: str, given: str | None, as_json: boo
         output.note(
             "Another device sends its journal. To join: somtum config set sync.journal true"
         )
-    for problem in done.problems:
+    for problem in (*done.cautions, *done.problems):
         output.warn(problem)
     raise typer.Exit(bool(done.problems))
 
@@ -87,6 +91,41 @@ def pull(context: typer.Context, remote: Remote = None, as_json: AsJson = False)
 def status(context: typer.Context, remote: Remote = None, as_json: AsJson = False) -> None:
     """Show what waits to be pushed and pulled."""
     _run(context, "status", remote, as_json)
+
+
+@command("key", "sync key | ssh desk somtum sync key --set -", group=sync)
+def key(
+    given: Annotated[
+        str | None,
+        typer.Option("--set", metavar="-", help="Take another device's key from standard input."),
+    ] = None,
+) -> None:
+    """Print your key for sync.encrypt, making it first if need be."""
+    from somtum.transfer.sync import keys
+
+    if given is None:
+        is_new = keys.load() is None
+        output.say(keys.as_text(keys.ensure()))
+        if is_new:
+            output.note(
+                f"Made this key, in {keys.file()}. Keep a copy: nothing else opens what it "
+                "encrypts. To use it: somtum config set sync.encrypt true --global"
+            )
+        return
+    if given != "-":
+        raise InputError(
+            "A key on the command line stays in the shell's history. Use `--set -`, and paste it."
+        )
+    if sys.stdin.isatty():
+        text = typer.prompt("Key", hide_input=True, err=True).encode()
+    else:
+        text = sys.stdin.buffer.read(_LONGEST_KEY_INPUT)
+    if kept := keys.replace(keys.parse(text)):
+        output.warn(
+            f"This device had another key. It is kept in {kept}, since only it opens what it "
+            "encrypted."
+        )
+    output.say("The key is set.")
 
 
 @command("share", "share 7TQ4M2XK")

@@ -258,6 +258,13 @@ class Values:
         "Sync the journal too, between your own devices.",
         personal=True,
     )
+    sync_encrypt: bool = _key(
+        "sync.encrypt",
+        False,
+        "flag",
+        "Encrypt all that goes to the remote, with the key of `somtum sync key`.",
+        personal=True,
+    )
     sync_backend: str = _key("sync.backend", "ssh", "text", NO_EFFECT)
     sync_share_kinds: list[str] = _key(
         "sync.share_kinds",

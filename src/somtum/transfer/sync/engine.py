@@ -21,6 +21,7 @@ from somtum.transfer.sync import (
     scrubbing,
     segments,
 )
+from somtum.transfer.sync.codec import PLAIN, Codec
 from somtum.transfer.sync.payload import Team
 from somtum.transfer.sync.remote_view import RemoteView
 from somtum.transfer.sync.segments import JOURNAL, MEMORIES, Segment
@@ -38,6 +39,7 @@ class Outcome:
     # Another device sends its journal, and `sync.journal` is off here.
     journal_waits: bool = False
     problems: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
 
 
 def _expired_to(workspace: Workspace) -> int:
@@ -60,10 +62,16 @@ def is_behind(workspace: Workspace, state: progress.Progress) -> bool:
 
 
 class Exchange:
-    def __init__(self, workspace: Workspace, mailbox: Mailbox, team: Team | None = None) -> None:
+    def __init__(
+        self, workspace: Workspace, mailbox: Mailbox, team: Team | None = None, codec: Codec = PLAIN
+    ) -> None:
         self.workspace, self.store, self.team = workspace, workspace.store, team
-        self.remote = RemoteView(mailbox)
-        self.outcome = Outcome(was_empty=not self.remote.files, problems=self.remote.problems)
+        self.remote = RemoteView(mailbox, codec)
+        self.outcome = Outcome(
+            was_empty=not self.remote.files,
+            problems=self.remote.problems,
+            cautions=self.remote.cautions,
+        )
         self.mailbox_id = ""
         self.sends_journal = workspace.settings.sync_journal and not team
         self.takes_journal = progress.takes_journal(workspace.settings) and not team

@@ -13,12 +13,20 @@ from somtum.transfer.sync import payload
 from somtum.transfer.sync.remote_view import RemoteView
 
 
+def own_name() -> str:
+    return f"observations.{re.sub('[^a-z0-9]', '-', socket.gethostname().lower())}.jsonl"
+
+
+def version_of(name: str, size: int) -> str:
+    return f"{name}@{size}"
+
+
 def versions(remote: RemoteView) -> dict[str, str]:
     """These files are overwritten, so each is known by its name and size."""
     names = (
         name for name in remote.files if re.fullmatch(r"observations\.[a-z0-9-]+\.jsonl", name)
     )
-    return {name: f"{name}@{remote.files[name]}" for name in names}
+    return {name: version_of(name, remote.files[name]) for name in names}
 
 
 def _unread(remote: RemoteView) -> list[str]:
@@ -56,13 +64,19 @@ def pull(workspace: Workspace, remote: RemoteView) -> int:
 
 def erase(remote: RemoteView, purged: Collection[str]) -> None:
     rewrite(remote, lambda found: [each for each in found if str(each.get("id")) not in purged])
+    for name in versions(remote).keys() - {own_name()} if purged else ():
+        if any(str(each.get("id")) in purged for each in _records(remote, name) or ()):
+            remote.cautions.append(
+                f"{name} in {remote.mailbox.label} still holds purged text. The original Somtum "
+                "wrote it on another machine, or it is a copy. Sync there, or remove it."
+            )
 
 
 def rewrite(
     remote: RemoteView, change: Callable[[list[dict[str, Any]]], list[dict[str, Any]]]
 ) -> None:
     """The file that the original wrote on this machine."""
-    name = f"observations.{re.sub('[^a-z0-9]', '-', socket.gethostname().lower())}.jsonl"
+    name = own_name()
     found = (name in remote.files and _records(remote, name)) or []
     if (kept := change(found)) != found:
         remote.put(name, "".join(json.dumps(record) + "\n" for record in kept) or "\n")

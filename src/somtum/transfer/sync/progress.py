@@ -65,6 +65,17 @@ def own_mailbox_id(project: Project) -> str:
     return state_files.read(project.path(IDENTITY), Identity).key
 
 
+def _stored_names(mailbox_id: str) -> metadata.Text:
+    return metadata.sync_progress(f"{mailbox_id}:names")
+
+
+def save_stored_names(store: Store, mailbox_id: str, names: dict[str, str]) -> None:
+    """What each encrypted name stands for, since a hook cannot afford to decrypt."""
+    entry = _stored_names(mailbox_id)
+    if (encoded := json.dumps(names, sort_keys=True)) != entry.get(store):
+        entry.set(store, encoded)
+
+
 def takes_journal(settings: Settings) -> bool:
     return settings.sync_journal and settings.journal_enabled
 
@@ -72,8 +83,17 @@ def takes_journal(settings: Settings) -> bool:
 def unread_bytes_at_home(project: Project, store: Store | None, settings: Settings) -> int:
     """How much other devices have left in this project's own folder. Cheap enough for a hook."""
     wanted = (".jsonl", ".journal") if takes_journal(settings) else (".jsonl",)
-    names = [name for name in home.names_in(project.path("sync")) if name.endswith(wanted)]
+    names = [
+        name for name in home.names_in(project.path("sync")) if name.endswith((*wanted, ".enc"))
+    ]
     if names and store:
-        read = load(store, own_mailbox_id(project)).read
-        names = [name for name in names if f"sync/{name}" not in read]
+        mailbox_id = own_mailbox_id(project)
+        read = load(store, mailbox_id).read
+        decrypted = json.loads(_stored_names(mailbox_id).get(store) or "{}")
+        known = {name: decrypted.get(f"sync/{name}", f"sync/{name}") for name in names}
+        names = [
+            name
+            for name in names
+            if known[name] not in read and known[name].endswith((*wanted, ".enc"))
+        ]
     return sum(os.path.getsize(project.path("sync", name)) for name in names)

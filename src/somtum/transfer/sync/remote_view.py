@@ -4,14 +4,13 @@ import os
 from collections.abc import Mapping
 
 from somtum.core import home, state_files
-from somtum.core.errors import InputError, RemoteError
 from somtum.core.light_dataclass import Record
 from somtum.transfer.remotes.mailbox import Mailbox
-from somtum.transfer.sync import payload, progress, segments
+from somtum.transfer.sync import identity, payload, progress, segments
+from somtum.transfer.sync.codec import PLAIN, Codec
 from somtum.transfer.sync.progress import IDENTITY
 from somtum.transfer.sync.segments import Segment
 
-_FORMAT = 1
 _LARGEST_FILE = 256 * 2**20
 
 
@@ -27,20 +26,32 @@ def device() -> str:
     return known.id
 
 
+def temporary_name() -> str:
+    return f"sync/{device()}.{os.urandom(4).hex()}.tmp"
+
+
 class RemoteView:
-    def __init__(self, mailbox: Mailbox) -> None:
-        self.mailbox, self.device = mailbox, device()
-        self.files = mailbox.listing()
+    def __init__(self, mailbox: Mailbox, codec: Codec = PLAIN) -> None:
+        self.mailbox, self.codec, self.device = mailbox, codec, device()
+        self.refresh()
         self.state = progress.Progress()
         self.problems: list[str] = []
+        # What the user should know, though the run did not fail.
+        self.cautions: list[str] = []
 
     def refresh(self) -> None:
-        self.files = self.mailbox.listing()
+        self.files = {
+            name: size
+            for stored_name, size in self.mailbox.listing().items()
+            if (name := self.codec.name_of(stored_name))
+        }
 
     def read(self, name: str) -> bytes | None:
+        """None if it has gone. Raises ValueError if it cannot be decoded."""
         if self.files.get(name, 0) > _LARGEST_FILE:
             raise ValueError("it is over 256 MB")
-        return self.mailbox.read(name)
+        stored = self.mailbox.read(self.codec.stored_name(name))
+        return None if stored is None else self.codec.decode(name, stored)
 
     def content_of(self, segment: Segment) -> bytes | None:
         """None if it has gone. Raises ValueError if it is damaged."""
@@ -53,7 +64,7 @@ class RemoteView:
 
     def report_damage(self, name: str, cause: object) -> None:
         self.problems.append(
-            f"{name} in {self.mailbox.label} is damaged ({cause}). "
+            f"{self.codec.stored_name(name)} in {self.mailbox.label} is damaged ({cause}). "
             "Remove it there, and the device that wrote it sends it again."
         )
 
@@ -61,8 +72,9 @@ class RemoteView:
         return [each for each in segments.among(self.files) if each.name not in self.state.read]
 
     def put(self, name: str, content: str) -> None:
-        self.mailbox.write(name, content.encode(), f"sync/{self.device}.{os.urandom(4).hex()}.tmp")
-        self.files[name] = len(content)
+        stored, stored_name = self.codec.encode(name, content.encode()), self.codec.stored_name
+        self.mailbox.write(stored_name(name), stored, stored_name(temporary_name()))
+        self.files[name] = len(stored)
 
     def publish(
         self,
@@ -79,7 +91,7 @@ class RemoteView:
         return name
 
     def drop(self, name: str) -> None:
-        self.mailbox.remove(name)
+        self.mailbox.remove(self.codec.stored_name(name))
         del self.files[name]
         self.state.written.discard(name)
 
@@ -87,22 +99,20 @@ class RemoteView:
         try:
             return payload.parsed(self.read(name) or b"{}")[0] if name in self.files else {}
         except (ValueError, IndexError):
-            raise RemoteError(self.mailbox.label, f"{name} there is damaged; remove it") from None
+            raise identity.damaged(self.mailbox.label, name) from None
 
     def identify(self, address: str | None, create: bool) -> str:
         """Progress is kept by the mailbox's own id, so one that was wiped is seen to be new."""
-        identity, label = self._description(IDENTITY), self.mailbox.label
-        for theirs in (identity.get("remote"), self._description("project.json").get("remote")):
-            if theirs and address and theirs != address:
-                raise InputError(
-                    f"{label} holds another project, {theirs}, not {address}. "
-                    "Give this one a folder of its own; `<id>` in the path stands for its id."
-                )
-        if identity.get("format", _FORMAT) != _FORMAT:
-            raise InputError(
-                f"{label} was written by a later version of Somtum. Upgrade to sync with it."
-            )
-        if create and not identity:
-            identity = {"id": os.urandom(6).hex(), "format": _FORMAT, "remote": address}
-            self.put(IDENTITY, segments.line_of(identity))
-        return progress.Identity.from_json(dict(identity)).key
+        described, label = self._description(IDENTITY), self.mailbox.label
+        # An encrypted mailbox shows as one only to the plain codec.
+        if described.get("format") == identity.ENCRYPTED_FORMAT or identity.encrypted_among(
+            name for name in self.files if self.codec.stored_name(name) == name
+        ):
+            raise identity.needs_encryption(label)
+        for description in (described, self._description("project.json")):
+            identity.refuse_other_project(description, address, label)
+        identity.refuse_later_format(described, label)
+        if create and not described:
+            fields = {"format": identity.PLAIN_FORMAT, "remote": address}
+            self.put(IDENTITY, segments.line_of(described := {"id": os.urandom(6).hex(), **fields}))
+        return progress.Identity.from_json(dict(described)).key
