@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import socket
+import subprocess
 
 import pytest
 from support import need, servers
@@ -387,6 +388,7 @@ def test_another_machines_project_folder_takes_its_id_typed_and_the_key(pair):
     assert desk.holders_of("On the desk", desk.folder / "sync") == []
 
 
+@pytest.mark.e2e
 def test_it_works_over_ssh(pair, remote):
     need(servers.SSHD, "OpenSSH's sshd")
     one, two = pair
@@ -397,5 +399,41 @@ def test_it_works_over_ssh(pair, remote):
         for user in pair:
             user.env["PATH"] = f"{ssh}:{user.env['PATH']}"
         sync(one, two)
+        (planted := remote / one.id / "sync").mkdir(parents=True)
+        (planted / "mailbox.json").write_text('{"id": "ab", "format": 1}')
+        (planted / "plain.jsonl").write_text("{}")
+        assert "plain.jsonl" in one.run("sync", status=1).stderr
     assert two.json("show", memory_id)["body"] == one.json("show", memory_id)["body"]
     assert b"zanzibar" not in all_seen_by(remote)
+
+
+@pytest.mark.parametrize("branch", ["", pytest.param("#shared", marks=pytest.mark.e2e)])
+def test_on_git_neither_a_branch_nor_a_commit_tells_anything(pair, remote, branch):
+    one, two = pair
+    one.git("init", "-q", "--bare", remote)
+    through(f"git+{remote.as_uri()}{branch}", *pair)
+    encrypt(one)
+    one.remember(SECRET)
+    two.remember("Quokkas")
+    sync(one)
+    assert "sync.encrypt is off" in two.run("sync", status=1).stderr
+    encrypt(one, two)
+    sync(two)
+    assert two.titles() == ["Quokkas", SECRET]
+    seen = subprocess.check_output(["git", "fast-export", "--all"], cwd=remote).lower()
+    telling = ("zanzibar", "quokkas", "example", "shop", one.id)
+    assert b".enc" in seen and [each for each in telling if each.encode() in seen] == []
+
+
+@pytest.mark.e2e
+def test_turning_it_on_for_git_empties_and_closes_the_plain_branch(pair, remote):
+    one, two = pair
+    one.git("init", "-q", "--bare", remote)
+    through(f"git+{remote.as_uri()}", *pair)
+    one.remember(SECRET)
+    sync(one)
+    encrypt(one)
+    assert "history" in one.run("sync").stderr
+    files = one.git("ls-tree", "-r", "--name-only", f"somtum-sync/{one.id}", cwd=remote)
+    assert files == "sync/mailbox.json"
+    assert "sync.encrypt is off" in two.run("sync", status=1).stderr

@@ -1,7 +1,7 @@
 """What sync needs of a remote, and the simplest remote: a folder."""
 
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from somtum.core import home
 from somtum.core.errors import RemoteError
@@ -30,6 +30,13 @@ class Mailbox(Protocol):
     def close(self) -> None: ...
 
 
+@runtime_checkable
+class AmongFolders(Protocol):
+    """A mailbox that is a folder, and can tell what lies beside it."""
+
+    def neighbours(self) -> list[str]: ...
+
+
 class FolderMailbox:
     def __init__(self, folder: str) -> None:
         self.label, self.folder = folder, Path(folder)
@@ -50,6 +57,12 @@ class FolderMailbox:
             except FileNotFoundError:
                 continue
         return sizes
+
+    def neighbours(self) -> list[str]:
+        try:
+            return home.names_in(str(self.folder.parent))
+        except PermissionError:
+            return []
 
     def read(self, name: str) -> bytes | None:
         try:

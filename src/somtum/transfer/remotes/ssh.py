@@ -119,6 +119,10 @@ class SshMailbox:
             if len(row) == 2 and row[0].isdigit()
         }
 
+    def neighbours(self) -> list[str]:
+        listed = self._run(f"ls {self._path('..')} 2>/dev/null; exit 0") or b""
+        return listed.decode("utf-8", "replace").splitlines()
+
     def read(self, name: str) -> bytes | None:
         return self._run(f"[ -e {self._path(name)} ] || exit {_GONE}; cat {self._path(name)}")
 

@@ -3,6 +3,7 @@
 import json
 import re
 
+from somtum.core.text import strings
 from somtum.store.database import Store
 from somtum.transfer.remotes.mailbox import Mailbox
 from somtum.transfer.sync import identity, legacy_files, progress
@@ -29,10 +30,14 @@ def _plain_among(files: dict[str, int]) -> list[str]:
     ]
 
 
-def remove_own_plain(store: Store, mailbox: Mailbox, plain_id: str | None) -> None:
-    """Only what this store has read, and so sent again: a restored backup may lack the rest."""
+def remove_own_plain(store: Store, mailbox: Mailbox, plain_id: str | None) -> list[str]:
+    """Only what this store has read, and so sent again: a restored backup may lack the rest.
+
+    Returns what to tell the user.
+    """
     files, own = mailbox.listing(), f"sync/{device()}."
     read = progress.load(store, progress.Identity(id=plain_id).key).read
+    removed = 0
     for name in _plain_among(files):
         if name == legacy_files.own_name():
             is_safe = legacy_files.version_of(name, files[name]) in read
@@ -40,6 +45,12 @@ def remove_own_plain(store: Store, mailbox: Mailbox, plain_id: str | None) -> No
             is_safe = name.startswith(own) and (name in read or name.endswith(".tmp"))
         if is_safe:
             mailbox.remove(name)
+            removed += 1
+    caution = (
+        f"Removed {strings.count(removed, 'plain file')} of this device's from {mailbox.label}. "
+        "The remote's history, backups and trash may still hold that text."
+    )
+    return [caution] if removed else []
 
 
 def plain_files(mailbox: Mailbox) -> list[str]:
@@ -64,7 +75,7 @@ def foreign_files(remote: RemoteView) -> list[str]:
     ]
 
 
-def close_plain(store: Store, mailbox: Mailbox) -> list[str]:
+def close_plain(store: Store, mailbox: Mailbox, cautions: list[str]) -> list[str]:
     """The project's former place, named by its id. From now on no version writes there."""
     if not (described := identity.stored_in(mailbox)):
         return []
@@ -73,6 +84,6 @@ def close_plain(store: Store, mailbox: Mailbox) -> list[str]:
     if not described.get("moved"):
         closed = {"id": described.get("id"), "format": identity.ENCRYPTED_FORMAT, "moved": True}
         mailbox.write(IDENTITY, json.dumps(closed).encode() + b"\n", temporary_name())
-    remove_own_plain(store, mailbox, str(described.get("id")))
+    cautions += remove_own_plain(store, mailbox, str(described.get("id")))
     mailbox.flush()
     return plain_files(mailbox)

@@ -10,7 +10,7 @@ from somtum.core.project import Project, id_of
 from somtum.store import metadata
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes import addresses
-from somtum.transfer.remotes.mailbox import FolderMailbox, Mailbox
+from somtum.transfer.remotes.mailbox import AmongFolders, FolderMailbox, Mailbox
 from somtum.transfer.sync import (
     copies,
     encryption,
@@ -99,7 +99,7 @@ def _exchange(
         outcome.cautions += copies.erase_purged(workspace, exchange.remote)
     if codec:
         if push:
-            leftovers.remove_own_plain(workspace.store, mailbox, codec.plain_id)
+            outcome.cautions += leftovers.remove_own_plain(workspace.store, mailbox, codec.plain_id)
         outcome.problems += leftovers.foreign_files(exchange.remote)
         outcome.problems += leftovers.plain_files(mailbox)
         outcome.was_empty &= not codec.plain_id
@@ -107,18 +107,15 @@ def _exchange(
     return exchange
 
 
-def _leave_plain_place(workspace: Workspace, address: str, label: str, outcome: Outcome) -> None:
-    """Only if this store has synced there, since asking for the place tells the project's id."""
-    if not _has_synced(label).get(workspace.store):
-        return
+def _close_plain_place(workspace: Workspace, address: str, label: str, outcome: Outcome) -> None:
     with _connected(workspace.project, address, workspace.project.id) as mailbox:
-        problems = leftovers.close_plain(workspace.store, mailbox)
+        problems = leftovers.close_plain(workspace.store, mailbox, outcome.cautions)
     outcome.was_empty = False
     outcome.problems += problems
-    if not problems:
+    if not problems and _has_synced(label).get(workspace.store):
         _has_synced(label).set(workspace.store, False)
         outcome.cautions.append(
-            f"{label} holds no text now, but its name is a hash of the project's. "
+            f"{label} holds no plain files now, but its name is a hash of the project's. "
             "Remove it once every device encrypts."
         )
 
@@ -130,8 +127,14 @@ def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple
     with _opened(workspace, address, name, key, push) as mailbox:
         team, label = policy.team_for(workspace, address), mailbox.label
         outcome = _exchange(workspace, mailbox, team, key, pull=pull, push=push).outcome
-    if key and push and _follows_name(address, name, label):
-        _leave_plain_place(workspace, address, label.replace(name, project.id), outcome)
+        plain_label = label.replace(name, project.id)
+        # Asking for the plain place tells the project's id, so only a remote that knows it is asked.
+        has_plain_place = (key and push and _follows_name(address, name, label)) and (
+            _has_synced(plain_label).get(workspace.store)
+            or (isinstance(mailbox, AmongFolders) and project.id in mailbox.neighbours())
+        )
+    if has_plain_place:
+        _close_plain_place(workspace, address, plain_label, outcome)
     if key and project.id in label and not _has_synced(label).get(workspace.store):
         outcome.cautions.append(
             f"The address holds the project's id, {project.id}, a hash of its name that anyone "
