@@ -1,3 +1,9 @@
+import base64
+import random
+import re
+import textwrap
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -153,3 +159,79 @@ def test_a_secret_as_people_really_write_it(template):
 )
 def test_ordinary_code_is_left_alone(code):
     assert redact(code) == code
+
+
+def cases(name):
+    """One on each line. `⏎` is a line break, and `«…»` marks a secret."""
+    lines = (Path(__file__).parents[1] / "fixtures" / name).read_text("utf-8").splitlines()
+    return [line.replace("⏎", "\n") for line in lines]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_each_kind_of_secret_goes_and_a_second_pass_changes_nothing(line_end):
+    for case in cases("redaction_secrets.txt"):
+        result = redact(re.sub("[«»]", "", case).replace("\n", line_end))
+        for secret in re.findall("«(.*?)»", case):
+            assert secret[:5] not in result, case
+            assert secret[-5:] not in result, case
+        assert redact(result) == result
+
+
+def test_what_only_resembles_a_secret_stays():
+    texts = cases("redaction_ordinary.txt")
+    assert [redact(text) for text in texts] == texts
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Pwd=Zq7(hunter;Encrypt=true", "Pwd=[REDACTED];Encrypt=true"),
+        ("İİ ?token=Zq7hunter2&page=2", "İİ ?token=[REDACTED]&page=2"),
+        ("user,pw,role\nann,Zq7hunter,dev\nDone", "user,pw,role\nann,[REDACTED],dev\nDone"),
+        ("Key<Private> a <private>b</private> c", "Key<Private> a  c"),
+        ("a <private>b Key<Private> c</private> d", "a  d"),
+        ("a <private>b <private>c</private> d</private> e", "a  e"),
+        ("pin<Private>1234</Private> ok", "pin ok"),
+        ("pin<private>1234", "pin"),
+        ("a <PRIVATE>cut off", "a "),
+        ("a `<private>` b `</private>` c", "a `` c"),
+    ],
+)
+def test_only_the_secret_goes(text, kept):
+    assert redact(text) == kept
+
+
+KEY_LINES = textwrap.wrap(base64.b64encode(random.Random(1).randbytes(250)).decode(), 64)
+HEADER, FOOTER = (f"-----{edge} RSA PRIVATE KEY-----" for edge in ("BEGIN", "END"))
+
+
+@pytest.mark.parametrize("joint", ["\n", "\r\n", "\\n", " ", "\n    ", '\\n" +\n"', "\n# ", "\n+"])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [HEADER, *KEY_LINES, FOOTER],
+        [HEADER, "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,0A1B\n", *KEY_LINES],
+        [HEADER, *KEY_LINES[:2], KEY_LINES[2][:20]],
+        [*KEY_LINES, FOOTER],
+    ],
+    ids=["whole", "encrypted", "end cut off", "start cut off"],
+)
+def test_a_private_key_goes_even_in_part_and_the_words_around_it_stay(joint, lines):
+    result = redact(f"Look:\n{joint.join(lines)}\nWhy is it refused?")
+    assert not [line for line in KEY_LINES if line[:8] in result]
+    assert result.startswith("Look:\n")
+    assert result.endswith("\nWhy is it refused?")
+
+
+def test_a_certificate_stays():
+    text = "\n".join(["-----BEGIN CERTIFICATE-----", *KEY_LINES, "-----END CERTIFICATE-----"])
+    assert redact(text) == text
+
+
+def test_a_users_pattern_leaves_the_mark_alone():
+    assert Redactor(["red|x*"])(f"red {TOKEN}") == "[REDACTED] [REDACTED]"
+
+
+def test_a_memory_about_generics_and_key_headers_is_stored_whole(library):
+    text = f"Use Key<Private> for signing. Its file starts with {HEADER} and has mode 600."
+    assert library.remember(text).body == text
