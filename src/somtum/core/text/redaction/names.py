@@ -50,7 +50,7 @@ _LONGEST_HEADING = 500
 _SIGN = r"""(?xa)[\w.-]{0,60}+
     # What may stand between the name and the sign: a quote, a bracket, emphasis, a type.
     (?P<closer>\\?["'`]?(?:\[[0-9]*\]|\])?\*{0,2}(?::\ ?&?(?:str|string|secretstr)(?=\ ?=)|\ string(?=\ =))?)
-    (?P<sign>[ \t]{0,24}(?:=>|[:?]=|[:=：](?![:=]))(?:\*\*(?=\ ))?[ \t]{0,24}
+    (?P<sign>[ \t]{0,24}(?!(?<=\ ):[a-z])(?:=>|[:?]=|[:=：](?![:=]))(?:\*\*(?=\ ))?[ \t]{0,24}
       | (?:(?:,|\ \{)?\s{1,40}|,|(?:</name)?>\s{0,40}<)["']?(?:(?:parameter)?value|default)
         ["']?\ {0,9}[:=>]\ ?
       | (?<=["']),\ ?(?=["']) | \((?=["']) | >(?=[^<\n]{1,500}</) | [ \t]{1,24})"""
@@ -62,6 +62,7 @@ _EXPRESSION = r"[&*!(]*[A-Za-z_$@][\w$]*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*"
 _SAID_OF_ONE = r"""(?xi)\w*(?:ed|ing|ly|[ai]ble|ive|ional|ory|less|ness|tion)
     |\w*(?:pass|pw|secret|token|key|cred|hash)\w*
     |(?:in)?(?:correct|valid|secure)|wrong|weak|strong|short|long|blank|plain\w*|random|different|identical|same
+    |(?:option|flag|argument|parameter|prompt)s?|switch|instead
     |value|text|varchar|char|any|unknown|number|int|bool\w*|field|input|data|[bs]crypt|default|public|private
     |present|absent|stale|unique|above|below|there|here|\w+where|fine|okay|good|safe|gone|broken|known|shown|sent|set"""
 
@@ -176,7 +177,7 @@ def _trimmed(value: str) -> str:
 
 def _follows_a_name(name: str, value: str) -> bool:
     """With only a space between them, the value must be unlike any word."""
-    if not is_password(value) or not re.search(r"[A-Za-z]", value):
+    if weight(name) == HINT or not is_password(value) or not re.search(r"[A-Za-z]", value):
         return False
     if re.fullmatch(r"[a-z]+[0-9]|[0-9a-f]{7,12}|\S*://\S*|[a-z_-]+=.*|\(.*|.* .*", value):
         return False

@@ -224,6 +224,7 @@ _SENTENCES: list[Rule] = [
         r"(?:([A-Za-z-]{6,60})(?=\.?(?:\n|\Z))|[\"']([A-Za-z -]{6,60})[\"'])",
         lambda value: is_chosen_word(value.replace(" ", "-")),
     ),
+    ("key ", r"\b(?i:key)" + _WHOSE + r" is:? " + _SPOKEN, is_strong),
     ("pin ", r"\b(?i:pin)(?: code)?" + _WHOSE + r" is ([0-9]{4,8})\b", is_given),
     (
         "secret|token|key",
@@ -257,8 +258,8 @@ _SENTENCES: list[Rule] = [
 ]
 _RULES = [*_ADDRESSES, *_COMMANDS, *_FILES_AND_CODE, *_SENTENCES]
 _CUED: dict[str, list[int]] = {}
-for _at, (_cues, _, _) in enumerate(_RULES):
-    for _cue in _cues.split("|"):
+for _at, _rule in enumerate(_RULES):
+    for _cue in _rule[0].split("|"):
         _CUED.setdefault(_cue, []).append(_at)
 
 
