@@ -26,6 +26,15 @@ def test_two_hundred_kills(user, work):
     faults.kill_at_random(user, work, kills=50)
 
 
+@pytest.mark.parametrize("encrypted", [False, True], ids=["plain", "encrypted"])
+@pytest.mark.parametrize("over_git", [False, True], ids=["folder", "git"])
+def test_kills_during_a_sync_of_the_journal(new_user, over_git, encrypted):
+    stages = faults.kill_two_way_sync(
+        new_user(), new_user(), over_git=over_git, encrypted=encrypted, kills=25
+    )
+    print("\nKills, by what the sync had done:", stages)
+
+
 def test_hooks_return_within_a_second_whatever_is_wrong(user):
     user.remember("Kept")
     talk, slowest = faults.many_turns(user, turns=5), {}

@@ -4,9 +4,11 @@ import json
 import os
 import random
 import shutil
+import signal
 import sqlite3
 import subprocess
 import time
+from collections import Counter
 from contextlib import closing, contextmanager, suppress
 
 from support import original
@@ -111,23 +113,114 @@ def _prepared(user, work):
     return "sync", "--remote", user.home / "remote"
 
 
+def _was_killed(process, after):
+    with process:
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(after)
+        process.kill()
+    assert process.returncode in (0, -signal.SIGKILL)
+    return process.returncode != 0
+
+
+def _restorer(*folders):
+    """A function that puts the folders back as they are now."""
+    for folder in folders:
+        shutil.copytree(folder, f"{folder}.before")
+
+    def restore():
+        for folder in folders:
+            shutil.rmtree(folder)
+            shutil.copytree(f"{folder}.before", folder)
+
+    return restore
+
+
 def kill_at_random(user, work, kills):
-    command, chance, before = _prepared(user, work), random.Random(work), user.home / "before"
+    command, chance = _prepared(user, work), random.Random(work)
     user.data.mkdir(exist_ok=True)
-    shutil.copytree(user.data, before)
-    spans = []
+    restore, spans = _restorer(user.data), []
     for arguments in (["--version"], command):
         started = time.monotonic()
         user.run(*arguments)
         spans.append(time.monotonic() - started)
     while kills:
-        shutil.rmtree(user.data)
-        shutil.copytree(before, user.data)
-        with user.start(*command, stdout=subprocess.DEVNULL) as process:
-            # Not before the imports are done: nothing has been touched until then.
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(chance.uniform(spans[0] * 0.8, spans[1]))
-            process.kill()
-        kills -= process.returncode != 0
+        restore()
+        process = user.start(*command, stdout=subprocess.DEVNULL)
+        # Not before the imports are done: nothing has been touched until then.
+        kills -= _was_killed(process, chance.uniform(spans[0] * 0.8, spans[1]))
         user.run(*command)
         assert_whole(user, TURNS)
+
+
+def _journal_of(user):
+    lines = user.run("export", "--format", "jsonl", "--journal").stdout.splitlines()
+    turns = (each for each in map(json.loads, lines) if each.get("type") == "turn")
+    return sorted((turn["id"], [each["text"] for each in turn["passages"]]) for turn in turns)
+
+
+def _sync_under_way(user):
+    """A process that has opened the remote, which its lock shows."""
+    for lock in user.folder.glob("sync-*.lock"):
+        lock.unlink()
+    process = user.start("sync", stdout=subprocess.DEVNULL)
+    while not any(user.folder.glob("sync-*.lock")) and process.poll() is None:
+        time.sleep(0.002)
+    return process
+
+
+def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=50):
+    """The killed sync has the other device's turns to take in, its own to send, and a purge.
+
+    Returns the number of kills by what the sync had done by then.
+    """
+    remote = user.home / "remote"
+    remote.mkdir()
+    if over_git:
+        user.git("init", "-q", "--bare", "--template=", remote)
+    if encrypted:
+        other.run("sync", "key", "--set", "-", stdin=user.run("sync", "key").stdout)
+    for each in (user, other):
+        each.spawns = False
+        each.set("sync.remote", f"git+file://{remote}" if over_git else remote)
+        if encrypted:
+            each.set("sync.encrypt", "true")
+        each.set("sync.journal", "true")
+    doomed = user.remember("The zanzibar flag")
+    user.run("sync")
+    for each, name in ((user, "here"), (other, "there")):
+        each.run("capture", many_turns(each, name, turns).path)
+    journal = sorted(_journal_of(user) + _journal_of(other))
+    assert len(journal) == 2 * turns
+    other.run("sync")
+    user.run("purge", doomed)
+
+    def files_there():
+        if over_git:
+            return user.git("for-each-ref", cwd=remote)
+        return sorted(remote.rglob("*"))
+
+    untouched, stages = files_there(), Counter()
+    restore, chance = _restorer(user.data, other.data, remote), random.Random(0)
+    process, started = _sync_under_way(user), time.monotonic()
+    assert process.wait() == 0
+    span = time.monotonic() - started
+    while stages.total() < kills:
+        restore()
+        if not _was_killed(_sync_under_way(user), chance.uniform(0, span)):
+            continue
+        has_sent = files_there() != untouched
+        has_received = len(user.titles("list", "-k", 10**6)) > turns
+        stages["sent" if has_sent else "received" if has_received else "neither"] += 1
+        for each in (user, other):
+            each.run("sync")
+            assert_whole(each, 2 * turns)
+            assert _journal_of(each) == journal
+            assert each.holders_of("zanzibar") == []
+        if encrypted:
+            history = user.git("log", "--all", "-Sgates feature", cwd=remote) if over_git else ""
+            assert not history and user.holders_of("gates feature", remote) == []
+        elif over_git:
+            assert "zanzibar" not in user.git("grep", "", f"somtum-sync/{user.id}", cwd=remote)
+        else:
+            assert user.holders_of("zanzibar", remote) == []
+    return dict(stages)
