@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 
 import pytest
@@ -41,6 +42,13 @@ def pair(new_user, bare):
 def sync(*users):
     for user in users:
         user.run("sync")
+
+
+def encrypt(*users):
+    key = users[0].run("sync", "key").stdout
+    for user in users:
+        user.run("sync", "key", "--set", "-", stdin=key)
+        user.set("sync.encrypt", "true")
 
 
 def branches(user, bare):
@@ -106,23 +114,31 @@ def test_a_name_joins_projects_whose_ids_differ(new_user, bare):
     assert "only letters" in refusal
 
 
-@pytest.mark.parametrize("is_first", [True, False])
-def test_a_push_that_loses_a_race_goes_on_top(pair, monkeypatch, is_first):
+@pytest.mark.parametrize(
+    ("is_first", "is_encrypted", "pushes_before"),
+    [(True, False, 0), (False, False, 0), (True, True, 0), (True, True, 1)],
+)
+def test_a_push_that_loses_a_race_goes_on_top(
+    pair, monkeypatch, is_first, is_encrypted, pushes_before
+):
     one, two = pair
+    if is_encrypted:
+        encrypt(one, two)
     if not is_first:
         sync(one)
     one.remember("On one")
     two.remember("On two")
-    two.spawns, rivals, push = True, [two], GitMailbox._push
+    pushes, push = [], GitMailbox._push
 
     def after_a_rival(mailbox):
-        sync(*rivals)
-        rivals.clear()
+        pushes.append(mailbox)
+        if len(pushes) == pushes_before + 1:
+            sync(two)
         push(mailbox)
 
     monkeypatch.setattr(GitMailbox, "_push", after_a_rival)
     sync(one)
-    assert not rivals
+    assert pushes[pushes_before + 1] is not pushes[pushes_before]
     sync(two, one)
     assert one.titles() == two.titles() == ["On two", "On one"]
 
@@ -165,6 +181,35 @@ def test_the_users_git_settings_change_nothing(pair, bare):
     assert one.titles() == two.titles() == ["Third", "Second", "First"]
     log = two.git("log", "--all", "--date=format:%z", "--format=%an %ae %cn %ad %s", cwd=bare)
     assert set(log.splitlines()) == {"Somtum somtum@invalid Somtum +0000 Sync [skip ci]"}
+
+
+def test_an_encrypted_repository_learns_no_name(pair, bare):
+    one, two = pair
+    encrypt(one, two)
+    one.set("sync.journal", "true")
+    one.end_turn(one.conversation().ask("Why is the zanzibar flag set?").say("It gates refunds."))
+    sync(one, two)
+    assert two.titles() == one.titles() != []
+    objects = subprocess.check_output(
+        ["git", "cat-file", "--batch-all-objects", "--batch"], cwd=bare
+    )
+    seen = objects.decode("latin-1") + " ".join(branches(one, bare))
+    names = ("zanzibar", "example/shop", one.id, "dev@example", "Dev <", socket.gethostname() + ">")
+    assert [name for name in names if name in seen] == []
+
+
+def test_turning_encryption_on_clears_the_plain_branch_and_warns_of_its_history(pair, bare):
+    one, two = pair
+    one.remember("The zanzibar flag")
+    sync(one, two)
+    encrypt(one)
+    assert "history" in one.run("sync").stderr
+    two.remember("Also zanzibar")
+    two.run("sync", status=1)
+    assert "zanzibar" not in at_tip(one, bare)
+    encrypt(one, two)
+    sync(two, one)
+    assert len(one.titles()) == 2
 
 
 def test_a_refused_push_is_named_and_repeated(pair, bare):
