@@ -245,7 +245,7 @@ class Values:
         "sync.remote",
         None,
         "text",
-        "`[user@]host:path`, a folder, or `postgresql://…`.",
+        "`[user@]host:path`, a folder, `git+ssh://…`, `git+https://…`, `git+file://…` or `postgresql://…`.",
         personal=True,
     )
     sync_enabled: bool = _key(
