@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.secrets import TOKEN
 
-from somtum.core.text.redaction import Redactor
+from somtum.core.text.redaction import Redactor, without_password
 
 redact = Redactor()
 BODY = "a1B2c3D4" * 5
@@ -235,3 +235,8 @@ def test_a_users_pattern_leaves_the_mark_alone():
 def test_a_memory_about_generics_and_key_headers_is_stored_whole(library):
     text = f"Use Key<Private> for signing. Its file starts with {HEADER} and has mode 600."
     assert library.remember(text).body == text
+
+
+def test_a_remote_is_shown_without_a_token_in_the_users_place():
+    assert without_password(f"git+https://{TOKEN}@git.test/a") == "git+https://***@git.test/a"
+    assert without_password("git+ssh://git@git.test/a") == "git+ssh://git@git.test/a"

@@ -32,6 +32,8 @@ def passwords_in(url: str) -> list[str]:
 
 
 def without_password(url: str) -> str:
+    # Git hosts take a token in the user's place.
+    url = re.sub(r"(https?://)[^:/@]+@", r"\1***@", url)
     return re.sub(
         _URL_PASSWORD,
         lambda found: found[0].replace(f":{found[1]}@", ":***@") if found[1] else "password=***",

@@ -83,6 +83,8 @@ def is_variable(value: str) -> bool:
 
 def is_password(value: str) -> bool:
     """Enough to take it for one where a password may well stand, but so may a word."""
+    if value.isalpha() and len(value) < 14:
+        return False  # Nearly always so in prose, and it spares a hook two large patterns.
     return len(value) >= 5 and not (is_stand_in(value) or is_words(value) or is_variable(value))
 
 
