@@ -181,7 +181,7 @@ def test_another_case_or_unicode_form_is_inside_where_the_disk_says_so(tmp_path,
 
 
 def test_too_old_a_sqlite_is_named_as_the_cause(monkeypatch):
-    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 22, 0))
+    monkeypatch.setattr("_sqlite3.sqlite_version", "3.22.0")
     assert "needs 3.34" in str(translated(sqlite3.OperationalError("syntax error"), "db.sqlite"))
 
 

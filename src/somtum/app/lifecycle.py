@@ -9,9 +9,9 @@ from somtum.core import home
 from somtum.core.errors import InputError
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import Project, locate
-from somtum.store import activity_log, catalog, purge
-from somtum.store.database import TIMEOUT
-from somtum.store.journal import expiry
+from somtum.store import activity_log, catalog, purge, stamp
+from somtum.store.database import TIMEOUT, Store
+from somtum.store.journal import expiry, hidden_log
 from somtum.store.markdown import copies
 from somtum.store.workspace import Workspace
 from somtum.transfer.sync.progress import IDENTITY
@@ -68,10 +68,19 @@ def run_maintenance(workspace: Workspace) -> None:
 def publish(workspace: Workspace, advance: Advance = no_progress) -> None:
     """Bring up to date what follows the database: the mailbox, the Markdown copies, a purge's scrub."""
     _sync_own_mailbox(workspace)
-    project_id = workspace.project.id
-    copies.update(workspace.store, catalog.description_of(project_id).name or project_id, advance)
-    for store in workspace.stores:
-        purge.scrub(store)
+    publish_store(workspace.store, advance)
+    publish_store(workspace.global_store)
+
+
+def publish_store(store: Store, advance: Advance = no_progress) -> None:
+    copies.update(store, name_of(store), advance)
+    hidden_log.update(store)
+    stamp.update(store)
+    purge.scrub(store)
+
+
+def name_of(store: Store) -> str:
+    return catalog.description_of(store.project_id).name or store.project_id
 
 
 def _sync_own_mailbox(workspace: Workspace) -> None:

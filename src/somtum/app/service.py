@@ -6,9 +6,10 @@ from contextlib import closing, contextmanager
 from somtum.app import backlog, embeddings, lifecycle
 from somtum.app.worker import runner as worker
 from somtum.core import job_queue
+from somtum.core.errors import BusyError, DamagedStoreError, StorageError
 from somtum.core.project import Project
 from somtum.store import activity_log, catalog, change_log, metadata, purge
-from somtum.store.journal import expiry
+from somtum.store.journal import expiry, hidden_log
 from somtum.store.markdown import copies
 from somtum.store.workspace import ProjectView, Workspace
 
@@ -30,10 +31,19 @@ def writing(project: Project) -> Iterator[Workspace]:
 @contextmanager
 def reading(project: Project) -> Iterator[Workspace]:
     """It writes first only if what it shows would otherwise be out of date."""
+    failure = ""
     if _is_maintenance_due(project):
-        with writing(project):
-            pass
+        try:
+            with writing(project):
+                pass
+        except (BusyError, DamagedStoreError):
+            raise
+        except (StorageError, OSError) as error:
+            # On a full disk, what is stored must still be readable.
+            failure = f"This may be out of date, since nothing could be written: {error}"
     with lifecycle.open_for_reading(project) as workspace:
+        if failure:
+            workspace.settings.warnings.append(failure)
         yield workspace
 
 
@@ -52,6 +62,7 @@ def _is_maintenance_due(project: Project) -> bool:
             or activity_log.has_entries(project.path())
             or job_queue.waiting_for(project)
             or expiry.is_due(store, view.settings.journal_keep_days)
-            or not copies.are_current(store)
+            or not all(map(copies.are_current, view.ready_stores()))
+            or not hidden_log.is_current(store)
             or not all(map(purge.is_scrubbed, view.ready_stores()))
         )

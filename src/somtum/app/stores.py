@@ -3,9 +3,11 @@
 from contextlib import closing
 from dataclasses import dataclass
 
+from somtum.app import lifecycle
 from somtum.core.errors import InputError, StorageError
+from somtum.core.text import strings
 from somtum.store import catalog, memory_reader
-from somtum.store.connection import connect
+from somtum.store.connection import connect, is_there, verified
 from somtum.store.index import indexer
 from somtum.store.markdown import copies
 from somtum.store.workspace import Workspace, database_of
@@ -32,7 +34,9 @@ def all_stores() -> list[StoreInfo]:
 def count_memories(store_id: str) -> int | None:
     """None if the store cannot be read."""
     try:
-        with closing(connect(database_of(store_id), store_id)) as store:
+        if not is_there(path := database_of(store_id)):
+            return 0
+        with closing(verified(connect(path, store_id))) as store:
             return memory_reader.count(store) if store.has_memories_table else 0
     except StorageError:
         return None
@@ -53,5 +57,10 @@ def rebuild(workspace: Workspace) -> int:
     """Make the search index and the Markdown copies again. Returns the number of live memories."""
     for store in workspace.stores:
         indexer.rebuild(store)
-    copies.rebuild(workspace.store, workspace.project.name)
+        copies.rebuild(store, lifecycle.name_of(store))
+        if orphans := copies.orphans(store):
+            workspace.settings.warnings.append(
+                f"Kept {strings.count(len(orphans), 'Markdown file')} that {store.path} knows "
+                "nothing of. To take them in: somtum doctor --fix"
+            )
     return memory_reader.count(workspace.store)

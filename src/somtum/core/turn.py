@@ -14,6 +14,8 @@ IMAGE_ONLY = "[image]"
 _HEAD_KEPT, _TAIL_KEPT = 16_000, 4_000
 _OUTPUT_KEPT = 3_000
 _LONGEST_FRAGMENT = 2_000
+# A longer text is no source code, and a checksum of each of its lines would fill the memory.
+_EDIT_READ = 2_000_000
 # What Somtum and the original injected, which must never be captured again.
 _INJECTED_BLOCKS = (
     ("<somtum-memory", "</somtum-memory>"),
@@ -64,7 +66,7 @@ class Step:
     def note_edit(self, old: str, new: str) -> None:
         """Both texts are whole lines."""
         self.changes.append((old[:_HEAD_KEPT], new[:_HEAD_KEPT]))
-        before, after = anchors.of_text(old), anchors.of_text(new)
+        before, after = anchors.of_text(old[:_EDIT_READ]), anchors.of_text(new[:_EDIT_READ])
         self.wrote = (self.wrote - before) | (after - before) | (self.wrote & after)
         self.erased |= before - after
 

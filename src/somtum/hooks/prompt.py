@@ -10,6 +10,9 @@ from somtum.recall import prompt_recall
 from somtum.recall.context_block import CLIENT_CAP
 from somtum.recall.conversation_state import ConversationState
 
+# Of a huge prompt only the two ends are looked at, which bounds the time and the memory.
+_END_READ = 50_000
+
 
 def _carried_start(call: Call, conversation: ConversationState) -> Reply:
     if not call.event.carries_start:
@@ -20,8 +23,10 @@ def _carried_start(call: Call, conversation: ConversationState) -> Reply:
 
 
 def pre_prompt(call: Call) -> Reply:
-    event, prompt = call.event, call.event.prompt
-    if not prompt:
+    event = call.event
+    if len(event.prompt) > 2 * _END_READ:
+        event.prompt = f"{event.prompt[:_END_READ]}\n{event.prompt[-_END_READ:]}"
+    if not (prompt := event.prompt):
         return Reply(outcome="not a typed prompt")
     if event.compacted_at:
         from somtum.hooks import late_start

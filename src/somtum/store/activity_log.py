@@ -23,7 +23,10 @@ _INJECTIONS_KEPT = 500
 
 def record(folder: str, event: str, session_id: str, tokens: int = 0, **details: Any) -> None:
     entry = {"at": home.now(), "event": event, "session_id": session_id, "tokens": tokens}
-    deferred_writes.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
+    try:
+        deferred_writes.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
+    except OSError:
+        return  # A full disk costs the count, not the answer.
 
 
 def add_to_ledger(store: Store, event: str, tokens: int, session_id: str | None, at: int) -> None:

@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 
 from somtum.core import home
+from somtum.core.errors import StorageError
+from somtum.store import metadata
 from somtum.store.database import TIMEOUT, Store
 
 
@@ -52,4 +54,17 @@ def take_weekly(store: Store) -> None:
     if is_due and store.value("PRAGMA quick_check(1)") == "ok":
         take(store, "weekly")
         for older in weekly[:-1]:
-            older.unlink()
+            if _is_continued_by(store, older):
+                older.unlink()
+
+
+def _is_continued_by(store: Store, backup: Path) -> bool:
+    """The backup of a database that was lost, and never recovered, may be the last copy."""
+    try:
+        with closing(connect(backup)) as earlier:
+            identity = metadata.IDENTITY.get(earlier)
+    except StorageError:
+        return False
+    return identity == metadata.IDENTITY.get(store) or bool(
+        metadata.was_merged(identity).get(store)
+    )

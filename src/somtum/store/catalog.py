@@ -5,6 +5,7 @@ import os
 from somtum.core import home, state_files
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of, split_remote
+from somtum.store.connection import has_held_data
 from somtum.store.workspace import database_of
 
 
@@ -57,8 +58,9 @@ def marker_of(project: Project) -> Marker:
 
 
 def store_ids() -> list[str]:
-    names = home.names_in(home.path("projects"))
-    return [name for name in names if os.path.exists(database_of(name))]
+    """Also those whose database has been lost."""
+    files = {name: database_of(name) for name in home.names_in(home.path("projects"))}
+    return [name for name, file in files.items() if os.path.exists(file) or has_held_data(file)]
 
 
 def former_ids(project: Project) -> list[str]:

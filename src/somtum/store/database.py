@@ -19,6 +19,7 @@ FORMAT = 2
 OLDEST_SQLITE = (3, 34)
 # In seconds. Longer than any lock that Somtum itself holds.
 TIMEOUT = 30.0
+_CANNOT_WRITE = ("SQLITE_IOERR_SHM", "SQLITE_FULL", "SQLITE_CANTOPEN", "SQLITE_READONLY")
 
 
 def translated(error: sqlite3.Error, path: str) -> StorageError:
@@ -27,7 +28,7 @@ def translated(error: sqlite3.Error, path: str) -> StorageError:
         return BusyError(path)
     if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
         return DamagedStoreError(path, error)
-    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+    if tuple(map(int, sqlite3.sqlite_version.split("."))) < OLDEST_SQLITE:
         return StorageError(
             f"Could not use {path}: {error}. This Python has SQLite {sqlite3.sqlite_version}, and Somtum "
             f"needs {OLDEST_SQLITE[0]}.{OLDEST_SQLITE[1]}. Install it with a Python from uv or conda."
@@ -58,8 +59,11 @@ class Store:
         self.path, self.project_id, self.before_commit = path, project_id, before_commit
         self.folder = os.path.dirname(path)
         self.translating = TranslatingErrors(path)
+        self.is_read_only = False
+        # Known once it has been checked against its stamp.
+        self.identity = ""
         with self.translating:
-            self.db = sqlite3.connect(path, timeout=timeout, isolation_level=None)
+            self.db = self._connect(timeout)
         self._status = os.stat(path)
         try:
             self.format: int = self.value("PRAGMA user_version")
@@ -71,6 +75,24 @@ class Store:
         except StorageError:
             self.close()
             raise
+
+    def _connect(self, timeout: float) -> sqlite3.Connection:
+        """Even a reader of a WAL makes an index file. Without room for it, that is kept in memory."""
+        db = sqlite3.connect(self.path, timeout=timeout, isolation_level=None)
+        try:
+            db.execute("PRAGMA user_version")
+        except sqlite3.Error as error:
+            db.close()
+            if not getattr(error, "sqlite_errorname", "").startswith(_CANNOT_WRITE):
+                raise
+            from pathlib import Path
+
+            self.is_read_only = True
+            # With no WAL, no other process has the database open, and the file is complete.
+            how = "mode=ro&readonly_shm=1" if os.path.exists(self.path + "-wal") else "immutable=1"
+            uri = f"{Path(self.path).as_uri()}?{how}"
+            db = sqlite3.connect(uri, timeout=timeout, isolation_level=None, uri=True)
+        return db
 
     @property
     def is_current(self) -> bool:
@@ -85,10 +107,12 @@ class Store:
     def has_memories_table(self) -> bool:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = 'observations'"))
 
+    def was_replaced(self) -> bool:
+        return not os.path.samestat(os.stat(self.path), self._status)
+
     def is_same_file(self) -> bool:
         """False once the file has been replaced, or migrated by another process."""
-        same_file = os.path.samestat(os.stat(self.path), self._status)
-        return same_file and self.value("PRAGMA user_version") == self.format
+        return not self.was_replaced() and self.value("PRAGMA user_version") == self.format
 
     def close(self) -> None:
         self.db.close()

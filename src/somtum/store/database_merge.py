@@ -6,8 +6,11 @@ from somtum.store.journal import entries, turns
 from somtum.store.tables import TABLES, Merge, Table
 
 
-def absorb(target: Store, source: Store) -> None:
-    """One transaction. Repeating it, after a crash that left the source behind, adds nothing."""
+def absorb(target: Store, source: Store, with_counts: bool = True) -> None:
+    """One transaction. Repeating it, after a crash that left the source behind, adds nothing.
+
+    Two backups of one store share their statistics, so only one is taken `with_counts`.
+    """
     was_merged = metadata.was_merged(metadata.IDENTITY.get(source))
     target.run("ATTACH ? AS other", source.path)
     try:
@@ -15,11 +18,13 @@ def absorb(target: Store, source: Store) -> None:
             _merge_memories(target, source)
             for turn in turns.changed_after(source, 0):
                 entries.merge(target, entries.of_turn(source, turn))
-            if not was_merged.get(target):
-                for table in TABLES:
-                    if table.merge in (Merge.ADD, Merge.RENUMBER, Merge.SUM):
-                        _copy_rows(target, table)
-                was_merged.set(target, 1)
+            counts = with_counts and not was_merged.get(target)
+            for table in TABLES:
+                if table.merge is Merge.ADD or (
+                    counts and table.merge in (Merge.RENUMBER, Merge.SUM)
+                ):
+                    _copy_rows(target, table)
+            was_merged.set(target, 1)
             # Last, so that it also reaches the rows that were just copied.
             if purged := purge.purged_ids(source) + purge.purged_ids(target):
                 purge.purge(target, purged)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from somtum.core.errors import DamagedStoreError
+from somtum.core.errors import DamagedStoreError, StorageError
 from somtum.core.memory import Memory
 from somtum.store import memory_reader, memory_rows, metadata
-from somtum.store.database import Store
+from somtum.store.database import TIMEOUT, Store
+from somtum.store.journal import entries, turns
 
-_UNREADABLE = (sqlite3.Error, ValueError, TypeError)
+_UNREADABLE = (sqlite3.Error, StorageError, ValueError, TypeError, KeyError)
 
 
 def damage(store: Store) -> str:
@@ -54,19 +55,49 @@ def is_index_whole(store: Store) -> bool:
 
 def _read_only(file: Path) -> sqlite3.Connection:
     db = sqlite3.connect(f"{file.as_uri()}?mode=ro", uri=True)
-    db.row_factory = sqlite3.Row
+    # Without this, SQLite refuses a file that is shorter than its header says.
+    db.execute("PRAGMA writable_schema = ON")
     return db
+
+
+class _DamagedStore(Store):
+    def _connect(self, _timeout: float) -> sqlite3.Connection:
+        return _read_only(Path(self.path))
+
+
+def _row_numbers(db: sqlite3.Connection, table: str, file: Path) -> range:
+    last = file.stat().st_size // 100
+    with suppress(*_UNREADABLE):
+        last = db.execute(f"SELECT max(rowid) FROM {table}").fetchone()[0] or 0
+    return range(1, min(last, 10_000_000) + 1)
+
+
+def readable_turns(file: Path) -> Iterator[entries.Entry]:
+    """Each turn that can be read whole."""
+    with (
+        suppress(*_UNREADABLE),
+        closing(_DamagedStore(str(file), "", TIMEOUT, lambda _store: None)) as store,
+    ):
+        for key in _row_numbers(store.db, "turns", file) if store.is_current else ():
+            with suppress(*_UNREADABLE):
+                found = [
+                    entries.of_turn(store, turn) for turn in turns.by_key(store, [key]).values()
+                ]
+                yield from (
+                    entry
+                    for entry in found
+                    if all(
+                        isinstance(each.text, str) and each.created_at >= 0
+                        for each in entry.passages
+                    )
+                )
 
 
 def readable_memories(file: Path) -> Iterator[Memory]:
     """Row by row, so that a bad page costs its own rows alone. The file may be of any version."""
     with suppress(*_UNREADABLE), closing(_read_only(file)) as db:
-        # Without this, SQLite refuses a file that is shorter than its header says.
-        db.execute("PRAGMA writable_schema = ON")
-        last = file.stat().st_size // 100
-        with suppress(*_UNREADABLE):
-            last = db.execute("SELECT max(rowid) FROM observations").fetchone()[0] or 0
-        for doc in range(1, min(last, 10_000_000) + 1):
+        db.row_factory = sqlite3.Row
+        for doc in _row_numbers(db, "observations", file):
             with suppress(*_UNREADABLE):
                 row = db.execute("SELECT * FROM observations WHERE rowid = ?", (doc,)).fetchone()
                 yield from [memory_rows.from_row(dict(row))] if row else []

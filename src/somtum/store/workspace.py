@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from functools import cached_property
 
 from somtum.core import home
 from somtum.core.config.loader import Settings
 from somtum.core.memory import GLOBAL_ID
-from somtum.store.connection import connect
+from somtum.store.connection import connect, is_there, reusable, verified
 from somtum.store.database import TIMEOUT
 
 TYPE_CHECKING = False
@@ -51,12 +50,10 @@ class ProjectView:
 
     def existing(self, project_id: str) -> Store | None:
         """A store of any format."""
-        if project_id not in self._open and os.path.exists(path := database_of(project_id)):
+        if project_id not in self._open and is_there(path := database_of(project_id)):
             pooled = self._pool.pop(path, None) if self._pool else None
-            if pooled and not pooled.is_same_file():
-                pooled.close()
-                pooled = None
-            self._open[project_id] = pooled or connect(path, project_id, self.timeout)
+            pooled = pooled and reusable(pooled)
+            self._open[project_id] = verified(pooled or connect(path, project_id, self.timeout))
         return self._open.get(project_id)
 
     def existing_stores(self) -> list[Store]:
@@ -81,10 +78,17 @@ class ProjectView:
 
 
 class Workspace(ProjectView):
-    """A project with both stores open. Constructing one makes or migrates them where needed."""
+    """A project with both stores open. Constructing one makes or migrates them where needed.
 
-    def __init__(self, project: Project, timeout: float = TIMEOUT) -> None:
+    `recovering` is a store that is being made again, which nothing else may open yet.
+    """
+
+    def __init__(
+        self, project: Project, timeout: float = TIMEOUT, recovering: Store | None = None
+    ) -> None:
         super().__init__(project, timeout)
+        if recovering:
+            self._open[recovering.project_id] = recovering
         try:
             self.store = self._create_or_open(project.id)
             self.global_store = self._create_or_open(GLOBAL_ID)

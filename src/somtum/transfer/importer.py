@@ -10,7 +10,7 @@ from somtum.core.errors import InputError
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
 from somtum.journal import open_work
-from somtum.store import catalog, memory_reader, memory_writer
+from somtum.store import catalog, imported_notes, memory_reader, memory_writer, stamp
 from somtum.store.database import Store
 from somtum.store.journal import entries, turns
 from somtum.store.journal.entries import Entry
@@ -86,7 +86,11 @@ class _Importer:
     def add_memory(self, record: object, revises: bool) -> None:
         incoming = records.checked(record)
         memory, history = records.to_memory(incoming, self.workspace.redact)
-        if revises:
+        if revises and isinstance(record, dict):
+            store, place_id = self.workspace.store, record["place_id"]
+            memory.id = imported_notes.known_id(store, place_id, memory) or memory.id
+            if not self.dry_run:
+                imported_notes.save(store, place_id, memory.id)
             self.revising.add(memory.id)
         self._start_record(incoming.store)
         self.batch.append((memory, history))
@@ -185,4 +189,5 @@ def import_records(
         for name, origin in importer.result.elsewhere.items():
             if not dry_run:
                 copies.update(importer.stores[name], origin.name or name)
+                stamp.update(importer.stores[name])
         return importer.result

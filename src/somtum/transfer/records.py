@@ -1,5 +1,6 @@
 """A memory as a JSON record: the original Somtum's keys in its order, and then ours."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -16,13 +17,22 @@ from somtum.store import memory_writer
 Model = TypeVar("Model", bound=BaseModel)
 
 _YEAR_3000 = 32_503_680_000_000
+# 20260304, with or without a time. As milliseconds, this would be 1970, 1976 or the 27th century.
+_COMPACT_DATE = re.compile(
+    r"(20\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))((?:[01]\d|2[0-3])(?:[0-5]\d){1,2})?"
+)
 
 
 def _milliseconds(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("must be Unix milliseconds or an ISO date")
-    if isinstance(value, str) and not value.strip().isdigit():
-        return dates.parse_iso(value)
+    if isinstance(value, str | int) and (day := _COMPACT_DATE.fullmatch(str(value).strip())):
+        return dates.parse_iso(f"{day[1]}T{day[2] or '00'}")
+    if isinstance(value, str):
+        if not re.fullmatch(r"\d+(\.\d+)?", value.strip()):
+            return dates.parse_iso(value)
+        if 0 < (value := float(value)) < 10**9:
+            raise ValueError("is too small for a Unix time; give an ISO date")
     if isinstance(value, int | float) and 10**9 <= value < 10**10:
         value *= 1000  # Seconds: as milliseconds, this would be early 1970.
     return round(value) if isinstance(value, float) and abs(value) < _YEAR_3000 else value

@@ -41,15 +41,12 @@ def _database(view: ProjectView, project_id: str) -> Result:
     try:
         store = view.existing(project_id)
         problem = integrity.damage(store) if store else ""
-        has_copies = home.names_in(os.path.join(os.path.dirname(path), "memories"))
-        if has_copies and not (store and store.has_memories_table):
-            problem = "it is missing or empty, though its Markdown copies are there"
     except DamagedStoreError as error:
         problem = str(error.cause)
 
     def repair() -> str:
         view.close()
-        return f"the damaged file is kept in {recovery.recover(view.project, project_id)}"
+        return recovery.recover(view.project, project_id)
 
     return (
         failed(f"{path} is damaged: {strings.one_line(problem)}", repair=repair)
@@ -85,11 +82,14 @@ def markdown_copies(workspace: Workspace) -> Result:
     store = workspace.store
 
     def repair() -> None:
-        recovery.adopt_orphans(workspace)
+        for each in workspace.stores:
+            recovery.adopt_orphans(workspace, each)
+            copies.rebuild(each, lifecycle.name_of(each))
         notices.withdraw(workspace.project, "stray")
-        copies.rebuild(store, workspace.project.name)
 
-    if differing := copies.on_disk(store) ^ copies.expected(store):
+    if differing := [
+        file for each in workspace.stores for file in copies.on_disk(each) ^ copies.expected(each)
+    ]:
         return failed(
             f"{strings.count(len(differing), 'Markdown file')} missing or left over", repair=repair
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from somtum.core import dates, home
 from somtum.core.locks import locked
-from somtum.core.memory import Memory
+from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import id_of
 from somtum.core.text import front_matter, strings
@@ -19,6 +19,7 @@ from somtum.store.markdown import index_page
 
 _PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{15,63}")
 _ENDINGS = "endings.jsonl"
+_REPEATS = "SELECT id FROM repeats WHERE of = ?"
 
 
 def file_of(store: Store, memory_id: str, created_at: int) -> str:
@@ -69,6 +70,8 @@ def parse(copy: str) -> Memory:
 
 
 def are_current(store: Store) -> bool:
+    if store.project_id == GLOBAL_ID and not change_log.latest(store):
+        return True
     has_index = os.path.exists(os.path.join(store.folder, "index.md"))
     return has_index and metadata.COPIED_TO.get(store) >= change_log.latest(store)
 
@@ -92,6 +95,9 @@ def update(store: Store, name: str, advance: Advance = no_progress) -> None:
                     name: getattr(memory, name) for name in ("deleted_at", "superseded_by")
                 }
                 home.append(os.path.join(store.folder, _ENDINGS), json.dumps([change.id, ending]))
+                # A turn that only repeated a purged memory would make it again, under its own id.
+                for repeat in () if memory else store.column(_REPEATS, change.id):
+                    home.append(os.path.join(store.folder, _ENDINGS), json.dumps([repeat, None]))
             copied_to = batch[-1].seq
             advance(len(batch))
         home.write(index, index_page.render(store, name))
@@ -117,10 +123,18 @@ def expected(store: Store) -> set[str]:
     return {file_of(store, *row) for row in rows}
 
 
+def orphans(store: Store) -> set[str]:
+    """The files that stand for no memory that the database has or has purged."""
+    strays = on_disk(store) - expected(store)
+    ids = store.column("SELECT id FROM observations UNION SELECT id FROM purged") if strays else []
+    known = {os.path.basename(file_of(store, each, 0)) for each in ids}
+    return {file for file in strays if os.path.basename(file) not in known}
+
+
 def rebuild(store: Store, name: str) -> None:
-    for stray in on_disk(store) - expected(store):
+    """An orphan stays: it may be the last copy."""
+    for stray in on_disk(store) - expected(store) - orphans(store):
         home.remove(stray)
     metadata.COPIED_TO.set(store, 0)
-    home.remove(os.path.join(store.folder, _ENDINGS))
     home.remove(os.path.join(store.folder, "index.md"))
     update(store, name)

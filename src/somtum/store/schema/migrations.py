@@ -7,7 +7,7 @@ from somtum.core import home, upgrade_notice
 from somtum.core.errors import StorageError
 from somtum.core.locks import locked
 from somtum.store import backups
-from somtum.store.connection import connect
+from somtum.store.connection import connect, is_there, verified
 from somtum.store.database import FORMAT, TIMEOUT, Store
 from somtum.store.schema import legacy, versions
 
@@ -18,19 +18,20 @@ def open_store(
     home.make_folder(os.path.dirname(path))
     # Turning WAL on ignores SQLite's busy timeout, so first openers take turns here.
     with locked(path + ".lock", timeout):
-        if not os.path.exists(path):
+        if not is_there(path):
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        store = connect(path, project_id, timeout)
+        store = verified(connect(path, project_id, timeout))
         try:
-            if store.format < FORMAT:
-                _migrate(store, redact)
+            migrate(store, redact)
         except StorageError:
             store.close()
             raise
     return store
 
 
-def _migrate(store: Store, redact: Callable[[str], str]) -> None:
+def migrate(store: Store, redact: Callable[[str], str], keep_backup: bool = True) -> None:
+    if store.is_current:
+        return
     if not store.has_memories_table:
         # Most of the sixty tables and indexes of a young store fit in one page each.
         store.run("PRAGMA page_size = 2048")
@@ -39,8 +40,9 @@ def _migrate(store: Store, redact: Callable[[str], str]) -> None:
         if store.format == 0:
             # Before the backup, which must not keep the secrets either.
             _redact_cache(store, redact)
-        backups.take(store, f"format-{store.format}")
-        upgrade_notice.post()
+        if keep_backup:
+            backups.take(store, f"format-{store.format}")
+            upgrade_notice.post()
     with store.writing():
         legacy.complete(store)
         # The original kept an imported record's own project id, which hid the record.

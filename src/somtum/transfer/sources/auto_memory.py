@@ -83,7 +83,9 @@ def read(_project: Project, path: Path, _label: str | None = None) -> Iterator[F
             file, content
         ):
             record |= {
-                "id": stable_id(0, str(file.resolve()), key),
+                # The same on every machine. Two machines may also hold different notes of one name.
+                "id": stable_id(0, file.name, key, record.get("session_id") or record["body"]),
+                "place_id": stable_id(0, str(file.resolve()), key),
                 "created_at": record.get("created_at") or file.stat().st_mtime * 1000,
                 "source": "auto-memory",
             }
