@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from support.secrets import TOKEN
 
 from somtum.core.text.redaction import Redactor, without_password
+from somtum.core.turn import bounded
 
 redact = Redactor()
 BODY = "a1B2c3D4" * 5
@@ -240,3 +241,10 @@ def test_a_memory_about_generics_and_key_headers_is_stored_whole(library):
 def test_a_remote_is_shown_without_a_token_in_the_users_place():
     assert without_password(f"git+https://{TOKEN}@git.test/a") == "git+https://***@git.test/a"
     assert without_password("git+ssh://git@git.test/a") == "git+ssh://git@git.test/a"
+
+
+def test_a_long_prompt_cut_inside_a_key_keeps_the_question_after_it():
+    key = "\n".join([HEADER, *KEY_LINES * 20, FOOTER])
+    result = redact(bounded(f"{'word ' * 4000}\n{key}\nWhy is it refused?"))
+    assert not [line for line in KEY_LINES if line[:8] in result]
+    assert result.endswith("\nWhy is it refused?")

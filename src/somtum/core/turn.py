@@ -178,7 +178,9 @@ def bounded(text: str) -> str:
     # Whole words only: half a secret would not be recognised as one.
     head, tail = text[:_HEAD_KEPT].rsplit(None, 1)[0], text[-_TAIL_KEPT:].partition("\n")[2]
     # The cut may have taken the header by which a private key is known.
-    return head if "-----END" in tail else f"{head}\n…\n{tail}"
+    if "-----END" in tail:
+        tail = tail.rpartition("-----END")[2].partition("-----")[2]
+    return f"{head}\n…\n{tail}"
 
 
 def without_blocks(text: str, *pairs: tuple[str, str]) -> str:
