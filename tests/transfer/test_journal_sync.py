@@ -144,7 +144,8 @@ def test_a_purge_empties_both_devices_and_the_remote(pair, device, tmp_path, wha
     talk.compact("Summary: we read the zanzibar ledger.").ask("Is the wombat queue drained?")
     laptop.end_turn(talk.say("Yes."))
     sync(laptop, desk)
-    assert len(found := desk.json("search", "--journal", "zanzibar")) == 2
+    found = desk.json("search", "--journal", "zanzibar")
+    assert len(found) == 2
     passage = next(each["id"] for each in found if each["text"] == ZANZIBAR)
     desk.run("forget", passage)  # So that this device's files hold the turn too.
     sync(desk)
