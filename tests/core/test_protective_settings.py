@@ -79,3 +79,15 @@ def test_a_section_that_is_written_twice_keeps_both(user):
         user.data / "config.json", '{"capture": {"enabled": false}, "capture": {"exclude": ["a"]}}'
     )
     assert user.json("config", "get", "capture") == {"enabled": False, "exclude": ["a"]}
+
+
+def test_sync_waits_too_even_through_the_projects_own_mailbox(user):
+    user.run("sync", "--remote", user.folder)
+    save(user.data / "config.json", '{"privacy": {"redact_patterns": "zanzibar"}}')
+    user.remember("Ask zanzibar about refunds")
+    assert "must be a list" in user.run("sync", "--remote", user.home / "remote", status=1).stderr
+    assert user.holders_of("refunds", user.folder / "sync") == []
+
+    save(user.data / "config.json", '{"privacy": {"redact_patterns": ["zanzibar"]}}')
+    user.remember("Another")
+    assert user.holders_of("Ask [REDACTED] about refunds", user.folder / "sync")

@@ -164,6 +164,8 @@ def _exchange_at_home(workspace: Workspace) -> list[str]:
 def sync_own_mailbox(workspace: Workspace) -> None:
     """Another device syncs with this project's folder: take in its files, and leave ours."""
     project, store = workspace.project, workspace.store
+    if workspace.settings.privacy_problem:
+        return
     state = progress.load(store, progress.own_mailbox_id(project))
     if not (
         is_behind(workspace, state)
