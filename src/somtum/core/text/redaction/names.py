@@ -215,6 +215,8 @@ def _assigned(text: str, name: str, sign: re.Match[str]) -> Span | None:
     is_quoted = found["quoted"] is not None
     start = found.start("quoted" if is_quoted else "bare")
     value = found["quoted"] if is_quoted else _trimmed(found["bare"])
+    if name == "pass" and sign["sign"].startswith(":") and found["quote"] == "`" and " " in value:
+        return None  # "Check that the tests pass: `make test`", as the journal words a command.
     if default := re.fullmatch(r"(\$\{\w+:[-=]?)([^}?]+)\}", value):
         start, value = start + len(default[1]), default[2]
     end = start + len(value)
