@@ -183,15 +183,29 @@ def test_one_transcript_read_on_both_devices_is_stored_once(pair):
     assert journal(laptop) == journal(desk) == whole
 
 
-@pytest.mark.parametrize("forgetful", [0, 1])
-def test_two_captures_that_numbered_a_turn_differently_end_up_alike(pair, forgetful):
-    laptop, desk = pair
+def number_differently(laptop, desk):
     talk = laptop.conversation().ask(ASKED).edit("shop/returns.py")
     laptop.end_turn(talk, last_assistant_message=ANSWER)  # The transcript lags behind the hook.
     laptop.end_turn(talk.say(ZANZIBAR).read("shop/ledger.py").say(ANSWER))
     desk.end_turn(copy_to(desk, talk, laptop))
     assert id_of(laptop, "zanzibar") != id_of(desk, "zanzibar")
 
+
+@pytest.mark.parametrize("purger", [0, 1])
+def test_a_purge_finds_a_passage_that_has_another_number_there(pair, tmp_path, purger):
+    number_differently(*pair)
+    sync(pair[1 - purger])
+    pair[purger].run("purge", id_of(pair[purger], "zanzibar"))
+    sync(pair[purger], pair[1 - purger], pair[purger])
+    assert journal(pair[0]) == journal(pair[1]) and pair[0].passages("customers") == [ASKED]
+    for folder in (pair[0].data, pair[1].data, tmp_path):
+        assert pair[0].holders_of("zanzibar", folder) == []
+
+
+@pytest.mark.parametrize("forgetful", [0, 1])
+def test_two_captures_that_numbered_a_turn_differently_end_up_alike(pair, forgetful):
+    laptop, desk = pair
+    number_differently(laptop, desk)
     pair[forgetful].run("forget", id_of(pair[forgetful], "zanzibar"))
     sync(laptop, desk, laptop, desk)
     assert journal(laptop) == journal(desk)
@@ -223,6 +237,16 @@ def test_a_pattern_newer_than_the_text_is_applied_before_it_is_sent(pair, tmp_pa
     sync(laptop, desk, laptop)
     assert laptop.holders_of("zanzibar", tmp_path) == []
     assert len(journal(desk)) == len(journal(laptop)) == 4
+
+
+def test_a_passage_that_an_export_left_out_arrives_when_it_is_restored(pair):
+    laptop, desk = pair
+    work(laptop)
+    laptop.run("forget", hidden := id_of(laptop, "zanzibar"))
+    desk.run("import", "-", stdin=laptop.run("export", "--journal", "--format", "jsonl").stdout)
+    laptop.run("restore", hidden)
+    sync(laptop, desk)
+    assert desk.passages("zanzibar") == [ZANZIBAR]
 
 
 def test_a_lost_file_is_sent_again(pair, tmp_path):

@@ -76,3 +76,20 @@ def test_neither_loses_anything_and_the_journal_arrives_with_the_upgrade(old, ne
     sync(old)
     assert old.passages("VAT") == new.passages("VAT") != []
     assert memories(old) == memories(new)
+
+
+def test_encryption_asks_for_the_upgrade_and_what_waited_for_it_arrives(old, new, tmp_path):
+    old.remember("Deploy with make ship")
+    sync(old, new)
+    key = new.run("sync", "key").stdout
+    new.set("sync.encrypt", "true")
+    new.run("sync", status=1)  # It names the other device's plain file.
+    old.remember("The zanzibar flag gates refunds")
+    assert "Upgrade" in old.run("sync", status=1).stderr
+    assert old.holders_of("zanzibar", tmp_path) == []
+
+    del old.env["PYTHONPATH"]
+    old.run("sync", "key", "--set", "-", stdin=key)
+    old.set("sync.encrypt", "true")
+    sync(old, new)
+    assert memories(old) == memories(new) and len(memories(new)) == 2

@@ -99,12 +99,16 @@ def merge(store: Store, entry: Entry, keep_hiding: bool = False) -> int | None:
     hiding = stored if keep_hiding else max(stored, turn, key=_hiding)
     rival_states = [] if keep_hiding else _later_states(ours, entry.passages, displaced)
     new_links = set(entry.memory_ids) - set(turns.memories_of(store, stored))
-    if not (is_fuller or hiding is not stored or rival_states or new_links):
+    added = 0
+    if _extent(turn) == _extent(stored) and not displaced:
+        # An export leaves forgotten passages out, so a turn may be as long and still lack some.
+        added = _add_passages(store, stored, entry)
+    if not (is_fuller or hiding is not stored or rival_states or new_links or added):
         return None
     merged = (turn if is_fuller else stored).replace(
         deleted_at=hiding.deleted_at, rewound=hiding.rewound, revision=hiding.revision
     )
-    turn, added = _save(store, merged, entry), 0
+    turn = _save(store, merged, entry)
     journal_writer.take_states(store, turn, rival_states)
     if is_fuller:
         if displaced:
@@ -144,8 +148,12 @@ def _save(store: Store, turn: JournalTurn, entry: Entry) -> JournalTurn:
 def _add_content(store: Store, turn: JournalTurn, entry: Entry) -> int:
     if lost_a_passage := journal_writer.has_lost_a_passage(store, turn):
         journal_writer.mark_gaps(store, entry.conversation)
-    may_sum_up = not journal_writer.has_gaps(store, entry.conversation.id)
     edits.save(store, turn, entry.edits)
     open_items.save(store, turn, [] if lost_a_passage else entry.open_items)
+    return _add_passages(store, turn, entry)
+
+
+def _add_passages(store: Store, turn: JournalTurn, entry: Entry) -> int:
+    may_sum_up = not journal_writer.has_gaps(store, entry.conversation.id)
     kept = (passage for passage in entry.passages if may_sum_up or passage.kind != "summary")
     return journal_writer.add_passages(store, turn, kept)

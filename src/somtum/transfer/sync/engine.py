@@ -216,6 +216,9 @@ class Exchange:
         self.outcome.unread = originals + sum(each.records for each in self._unread())
         unsent = itertools.chain(self._unsent(), self._unsent_turns())
         self.outcome.unsent = sum(bool(line) for _, line in unsent)
-        self.outcome.journal_waits = not (self.sends_journal or self.team) and any(
+        could_join = self.workspace.settings.journal_enabled and not (
+            self.sends_journal or self.team
+        )
+        self.outcome.journal_waits = could_join and any(
             each.suffix == JOURNAL for each in self.remote.unread()
         )
