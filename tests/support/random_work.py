@@ -69,8 +69,9 @@ class RandomWork:
     def say(self, workspace):
         """A new conversation, a new turn, or more of a turn that may have been sent already."""
         if not self.talks or self.chance.random() < 0.2:
-            self.talks.append(self.user.conversation(self.word()))
-        talk = self.chance.choice(self.talks)
+            self.talks.append(talk := self.user.conversation(self.word()))
+        else:
+            talk = self.chance.choice(self.talks)
         its = [each for each in self.turns if each.session == talk.session]
         if not its or self.chance.random() < 0.6:
             its.append(Turn(talk.session, f"Rename {self.word()} to {self.word()}."))

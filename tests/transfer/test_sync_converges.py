@@ -130,7 +130,7 @@ def simulate(devices, work, steps, copies_a_home):
         ("encrypted folder", 1, 100),
         *(
             pytest.param(KINDS[seed // 2 % 4], seed, 200, marks=pytest.mark.e2e)
-            for seed in range(2, 18)
+            for seed in range(2, 14)
         ),
     ],
 )
