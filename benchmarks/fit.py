@@ -33,7 +33,7 @@ GATES = {
     "notes, meaning": ("score best_scores cosine cosine_lead", 0.36),
     "notes, keywords": ("score prompt_length store_size", 0.36),
     "unspaced alphabets": ("score store_size", 0.33),
-    "ideographs": ("coverage words_lead store_size", 0.36),
+    "ideographs": ("coverage words_lead store_size", 0.28),
 }
 ONE_TRANSCRIPT = "one transcript"
 FOLDS, QUIET_FOR_A_SMALL_STORE, NEEDS_OF_A_SET = 5, 30, 300
@@ -95,16 +95,21 @@ def journal_examples(home):
                 yield gate_name, journal_example(label, workspace, its, question)
 
 
-def note_examples_of(label, store, meaning, question):
-    query, hits = gathered(store.workspace, meaning, question["query"])
+def note_examples_of(label, store, gates, question):
     right = {store.ids.get(key) for key in question["relevant"]} - {None}
-    pools = {"need" if right else "quiet": hits}
+
+    def examples(kind):
+        for gate_name, meaning in gates.items():
+            query, hits = gathered(store.workspace, meaning, question["query"])
+            tried = hits[: gate.NOTES_TRIED]
+            features = [gate_features.of(query, hit, hits) for hit in tried]
+            yield gate_name, Example(label, kind, features, any(hit.id in right for hit in tried))
+
+    yield from examples("need" if right else "quiet")
     if right and not label.startswith("5 of"):
-        pools["removed"] = [hit for hit in hits if hit.id not in right]
-    for kind, pool in pools.items():
-        tried = pool[: gate.NOTES_TRIED]
-        features = [gate_features.of(query, hit, pool) for hit in tried]
-        yield Example(label, kind, features, any(hit.id in right for hit in tried))
+        # Leaving out its hit would not do: a memory also decides which words are searched for.
+        with store.without_the_answer(question):
+            yield from examples("removed")
 
 
 def note_examples(home):
@@ -131,9 +136,8 @@ def note_examples(home):
             labelled += [(f"5 of {name}", *pair) for pair in small]
         for label, store, question in labelled:
             gates = {"notes, meaning": store.meaning, "notes, keywords": None}
-            for gate_name, its in ({by_script[name]: None} if name in by_script else gates).items():
-                for example in note_examples_of(label, store, its, question):
-                    yield gate_name, example
+            gates = {by_script[name]: None} if name in by_script else gates
+            yield from note_examples_of(label, store, gates, question)
 
 
 def logistic(values, labels):

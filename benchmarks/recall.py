@@ -9,7 +9,7 @@ import random
 import re
 import sqlite3
 from collections import defaultdict
-from contextlib import closing
+from contextlib import closing, contextmanager
 from statistics import mean
 from types import SimpleNamespace
 
@@ -74,15 +74,19 @@ class Store:
             self.ids[key] for key in query["relevant"]
         )
 
-    def speaks_without_the_answer(self, query):
+    @contextmanager
+    def without_the_answer(self, query):
         right = [memories.find(self.workspace, self.ids[key]) for key in query["relevant"]]
         for memory in right:
             memories.forget(self.workspace, memory)
-        spoke = [bool(self.injected(query["query"], transport)) for transport in TRANSPORTS]
+        yield
         for memory in right:
             memories.restore(self.workspace, memory)
         embed_lacking(self.workspace.store, MEMORIES, self.meaning.model)
-        return spoke
+
+    def speaks_without_the_answer(self, query):
+        with self.without_the_answer(query):
+            return [bool(self.injected(query["query"], transport)) for transport in TRANSPORTS]
 
     def plain_bm25_finds(self, queries):
         with closing(sqlite3.connect(":memory:")) as db:
