@@ -437,3 +437,15 @@ def test_turning_it_on_for_git_empties_and_closes_the_plain_branch(pair, remote)
     files = one.git("ls-tree", "-r", "--name-only", f"somtum-sync/{one.id}", cwd=remote)
     assert files == "sync/mailbox.json"
     assert "sync.encrypt is off" in two.run("sync", status=1).stderr
+
+
+def test_a_project_folder_in_a_moved_home_is_not_closed(pair):
+    laptop, desk = pair
+    desk.remember("On the desk")
+    (desk.home / "elsewhere").symlink_to(desk.data)
+    through(desk.home / "elsewhere/projects/<id>", laptop)
+    sync(laptop)
+    before = files_in(desk.folder / "sync")
+    encrypt(laptop)
+    assert "own project folder" in laptop.run("sync", status=1).stderr
+    assert files_in(desk.folder / "sync") == before

@@ -81,7 +81,13 @@ def close_plain(store: Store, mailbox: Mailbox, cautions: list[str]) -> list[str
         return []
     if described.get("sealed"):
         return []  # Another device encrypted it where it lay.
+    if "project.json" in mailbox.listing():
+        return [
+            f"{mailbox.label} is another machine's own project folder, and with sync.encrypt `<id>` "
+            "no longer leads there. Use a folder outside that machine's Somtum home."
+        ]
     if not described.get("moved"):
+        identity.refuse_later_format(described, mailbox.label)
         closed = {"id": described.get("id"), "format": identity.ENCRYPTED_FORMAT, "moved": True}
         mailbox.write(IDENTITY, json.dumps(closed).encode() + b"\n", temporary_name())
     cautions += remove_own_plain(store, mailbox, str(described.get("id")))
