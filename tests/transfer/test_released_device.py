@@ -93,3 +93,47 @@ def test_encryption_asks_for_the_upgrade_and_what_waited_for_it_arrives(old, new
     old.set("sync.encrypt", "true")
     sync(old, new)
     assert memories(old) == memories(new) and len(memories(new)) == 2
+
+
+def encrypt(user, key=None):
+    user.run("sync", "key", *(["--set", "-"] if key else []), stdin=key or "")
+    user.set("sync.encrypt", "true")
+    return user.run("sync", "key").stdout
+
+
+@pytest.mark.parametrize(
+    ("place", "was_plain"), [("", False), ("", True), ("<id>", True), ("<id>", False)]
+)
+def test_an_encrypted_remote_turns_it_away_until_it_upgrades(old, new, tmp_path, place, was_plain):
+    for user in (old, new):
+        user.set("sync.remote", tmp_path / place)
+    old.remember("Deploy with make ship")
+    new.remember("Carts live in Redis")
+    if was_plain:
+        sync(old, new)
+    key = encrypt(new)
+    new.run("sync", status=int(was_plain))
+    if place and not was_plain:
+        # Nothing there has a name that it knows, so its first run cannot be stopped.
+        sync(old)
+        assert "not encrypted" in new.run("sync", status=1).stderr
+
+    old.remember("The zanzibar flag")
+    assert "Upgrade" in old.run("sync", status=1).stderr
+    assert new.holders_of("zanzibar", tmp_path) == new.holders_of("Redis", tmp_path) == []
+
+    del old.env["PYTHONPATH"]
+    encrypt(old, key)
+    sync(old, new)
+    assert memories(old) == memories(new) and len(memories(new)) == 3
+    assert new.holders_of("make ship", tmp_path) == []
+
+
+def test_its_own_project_folder_tells_it_to_upgrade_once_encrypted(old, new):
+    old.remember("Deploy with make ship")
+    encrypt(new)
+    new.run("sync", "--remote", old.folder)
+    assert old.titles() == ["Deploy with make ship"]
+    assert "Upgrade" in old.hook("session_start")["systemMessage"]
+    old.settle()
+    assert new.holders_of("make ship", old.folder / "sync") == []

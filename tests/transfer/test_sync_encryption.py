@@ -449,3 +449,9 @@ def test_a_project_folder_in_a_moved_home_is_not_closed(pair):
     encrypt(laptop)
     assert "own project folder" in laptop.run("sync", status=1).stderr
     assert files_in(desk.folder / "sync") == before
+
+
+def test_the_key_is_never_stored_as_text(user):
+    key = user.run("sync", "key").stdout.strip()
+    user.remember(f"The other device printed {key} yesterday")
+    assert user.holders_of(key) == [str(user.data / "sync.key")]
