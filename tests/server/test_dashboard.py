@@ -1,50 +1,9 @@
 import http.client
 import json
-import shutil
 from urllib.parse import urlsplit
 
-import psutil
-import pytest
-from playwright.sync_api import expect, sync_playwright
-from support import need
+from playwright.sync_api import expect
 from support.stores import fill
-
-
-@pytest.fixture
-def address(user):
-    with user.dashboard() as (process, found):
-        listening = [
-            each.laddr.ip
-            for each in psutil.Process(process.pid).net_connections()
-            if each.status == "LISTEN"
-        ]
-        assert listening == ["127.0.0.1"]
-        yield found
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = need(shutil.which("chromium") or shutil.which("chromium-browser"), "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def page(browser, address):
-    page, troubles = browser.new_page(), []
-    page.on("pageerror", lambda error: troubles.append(error))
-    page.on(
-        "console",
-        lambda message: troubles.append(message.text) if "400" not in message.text else None,
-    )
-    page.on(
-        "request",
-        lambda request: troubles.append(request.url) if "127.0.0.1" not in request.url else None,
-    )
-    expect.set_options(timeout=20_000)
-    yield page
-    page.close()
-    assert troubles == []
 
 
 def fetch(address, path, method="GET", token=True, **headers):

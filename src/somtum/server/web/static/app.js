@@ -1,7 +1,11 @@
 // The frame of the page: project, views, theme and keys.
-import { charts, graph } from "./figures.js";
-import { injections, log, review, timeline } from "./lists.js";
+import { charts } from "./charts.js";
+import { graph } from "./graph.js";
+import { injections } from "./injections.js";
+import { log } from "./log.js";
 import { memories } from "./memories.js";
+import { review } from "./review.js";
+import { timeline } from "./timeline.js";
 import { api, empty, h, linkTo, place, toast } from "./ui.js";
 
 const VIEWS = { memories, timeline, review, injections, charts, graph, log };

@@ -1,5 +1,6 @@
 // The list of memories with its filters, beside the chosen one.
-import { detail, form } from "./detail.js";
+import { detail } from "./detail.js";
+import { form } from "./form.js";
 import { KINDS, api, button, counted, empty, h, linkTo, onMemory, place, row, select } from "./ui.js";
 
 const STATES = { "": "Live", pinned: "Pinned", superseded: "Superseded", forgotten: "Forgotten", all: "Any state" };

@@ -98,3 +98,7 @@ export async function forget(memory, refresh) {
   });
   await refresh();
 }
+
+export const column = (title, about, items, ifNone) => h("div", { class: "column stack" },
+  h("div", {}, h("h1", {}, title), h("p", { class: "dim" }, about)),
+  items.length ? items : h("div", { class: "card" }, ifNone));
