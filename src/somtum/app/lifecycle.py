@@ -9,9 +9,9 @@ from somtum.core import home
 from somtum.core.errors import InputError
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import Project, locate
-from somtum.store import activity_log, catalog, purge, stamp
+from somtum.store import activity_log, catalog, hidden_log, purge, stamp
 from somtum.store.database import TIMEOUT, Store
-from somtum.store.journal import expiry, hidden_log
+from somtum.store.journal import expiry
 from somtum.store.markdown import copies
 from somtum.store.workspace import Workspace
 from somtum.transfer.sync.progress import IDENTITY

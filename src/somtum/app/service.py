@@ -8,8 +8,8 @@ from somtum.app.worker import runner as worker
 from somtum.core import job_queue
 from somtum.core.errors import BusyError, DamagedStoreError, StorageError
 from somtum.core.project import Project
-from somtum.store import activity_log, catalog, change_log, metadata, purge
-from somtum.store.journal import expiry, hidden_log
+from somtum.store import activity_log, catalog, change_log, hidden_log, metadata, purge
+from somtum.store.journal import expiry
 from somtum.store.markdown import copies
 from somtum.store.workspace import ProjectView, Workspace
 

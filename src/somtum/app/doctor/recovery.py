@@ -22,6 +22,7 @@ from somtum.store import (
     cached_answers,
     conflicts,
     database_merge,
+    hidden_log,
     integrity,
     memory_reader,
     memory_writer,
@@ -30,7 +31,7 @@ from somtum.store import (
 )
 from somtum.store.connection import connect, void_stamp
 from somtum.store.database import TIMEOUT, Store
-from somtum.store.journal import entries, hidden_log, skipped_turns
+from somtum.store.journal import entries, skipped_turns
 from somtum.store.markdown import copies
 from somtum.store.schema.migrations import migrate
 from somtum.store.workspace import ProjectView, Workspace, database_of
