@@ -231,6 +231,7 @@ def as_format_1(user):
             columns = ", ".join(row[1] for row in db.execute(f"PRAGMA main.table_info({table})"))
             db.execute(f"INSERT INTO main.{table} SELECT {columns} FROM new.{table}")
     shutil.move(old, current)
+    (user.folder / "db.sqlite.stamp").unlink()
 
 
 def test_an_upgrade_tells_the_user_once_and_backfill_honours_earlier_choices(user):

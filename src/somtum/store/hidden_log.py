@@ -36,7 +36,9 @@ def _state(store: Store, turn: JournalTurn) -> dict[str, Any]:
         "revision": turn.revision,
         "lost_a_passage": journal_writer.has_lost_a_passage(store, turn),
         # A second reading of a transcript may number the passages differently.
-        "passages": [[_checksum(each), each.deleted_at, each.superseded_by] for each in its],
+        "passages": [
+            [_checksum(each), each.deleted_at, each.superseded_by, each.revision] for each in its
+        ],
     }
 
 
@@ -59,7 +61,8 @@ def update(store: Store) -> None:
     with store.writing():
         progress = _progress(store)
         keys = store.column(
-            "SELECT key FROM turns WHERE seq > ? AND (revision OR rewound OR deleted_at)",
+            """SELECT key FROM turns WHERE seq > ? AND (revision OR rewound OR deleted_at OR EXISTS (
+            SELECT 1 FROM passages WHERE turn = key AND (passages.revision OR passages.deleted_at)))""",
             _LOGGED_TO.get(store),
         )
         keys += store.column(
@@ -110,7 +113,7 @@ def hide_again(store: Store, reread_after: int) -> None:
         elif (
             state["deleted_at"]
             or state["lost_a_passage"]
-            or any(deleted_at for _, deleted_at, _ in state["passages"])
+            or any(deleted_at for _, deleted_at, *_ in state["passages"])
         ):
             skipped_turns.add(store, [name])  # No later backfill may bring it back.
 
@@ -125,10 +128,10 @@ def _hide(store: Store, turn: JournalTurn, state: dict[str, Any], reread_after: 
     strangers = [each for each in its if each.doc > reread_after and _checksum(each) not in known]
     for each in its:
         if seen := known.get(_checksum(each)):
-            each.deleted_at, each.superseded_by = seen
+            each.deleted_at, each.superseded_by, each.revision = seen
         else:
             each.deleted_at = each.deleted_at or forgotten_at
-    journal_writer.take_forgettings(store, turn, its)
+    journal_writer.take_states(store, turn, its)
     turn = turn.replace(
         deleted_at=state["deleted_at"],
         rewound=state["rewound"],

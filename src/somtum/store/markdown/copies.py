@@ -128,7 +128,14 @@ def orphans(store: Store) -> set[str]:
     strays = on_disk(store) - expected(store)
     ids = store.column("SELECT id FROM observations UNION SELECT id FROM purged") if strays else []
     known = {os.path.basename(file_of(store, each, 0)) for each in ids}
-    return {file for file in strays if os.path.basename(file) not in known}
+    return {file for file in strays if not known & {os.path.basename(file), _own_name(store, file)}}
+
+
+def _own_name(store: Store, file: str) -> str | None:
+    """The name that a renamed copy had."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return os.path.basename(file_of(store, parse(Path(file).read_text("utf-8")).id, 0))
+    return None
 
 
 def rebuild(store: Store, name: str) -> None:
