@@ -140,7 +140,8 @@ def redacted(entry: Entry, redact: Callable[[str], str]) -> Entry:
 
 def to_entry(incoming: IncomingTurn, redact: Callable[[str], str]) -> Entry:
     """The turn as it may be stored."""
-    fields = {name: getattr(incoming, name) for name in _TURN_FIELDS} | {
+    fields: dict[str, Any] = {name: getattr(incoming, name) for name in _TURN_FIELDS}
+    fields |= {
         "facts": TurnFacts.from_json(incoming.facts),
         "places": max([incoming.places, *(each.place + 1 for each in incoming.passages)]),
     }

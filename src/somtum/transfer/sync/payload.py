@@ -108,7 +108,8 @@ def merge(
     workspace: Workspace, found: list[dict[str, Any]], mailbox_id: str, team: Team | None
 ) -> tuple[set[str], list[str]]:
     """The ids that changed here, and what was wrong with any record."""
-    store, changed, problems = workspace.store, set(), []
+    store, problems = workspace.store, []
+    changed: set[str] = set()
     markers = {str(record.get("id")) for record in found if record.get("purged")}
     if purged := [
         each
