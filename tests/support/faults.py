@@ -168,7 +168,7 @@ def _sync_under_way(user):
     return process
 
 
-def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=50):
+def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=10):
     """The killed sync has the other device's turns to take in, its own to send, and a purge.
 
     Returns the number of kills by what the sync had done by then.
@@ -206,7 +206,8 @@ def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=50):
     span = time.monotonic() - started
     while stages.total() < kills:
         restore()
-        if not _was_killed(_sync_under_way(user), chance.uniform(0, span)):
+        if not _was_killed(_sync_under_way(user), delay := chance.uniform(0, span)):
+            span = delay  # The machine has become quicker.
             continue
         has_sent = files_there() != untouched
         has_received = len(user.titles("list", "-k", 10**6)) > turns

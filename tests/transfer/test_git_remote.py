@@ -340,7 +340,7 @@ def test_over_https_large_files_are_fetched_only_once(pair, bare, web):
 
 
 @pytest.mark.e2e
-@pytest.mark.parametrize("login", ["ploy:wr0ng-pass@", "ploy:x@wr0ng-pass@"])
+@pytest.mark.parametrize("login", ["ploy:wr0ng-pass@", "ploy:x@wr0ng-pass@", "wr0ng-pass@"])
 def test_the_background_never_asks_and_no_password_is_shown_or_logged(user, web, login):
     asker = script(user.home / "ask", f"touch {user.home}/asked")
     user.env |= {"GIT_ASKPASS": str(asker), "SSH_ASKPASS": str(asker)}
