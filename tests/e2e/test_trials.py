@@ -30,7 +30,7 @@ def test_two_hundred_kills(user, work):
 @pytest.mark.parametrize("over_git", [False, True], ids=["folder", "git"])
 def test_kills_during_a_sync_of_the_journal(new_user, over_git, encrypted):
     stages = faults.kill_two_way_sync(
-        new_user(), new_user(), over_git=over_git, encrypted=encrypted, kills=6
+        new_user(), new_user(), over_git=over_git, encrypted=encrypted, kills=8
     )
     print("\nKills, by what the sync had done:", stages)
 

@@ -168,7 +168,7 @@ def _sync_under_way(user):
     return process
 
 
-def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=10):
+def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=25):
     """The killed sync has the other device's turns to take in, its own to send, and a purge.
 
     Returns the number of kills by what the sync had done by then.
@@ -206,7 +206,8 @@ def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=10):
     span = time.monotonic() - started
     while stages.total() < kills:
         restore()
-        if not _was_killed(_sync_under_way(user), delay := chance.uniform(0, span)):
+        # Mostly early, since the end of the span is only the process leaving.
+        if not _was_killed(_sync_under_way(user), delay := span * chance.random() ** 3):
             span = delay  # The machine has become quicker.
             continue
         has_sent = files_there() != untouched
