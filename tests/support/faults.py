@@ -168,6 +168,10 @@ def _sync_under_way(user):
     return process
 
 
+def _state_of(remote, user, over_git):
+    return user.git("for-each-ref", cwd=remote) if over_git else sorted(remote.rglob("*"))
+
+
 def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=25):
     """The killed sync has the other device's turns to take in, its own to send, and a purge.
 
@@ -194,12 +198,7 @@ def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=25):
     other.run("sync")
     user.run("purge", doomed)
 
-    def files_there():
-        if over_git:
-            return user.git("for-each-ref", cwd=remote)
-        return sorted(remote.rglob("*"))
-
-    untouched, stages = files_there(), Counter()
+    untouched, stages = _state_of(remote, user, over_git), Counter()
     restore, chance = _restorer(user.data, other.data, remote), random.Random(0)
     process, started = _sync_under_way(user), time.monotonic()
     assert process.wait() == 0
@@ -210,7 +209,7 @@ def kill_two_way_sync(user, other, *, over_git, encrypted, kills, turns=25):
         if not _was_killed(_sync_under_way(user), delay := span * chance.random() ** 3):
             span = delay  # The machine has become quicker.
             continue
-        has_sent = files_there() != untouched
+        has_sent = _state_of(remote, user, over_git) != untouched
         has_received = len(user.titles("list", "-k", 10**6)) > turns
         stages["sent" if has_sent else "received" if has_received else "neither"] += 1
         for each in (user, other):
