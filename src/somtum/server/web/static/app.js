@@ -1,58 +1,54 @@
-// The frame of the page: project, views, theme and keys.
-import { charts } from "./charts.js";
-import { graph } from "./graph.js";
-import { injections } from "./injections.js";
-import { log } from "./log.js";
-import { memories } from "./memories.js";
-import { review } from "./review.js";
-import { timeline } from "./timeline.js";
-import { api, empty, h, linkTo, place, toast } from "./ui.js";
+// The frame of the page: project, views and theme.
+import "./keys.js";
+import { api, empty, frame, h, linkTo, place, toast, track } from "./ui.js";
 
-const VIEWS = { memories, timeline, review, injections, charts, graph, log };
+// The view NAME is the function NAME of NAME.js, which is loaded when it is first opened.
+const VIEWS = ["memories", "timeline", "review", "injections", "charts", "graph", "log"];
+const CONTROLS = "a[href], button, input, select, textarea, summary";
 const main = document.querySelector("main");
 const projects = document.getElementById("project");
-let home, shown, drawing = 0;
+let home, shown, drawnAddress, drawing = 0;
+
+/** Nothing of the view on screen may act any more. */
+function leave() {
+  frame.viewNumber++;
+  shown = null;
+  main.inert = true;
+}
+
+async function build(view) {
+  try {
+    const module = await import(`./${view}.js`).catch(() => {
+      throw new Error("Somtum is not answering. Run `somtum serve` and open its new address.");
+    });
+    return await module[view](frame.redraw);
+  } catch (error) {
+    return empty("This could not be loaded", error.message);
+  }
+}
 
 async function draw() {
-  const { view = "memories", project = home } = place();
-  const mine = ++drawing;
+  const { project = home } = place();
+  const view = VIEWS.includes(place().view) ? place().view : VIEWS[0];
+  const [key, mine] = [`${project} ${view}`, ++drawing];
+  const isRedrawn = drawnAddress === location.hash;
+  drawnAddress = location.hash;
   projects.value = project;
-  document.querySelector("nav").replaceChildren(...Object.keys(VIEWS).map((name) =>
-    h("a", { href: linkTo({ view: name }), "aria-current": name === view && "page" },
-      name[0].toUpperCase() + name.slice(1))));
-  // A view that can follow the address by itself keeps its scroll position and focus.
-  if (shown?.key === `${project} ${view}` && shown.element.follow) return shown.element.follow();
-  const element = await (VIEWS[view] ?? memories)(draw).catch((error) =>
-    empty("This could not be loaded", error.message));
-  if (mine !== drawing) return;
-  shown = { key: `${project} ${view}`, element };
-  main.replaceChildren(element);
-}
-
-function step(by) {
-  const rows = [...main.querySelectorAll("a.row")];
-  const at = rows.includes(document.activeElement)
-    ? rows.indexOf(document.activeElement)
-    : rows.findIndex((row) => row.hasAttribute("aria-current"));
-  const next = rows[document.activeElement.matches("input") ? 0 : at + by];
-  next?.focus();
-  if (next?.closest(".list") && matchMedia("(min-width: 56rem)").matches) next.click();
-}
-
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.target.matches("input, textarea, select")) {
-    if (event.key === "Escape") event.target.blur();
-    if (event.key !== "ArrowDown" || !event.target.matches("[type=search]")) return;
+  for (const link of document.querySelectorAll("header nav a")) {
+    link.href = linkTo({ view: link.dataset.view });
+    link.ariaCurrent = link.dataset.view === view ? "page" : null;
   }
-  const onRow = event.target.matches("a.row, input");
-  const move = { j: 1, k: -1, ...(onRow && { ArrowDown: 1, ArrowUp: -1 }) }[event.key];
-  const control = main.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
-  if (!move && !control) return;
-  event.preventDefault();
-  if (move) step(move);
-  else if (control.matches("input")) control.select();
-  else control.click();
+  if (shown?.key !== key) leave();
+  // A view that can follow the address by itself keeps its scroll position and focus.
+  else if (shown.element.follow) return shown.element.follow({ reload: isRedrawn });
+  const element = await build(view);
+  if (mine !== drawing) return;
+  const focused = [...main.querySelectorAll(CONTROLS)].indexOf(document.activeElement);
+  shown = { key, element };
+  main.replaceChildren(element);
+  main.inert = false;
+  if (isRedrawn) main.querySelectorAll(CONTROLS)[focused]?.focus({ preventScroll: true });
+  element.onShown?.();
 }
 
 function switchTheme() {
@@ -61,16 +57,26 @@ function switchTheme() {
   localStorage.theme = dataset.theme = (dataset.theme ?? system) === "dark" ? "light" : "dark";
 }
 
+async function start() {
+  const known = await api("projects", { project: "" });
+  home = known.current;
+  projects.append(...known.projects.map(({ id, label, name, root }) =>
+    h("option", { value: id, title: root }, label ?? name)));
+  addEventListener("hashchange", () => {
+    drawnAddress = null;
+    frame.redraw();
+  });
+  await draw();
+}
+
+frame.redraw = () => track(draw());
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 document.getElementById("theme").addEventListener("click", switchTheme);
+document.querySelector("header nav").append(...VIEWS.map((view) =>
+  h("a", { href: linkTo({ view }), "data-view": view }, view[0].toUpperCase() + view.slice(1))));
 projects.addEventListener("change", () => {
+  leave();
   location.hash = linkTo({ project: projects.value, view: place().view });
 });
-addEventListener("keydown", onKey);
-addEventListener("hashchange", draw);
 addEventListener("unhandledrejection", (event) => toast(event.reason.message));
-
-const known = await api("projects", { project: "" });
-home = known.current;
-projects.append(...known.projects.map(({ id, name }) => h("option", { value: id }, name)));
-await draw();
+await track(start());

@@ -27,9 +27,67 @@ export async function api(path, { method = "GET", body, ...query } = {}) {
 export const onMemory = (id, method = "GET", body = undefined) =>
   api(`memories/${encodeURIComponent(id)}`, { method, body });
 
+/** Kept by app.js: a number that grows whenever the view or project is left, and how to draw the page again. */
+export const frame = { viewNumber: 0, redraw: null };
+
+/**
+ * Binds an action and its Undo to the project and view on screen now. Call it before the first `await`.
+ * `refresh(update)` runs `update` if that view is still there, and otherwise redraws only the same project.
+ */
+export function here() {
+  const chosen = () => document.getElementById("project").value;
+  const [project, { viewNumber }] = [place().project || chosen(), frame];
+  const bound = (path, options) => api(path, { project, ...options });
+  const isShown = () => viewNumber === frame.viewNumber;
+  return {
+    api: bound,
+    onMemory: (id, method = "GET", body = undefined) => bound(`memories/${encodeURIComponent(id)}`, { method, body }),
+    isShown,
+    refresh: async (update = frame.redraw) => (isShown() ? update() : chosen() === project && frame.redraw()),
+  };
+}
+
+const pending = new Set();
+
+/** Makes keys wait for `promise`. */
+export function track(promise) {
+  const ended = promise.catch(() => {}).then(() => pending.delete(ended));
+  pending.add(ended);
+  return promise.then((value) => value); // A new promise, so that a failure is still reported.
+}
+
+export const isSettled = () => pending.size === 0;
+
+export async function settled() {
+  while (pending.size) await Promise.all(pending);
+}
+
+/** Lets only the latest of several loads finish: `const isLatest = begin(); await …; if (isLatest()) …` */
+export function latest() {
+  let count = 0;
+  return () => {
+    const mine = ++count;
+    return () => mine === count;
+  };
+}
+
+/** Loads a view's own styles. Await it at the top of the view's script. */
+export const stylesheet = (name) => new Promise((resolve) =>
+  document.head.append(h("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload: resolve, onerror: resolve })));
+
+/** A button or form does not act again until the promise from its handler has ended. */
+const oneAtATime = (element, handler) => async (event) => {
+  if (element.ariaBusy) return event.preventDefault();
+  const result = handler(event);
+  if (!(result instanceof Promise)) return;
+  element.ariaBusy = "true";
+  await track(result.finally(() => { element.ariaBusy = null; }));
+};
+
 function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    const isAction = name === "onsubmit" || (name === "onclick" && element.matches("button"));
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), isAction ? oneAtATime(element, value) : value);
     else if (value !== false && value != null) element.setAttribute(name, value);
   }
   element.append(...children.flat(Infinity).filter(Boolean));
@@ -55,9 +113,10 @@ export const empty = (title, ...advice) =>
 let toastTimer;
 export function toast(message, undo) {
   const box = document.getElementById("toast");
-  box.replaceChildren(h("span", {}, message), undo ? button("Undo", undo) : "");
+  const undoButton = undo && h("button", { onclick: undo, "aria-keyshortcuts": "u", title: "Key: u" }, "Undo");
+  box.replaceChildren(h("span", {}, message), undoButton || "");
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), 12000);
+  toastTimer = setTimeout(() => box.replaceChildren(), undo ? 60000 : 12000);
 }
 
 export const KINDS = {
@@ -90,13 +149,14 @@ export const row = (memory, href = linkTo({ id: memory.id })) =>
 
 /** Forget a memory, and offer to undo that. `refresh` runs after each. */
 export async function forget(memory, refresh) {
-  await onMemory(memory.id, "DELETE");
+  const origin = here();
+  await origin.onMemory(memory.id, "DELETE");
   toast(`Forgot “${memory.title}”`, async () => {
-    await onMemory(memory.id, "PATCH", { action: "restore" });
+    await origin.onMemory(memory.id, "PATCH", { action: "restore" });
     toast("Restored");
-    await refresh();
+    await origin.refresh(refresh);
   });
-  await refresh();
+  await origin.refresh(refresh);
 }
 
 export const column = (title, about, items, ifNone) => h("div", { class: "column stack" },
