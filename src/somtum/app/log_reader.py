@@ -3,11 +3,12 @@
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
-from somtum.core import log
+from somtum.core import dates, log
 
 _LEVELS = {prefix: level for level, prefix in log.PREFIXES.items()}
 _LINE = re.compile(
@@ -25,6 +26,23 @@ class Entry:
     message: str = ""
     project_id: str = ""
 
+    @property
+    def time(self) -> int | None:
+        """None for a line that Somtum did not write, such as one of a stack trace."""
+        try:
+            return dates.parse_iso(self.at)
+        except ValueError:
+            return None
+
+    def for_reading(self, project_labels: Mapping[str, str]) -> str:
+        """The line in local time, with its project's name."""
+        if self.time is None:
+            return self.line
+        when = f"{datetime.fromtimestamp(self.time / 1000):%Y-%m-%d %H:%M:%S}"
+        project = project_labels.get(self.project_id, self.project_id)
+        parts = (when, project, f"[{self.source}]", log.PREFIXES[self.level] + self.message)
+        return " ".join(filter(None, parts))
+
 
 def _parse(line: str) -> Entry:
     if not (found := _LINE.fullmatch(line)):
@@ -33,6 +51,8 @@ def _parse(line: str) -> Entry:
     level = next(
         (level for prefix, level in _LEVELS.items() if found["prefix"].endswith(prefix)), "info"
     )
+    if found["prefix"]:
+        line = line.replace(found["prefix"], log.PREFIXES[level], 1)
     return Entry(
         line, found["at"], found["source"], level, found["message"], found["project"] or ""
     )
@@ -43,11 +63,10 @@ def _entries(content: bytes, errors_only: bool) -> list[Entry]:
     return [entry for entry in parsed if entry.level != "info" or not errors_only]
 
 
-def tail(count: int, errors_only: bool) -> list[Entry]:
+def tail(count: int, errors_only: bool, project_id: str | None = None) -> list[Entry]:
     files = (Path(log.file() + ".1"), Path(log.file()))
-    return _entries(b"".join(file.read_bytes() for file in files if file.exists()), errors_only)[
-        -count:
-    ]
+    entries = _entries(b"".join(file.read_bytes() for file in files if file.exists()), errors_only)
+    return [entry for entry in entries if project_id in (None, entry.project_id)][-count:]
 
 
 def follow(errors_only: bool) -> Iterator[Entry]:

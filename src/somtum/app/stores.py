@@ -1,10 +1,14 @@
 """Listing, merging and rebuilding whole stores."""
 
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from somtum.app import lifecycle
 from somtum.core.errors import InputError, StorageError
+from somtum.core.memory import GLOBAL_ID
+from somtum.core.project import Project
 from somtum.core.text import strings
 from somtum.store import catalog, memory_reader
 from somtum.store.connection import connect, is_there, verified
@@ -23,12 +27,43 @@ class StoreInfo:
     root: str | None
 
 
-def all_stores() -> list[StoreInfo]:
-    described = ((name, catalog.description_of(name)) for name in catalog.store_ids())
+def all_stores(including: Project | None = None) -> list[StoreInfo]:
+    """`including` is listed even if its store is yet to be made or described."""
+    described = {name: catalog.description_of(name) for name in catalog.store_ids()}
+    if including and including.has_its_own_id:
+        described[including.id] = catalog.describe(including)
     return [
         StoreInfo(name, each.name or None, each.remote, each.root or None)
-        for name, each in described
+        for name, each in described.items()
     ]
+
+
+def _possible_labels(store: StoreInfo) -> list[str]:
+    """Shortest first: the name, then with more and more of its path, its remote, or its id."""
+    if not store.name:
+        return [store.id]
+    folders = PurePath(store.root or "").parts[1:]
+    paths = ["/".join(folders[-depth:]) for depth in range(2, len(folders) + 1)]
+    details = filter(None, (store.remote, store.id))
+    return [store.name, *paths, *(f"{store.name} ({detail})" for detail in details)]
+
+
+def labels(known: list[StoreInfo]) -> dict[str, str]:
+    """For each id, the shortest name that no other store could go by."""
+    possible = {store.id: _possible_labels(store) for store in known}
+    uses = Counter(label for each in possible.values() for label in each)
+    return {
+        store_id: next((label for label in each if uses[label] == 1), store_id)
+        for store_id, each in possible.items()
+    }
+
+
+def project_to_show() -> Project:
+    """The current folder's project. Outside any, the one last used, or else the global memories."""
+    here, known = lifecycle.project_at(), catalog.store_ids()
+    if here.git_dir or here.id in known or catalog.former_stores(here):
+        return here
+    return lifecycle.project_by_id(max(known, key=catalog.last_used, default=GLOBAL_ID))
 
 
 def count_memories(store_id: str) -> int | None:

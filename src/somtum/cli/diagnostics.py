@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from somtum.agents import registry
-from somtum.app import log_reader, status
+from somtum.app import log_reader, status, stores
 from somtum.app.lifecycle import project_at
 from somtum.cli import output
 from somtum.cli.app import AsJson, command
@@ -60,8 +60,9 @@ def log(
             if errors
             else "No hook has run yet. `somtum doctor` checks the installation."
         )
+    labels = stores.labels(stores.all_stores())
     for entry in chain(past, coming):
-        output.say(entry.line, None if entry.level == "info" else "red")
+        output.say(entry.for_reading(labels), None if entry.level == "info" else "red")
 
 
 def _ago(time: int | None) -> str:

@@ -6,7 +6,7 @@ import typer
 
 from somtum.agents import launcher
 from somtum.agents.hook_entries import SERVER
-from somtum.app.lifecycle import project_at
+from somtum.app import stores
 from somtum.cli import output
 from somtum.cli.app import command
 from somtum.hooks.dispatcher import HOOKS
@@ -55,7 +55,7 @@ def serve_dashboard(
     """See and correct what is remembered, in a local page."""
     from somtum.server.web.dashboard import Dashboard
 
-    dashboard = Dashboard(project_at(), port)
+    dashboard = Dashboard(stores.project_to_show(), port)
     output.say(f"Somtum's dashboard: {dashboard.address}")
     output.note("Only this address opens it, and only on this machine. Ctrl+C stops it.")
     dashboard.run(open_browser=not no_open)

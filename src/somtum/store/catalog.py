@@ -4,6 +4,7 @@ import os
 
 from somtum.core import home, state_files
 from somtum.core.light_dataclass import Record
+from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project, id_of, split_remote
 from somtum.store.connection import has_held_data
 from somtum.store.workspace import database_of
@@ -59,8 +60,14 @@ def marker_of(project: Project) -> Marker:
 
 def store_ids() -> list[str]:
     """Also those whose database has been lost."""
-    files = {name: database_of(name) for name in home.names_in(home.path("projects"))}
+    names = (name for name in home.names_in(home.path("projects")) if name != GLOBAL_ID)
+    files = {name: database_of(name) for name in names}
     return [name for name, file in files.items() if os.path.exists(file) or has_held_data(file)]
+
+
+def last_used(project_id: str) -> float:
+    """When a store's folder last changed, which it does whenever the store is opened."""
+    return os.path.getmtime(home.path("projects", project_id))
 
 
 def former_ids(project: Project) -> list[str]:

@@ -95,7 +95,9 @@ class Workspace(ProjectView):
         except BaseException:
             self.close()
             raise
-        self.stores = self.store, self.global_store
+        # Where there is no project at all, the global store stands in for one.
+        is_global = project.id == GLOBAL_ID
+        self.stores = (self.store,) if is_global else (self.store, self.global_store)
 
     def _create_or_open(self, project_id: str) -> Store:
         store = self.existing(project_id)

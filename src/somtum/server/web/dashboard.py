@@ -5,7 +5,7 @@ import mimetypes
 import secrets
 import socket
 import webbrowser
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from threading import Thread
 
@@ -84,13 +84,17 @@ class Dashboard:
         if not is_here and chosen not in [store.id for store in stores.all_stores()]:
             raise InputError("There is no such project.")
         opened = service.reading if request.method in ("GET", "HEAD") else service.writing
-        with opened(self.project if is_here else project_by_id(chosen)) as workspace:
-            given = {**request.query_params, **request.path_params}
-            return handler(
-                Call(
-                    workspace, self.resident, given, json.loads(body or b"{}"), chosen == GLOBAL_ID
-                )
+        project = self.project if is_here else project_by_id(chosen)
+        with ExitStack() as stack:
+            call = Call(
+                project=project,
+                open_workspace=lambda: stack.enter_context(opened(project)),
+                resident=self.resident,
+                given={**request.query_params, **request.path_params},
+                body=json.loads(body or b"{}"),
+                is_global=chosen == GLOBAL_ID,
             )
+            return handler(call)
 
     def _route(self, method: str, path: str, handler: Handler) -> Route:
         async def endpoint(request: Request) -> Response:

@@ -2,21 +2,29 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from somtum.app.overview import Overview
 from somtum.app.resident_model import ResidentModel
 from somtum.app.service import Workspace
+from somtum.core.project import Project
 
 
 @dataclass
 class Call:
-    workspace: Workspace
+    project: Project
+    open_workspace: Callable[[], Workspace]
     resident: ResidentModel
     # The query's and the path's parameters.
     given: dict[str, str]
     body: Any
     is_global: bool
+
+    @cached_property
+    def workspace(self) -> Workspace:
+        """Opened on first use, so that a route which needs no store answers for a damaged one."""
+        return self.open_workspace()
 
     @property
     def overview(self) -> Overview:

@@ -1,11 +1,40 @@
 // The hook log.
 import { api, column, empty, h, linkTo, place } from "./ui.js";
 
+const LEVELS = { warning: "Warning: ", error: "Error: " };
+
+const clock = (moment) => new Date(moment).toLocaleString("en", { dateStyle: "medium", timeStyle: "medium" });
+
 export async function log() {
-  const { errors } = place();
-  const lines = (await api("log", { errors })).map((line) => h("div", { class: /ERROR|WARN/.test(line) && "warn" }, line));
-  const other = h("a", { href: linkTo({ view: "log", errors: errors ? "" : "1" }) }, errors ? "Show every line" : "Show only errors");
-  return column("Hook log", ["All projects, newest first. ", other],
-    lines.length ? [h("div", { class: "log card padded" }, lines)] : [],
-    empty(errors ? "No errors" : "No hook has run yet", h("code", {}, "somtum doctor"), " checks the wiring."));
+  const view = h("div");
+  let loading = 0;
+
+  const narrowed = (change) => linkTo({ view: "log", errors: place().errors, of: place().of, ...change });
+
+  const line = ({ at, project, project_id, source, level, message }) =>
+    h("li", { class: level },
+      at && h("time", { datetime: new Date(at).toISOString() }, clock(at)),
+      project
+        ? h("a", { href: narrowed({ of: project_id }), title: "Show only this project" }, project)
+        : source && h("span", {}, "no project"),
+      source && h("span", {}, source),
+      h("p", {}, LEVELS[level], message));
+
+  view.follow = async () => {
+    const mine = ++loading;
+    const { errors, of } = place();
+    const entries = await api("log/entries", { errors, of });
+    if (mine !== loading) return;
+    const hadFocus = view.contains(document.activeElement);
+    const about = [
+      of ? ["One project, newest first. ", h("a", { href: narrowed({ of: "" }) }, "Show all projects"), " · "] : "All projects, newest first. ",
+      h("a", { href: narrowed({ errors: errors ? "" : "1" }) }, errors ? "Show every line" : "Show only errors"),
+    ];
+    view.replaceChildren(column("Hook log", about,
+      entries.length ? [h("ol", { class: "log card" }, entries.map(line))] : [],
+      empty(errors ? "No errors" : "No hook has run yet", h("code", {}, "somtum doctor"), " checks the wiring.")));
+    if (hadFocus) view.querySelector("a").focus();
+  };
+  await view.follow();
+  return view;
 }
