@@ -180,14 +180,18 @@ class Page:
 
 
 def read(
-    workspace: Workspace, conversation: Conversation, number: int = 1, around: Passage | None = None
+    workspace: Workspace,
+    conversation: Conversation,
+    number: int = 1,
+    around: Passage | None = None,
+    characters: int = PAGE_CHARACTERS,
 ) -> Page:
     """One page of a conversation: the one with that number, or the one that holds `around`."""
     store = workspace.store
     pages: list[list[int]] = [[]]
     used = 0
     for doc, length in passages.lengths_in_conversation(store, conversation.id):
-        if pages[-1] and used + length + _OVERHEAD > PAGE_CHARACTERS:
+        if pages[-1] and used + length + _OVERHEAD > characters:
             pages.append([])
             used = 0
         pages[-1].append(doc)

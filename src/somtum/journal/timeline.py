@@ -137,6 +137,22 @@ def _unjournaled(store: Store, wanted: Filter) -> Iterator[tuple[str, Memory]]:
             yield memory.session_id, memory
 
 
+def _groups(
+    store: Store, since: int | None, until: int | None, branch: str | None, limit: int
+) -> tuple[list[list[JournalTurn]], list[list[Memory]]]:
+    """Each conversation's turns of a day, and the memories of those that the journal lacks."""
+    journaled = _by_day(
+        ((turn.conversation, turn) for turn in turns.newest(store, since, until, branch)), limit
+    )
+    remembered = _by_day(
+        _unjournaled(store, Filter("kept", branch=branch, since=since, until=until)), limit
+    )
+    return (
+        list(journaled.values()),
+        [group for key, group in remembered.items() if key not in journaled],
+    )
+
+
 def of_period(
     store: Store,
     since: int | None = None,
@@ -145,12 +161,19 @@ def of_period(
     limit: int = 50,
 ) -> list[Entry]:
     """Newest first. Memories stand in for a conversation that the journal lacks."""
-    journaled = _by_day(
-        ((turn.conversation, turn) for turn in turns.newest(store, since, until, branch)), limit
-    )
-    remembered = _by_day(
-        _unjournaled(store, Filter("kept", branch=branch, since=since, until=until)), limit
-    )
-    entries = [of_memories(group) for key, group in remembered.items() if key not in journaled]
-    entries += [of_turns(store, group) for group in list(journaled.values())[:limit]]
+    journaled, remembered = _groups(store, since, until, branch, limit)
+    entries = [*map(of_memories, remembered), *(of_turns(store, each) for each in journaled[:limit])]
     return sorted(entries, key=lambda entry: entry.created_at, reverse=True)[:limit]
+
+
+def page(store: Store, until: int | None, skip: int, limit: int) -> list[Entry]:
+    """The entries after the first `skip`, in an order that does not depend on `limit`."""
+    journaled, remembered = _groups(store, None, until, None, skip + limit)
+    starts = [(group[0].created_at, at) for at, group in enumerate(journaled)]
+    starts += [(group[0].created_at, at) for at, group in enumerate(remembered, len(journaled))]
+    return [
+        of_turns(store, journaled[at])
+        if at < len(journaled)
+        else of_memories(remembered[at - len(journaled)])
+        for _, at in sorted(starts, key=lambda start: -start[0])[skip : skip + limit]
+    ]

@@ -116,6 +116,22 @@ def conversation_ids_with(store: Store, part: str, limit: int) -> list[str]:
     )
 
 
+def forgotten_conversations(store: Store, limit: int, offset: int) -> list[Conversation]:
+    """Those that were forgotten whole and not purged since, the last forgotten first."""
+    rows = store.rows(
+        """SELECT id, agent, title, deleted_at FROM conversations WHERE deleted_at IS NOT NULL AND (
+            EXISTS (SELECT 1 FROM turns WHERE conversation = conversations.key AND deleted_at IS NOT NULL)
+            OR EXISTS (SELECT 1 FROM observations
+                WHERE session_id = conversations.id AND +deleted_at IS NOT NULL))
+        ORDER BY deleted_at DESC, key LIMIT ? OFFSET ?""",
+        *(limit, offset),
+    )
+    return [
+        Conversation(id=name, agent=agent, title=title, deleted_at=deleted_at)
+        for name, agent, title, deleted_at in rows
+    ]
+
+
 def count_conversations(store: Store) -> int:
     return int(store.value(f"SELECT count(DISTINCT conversation) FROM turns WHERE {VISIBLE}"))
 
