@@ -47,6 +47,15 @@ def days(workspace: Workspace, until: str | None, skip: int, limit: int) -> list
     return timeline.page(workspace.store, dates.parse_typed(until, end_of_day=True), skip, limit)
 
 
+def first_passage_id(workspace: Workspace, entry: timeline.Entry) -> str | None:
+    """Where that day of the conversation starts."""
+    start = entry.created_at
+    for turn in list(turns.newest(workspace.store, start, start)):
+        if turn.conversation == entry.conversation:
+            return next((each.id for each in passages.of_turn(workspace.store, turn)), None)
+    return None
+
+
 def forgotten(workspace: Workspace, limit: int, offset: int) -> list[Conversation]:
     """Each has a title, so that it can be told from the others."""
     return [

@@ -162,7 +162,10 @@ def of_period(
 ) -> list[Entry]:
     """Newest first. Memories stand in for a conversation that the journal lacks."""
     journaled, remembered = _groups(store, since, until, branch, limit)
-    entries = [*map(of_memories, remembered), *(of_turns(store, each) for each in journaled[:limit])]
+    entries = [
+        *map(of_memories, remembered),
+        *(of_turns(store, each) for each in journaled[:limit]),
+    ]
     return sorted(entries, key=lambda entry: entry.created_at, reverse=True)[:limit]
 
 

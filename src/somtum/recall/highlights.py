@@ -69,7 +69,9 @@ class Highlighter:
     def spans(self, text: str) -> list[Span]:
         found = [match.span() for match in self._typed.finditer(text)] if self._typed else []
         runs = list(_runs(text))
-        stem_of = stems({word for _, run, size in runs if not size for word in tokenizer.words(run)})
+        stem_of = stems(
+            {word for _, run, size in runs if not size for word in tokenizer.words(run)}
+        )
         for at, run, size in runs:
             if size:
                 found += [(at + start, at + end) for start, end in self._in_unspaced(run, size)]

@@ -12,7 +12,6 @@ from somtum.core.text import strings
 from somtum.recall.highlights import Highlighter
 from somtum.server.web import markdown, marks
 from somtum.server.web.request import Call, Handler
-from somtum.server.web.routes import journal
 from somtum.server.web.routes.memory_list import brief
 
 # What the user typed and what the shell printed are shown as they are.
@@ -104,7 +103,6 @@ def act(call: Call) -> object:
 
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/timeline", timeline),
-    *journal.ROUTES,
     ("GET", "/api/conversations/{id:path}", one),
     ("PATCH", "/api/conversations/{id:path}", act),
 ]

@@ -24,8 +24,9 @@ def _page(name: str, from_offset: list[Any]) -> dict[str, Any]:
     return {name: from_offset[:_PAGE], "more": len(from_offset) > _PAGE}
 
 
-def _brief(entry: Entry) -> dict[str, Any]:
+def _brief(call: Call, entry: Entry) -> dict[str, Any]:
     return entry.fields() | {
+        "first_passage": conversations.first_passage_id(call.workspace, entry),
         "files": entry.files[:_FILES_SHOWN],
         "topics": entry.topics[-_TOPICS_SHOWN:],
     }
@@ -34,7 +35,7 @@ def _brief(entry: Entry) -> dict[str, Any]:
 def days(call: Call) -> object:
     """A page of conversations, one entry for each day of each. Takes `until`, a day, and `offset`."""
     found = conversations.days(call.workspace, call.given.get("until"), _offset(call), _PAGE + 1)
-    return _page("entries", list(map(_brief, found)))
+    return _page("entries", [_brief(call, entry) for entry in found])
 
 
 def open_work(call: Call) -> object:
