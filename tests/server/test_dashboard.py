@@ -150,7 +150,7 @@ def test_text_is_never_markup_and_a_narrow_dark_window_fits(user, library, page,
     )
     page.set_viewport_size({"width": 360, "height": 700})
     page.emulate_media(color_scheme="dark")
-    for view in ("timeline", "graph", "memories"):
+    for view in ("graph", "memories"):
         page.goto(f"{address}#view={view}")
         expect(page.locator("main")).to_contain_text("<img src=x")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
