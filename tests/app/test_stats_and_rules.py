@@ -21,7 +21,7 @@ def test_since_narrows_the_events_and_estimates_are_called_so(user, library):
     assert user.json("stats", "--since", "1d")["injections"] == 1
     user.sql("UPDATE token_ledger SET created_at = 1")
     assert user.json("stats", "--since", "1d")["injections"] == 0
-    assert "tokens (estimate)" in user.run("stats").stdout
+    assert "An estimate." in user.run("stats").stdout
 
 
 def test_only_a_recurring_rule_is_proposed_and_never_twice(user, library):

@@ -1,18 +1,28 @@
 """The original Somtum's statistics, and ours after them."""
 
-from collections import defaultdict
 from typing import Any
 
+from somtum.app import figures
 from somtum.store import cached_answers, memory_reader, statistics
 from somtum.store.workspace import Workspace
 
+# Those that could be taken for one of the figures.
+_ORIGINAL_FIELDS = {
+    "cache_hits": "Lookups that found an answer, hints included, over all time.",
+    "net_estimated": "The original Somtum's own guess for its memories. See tokens_net_estimated.",
+}
+
 
 def of(workspace: Workspace, since: int | None = None) -> dict[str, Any]:
-    """`since` narrows what is counted by event: the ledger, injections, false hits and tokens."""
+    """`since` narrows the ledger and the figures. The rest describes the whole store."""
     store = workspace.store
-    ledger = defaultdict(lambda: {"events": 0, "tokens": 0}, statistics.ledger(store, since or 0))
-    gate = {name: ledger[f"file_gate_{name}"] for name in ("denied", "summary", "reread")}
-    gate_net = gate["denied"]["tokens"] - gate["summary"]["tokens"] - gate["reread"]["tokens"]
+    (tally,) = figures.tallies(store, [since or 0])
+    counted = {figure.name: figure.of(tally) for figure in figures.FIGURES}
+
+    def entry(event: str) -> dict[str, int]:
+        return {"events": tally.events[event], "tokens": tally.tokens[event]}
+
+    gate = {name: entry(f"file_gate_{name}") for name in ("denied", "summary", "reread")}
     saved, spent = statistics.recorded_estimates(store)
     hits, misses = statistics.cache_counts(store)
     return {
@@ -27,27 +37,20 @@ def of(workspace: Workspace, since: int | None = None) -> dict[str, Any]:
         "retrieval_by_strategy": statistics.searches(store),
         "ledger": {
             **{
-                name: ledger[name]
+                name: entry(name)
                 for name in ("extraction", "extraction_skipped", "file_summary", "injection")
             },
-            "file_gate": {**gate, "net_tokens": gate_net},
+            "file_gate": {**gate, "net_tokens": counted["tokens_avoided_by_gating_estimated"]},
             "overhead_tokens": sum(
-                ledger[name]["tokens"] for name in ("extraction", "file_summary", "injection")
+                tally.tokens[name] for name in ("extraction", "file_summary", "injection")
             ),
         },
         "tokens_saved_estimated": saved,
         "tokens_spent_estimated": spent,
         "net_estimated": saved - spent,
         "breakeven_ratio_estimated": round(saved / spent, 2) if spent else None,
-        "injections": ledger["injection"]["events"],
-        "cache_hints": ledger["cache_hint"]["events"],
-        "cache_answers": ledger["cache_answer"]["events"],
-        "cache_false_hits": ledger["cache_false_hit"]["events"],
-        "tokens_injected_estimated": ledger["injection"]["tokens"],
-        "tokens_spent_measured": ledger["extraction"]["tokens"],
-        # A hint still calls the model, and a false hit is asked again, so neither is a saving.
-        "tokens_avoided_measured": max(
-            ledger["cache_answer"]["tokens"] - ledger["cache_false_hit"]["tokens"], 0
-        ),
-        "tokens_avoided_by_gating_estimated": gate_net,
+        "since": since,
+        **counted,
+        "explanations": {figure.name: figure.explanation for figure in figures.FIGURES}
+        | _ORIGINAL_FIELDS,
     }

@@ -7,6 +7,9 @@ from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.memory_reader import Filter
 
+# In every time zone, midnight falls on a quarter of an hour.
+_QUARTER_HOUR = 900_000
+
 
 def by_kind(store: Store) -> dict[str, int]:
     sql = "SELECT kind, count(*) FROM observations WHERE +deleted_at IS NULL GROUP BY +kind"
@@ -20,14 +23,18 @@ def recorded_estimates(store: Store) -> tuple[int, int]:
     return int(saved), int(spent)
 
 
-def ledger(store: Store, since: int) -> dict[str, dict[str, int]]:
-    sql = (
-        "SELECT event, count(*), sum(tokens) FROM token_ledger WHERE created_at >= ? GROUP BY event"
-    )
-    return {
-        event: {"events": events, "tokens": tokens}
-        for event, events, tokens in store.rows(sql, since)
-    }
+def ledger_over_time(store: Store, since: int) -> list[tuple[int, str, int, int]]:
+    """For each event and quarter of an hour: its first time, the event, its number and its tokens."""
+    sql = f"""SELECT min(created_at), event, count(*), sum(tokens) FROM token_ledger
+        WHERE created_at >= ? GROUP BY created_at / {_QUARTER_HOUR}, event"""
+    return store.rows(sql, since)
+
+
+def new_memories_over_time(store: Store, since: int) -> list[tuple[int, int]]:
+    """For each quarter of an hour: the time of its first live memory, and their number."""
+    sql = f"""SELECT min(created_at), count(*) FROM observations
+        WHERE created_at >= ? AND {Filter().sql} GROUP BY created_at / {_QUARTER_HOUR}"""
+    return store.rows(sql, since)
 
 
 def cache_counts(store: Store) -> tuple[int, int]:
@@ -51,28 +58,6 @@ def conversations(store: Store, limit: int, offset: int) -> list[dict[str, Any]]
     sql = f"""SELECT session_id, max(created_at), count(*), source, git_branch FROM observations
         WHERE {Filter().sql} GROUP BY session_id ORDER BY 2 DESC LIMIT ? OFFSET ?"""
     return [dict(zip(names, row, strict=True)) for row in store.rows(sql, limit, offset)]
-
-
-def daily(store: Store, start: int, days: int) -> dict[str, list[int]]:
-    sources = {
-        "memories": "count(*) FROM observations WHERE +deleted_at IS NULL",
-        "injections": "count(*) FROM token_ledger WHERE event = 'injection'",
-        "cache_hits": "count(*) FROM token_ledger WHERE event IN ('cache_hint', 'cache_answer')",
-        "tokens_injected": "sum(tokens) FROM token_ledger WHERE event = 'injection'",
-        "tokens_spent": "sum(tokens) FROM token_ledger WHERE event = 'extraction'",
-        "tokens_avoided": "sum(tokens * iif(event = 'cache_answer', 1, -1)) FROM token_ledger"
-        " WHERE event IN ('cache_answer', 'cache_false_hit')",
-    }
-    series = {}
-    for name, source in sources.items():
-        by_day = dict(
-            store.rows(
-                f"SELECT (created_at - ?1) / 86400000, {source} AND created_at >= ?1 GROUP BY 1",
-                start,
-            )
-        )
-        series[name] = [max(by_day.get(day, 0), 0) for day in range(days)]
-    return series
 
 
 def most_named_files(store: Store, limit: int) -> list[tuple[str, int, list[str]]]:

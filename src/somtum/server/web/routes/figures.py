@@ -1,33 +1,83 @@
-"""The charts and the graph."""
+"""The charts, the graph and a file's page."""
 
+from somtum.app import figures
+from somtum.app.files import Files
+from somtum.core.errors import InputError
 from somtum.server.web.request import Call, Handler
 from somtum.server.web.routes.memory_list import brief
 
 _GRAPH_FILES, _GRAPH_MEMORIES_EACH = 12, 3
+_FILE_PAGE = 40
+# The series had these names before they took those of `somtum stats`.
+_FORMER_NAMES = {
+    "memories": "new_memories",
+    "cache_hits": "cache_answers",
+    "tokens_injected": "tokens_injected_estimated",
+    "tokens_spent": "tokens_spent_measured",
+    "tokens_avoided": "tokens_avoided_measured",
+}
 
 
 def charts(call: Call) -> object:
-    """Daily counts. Takes `days` and `minutes_east`."""
-    start, series = call.overview.daily(
-        call.number("days", 30, 7, 365), call.number("minutes_east", 0, -900, 900)
+    """The figures of `somtum stats` for each local day, explained. Takes `days` and `minutes_east`."""
+    minutes_east = call.number("minutes_east", 0, -900, 900)
+    starts = figures.day_starts(
+        call.number("days", 30, 7, 365), minutes_east if "minutes_east" in call.given else None
     )
-    return {"start": start, "series": series}
+    tallies = figures.tallies(call.overview.store, starts)
+    series = {each.name: list(map(each.of, tallies)) for each in figures.FIGURES}
+    # Everything else is counted in the project where it happened.
+    shown = [figures.NEW_MEMORIES] if call.is_global else figures.FIGURES
+    return {
+        "start": starts[0],
+        "series": series | {former: series[name] for former, name in _FORMER_NAMES.items()},
+        "figures": [
+            {"name": each.name, "title": each.title, "explanation": each.explanation}
+            for each in shown
+        ],
+    }
 
 
 def graph(call: Call) -> object:
-    """The most named files, and the newest few memories of each."""
-    files = call.overview.most_named_files(_GRAPH_FILES)
-    shown = {file.path for file in files}
+    """A page of the most named files, and the newest few memories of each. Takes `q` and `offset`."""
+    known, offset = Files(call.project, call.overview.store), call.number("offset", 0, 0, 10**9)
+    matching = known.most_named(call.given.get("q", "").strip())
+    files = matching[offset : offset + _GRAPH_FILES]
+    paths = {file.path for file in files}
+    memories = {
+        memory.id: memory
+        for file in files
+        for memory in known.memories_of(file, _GRAPH_MEMORIES_EACH)
+    }
     return {
+        "total": len(matching),
+        "page_size": _GRAPH_FILES,
         "files": [{"path": file.path, "count": file.count} for file in files],
         "memories": [
-            {**brief(memory), "files": sorted(shown.intersection(memory.files))}
-            for memory in call.overview.memories_of(files, _GRAPH_MEMORIES_EACH)
+            {**brief(memory), "files": sorted(paths.intersection(map(known.path_of, memory.files)))}
+            for memory in memories.values()
         ],
+    }
+
+
+def one_file(call: Call) -> object:
+    """A page of the live memories of exactly one file, across renames. Takes `path` and `offset`."""
+    if not (path := call.given.get("path")):
+        raise InputError("Give the file's `path`, from the project's root.")
+    known = Files(call.project, call.overview.store)
+    file = known.get(path)
+    memories = known.memories_of(file, _FILE_PAGE, call.number("offset", 0, 0, 10**9))
+    return {
+        "path": file.path,
+        "former_paths": [name for name in file.names if name != file.path],
+        "total": file.count,
+        "page_size": _FILE_PAGE,
+        "memories": [brief(memory) for memory in memories],
     }
 
 
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/charts", charts),
     ("GET", "/api/graph", graph),
+    ("GET", "/api/file", one_file),
 ]

@@ -1,38 +1,87 @@
-// Charts over time.
-import { api, day, h, linkTo, place, select, svg } from "./ui.js";
+// The figures of `somtum stats`, day by day.
+import { api, day, h, latest, linkTo, place, select, stylesheet, svg } from "./ui.js";
+
+await stylesheet("figures.css");
 
 const DAY = 86_400_000;
-const SERIES = {
-  memories: "New memories",
-  injections: "Injections",
-  cache_hits: "Cache hits",
-  tokens_injected: "Tokens injected (estimate)",
-  tokens_spent: "Tokens spent on distillation",
-  tokens_avoided: "Tokens avoided by cached answers",
-};
+const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "365 days" };
+const HEIGHT = 100;
+const THINNEST = 2;
 
-function chart(title, values, start) {
-  const most = Math.max(...values, 1);
-  const bars = values.map((value, at) => {
-    const height = Math.max((value / most) * 100, 2);
-    return svg("rect", { x: at + 0.12, width: 0.76, y: 100 - height, height, class: !value && "none" },
-      svg("title", {}, `${day(start + at * DAY)}: ${value.toLocaleString()}`));
+const number = (value) => value.toLocaleString().replace("-", "−");
+
+function bars(values) {
+  const [highest, lowest] = [Math.max(...values, 0), Math.min(...values, 0)];
+  const scale = HEIGHT / (highest - lowest || 1);
+  const zero = HEIGHT + lowest * scale;
+  return values.map((value, at) => {
+    const height = Math.max(Math.abs(value) * scale, THINNEST);
+    const y = Math.min(Math.max(value < 0 ? zero : zero - height, 0), HEIGHT - height);
+    return svg("rect", { x: at + 0.12, width: 0.76, y, height, class: value < 0 ? "cost" : !value && "none" });
   });
-  const total = values.reduce((sum, value) => sum + value).toLocaleString();
-  return h("section", { class: "card padded" },
-    h("h2", { class: "dim" }, title),
-    h("div", { class: "total" }, total),
-    svg("svg", { class: "bars", viewBox: `0 0 ${values.length} 100`, preserveAspectRatio: "none", role: "img", "aria-label": `${title} by day` }, bars),
-    h("div", { class: "ends dim" }, h("span", {}, day(start)),
-      h("span", {}, total === "0" ? "" : `at most ${most.toLocaleString()} a day`), h("span", {}, "today")));
+}
+
+/** A chart is a slider over its days: the pointer or the arrow keys choose the day that is read out. */
+function chart({ name, title, explanation }, values, start) {
+  // Noon stays on its own day when the clocks change.
+  const dayAt = (at) => day(start + at * DAY + DAY / 2);
+  const last = values.length - 1;
+  const [drawn, reading] = [bars(values), h("span")];
+  let chosen = last;
+
+  function choose(at) {
+    drawn[chosen].classList.remove("chosen");
+    chosen = Math.min(Math.max(at, 0), last);
+    drawn[chosen].classList.add("chosen");
+    reading.textContent = `${chosen === last ? "Today" : dayAt(chosen)}: ${number(values[chosen])}`;
+    slider.ariaValueNow = chosen;
+    slider.ariaValueText = reading.textContent;
+  }
+
+  function onkeydown(event) {
+    const at = { ArrowLeft: chosen - 1, ArrowRight: chosen + 1, Home: 0, End: last }[event.key];
+    if (at === undefined || event.altKey) return;
+    event.preventDefault();
+    choose(at);
+  }
+
+  function point({ clientX }) {
+    const { left, width } = slider.getBoundingClientRect();
+    choose(Math.floor(((clientX - left) / width) * values.length));
+  }
+
+  const slider = svg("svg", {
+    class: "bars", viewBox: `0 0 ${values.length} ${HEIGHT}`, preserveAspectRatio: "none",
+    role: "slider", tabindex: 0, "aria-label": `${title} by day`, "aria-valuemin": 0, "aria-valuemax": last,
+    onkeydown, onpointermove: point, onpointerdown: point,
+  }, drawn);
+  choose(last);
+  return h("section", { class: "figure card padded", "data-figure": name },
+    h("h2", {}, title),
+    h("div", { class: "total" }, number(values.reduce((sum, value) => sum + value))),
+    h("p", { class: "dim" }, explanation),
+    slider,
+    h("div", { class: "ends dim" }, h("span", {}, `From ${dayAt(0)}`), reading));
 }
 
 export async function charts() {
-  const { days = "30" } = place();
-  const { start, series } = await api("charts", { days, minutes_east: -new Date().getTimezoneOffset() });
   const onchange = ({ target }) => (location.hash = linkTo({ view: "charts", days: target.value }));
-  return h("div", { class: "stack" },
-    h("div", { class: "line" }, h("h1", {}, "Over the last"),
-      select({ "aria-label": "Period", onchange }, { 7: "week", 30: "30 days", 90: "90 days", 365: "year" }, days)),
-    h("div", { class: "charts" }, Object.entries(SERIES).map(([name, title]) => chart(title, series[name], start))));
+  const period = select({ "aria-label": "Period", onchange }, PERIODS);
+  const [about, body] = [h("p", { class: "dim" }), h("div", { class: "charts" })];
+  const view = h("div", { class: "stack" }, h("div", { class: "line" }, h("h1", {}, "Over the last"), period), about, body);
+  const begin = latest();
+
+  view.follow = async () => {
+    const isLatest = begin();
+    const days = place().days in PERIODS ? place().days : "30";
+    const { start, series, figures } = await api("charts", { days });
+    if (!isLatest()) return;
+    period.value = days;
+    about.replaceChildren(...(figures.length === 1
+      ? ["Injections and tokens are counted in the project where they happened."]
+      : ["Local days, today included. ", h("code", {}, `somtum stats --since ${days}d`), " gives the same figures."]));
+    body.replaceChildren(...figures.map((figure) => chart(figure, series[figure.name], start)));
+  };
+  await view.follow();
+  return view;
 }

@@ -1,5 +1,7 @@
 // The hook log.
-import { api, column, empty, h, linkTo, place } from "./ui.js";
+import { api, column, empty, h, latest, linkTo, place, stylesheet } from "./ui.js";
+
+await stylesheet("figures.css");
 
 const LEVELS = { warning: "Warning: ", error: "Error: " };
 
@@ -7,7 +9,7 @@ const clock = (moment) => new Date(moment).toLocaleString("en", { dateStyle: "me
 
 export async function log() {
   const view = h("div");
-  let loading = 0;
+  const begin = latest();
 
   const narrowed = (change) => linkTo({ view: "log", errors: place().errors, of: place().of, ...change });
 
@@ -21,10 +23,10 @@ export async function log() {
       h("p", {}, LEVELS[level], message));
 
   view.follow = async () => {
-    const mine = ++loading;
+    const isLatest = begin();
     const { errors, of } = place();
     const entries = await api("log/entries", { errors, of });
-    if (mine !== loading) return;
+    if (!isLatest()) return;
     const hadFocus = view.contains(document.activeElement);
     const about = [
       of ? ["One project, newest first. ", h("a", { href: narrowed({ of: "" }) }, "Show all projects"), " · "] : "All projects, newest first. ",

@@ -1,0 +1,68 @@
+"""The files that a store's memories name, each under the path that it has today."""
+
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+
+from somtum.core.git.history import History
+from somtum.core.memory import Memory
+from somtum.core.project import Project, below
+from somtum.core.text import strings
+from somtum.store import memory_reader, named_files
+from somtum.store.database import Store
+
+_GIT_SECONDS = 5
+
+
+@dataclass
+class File:
+    path: str
+    # The paths that memories know it by.
+    names: list[str]
+    # The live memories that name it.
+    count: int
+
+
+class Files:
+    def __init__(self, project: Project, store: Store) -> None:
+        self._store = store
+        # A global memory's paths belong to no checkout.
+        is_here = project.located and store.project_id == project.id
+        self._root = project.root if is_here else None
+        self._moves = History(project, _GIT_SECONDS).moves if is_here and project.git_dir else {}
+        self._counts = named_files.counts(store)
+        self._names = defaultdict(list)
+        for name in self._counts:
+            self._names[self.path_of(name)].append(name)
+
+    def path_of(self, name: str) -> str:
+        """Where a file is today. A path that has been used again names the new file."""
+        if not self._root:
+            return name
+        # The original Somtum recorded absolute paths.
+        path = (os.path.isabs(name) and below(self._root, name)) or name
+        moved = self._moves.get(path)
+        return moved if moved and not os.path.exists(os.path.join(self._root, path)) else path
+
+    def get(self, name: str) -> File:
+        path = self.path_of(strings.well_formed(name))
+        names = self._names.get(path, [])
+        if len(names) == 1:
+            return File(path, names, self._counts[names[0]])
+        return File(path, names, named_files.count(self._store, names))
+
+    def most_named(self, containing: str = "") -> list[File]:
+        """`containing` is looked for in a file's present and former paths, in any case."""
+        part = containing.casefold()
+        found = (
+            self.get(path)
+            for path, names in self._names.items()
+            if any(part in name.casefold() for name in (path, *names))
+        )
+        return sorted(found, key=lambda file: (-file.count, file.path))
+
+    def memories_of(self, file: File, limit: int, offset: int = 0) -> list[Memory]:
+        """Newest first."""
+        docs = named_files.newest_docs(self._store, file.names, limit, offset)
+        found = memory_reader.by_doc(self._store, docs)
+        return [found[doc] for doc in docs if doc in found]
