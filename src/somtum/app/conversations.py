@@ -30,6 +30,9 @@ class Exchange:
     # One for each passage.
     labels: list[str]
     memories: list[Memory]
+    # Whether more of it is on the page before, and on the page after.
+    began_earlier: bool
+    goes_on: bool
 
 
 @dataclass
@@ -104,10 +107,15 @@ def _exchanges(workspace: Workspace, page: journal.Page) -> list[Exchange]:
     exchanges, shown = [], set()
     for _, group in groupby(page.passages, lambda passage: passage.turn.id):
         said = list(group)
+        turn = said[0].turn
         # Turns that carry on one piece of work share its memory, which stands beside the first.
-        made = [each for each in _memories_of(workspace, said[0].turn) if each.id not in shown]
+        made = [each for each in _memories_of(workspace, turn) if each.id not in shown]
         shown.update(memory.id for memory in made)
-        exchanges.append(Exchange(said[0].turn, said, [label_of[each.doc] for each in said], made))
+        labels = [label_of[each.doc] for each in said]
+        whole = [each.doc for each in passages.of_turn(workspace.store, turn)]
+        exchanges.append(
+            Exchange(turn, said, labels, made, said[0].doc in whole[1:], said[-1].doc in whole[:-1])
+        )
     return exchanges
 
 

@@ -55,6 +55,8 @@ def _turn(exchange: conversations.Exchange, highlighter: Highlighter) -> dict[st
         "created_at": turn.created_at,
         "ending": turn.ending,
         "files": turn.files,
+        "began_earlier": exchange.began_earlier,
+        "goes_on": exchange.goes_on,
         "passages": [
             _passage(passage, label, highlighter)
             for passage, label in zip(exchange.passages, exchange.labels, strict=True)

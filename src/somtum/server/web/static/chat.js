@@ -2,7 +2,7 @@
 import { endingBadge, facts, fileLinks } from "./journal_lists.js";
 import { speakerOf } from "./passage_hits.js";
 import { rendered } from "./rendered.js";
-import { counted, h, row, time } from "./ui.js";
+import { counted, h, linkTo, place, row, time } from "./ui.js";
 
 const KINDS = { choice: "answering", plan: "plan", summary: "summary of what came before", commit: "commit message" };
 const MOST_COMMANDS_OPEN = 4;
@@ -53,14 +53,21 @@ export function memoryCard(memory, chosenId) {
   return link;
 }
 
-export function turn({ passages, created_at, ending, files, memories }, { agent, target, chosenId }) {
+export function turn({ passages, created_at, ending, files, memories, began_earlier, goes_on }, { agent, target, chosenId }) {
   // A label that all of the turn has is said once.
   const label = passages.every((passage) => passage.label === passages[0].label) && passages[0].label;
-  return h("section", { class: "turn", tabindex: "-1", "data-step": true, "aria-label": `Turn of ${time(created_at)}` },
-    h("div", { class: "when line" }, facts(time(created_at)), label && h("span", { class: "warn" }, label)),
+  // Back from a memory or a file then returns to this turn.
+  function markPlace({ target: clicked }) {
+    if (clicked.closest("a[href^='#']")) history.replaceState(null, "", linkTo({ ...place(), at: passages[0].id }));
+  }
+  const outcome = goes_on ? ["Continues on the next page"] : [files.length > 0 && "Changed", fileLinks(files), endingBadge(ending)];
+  return h("section", { class: "turn", tabindex: "-1", "data-step": true, onclick: markPlace },
+    h("div", { class: "when line" },
+      facts(time(created_at), began_earlier && "continued"),
+      label && h("span", { class: "warn" }, label)),
     h("div", { class: "said" },
       messagesOf(passages).map((each) => message(each, agent, target, label)),
-      h("div", { class: "line dim" }, files.length > 0 && "Changed", fileLinks(files), endingBadge(ending))),
+      h("div", { class: "line dim" }, outcome)),
     memories.length > 0 && h("aside", { "aria-label": "Memories of this turn" },
       memories.map((memory) => memoryCard(memory, chosenId))));
 }

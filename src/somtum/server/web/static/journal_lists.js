@@ -58,8 +58,8 @@ const entryRow = (entry) =>
         entry.ending ? counted(entry.turns, "turn", "turns") : counted(entry.turns, "memory", "memories")),
       endingBadge(entry.ending)),
     h("strong", {}, entry.title),
-    entry.topics.length > 0 && h("p", { class: "dim" }, `Also: ${entry.topics.join(" · ")}`),
-    entry.outcome && entry.outcome.replace(/\.$/, "") !== entry.title && h("p", { class: "dim" }, entry.outcome),
+    entry.topics.length > 0 && h("p", { class: "dim" }, `Also asked: ${entry.topics.join(" · ")}`),
+    entry.outcome && entry.outcome.replace(/\.$/, "") !== entry.title && h("p", { class: "dim" }, `Ended: ${entry.outcome}`),
     entry.files.length > 0 && h("p", { class: "dim files" }, entry.files.join("  ")));
 
 function firstOpenWork({ items }) {
