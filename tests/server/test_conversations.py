@@ -21,11 +21,12 @@ def get(page, address, path, **query):
 
 @pytest.fixture
 def talk(user):
-    talk = user.conversation(start=noon(2)).fix_vat()
+    talk = user.conversation(start=noon(2))
     talk.ask("Try caching the price list in Redis to speed up the cart page")
     talk.edit("shop/cache.py", "prices = load()", "prices = redis.get('prices')")
     talk.run("git checkout shop/cache.py")
     talk.say("Caching in Redis did not help, because the time goes to rendering. I reverted it.")
+    talk.fix_vat()
     talk.ask("Let customers print a return slip for an order")
     talk.write("shop/returns.py", "def render_return_slip(order):\n    return pdf.render(order)\n")
     talk.todos(**{"Email the slip to the customer": "pending"})
@@ -38,9 +39,9 @@ def test_a_conversation_reads_as_a_chat_with_its_memories_beside_their_turns(tal
     page.goto(f"{address}#view=timeline")
     page.get_by_role("link", name="3 turns").click()
     turns = page.locator(".turn")
-    expect(turns.locator(".message.user .passage")).to_contain_text(["VAT", "Redis", "return slip"])
-    expect(turns.first.locator(".shell")).to_contain_text("106.99 != 107.00")
-    expect(turns.locator("aside")).to_contain_text(["Fixed VAT rounding", "Dead end", "slip"])
+    expect(turns.locator(".message.user .passage")).to_contain_text(["Redis", "VAT", "return slip"])
+    expect(turns.locator(".error")).to_contain_text("106.99 != 107.00")
+    expect(turns.locator("aside")).to_contain_text(["Dead end", "Fixed VAT rounding", "slip"])
     said, beside = (turns.first.locator(part).bounding_box() for part in (".said", "aside"))
     assert beside["x"] > said["x"] + said["width"] and beside["y"] == said["y"]
 
@@ -103,7 +104,7 @@ def test_forget_undo_and_restore_a_conversation(user, talk, page, address):
     page.get_by_role("link", name="← Timeline").click()
     expect(page.locator("main")).to_contain_text("No conversations yet")
     page.get_by_role("link", name="Forgotten").click()
-    page.get_by_role("link", name="The VAT test").click()
+    page.get_by_role("link", name="Try caching").click()
     page.get_by_role("button", name="Restore").click()
     expect(page.locator(".turn")).to_have_count(3)
     assert user.titles() == titles
@@ -218,7 +219,7 @@ def test_by_keyboard_alone_at_phone_width(user, talk, page, address):
     page.keyboard.press("j")
     expect(page.locator(".row:focus")).to_contain_text("Dead end")
     page.keyboard.press("j")
-    expect(page.locator(".turn:focus")).to_contain_text("return slip")
+    expect(page.locator(".turn:focus")).to_contain_text("VAT")
     page.keyboard.press("f")
     expect(page.locator(".turn")).to_have_count(0)
     page.keyboard.press("u")
