@@ -45,7 +45,10 @@ class Files:
         return moved if moved and not os.path.exists(os.path.join(self._root, path)) else path
 
     def get(self, name: str) -> File:
-        path = self.path_of(strings.well_formed(name))
+        """By any path that it has had."""
+        return self._at(self.path_of(strings.well_formed(name)))
+
+    def _at(self, path: str) -> File:
         names = self._names.get(path, [])
         if len(names) == 1:
             return File(path, names, self._counts[names[0]])
@@ -55,7 +58,7 @@ class Files:
         """`containing` is looked for in a file's present and former paths, in any case."""
         part = containing.casefold()
         found = (
-            self.get(path)
+            self._at(path)
             for path, names in self._names.items()
             if any(part in name.casefold() for name in (path, *names))
         )
