@@ -134,9 +134,9 @@ class User:
             child.close()
 
     @contextmanager
-    def dashboard(self):
+    def dashboard(self, cwd=None):
         with self.start(
-            "serve", "--no-open", "--port", 0, stdout=subprocess.PIPE, text=True
+            "serve", "--no-open", "--port", 0, cwd=cwd, stdout=subprocess.PIPE, text=True
         ) as process:
             try:
                 yield process, process.stdout.readline().split()[-1]
