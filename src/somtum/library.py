@@ -1,6 +1,7 @@
 """The public library. It does what the command line does."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
@@ -8,10 +9,20 @@ from typing import Self
 from somtum.app import forgetting, journal, memories, search, service
 from somtum.app.ingest import backfill
 from somtum.app.lifecycle import project_at
+from somtum.core import wording
 from somtum.core.errors import SomtumError
 from somtum.core.memory import Memory
 
 __all__ = ["Memory", "Somtum", "SomtumError", "open"]
+
+
+def _listed(given: Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _warn_if_long(title: str | None) -> None:
+    if note := wording.long_title_note(title):
+        warnings.warn(note, stacklevel=3)
 
 
 class Somtum:
@@ -42,18 +53,41 @@ class Somtum:
         scope: str = "project",
     ) -> Memory:
         """Store a memory, redacted. With `scope="global"` it holds in every project."""
-        files, tags = ([given] if isinstance(given, str) else given for given in (files, tags))
+        _warn_if_long(title)
         with service.writing(self._project) as workspace:
             return memories.remember(
                 workspace,
                 text,
                 title=title,
                 kind=kind,
-                files=files,
-                tags=tags,
+                files=_listed(files),
+                tags=_listed(tags),
                 pinned=pinned,
                 scope=scope,
             )
+
+    def edit(
+        self,
+        memory: Memory,
+        *,
+        text: str | None = None,
+        title: str | None = None,
+        kind: str | None = None,
+        files: Iterable[str] | None = None,
+        tags: Iterable[str] | None = None,
+    ) -> Memory:
+        """Change a memory as it was read. It fails if the same field has been changed since."""
+        _warn_if_long(title)
+        given = {
+            "body": text,
+            "title": title,
+            "kind": kind,
+            "files": files and memories.project_paths(self._project, _listed(files)),
+            "tags": tags and _listed(tags),
+        }
+        asked = {name: value for name, value in given.items() if value is not None}
+        with service.writing(self._project) as workspace:
+            return memories.edit(workspace, memory, **asked)
 
     def search(
         self,

@@ -8,8 +8,8 @@ from typing import Any
 from ulid import ULID
 
 from somtum.capture import supersession
-from somtum.core import anchors, home
-from somtum.core.errors import InputError, NotFoundError
+from somtum.core import anchors, home, wording
+from somtum.core.errors import ConflictError, InputError, NotFoundError
 from somtum.core.git.repository import Repository
 from somtum.core.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.project import Project, below
@@ -48,8 +48,12 @@ def project_paths(project: Project, files: Iterable[str]) -> list[str]:
     return paths
 
 
+def _inside(project: Project, files: Sequence[str]) -> list[str]:
+    return [file for file in files if project.relative(os.path.join(project.root, file))]
+
+
 def _anchors_now(project: Project, files: Sequence[str]) -> dict[str, Any] | None:
-    inside = [file for file in files if project.relative(os.path.join(project.root, file))]
+    inside = _inside(project, files)
     return {file: anchors.of_file(os.path.join(project.root, file)) for file in inside} or None
 
 
@@ -99,35 +103,69 @@ def remember(
     return memory
 
 
+def _current(workspace: Workspace, memory: Memory) -> Memory:
+    current = memory_reader.get(workspace.store_of(memory), memory.id)
+    if current is None:
+        raise NotFoundError(memory.id)
+    return current
+
+
 def change(workspace: Workspace, memory: Memory, **changes: Any) -> Memory:
     store = workspace.store_of(memory)
     with store.writing():
-        current = memory_reader.get(store, memory.id)
-        if current is None:
-            raise NotFoundError(memory.id)
-        return memory_writer.update(store, current, **changes)
+        return memory_writer.update(store, _current(workspace, memory), **changes)
 
 
-def edit(workspace: Workspace, memory: Memory, **wording: Any) -> Memory:
-    """Change any of kind, title, body, files and tags. The old wording goes to the history."""
-    edited = sanitized(memory.replace(**wording), workspace.redact)
+def _reword(workspace: Workspace, current: Memory, edited: Memory) -> Memory:
+    edited = sanitized(edited, workspace.redact)
     changes = memory_writer.wording(edited)
-    if changes == memory_writer.wording(memory):
-        return memory
-    if memory.project_id != GLOBAL_ID and (edited.body, edited.files) != (
-        memory.body,
-        memory.files,
+    if changes == memory_writer.wording(current):
+        return current
+    if (
+        current.project_id != GLOBAL_ID
+        and workspace.project.is_on_disk
+        and (edited.body, edited.files) != (current.body, current.files)
     ):
         changes["anchors"] = _anchors_now(workspace.project, edited.files)
-    return change(workspace, memory, **changes, edited_at=home.now())
+    return change(workspace, current, **changes, edited_at=home.now())
+
+
+def edit(workspace: Workspace, memory: Memory, **asked: Any) -> Memory:
+    """Change any of kind, title, body, files and tags. The old wording goes to the history.
+
+    `memory` is as the editor saw it. Changes made since then are kept, and one to the same
+    field raises `EditConflictError`.
+    """
+    with workspace.store_of(memory).writing():
+        current = _current(workspace, memory)
+        return _reword(workspace, current, wording.merge(memory, asked, current))
+
+
+def version(memory: Memory) -> str:
+    """A short name for the present wording, by which `as_of` finds it later."""
+    return memory_writer.digest(memory_writer.wording(memory))[:8]
+
+
+def as_of(workspace: Workspace, memory: Memory, wanted: str) -> Memory:
+    """The memory with the wording that had this `version`."""
+    earlier = (
+        memory.replace(**{name: each[name] for name in memory_writer.WORDING})
+        for each in memory_writer.history(workspace.store_of(memory), memory.id)
+    )
+    for candidate in (memory, *earlier):
+        if version(candidate) == wanted:
+            return candidate
+    raise ConflictError(f"{memory.short_id} has no version {wanted!r}. Read it again.")
 
 
 def vouch_for(workspace: Workspace, memory: Memory) -> Memory:
-    """The memory holds for the code as it is now."""
-    present = [
-        file for file in memory.files if os.path.exists(os.path.join(workspace.project.root, file))
-    ]
-    return change(workspace, memory, anchors=_anchors_now(workspace.project, present) or {})
+    """The memory holds for the code as it is now. A file that is gone is left without an anchor."""
+    if not workspace.project.is_on_disk:
+        raise InputError("The project's folder was not found, so its code cannot be checked.")
+    freshness = Freshness(workspace.project, timeout=60)
+    paths = {file: freshness.path_now(file) for file in _inside(workspace.project, memory.files)}
+    present = {file: anchors.of_file(path) for file, path in paths.items() if path}
+    return change(workspace, memory, anchors=present)
 
 
 def forget(workspace: Workspace, memory: Memory) -> bool:
@@ -156,14 +194,18 @@ def share(workspace: Workspace, memory: Memory) -> Memory:
 
 
 def history(workspace: Workspace, memory: Memory) -> list[dict[str, Any]]:
-    """Earlier and rival texts, oldest first, numbered from 1."""
-    present = memory_writer.digest(memory_writer.wording(memory))
-    others = (
-        each
-        for each in memory_writer.history(workspace.store_of(memory), memory.id)
-        if memory_writer.digest(each) != present
-    )
-    return [{"number": number, **version} for number, version in enumerate(others, 1)]
+    """Earlier and rival wordings, oldest first, numbered from 1.
+
+    `changes` says what the next edit did; for a rival, how the present wording differs.
+    """
+    present = following = memory_writer.wording(memory)
+    found = []
+    for each in reversed(memory_writer.history(workspace.store_of(memory), memory.id)):
+        if changes := wording.differences(each, present if each["rival"] else following):
+            found.append({**each, "changes": changes})
+        if not each["rival"]:
+            following = each
+    return [{"number": number, **each} for number, each in enumerate(reversed(found), 1)]
 
 
 def bring_back(workspace: Workspace, memory: Memory, number: int) -> Memory:
@@ -172,9 +214,10 @@ def bring_back(workspace: Workspace, memory: Memory, number: int) -> Memory:
         raise InputError(
             f"There is no text number {number}. `somtum history {memory.short_id}` lists them."
         )
-    return edit(
-        workspace, memory, **{name: versions[number - 1][name] for name in memory_writer.WORDING}
-    )
+    earlier = {name: versions[number - 1][name] for name in memory_writer.WORDING}
+    with workspace.store_of(memory).writing():
+        current = _current(workspace, memory)
+        return _reword(workspace, current, current.replace(**earlier))
 
 
 def find_kept(workspace: Workspace, wanted: str) -> Memory | None:

@@ -1,15 +1,16 @@
 """What a user may want to look over: outdated memories, and rules worth pinning."""
 
+import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from somtum.app import memories
+from somtum.app import memories, stores
 from somtum.core import memory_parts
 from somtum.core.memory import Memory
 from somtum.core.text import intent
 from somtum.recall.freshness import Freshness
-from somtum.store import memory_reader, metadata
+from somtum.store import catalog, memory_reader, metadata
 from somtum.store.workspace import Workspace
 
 
@@ -18,6 +19,8 @@ class Suggestion:
     memory: Memory
     action: Literal["forget", "pin"]
     reason: str
+    # What happened to each file that is the cause.
+    files: dict[str, str] = field(default_factory=dict)
 
 
 def is_rule(memory: Memory) -> bool:
@@ -29,12 +32,43 @@ def is_rule(memory: Memory) -> bool:
     )
 
 
+def describe_files(files: dict[str, str]) -> str:
+    return "; ".join(f"{file} was {change}" for file, change in files.items())
+
+
+def changed_files(workspace: Workspace, memory: Memory) -> dict[str, str]:
+    return Freshness(workspace.project, timeout=5).changed_files(memory) if memory.live else {}
+
+
+def folder_problem(workspace: Workspace) -> str:
+    """Why this project's memories cannot be checked against its code; "" if they can."""
+    project = workspace.project
+    if project.is_on_disk:
+        return "" if memory_reader.count(workspace.store) else _memories_left_behind()
+    root = catalog.description_of(project.id).root
+    where = f"is no longer at {root}" if root else "is not known"
+    return (
+        f"This project's folder {where}, so no memory could be checked against its code. "
+        "Run `somtum review` in the folder where the project is now."
+    )
+
+
+def _memories_left_behind() -> str:
+    """A folder without git becomes a new project when it is moved."""
+    lost = [
+        f"{each.root} is gone; if it was moved here, run `somtum projects merge {each.id}`."
+        for each in stores.all_stores()
+        if each.root and not os.path.isdir(each.root) and stores.count_memories(each.id)
+    ]
+    return " ".join(["This folder has no memories.", *lost[:5]]) if lost else ""
+
+
 def suggestions(workspace: Workspace) -> Iterator[Suggestion]:
     freshness = Freshness(workspace.project, timeout=60)
     declined = set(metadata.DECLINED_PINS.get(workspace.store).split("\n"))
     for memory in memory_reader.newest(workspace.store, memory_reader.Filter()):
-        if decay := freshness.decay(memory):
-            yield Suggestion(memory, "forget", decay)
+        if files := freshness.changed_files(memory):
+            yield Suggestion(memory, "forget", describe_files(files), files)
         elif (
             not memory.pinned
             and not memory.author

@@ -1,14 +1,14 @@
 """Commands that add, change and remove memories."""
 
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from somtum.app import corrections, erasure, forgetting, journal, memories
 from somtum.cli import editor, output
 from somtum.cli.app import AnyId, AsJson, DryRun, MemoryId, Yes, command, reading, writing
-from somtum.core import dates
+from somtum.core import dates, wording
 from somtum.core.errors import InputError, SomtumError
 from somtum.core.journal import Conversation
 from somtum.core.memory import KINDS, MAX_CHARACTERS, Memory
@@ -67,6 +67,8 @@ def remember(
             scope=scope,
             pinned=pin,
         )
+    if note := wording.long_title_note(title):
+        output.warn(note)
     stored = {
         "id": memory.id,
         "title": memory.title,
@@ -219,6 +221,13 @@ def purge(
     output.result(as_json, {"purged": count, "dry_run": dry_run}, message)
 
 
+def _say_wording(version: dict[str, Any]) -> None:
+    output.say(version["body"])
+    for name in ("tags", "files"):
+        if version[name]:
+            output.say(f"{name.capitalize()}: {', '.join(version[name])}")
+
+
 @command("history", "history 7TQ4M2XK --restore 1")
 def history(
     memory_id: MemoryId,
@@ -241,6 +250,8 @@ def history(
             f"{version['number']}. {version['title']} ({what} {dates.local_day(version['replaced_at'])})",
             bold=True,
         )
-        output.say(f"{version['body']}\n")
+        _say_wording(version)
+        lead = "Now, by comparison" if version["rival"] else "Then"
+        output.say(f"{lead}: {'; '.join(version['changes'])}\n", "yellow")
     output.say(f"Now: {memory.title}", "green", bold=True)
-    return output.say(memory.body)
+    return _say_wording(memory.fields())

@@ -100,6 +100,8 @@ def review_command(as_json: AsJson = False) -> None:
     """Go through outdated memories and rules worth pinning."""
     with writing() as workspace:
         found = list(review.suggestions(workspace))
+        if problem := review.folder_problem(workspace):
+            output.warn(problem)
         if as_json:
             output.as_json(
                 [
@@ -108,12 +110,14 @@ def review_command(as_json: AsJson = False) -> None:
                         "title": each.memory.title,
                         "suggestion": each.action,
                         "reason": each.reason,
+                        "files": each.files,
                     }
                     for each in found
                 ]
             )
         elif not found:
-            output.say("Nothing looks outdated, and no rule waits to be pinned.")
+            if not problem:
+                output.say("Nothing looks outdated, and no rule waits to be pinned.")
         elif output.is_interactive():
             _ask_about(workspace, found)
         else:

@@ -79,12 +79,16 @@ def _within_limit(words: str) -> str:
     return words
 
 
+def title_from(body: str) -> str:
+    return strings.shorten(strings.one_line(body.strip().split("\n")[0]), TITLE_UNITS)
+
+
 def sanitized(memory: Memory, redact: Callable[[str], str]) -> Memory:
     """Redact a memory and check its limits. Everything that stores one calls this."""
     checked_kind(memory.kind)
     body = redact(_within_limit(memory.body))
     given = " ".join(redact(_within_limit(memory.title)).split())
-    title = strings.shorten(given or strings.one_line(body.strip().split("\n")[0]), TITLE_UNITS)
+    title = strings.shorten(given, TITLE_UNITS) or title_from(body)
     if not title:
         raise InputError("There is nothing to remember: the title and the body are empty.")
     if given and given != title and given not in body:

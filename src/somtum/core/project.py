@@ -45,6 +45,11 @@ class Project(Record):
         return canonical(self.remote) if self.remote else None
 
     @property
+    def is_on_disk(self) -> bool:
+        """False when the folder is unknown, or has been moved since the project was located."""
+        return self.located and os.path.isdir(self.root)
+
+    @property
     def has_its_own_id(self) -> bool:
         """False when a payload or a queued job chose the id. Such a store must adopt no other."""
         return self.located and self.id == id_of(self.address or self.main_root)

@@ -20,6 +20,13 @@ _STILL_THERE = 1 / 3
 _WORK_IS_HERE = 0.9
 
 
+def _watched_files(memory: Memory) -> list[str]:
+    """A file without an anchor, where anchors are known, is one whose loss the user has accepted."""
+    if memory.anchors is None:
+        return list(memory.files) if memory.git_commit else []
+    return [file for file in memory.files if file in memory.anchors]
+
+
 class Freshness:
     """`timeout` is the time in seconds that git may take, over all verdicts."""
 
@@ -37,32 +44,54 @@ class Freshness:
         """A caution to show with the memory, if any, and whether to hold the memory back."""
         if not memory.live:
             return "superseded" if memory.deleted_at is None else "forgotten", True
-        if not self.project.located or memory.project_id != self.project.id:
+        if not self._is_about_this_code(memory):
             return "", False
-        if DEAD_END in memory.tags:
-            return "", False  # Its branch will never merge, and its code is meant to be gone.
-        if memory.git_branch and self.project.git_dir and self._is_unmerged(memory):
+        if memory.git_branch and self._is_elsewhere(memory):
             return f"from the unmerged branch {memory.git_branch[:60]}", True
         decay = self._decay(memory)
         return decay, decay == _REMOVED
 
-    def decay(self, memory: Memory) -> str:
-        """How a memory's code has moved on, if it has. Another branch's code is not here to judge."""
-        label = self.of(memory)[0]
-        return label if label in (_REMOVED, _REWRITTEN) else ""
+    def changed_files(self, memory: Memory) -> dict[str, str]:
+        """Each file that was "deleted" or "rewritten". Another branch's code is not here to judge."""
+        if not self._is_about_this_code(memory) or self._is_elsewhere(memory):
+            return {}
+        shares = {file: self._surviving(memory, file) for file in _watched_files(memory)}
+        return {
+            file: "deleted" if share < 0 else "rewritten"
+            for file, share in shares.items()
+            if share is not None and share < _STILL_THERE
+        }
+
+    def path_now(self, file: str) -> str | None:
+        """The full path of a file, after any rename; None if it is gone."""
+        path = os.path.join(self.project.root, file)
+        if not os.path.exists(path) and (moved := self._moves().get(file)):
+            path = os.path.join(self.project.root, moved)
+        return path if os.path.exists(path) else None
+
+    def _moves(self) -> dict[str, str]:
+        return self.history.moves if self.project.git_dir else {}
+
+    def _is_about_this_code(self, memory: Memory) -> bool:
+        # A dead end's branch will never merge, and its code is meant to be gone.
+        return (
+            memory.project_id == self.project.id
+            and DEAD_END not in memory.tags
+            and self.project.is_on_disk
+        )
+
+    def _is_elsewhere(self, memory: Memory) -> bool:
+        return bool(memory.git_branch and self.project.git_dir and self._is_unmerged(memory))
 
     def _decay(self, memory: Memory) -> str:
-        # No anchors at all, as opposed to unknown ones, say that the user has vouched for it.
-        if memory.anchors == {} or not (memory.anchors or memory.git_commit):
-            return ""
-        shares = []
-        for file in memory.files[:_FILES_CHECKED]:
+        files, shares = _watched_files(memory), []
+        for file in files[:_FILES_CHECKED]:
             shares.append(share := self._surviving(memory, file))
             if share is not None and share >= _STILL_THERE:
                 return ""
         if not (known := [share for share in shares if share is not None]):
             return ""
-        rest = memory.files[_FILES_CHECKED:]
+        rest = files[_FILES_CHECKED:]
         gone = (
             max(known) < 0
             and known == shares
@@ -84,14 +113,8 @@ class Freshness:
         from somtum.core import anchors
 
         anchor = (memory.anchors or {}).get(file) or {"lines": [], "seen": False}
-        path = os.path.join(self.project.root, file)
-        if not os.path.exists(path):
-            moves = self.history.moves if self.project.git_dir else {}
-            if file not in moves and not anchor["seen"]:
-                return None
-            path = os.path.join(self.project.root, moves.get(file) or file)
-            if not os.path.exists(path):
-                return -1
+        if not (path := self.path_now(file)):
+            return -1 if anchor["seen"] or file in self._moves() else None
         if not anchor["lines"]:
             return 1
         if path not in self._lines:

@@ -78,6 +78,11 @@ def version_of(memory: Memory, rival: bool = False) -> dict[str, Any]:
     return {**wording(memory), "revision": revision, "rival": rival, "replaced_at": home.now()}
 
 
+def version_key(version: Mapping[str, Any]) -> tuple[str, int]:
+    """What tells one entry of a history from another."""
+    return digest(version), version["revision"]
+
+
 def add_version(store: Store, memory_id: str, version: Mapping[str, Any]) -> bool:
     return bool(
         store.run(

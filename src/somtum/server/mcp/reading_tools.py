@@ -150,7 +150,8 @@ class Get(Tool):
         names = "id title body kind scope files tags created_at last_confirmed_at".split()
         source = journal.source_of(call.workspace, memory)
         origin = {"passage": source.id, "conversation": source.turn.conversation} if source else {}
-        return fields(memory, *names) | {"body": context_block.for_tool(memory.body)} | origin
+        shown = {"body": context_block.for_tool(memory.body), "version": memories.version(memory)}
+        return fields(memory, *names) | shown | origin
 
 
 class ReadConversation(Tool):

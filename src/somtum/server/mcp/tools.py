@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from somtum.app import cache, corrections, explanations, forgetting, journal, memories, stats
+from somtum.core import wording
 from somtum.core.errors import InputError, NotFoundError
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.schemas import Kind
@@ -12,6 +13,10 @@ from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.server.mcp.reading_tools import Blame, Get, ReadConversation, Recall, Timeline
 from somtum.server.mcp.tool import Call, Result, Tool, fields
+
+
+def _title_note(title: str | None) -> Result:
+    return {"note": note} if (note := wording.long_title_note(title)) else {}
 
 
 class Remember(Tool):
@@ -31,6 +36,7 @@ class Remember(Tool):
         memory = memories.remember(call.workspace, **self.model_dump(), source="mcp")
         return fields(memory, "id", "title", "kind", "scope") | {
             "stored_in": "global" if memory.project_id == GLOBAL_ID else "project",
+            **_title_note(self.title),
             "tokens": strings.estimate_tokens(memory.title + memory.body),
         }
 
@@ -45,16 +51,28 @@ class Update(Tool):
     body: str | None = None
     tags: list[str] | None = None
     files: list[str] | None = None
+    version: str | None = Field(None, description="From `get`, so that no later edit is undone.")
 
     def run(self, call: Call) -> Result:
         if not (memory := memories.find_kept(call.workspace, self.id)):
             return {"ok": False, "error": "not_found"}
-        changes = self.model_dump(exclude={"id"}, exclude_none=True)
+        changes = self.model_dump(exclude={"id", "version"}, exclude_none=True)
         if self.files:
             changes["files"] = memories.project_paths(call.workspace.project, self.files)
-        memory = memories.edit(call.workspace, memory, **changes)
+        if self.version:
+            memory = memories.as_of(call.workspace, memory, self.version)
+        try:
+            memory = memories.edit(call.workspace, memory, **changes)
+        except wording.EditConflictError as conflict:
+            return {
+                "ok": False,
+                "error": "conflict",
+                "message": f"{conflict} Read it again with `get`.",
+                "fields": conflict.fields,
+            }
         return {
             "ok": True,
+            **_title_note(self.title),
             **fields(memory, "id", "title"),
             "tokens": strings.estimate_tokens(memory.title + memory.body),
         }
@@ -78,6 +96,7 @@ class Replace(Tool):
             "ok": True,
             **fields(new, "id", "title"),
             "superseded": old.id,
+            **_title_note(self.title),
             "tokens": strings.estimate_tokens(new.title + new.body),
         }
 

@@ -123,6 +123,14 @@ _VERSION_2 = [
     # How much of the transcript was read while there was no journal. `backfill` makes up for it.
     "ALTER TABLE transcripts ADD unjournaled INTEGER NOT NULL DEFAULT 0",
     "UPDATE transcripts SET unjournaled = read_to",
+    # A wording that a memory has had twice is in its history twice.
+    "CREATE TABLE history_of_format_1 AS SELECT * FROM history",
+    "DROP TABLE history",
+    """CREATE TABLE history (
+        id TEXT NOT NULL, digest TEXT NOT NULL, revision INTEGER NOT NULL, rival INTEGER NOT NULL,
+        replaced_at INTEGER NOT NULL, version TEXT NOT NULL, PRIMARY KEY (id, digest, revision))""",
+    "INSERT INTO history SELECT * FROM history_of_format_1",
+    "DROP TABLE history_of_format_1",
     # Words are cut differently in this format.
     "DELETE FROM keywords",
     "DELETE FROM term_counts",

@@ -89,11 +89,9 @@ def _merge_one(
     if not conflicts.reconcile(store, incoming, history):
         return False
     merged = memory_reader.get(store, incoming.id)
-    theirs = {
-        memory_writer.digest(version) for version in (*history, memory_writer.wording(incoming))
-    }
+    theirs = set(map(memory_writer.version_key, (*history, memory_writer.version_of(incoming))))
     nothing_more = team or theirs.issuperset(
-        map(memory_writer.digest, memory_writer.history(store, incoming.id))
+        map(memory_writer.version_key, memory_writer.history(store, incoming.id))
     )
     if (
         merged

@@ -1,23 +1,33 @@
 """Reading and changing one memory."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from somtum.app import forgetting, memories, review
-from somtum.core.memory import Memory
+from somtum.app import drafts, forgetting, journal, memories, review
+from somtum.core import wording
+from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Wording
 from somtum.core.text import strings
 from somtum.server.web import markdown
 from somtum.server.web.request import Call, Handler
 
 
-def _shown(call: Call, memory: Memory) -> object:
+def _shown(call: Call, memory: Memory) -> dict[str, Any]:
+    workspace = call.workspace
+    source = journal.source_of(workspace, memory)
+    draft = drafts.read(drafts.form_file(workspace, memory))
     return {
         **memory.fields(),
-        "label": memories.cautions(call.workspace, [memory])[0],
+        "label": memories.cautions(workspace, [memory])[0],
+        "changed_files": review.changed_files(workspace, memory),
+        "is_checked": memory.project_id != GLOBAL_ID and workspace.project.is_on_disk,
+        "is_title_derived": wording.is_title_derived(memory.title, memory.body),
+        "conversation": source and source.turn.conversation,
         "rendered": markdown.tree(strings.printable(memory.body)),
-        "history": memories.history(call.workspace, memory),
+        "history": memories.history(workspace, memory),
+        "draft": draft and draft.model_dump(),
     }
 
 
@@ -32,23 +42,46 @@ def one(call: Call) -> object:
 
 def add(call: Call) -> object:
     """Store a memory, from `kind`, `title`, `body`, `files` and `tags`."""
-    wording = Wording.model_validate(call.body).model_dump()
-    return _shown(
-        call,
-        memories.remember(
-            call.workspace, **wording, scope="global" if call.is_global else "project"
-        ),
-    )
+    asked = Wording.model_validate(call.body)
+    scope = "global" if call.is_global else "project"
+    memory = memories.remember(call.workspace, **asked.model_dump(), scope=scope)
+    return _shown(call, memory) | {"note": wording.long_title_note(asked.title)}
+
+
+class Edit(Wording):
+    base: Wording | None = None
 
 
 def edit(call: Call) -> object:
-    """Replace a memory's `kind`, `title`, `body`, `files` and `tags`."""
-    return _shown(
-        call,
-        memories.edit(
-            call.workspace, _named(call), **Wording.model_validate(call.body).model_dump()
-        ),
-    )
+    """Replace a memory's `kind`, `title`, `body`, `files` and `tags`. With those fields as they were read in `base`, later changes are kept, and a conflict answers 409."""
+    asked, memory = Edit.model_validate(call.body), _named(call)
+    if asked.base:
+        memory = memory.replace(**asked.base.model_dump())
+    memory = memories.edit(call.workspace, memory, **asked.model_dump(exclude={"base"}))
+    return _shown(call, memory) | {"note": wording.long_title_note(asked.title)}
+
+
+def _draft_file(call: Call) -> Path:
+    memory = _named(call) if call.given.get("id") else None
+    return drafts.form_file(call.workspace, memory, call.is_global)
+
+
+def draft(call: Call) -> object:
+    """The unsaved form of the memory `id`, or else of a new memory."""
+    found = drafts.read(_draft_file(call))
+    return found and found.model_dump()
+
+
+def keep_draft(call: Call) -> object:
+    """Keep an unsaved form, from `typed` and `base`, for the memory `id` or else for a new memory."""
+    drafts.keep(call.workspace, _draft_file(call), drafts.Draft.model_validate(call.body))
+    return {"ok": True}
+
+
+def discard_draft(call: Call) -> object:
+    """Discard the unsaved form of the memory `id`, or else of a new memory."""
+    drafts.discard(_draft_file(call))
+    return {"ok": True}
 
 
 class Action(BaseModel):
@@ -77,4 +110,7 @@ ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/memories/{id:path}", one),
     ("PUT", "/api/memories/{id:path}", edit),
     ("PATCH", "/api/memories/{id:path}", act),
+    ("GET", "/api/draft", draft),
+    ("PUT", "/api/draft", keep_draft),
+    ("DELETE", "/api/draft", discard_draft),
 ]

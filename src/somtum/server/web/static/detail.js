@@ -1,16 +1,35 @@
 // Reading one memory.
+import { draftOf } from "./drafts.js";
 import { form } from "./form.js";
-import { badges, button, forget, h, linkTo, onMemory, time } from "./ui.js";
+import { rendered } from "./text.js";
+import { KINDS, badges, button, forget, h, here, linkTo, time } from "./ui.js";
 
-const TAGS = new Set("p br em strong s code pre a ul ol li blockquote hr h1 h2 h3 h4 h5 h6 table thead tbody tr th td".split(" "));
 const SOURCES = { "claude-code": "Claude Code", codex: "Codex", copilot: "Copilot CLI", gemini: "Gemini CLI", opencode: "OpenCode", cursor: "Cursor",
   manual: "Written by you", mcp: "Stored by the agent", distilled: "Distilled by a model" };
 
-const rendered = (node) => typeof node === "string"
-  ? node
-  : h(TAGS.has(node.tag) ? node.tag : "span",
-    node.href ? { href: node.href, rel: "noreferrer", target: "_blank" } : {},
-    node.children.map(rendered));
+const definitions = (rows) => h("dl", { class: "facts" }, Object.entries(rows).filter(([, value]) => value)
+  .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+
+/** What happened to a memory's files; false if nothing did. */
+export function changedFiles(memory) {
+  const items = Object.entries(memory.changed_files).map(([file, change]) =>
+    h("li", {}, h("code", {}, file), h("span", { class: "warn" }, ` was ${change}`)));
+  return items.length > 0 && h("ul", { class: "changed-files" }, items);
+}
+
+function freshness(memory) {
+  if (!memory.files.length) return "Not tied to any code";
+  return memory.is_checked ? "No sign that its code has moved on" : "Not checked: its code is not at hand";
+}
+
+function source(memory) {
+  const conversation = linkTo({ view: "timeline", conversation: memory.conversation, at: memory.id });
+  return [
+    SOURCES[memory.source] ?? memory.source ?? "Imported",
+    memory.author && `, by ${memory.author}`,
+    memory.conversation && [" · ", h("a", { href: conversation, "aria-keyshortcuts": "c", title: "Key: c" }, "Read the conversation")],
+  ];
+}
 
 function facts(memory) {
   const links = (name, values) => values.length > 0 &&
@@ -18,28 +37,53 @@ function facts(memory) {
   const rows = {
     Files: links("file", memory.files),
     Tags: links("tag", memory.tags),
-    Source: [SOURCES[memory.source] ?? memory.source ?? "Imported", memory.author && `, by ${memory.author}`],
+    Source: source(memory),
     Branch: memory.git_branch && links("branch", [memory.git_branch]),
-    Freshness: memory.label || (memory.files.length ? "No sign that its code has moved on" : "Not tied to any code"),
+    Freshness: changedFiles(memory) || memory.label || freshness(memory),
     "Last recalled": memory.last_confirmed_at && time(memory.last_confirmed_at),
     "Replaced by": memory.superseded_by && h("a", { href: linkTo({ id: memory.superseded_by }) }, memory.superseded_by),
     Id: h("code", {}, memory.id),
   };
-  return h("dl", { class: "facts" }, Object.entries(rows).filter(([, value]) => value)
-    .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
+  return definitions(rows);
+}
+
+function earlier(version, bringBack) {
+  const when = time(version.replaced_at);
+  return h("details", { class: "version" },
+    h("summary", { class: "dim" },
+      `${version.rival ? "A rival text" : "Until"} ${when}: ${version.title}`,
+      h("div", {}, `${version.rival ? "Now, by comparison" : "Then"}: ${version.changes.join("; ")}`)),
+    definitions({
+      Text: version.body,
+      Kind: KINDS[version.kind],
+      Files: version.files.join("\n"),
+      Tags: version.tags.join(", "),
+    }),
+    button("Bring this back", bringBack));
 }
 
 export function detail(memory, back, changed) {
-  const act = (action, number) => async () => changed(await onMemory(memory.id, "PATCH", { action, number }));
+  const isLive = !memory.deleted_at && !memory.superseded_by;
+  const backLink = h("a", { class: "back dim", href: back }, "← All memories");
+  const editor = () => {
+    const element = form(memory, changed);
+    element.prepend(backLink);
+    return element;
+  };
+  if (isLive && draftOf(memory)) return editor();
+  const act = (action, number) => async () => {
+    const origin = here();
+    const result = await origin.onMemory(memory.id, "PATCH", { action, number });
+    await origin.refresh(() => changed(result));
+  };
   const keyed = (label, key, onclick) => h("button", { onclick, "aria-keyshortcuts": key, title: `Key: ${key}` }, label);
   const edit = () => {
-    const editor = form(memory, changed);
-    article.replaceWith(editor);
-    editor.querySelector("input").focus();
+    const element = editor();
+    article.replaceWith(element);
+    element.querySelector("input").focus();
   };
-  const isLive = !memory.deleted_at && !memory.superseded_by;
   const article = h("article", { class: "padded stack" },
-    h("a", { class: "back dim", href: back }, "← All memories"),
+    backLink,
     badges(memory),
     h("h1", {}, memory.title),
     h("div", { class: "line" }, isLive
@@ -50,9 +94,6 @@ export function detail(memory, back, changed) {
     memory.body && h("div", { class: "text" }, memory.rendered.map(rendered)),
     facts(memory),
     memory.history.length > 0 && h("h2", {}, "History"),
-    memory.history.toReversed().map((version) => h("details", { class: "version" },
-      h("summary", { class: "dim" }, `${version.rival ? "A rival text" : "Until"} ${time(version.replaced_at)}: ${version.title}`),
-      h("p", {}, version.body),
-      button("Bring this back", act("bring_back", version.number)))));
+    memory.history.toReversed().map((version) => earlier(version, act("bring_back", version.number))));
   return article;
 }

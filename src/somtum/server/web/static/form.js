@@ -1,31 +1,156 @@
 // Writing and editing a memory.
-import { KINDS, api, button, h, onMemory, select, toast } from "./ui.js";
+import { discardDraft, draftKey, draftOf, draftOfNewMemory, keepDraft } from "./drafts.js";
+import { KINDS, button, h, here, select, toast } from "./ui.js";
+
+const TITLE_LENGTH = 80;
+const BLANK = { title: "", body: "", kind: "decision", files: [], tags: [] };
+const FIELDS = Object.keys(BLANK);
+// Files and tags merge item by item, so only these can conflict.
+const SINGLE_FIELDS = { title: "title", body: "text", kind: "kind" };
+const SEPARATORS = { files: "\n", tags: ", " };
+const NOT_KEPT = "Only this browser has your draft, since Somtum did not take it. Run `somtum serve` and open " +
+  "its new address: on the same port the draft will be there. On another port, copy it from here.";
+
+const wordingOf = (memory) => Object.fromEntries(FIELDS.map((name) => [name, memory[name]]));
+const asText = (name, value) => (name in SEPARATORS ? value.join(SEPARATORS[name]) : value.replace(/\r\n?/g, "\n"));
+const itemsOf = (name, text) => text.split(SEPARATORS[name][0]).map((item) => item.trim()).filter(Boolean);
+
+function conflictBox(name, mine, theirs, choose) {
+  const side = (heading, value, label) =>
+    h("div", {}, h("span", { class: "dim" }, heading), h("pre", {}, value), button(label, () => choose(value === theirs)));
+  return h("section", { class: "conflict stack", "aria-label": `Conflict in the ${SINGLE_FIELDS[name]}` },
+    h("h2", {}, `Two versions of the ${SINGLE_FIELDS[name]}`),
+    h("div", { class: "sides" }, side("Yours", mine, "Keep mine"), side("Saved meanwhile", theirs, "Take theirs")));
+}
 
 export function form(memory, changed) {
-  const field = (label, control) => h("label", {}, label, control);
-  const items = (typed) => typed.split("\n").map((item) => item.trim()).filter(Boolean);
+  const [origin, key] = [here(), draftKey(memory)];
+  const controls = {
+    title: h("input", { name: "title" }),
+    body: h("textarea", { name: "body", rows: 8 }),
+    kind: select({ name: "kind" }, KINDS),
+    files: h("textarea", { name: "files", rows: 2 }),
+    tags: h("input", { name: "tags" }),
+  };
+  const notice = h("p", { class: "notice" });
+  const titleHint = h("p", { class: "dim", "aria-live": "polite" });
+  const conflicts = h("div", { class: "stack" });
   const problem = h("p", { class: "warn", role: "alert" });
+  // The wording that the edit started from. The server applies only what differs from it.
+  let base = wordingOf(memory ?? BLANK);
 
-  async function onsubmit(event) {
-    event.preventDefault();
-    const typed = Object.fromEntries(new FormData(event.target));
-    const body = { ...typed, files: items(typed.files), tags: items(typed.tags.replaceAll(",", "\n")) };
-    try {
-      const saved = await (memory ? onMemory(memory.id, "PUT", body) : api("memories", { method: "POST", body }));
-      toast("Saved");
-      await changed(saved);
-    } catch (error) {
-      problem.textContent = error.message;
+  const isTouched = (name) => controls[name].value !== asText(name, base[name]);
+
+  // An untouched field goes back exactly as it came, even if one of its tags holds a comma.
+  function typed() {
+    const valueOf = (name) => (name in SEPARATORS ? itemsOf(name, controls[name].value) : controls[name].value);
+    return Object.fromEntries(FIELDS.map((name) => [name, isTouched(name) ? valueOf(name) : base[name]]));
+  }
+
+  function hintAtTitle() {
+    const { length } = controls.title.value.trim();
+    const follows = length === 0 || (memory?.is_title_derived && !isTouched("title"));
+    if (length > TITLE_LENGTH) {
+      titleHint.textContent = `${length} characters, and a title holds ${TITLE_LENGTH}. ` +
+        "It will be shortened, and all of it kept in the text.";
+    } else {
+      titleHint.textContent = follows ? "The title follows the first line of the text, unless you type another." : "";
     }
   }
 
-  return h("form", { class: "padded stack", onsubmit },
+  function fill(wording) {
+    for (const name of FIELDS) controls[name].value = asText(name, wording[name]);
+    hintAtTitle();
+  }
+
+  function resume(draft) {
+    base = { ...(draft.base ?? base) };
+    fill(draft.typed);
+    notice.textContent = "This is your unsaved draft. Save it, or cancel to discard it.";
+  }
+
+  function offer(draft) {
+    if (!draft) return;
+    if (!FIELDS.some(isTouched)) return resume(draft);
+    notice.replaceChildren("You had begun another memory. ", button("Go back to that one", () => {
+      resume(draft);
+      keep();
+    }));
+  }
+
+  function keep() {
+    hintAtTitle();
+    keepDraft(key, FIELDS.some(isTouched) ? { typed: typed(), base } : null, (isKept) => {
+      if (!isKept) problem.textContent = NOT_KEPT;
+      else if (problem.textContent === NOT_KEPT) problem.textContent = "";
+    });
+  }
+
+  function showConflicts(current) {
+    const mine = typed();
+    const clashes = (name) => new Set([base[name], mine[name], current[name]]).size === 3;
+    conflicts.replaceChildren(...Object.keys(SINGLE_FIELDS).filter(clashes).map((name) => {
+      const box = conflictBox(name, mine[name], current[name], (takeTheirs) => {
+        base[name] = current[name];
+        if (takeTheirs) controls[name].value = asText(name, current[name]);
+        box.remove();
+        if (!conflicts.children.length) problem.textContent = "";
+        (conflicts.querySelector("button") ?? save).focus();
+        keep();
+      });
+      return box;
+    }));
+    conflicts.querySelector("button")?.focus();
+  }
+
+  async function onsubmit(event) {
+    event.preventDefault();
+    let saved;
+    try {
+      saved = await (memory
+        ? origin.onMemory(memory.id, "PUT", { ...typed(), base })
+        : origin.api("memories", { method: "POST", body: typed() }));
+    } catch (error) {
+      const isCutOff = [undefined, 401].includes(error.status);
+      problem.textContent = isCutOff ? `Not saved. ${NOT_KEPT}` : error.message;
+      if (error.status === 409) showConflicts(await origin.onMemory(memory.id));
+      return;
+    }
+    editor.inert = true;
+    await discardDraft(key);
+    toast(`Saved. ${saved.note}`.trim());
+    await origin.refresh(() => changed(saved));
+  }
+
+  async function cancel() {
+    if (FIELDS.some(isTouched)) {
+      const draft = { typed: typed(), base };
+      toast("Discarded the draft", async () => {
+        keepDraft(key, draft);
+        toast(memory ? "The draft is back" : "The draft is back, under “Add a memory”");
+        await origin.refresh(() => changed(memory));
+      });
+    }
+    await discardDraft(key);
+    await origin.refresh(() => changed(memory));
+  }
+
+  const field = (label, control) => h("label", {}, label, control);
+  const save = h("button", { class: "primary" }, "Save");
+  const editor = h("form", { class: "editor padded stack", onsubmit, oninput: keep },
     h("h1", {}, memory ? "Edit this memory" : "A new memory"),
-    field("Title", h("input", { name: "title", maxlength: 80, value: memory?.title })),
-    field("Text, in Markdown", h("textarea", { name: "body", rows: 8 }, memory?.body)),
-    field("Kind", select({ name: "kind" }, KINDS, memory?.kind)),
-    field("Files, one on each line", h("textarea", { name: "files", rows: 2 }, memory?.files.join("\n"))),
-    field("Tags, with commas between", h("input", { name: "tags", value: memory?.tags.join(", ") })),
+    notice,
+    field("Title", controls.title),
+    titleHint,
+    field("Text, in Markdown", controls.body),
+    field("Kind", controls.kind),
+    field("Files, one on each line", controls.files),
+    field("Tags, with commas between", controls.tags),
     problem,
-    h("div", { class: "line" }, h("button", { class: "primary" }, "Save"), button("Cancel", () => changed(memory))));
+    conflicts,
+    h("div", { class: "line" }, save, button("Cancel", cancel)));
+  fill(base);
+  if (draftOf(memory)) resume(draftOf(memory));
+  else if (!memory) draftOfNewMemory().then(offer);
+  return editor;
 }

@@ -1,0 +1,71 @@
+// Unsaved forms. The server keeps them, so they outlast its port and token, and a purge reaches them.
+// The browser holds a draft only until the server has it.
+import { api } from "./ui.js";
+
+const UNSENT = "unsent draft ";
+const PAUSE_MILLISECONDS = 300;
+// What this page has typed, which may be newer than the server's answer. Null stands for a discarded draft.
+const latest = new Map();
+let timer, sending = Promise.resolve();
+
+/** Names the draft of a memory, or else that of a new memory in the project on screen. */
+export const draftKey = (memory) =>
+  JSON.stringify(memory ? [memory.project_id, memory.id] : [document.getElementById("project").value, ""]);
+
+async function sendOne(key) {
+  const [project, id] = JSON.parse(key);
+  const unsent = localStorage.getItem(UNSENT + key);
+  if (unsent === null) return;
+  const draft = JSON.parse(unsent);
+  try {
+    await api("draft", { method: draft ? "PUT" : "DELETE", body: draft ?? undefined, project, id });
+  } catch (error) {
+    // A purged memory's draft goes. After any other failure, it waits for the next try.
+    if (error.status !== 404) return;
+    latest.delete(key);
+  }
+  if (localStorage.getItem(UNSENT + key) === unsent) localStorage.removeItem(UNSENT + key);
+}
+
+const unsentKeys = () =>
+  Object.keys(localStorage).filter((name) => name.startsWith(UNSENT)).map((name) => name.slice(UNSENT.length));
+
+/** Resolves once each draft that the browser holds was offered to the server. */
+function send() {
+  clearTimeout(timer);
+  sending = sending.then(() => Promise.all(unsentKeys().map(sendOne)));
+  return sending;
+}
+
+function hold(key, draft) {
+  latest.set(key, draft);
+  localStorage.setItem(UNSENT + key, JSON.stringify(draft));
+}
+
+/** `report` is told, after a pause in the typing, whether the server has the draft. */
+export function keepDraft(key, draft, report) {
+  hold(key, draft);
+  clearTimeout(timer);
+  timer = setTimeout(() => {
+    const sent = localStorage.getItem(UNSENT + key);
+    send().then(() => report?.(sent === null || localStorage.getItem(UNSENT + key) !== sent));
+  }, PAUSE_MILLISECONDS);
+}
+
+export function discardDraft(key) {
+  hold(key, null);
+  return send();
+}
+
+export function draftOf(memory) {
+  const key = draftKey(memory);
+  return latest.has(key) ? latest.get(key) : memory?.draft;
+}
+
+export async function draftOfNewMemory() {
+  const key = draftKey(null);
+  return latest.has(key) ? latest.get(key) : api("draft", { project: JSON.parse(key)[0] });
+}
+
+for (const key of unsentKeys()) latest.set(key, JSON.parse(localStorage.getItem(UNSENT + key)));
+send();
