@@ -110,7 +110,9 @@ def review_command(as_json: AsJson = False) -> None:
                         "title": each.memory.title,
                         "suggestion": each.action,
                         "reason": each.reason,
-                        "files": each.files,
+                        "files": [
+                            {"path": path, "change": change} for path, change in each.files.items()
+                        ],
                     }
                     for each in found
                 ]

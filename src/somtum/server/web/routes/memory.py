@@ -53,7 +53,7 @@ class Edit(Wording):
 
 
 def edit(call: Call) -> object:
-    """Replace a memory's `kind`, `title`, `body`, `files` and `tags`. With those fields as they were read in `base`, later changes are kept, and a conflict answers 409."""
+    """Replace a memory's `kind`, `title`, `body`, `files` and `tags`. With `base`, merge or answer 409."""
     asked, memory = Edit.model_validate(call.body), _named(call)
     if asked.base:
         memory = memory.replace(**asked.base.model_dump())

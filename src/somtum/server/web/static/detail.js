@@ -1,11 +1,12 @@
 // Reading one memory.
 import { draftOf } from "./drafts.js";
 import { form } from "./form.js";
-import { rendered } from "./text.js";
-import { KINDS, badges, button, forget, h, here, linkTo, time } from "./ui.js";
+import { AGENTS, rendered } from "./rendered.js";
+import { KINDS, badges, button, forget, h, here, linkTo, place, stylesheet, time } from "./ui.js";
 
-const SOURCES = { "claude-code": "Claude Code", codex: "Codex", copilot: "Copilot CLI", gemini: "Gemini CLI", opencode: "OpenCode", cursor: "Cursor",
-  manual: "Written by you", mcp: "Stored by the agent", distilled: "Distilled by a model" };
+await stylesheet("detail.css");
+
+const SOURCES = { ...AGENTS, manual: "Written by you", mcp: "Stored by the agent", distilled: "Distilled by a model" };
 
 const definitions = (rows) => h("dl", { class: "facts" }, Object.entries(rows).filter(([, value]) => value)
   .map(([name, value]) => [h("dt", {}, name), h("dd", {}, value)]));
@@ -70,7 +71,14 @@ export function detail(memory, back, changed) {
     element.prepend(backLink);
     return element;
   };
-  if (isLive && draftOf(memory)) return editor();
+  // Another view may link straight to the form.
+  const { edit: isLinkToForm, ...rest } = place();
+  if (isLinkToForm) history.replaceState(null, "", linkTo(rest));
+  if (isLive && (isLinkToForm || draftOf(memory))) {
+    const element = editor();
+    if (isLinkToForm) requestAnimationFrame(() => element.querySelector("textarea").focus());
+    return element;
+  }
   const act = (action, number) => async () => {
     const origin = here();
     const result = await origin.onMemory(memory.id, "PATCH", { action, number });

@@ -6,6 +6,7 @@ const UNSENT = "unsent draft ";
 const PAUSE_MILLISECONDS = 300;
 // What this page has typed, which may be newer than the server's answer. Null stands for a discarded draft.
 const latest = new Map();
+const purged = new Set();
 let timer, sending = Promise.resolve();
 
 /** Names the draft of a memory, or else that of a new memory in the project on screen. */
@@ -23,6 +24,7 @@ async function sendOne(key) {
     // A purged memory's draft goes. After any other failure, it waits for the next try.
     if (error.status !== 404) return;
     latest.delete(key);
+    purged.add(key);
   }
   if (localStorage.getItem(UNSENT + key) === unsent) localStorage.removeItem(UNSENT + key);
 }
@@ -42,13 +44,18 @@ function hold(key, draft) {
   localStorage.setItem(UNSENT + key, JSON.stringify(draft));
 }
 
-/** `report` is told, after a pause in the typing, whether the server has the draft. */
+function stateOf(key) {
+  if (purged.has(key)) return "purged";
+  return localStorage.getItem(UNSENT + key) === null ? "kept" : "unsent";
+}
+
+/** After a pause in the typing, `report` is told whether the draft is "kept", "unsent" or "purged". */
 export function keepDraft(key, draft, report) {
   hold(key, draft);
   clearTimeout(timer);
-  timer = setTimeout(() => {
-    const sent = localStorage.getItem(UNSENT + key);
-    send().then(() => report?.(sent === null || localStorage.getItem(UNSENT + key) !== sent));
+  timer = setTimeout(async () => {
+    await send();
+    if (purged.has(key) || latest.get(key) === draft) report?.(stateOf(key));
   }, PAUSE_MILLISECONDS);
 }
 

@@ -80,8 +80,9 @@ export function form(memory, changed) {
 
   function keep() {
     hintAtTitle();
-    keepDraft(key, FIELDS.some(isTouched) ? { typed: typed(), base } : null, (isKept) => {
-      if (!isKept) problem.textContent = NOT_KEPT;
+    keepDraft(key, FIELDS.some(isTouched) ? { typed: typed(), base } : null, (state) => {
+      if (state === "purged") problem.textContent = "This memory was purged, so no draft of it is kept.";
+      else if (state === "unsent") problem.textContent = NOT_KEPT;
       else if (problem.textContent === NOT_KEPT) problem.textContent = "";
     });
   }

@@ -15,6 +15,7 @@ export const AGENTS = {
 
 export function rendered(node) {
   if (typeof node === "string") return node;
-  const link = node.href && { href: node.href, rel: "noreferrer", target: "_blank" };
-  return h(TAGS.has(node.tag) ? node.tag : "span", { ...link, start: node.start }, node.children.map(rendered));
+  const link = node.href && { href: node.href, title: node.href, rel: "noreferrer", target: "_blank" };
+  const attributes = { ...link, start: node.start, value: node.value };
+  return h(TAGS.has(node.tag) ? node.tag : "span", attributes, node.children.map(rendered));
 }
