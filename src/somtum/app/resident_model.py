@@ -74,7 +74,7 @@ class ResidentModel:
                 models.append(embeddings.open_model(each))
         except (SomtumError, ImportError) as error:
             how = "without the multilingual model" if models else "by keywords alone"
-            log.write("warning", "mcp", f"ranking {how}: {error}")
+            log.write("warning", "mcp", f"ranking {how}: {error}", self.project.id)
         if not models:
             self._failed_at = self.clock()
             return
