@@ -2,7 +2,7 @@
 import { endingBadge, facts, fileLinks } from "./journal_lists.js";
 import { speakerOf } from "./passage_hits.js";
 import { rendered } from "./rendered.js";
-import { counted, h, linkTo, place, row, time } from "./ui.js";
+import { h, linkTo, place, row, time } from "./ui.js";
 
 const KINDS = { choice: "answering", plan: "plan", summary: "summary of what came before", commit: "commit message" };
 const MOST_COMMANDS_OPEN = 4;
@@ -25,12 +25,12 @@ const words = (passage, target) =>
     passage.rendered.map(rendered));
 
 function commands(passages, target) {
-  const count = (kind) => passages.filter((passage) => passage.kind === kind).length;
+  const hasErrors = passages.some(({ kind }) => kind === "error");
   const lines = passages.map((passage) => words(passage, target));
-  if (count("command") <= MOST_COMMANDS_OPEN) return h("div", { class: "shell" }, lines);
+  if (lines.length <= MOST_COMMANDS_OPEN) return h("div", { class: "shell" }, lines);
   const isWanted = lines.some((line) => line.ariaCurrent || line.querySelector("mark"));
   return h("details", { class: "shell", open: isWanted },
-    h("summary", {}, counted(count("command"), "command", "commands"), count("error") > 0 && ", with errors"),
+    h("summary", {}, `${lines.length} commands`, hasErrors && ", with errors"),
     lines);
 }
 
@@ -46,7 +46,7 @@ function message(passages, agent, target, turnLabel) {
 }
 
 export function memoryCard(memory, chosenId) {
-  const link = row(memory);
+  const link = row(memory.is_dead_end ? { ...memory, title: memory.title.replace(/^Dead end: /, "") } : memory);
   link.classList.add("card");
   link.classList.toggle("chosen", memory.id === chosenId);
   if (memory.is_dead_end) link.querySelector(".kind").replaceWith(h("span", { class: "kind bugfix" }, "Dead end"));
