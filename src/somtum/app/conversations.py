@@ -104,7 +104,8 @@ def _memories_of(workspace: Workspace, turn: JournalTurn) -> list[Memory]:
 
 def _exchanges(workspace: Workspace, page: journal.Page) -> list[Exchange]:
     label_of = {each.doc: label for each, label in zip(page.passages, page.labels, strict=True)}
-    exchanges, shown = [], set()
+    exchanges = []
+    shown: set[str] = set()
     for _, group in groupby(page.passages, lambda passage: passage.turn.id):
         said = list(group)
         turn = said[0].turn
