@@ -81,7 +81,7 @@ class Criteria:
         return wanted.containing(self.containing) if self.containing else wanted
 
 
-def _meaning(workspace: Workspace, strategy: str | None, source: MeaningSource) -> "Meaning | None":
+def meaning_for(workspace: Workspace, strategy: str | None, source: MeaningSource) -> "Meaning | None":
     return (
         None if (strategy or workspace.settings.retrieval_strategy) == "bm25" else source(workspace)
     )
@@ -98,7 +98,7 @@ def find(
 ) -> Results:
     """The best matches among the project's and the global memories."""
     wanted = criteria.as_filter(workspace.project)
-    meaning = _meaning(workspace, strategy, meaning_source)
+    meaning = meaning_for(workspace, strategy, meaning_source)
     results = search(
         workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
     )
@@ -117,7 +117,7 @@ def find_passages(
 ) -> Results:
     """The best matches in the project's journal."""
     wanted = criteria.as_passage_filter(workspace.project)
-    meaning = _meaning(workspace, strategy, meaning_source)
+    meaning = meaning_for(workspace, strategy, meaning_source)
     results = search_journal(
         workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
     )
@@ -144,7 +144,7 @@ def newest(
 ) -> list[Memory]:
     """The project's memories, or with `everywhere` the global ones. Global rules count as pinned here too."""
     wanted = criteria.as_filter(workspace.project)
-    stores = _stores_listed(workspace, criteria, everywhere)
+    stores = stores_listed(workspace, criteria, everywhere)
     if len(stores) == 1:
         return list(memory_reader.newest(stores[0], wanted, limit, offset))
     found = [memory for store in stores for memory in memory_reader.newest(store, wanted)]
@@ -155,11 +155,11 @@ def count(workspace: Workspace, criteria: Criteria, *, everywhere: bool = False)
     wanted = criteria.as_filter(workspace.project)
     return sum(
         memory_reader.count(store, wanted)
-        for store in _stores_listed(workspace, criteria, everywhere)
+        for store in stores_listed(workspace, criteria, everywhere)
     )
 
 
-def _stores_listed(workspace: Workspace, criteria: Criteria, everywhere: bool) -> list[Store]:
+def stores_listed(workspace: Workspace, criteria: Criteria, everywhere: bool) -> list[Store]:
     if everywhere:
         return [workspace.global_store]
     return list(workspace.stores) if criteria.state == "pinned" else [workspace.store]

@@ -10,7 +10,7 @@ from typing import Any
 from somtum.core.config.keys import STRATEGIES
 from somtum.core.errors import InputError
 from somtum.core.text import strings, tokenizer
-from somtum.recall import monorepo, passage_ranking
+from somtum.recall import by_id, monorepo, passage_ranking
 from somtum.recall.freshness import Freshness
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
@@ -76,6 +76,10 @@ class _Search:
         )
         # The index leaves out words such as "don't", so those are looked for in the text itself.
         self.phrase = "" if tokenizer.words(query.text) else " ".join(query.text.split())
+        self.named = by_id.memories_named(workspace.stores, query.text)
+        if self.named or by_id.is_whole_id(query.text):
+            # An id has no meaning, and its pieces are no words.
+            self.phrase = query.text
 
     def is_match(self, hit: Hit) -> bool:
         query, close = self.query, (hit.cosine or 0) >= _RELATED
@@ -109,7 +113,13 @@ def search(
 ) -> Results:
     """Among the project's and the global memories."""
     how, wanted = _Search(workspace, words, limit, strategy, meaning), wanted or Filter("kept")
-    if how.phrase:
+    if how.named:
+        hits = [
+            Hit(memory=each, score=1.0, matched=[how.phrase])
+            for each in how.named
+            if memory_reader.is_wanted(workspace.store_of(each), each, wanted)
+        ]
+    elif how.phrase:
         holding = wanted.containing(how.phrase)
         found = (
             each

@@ -64,6 +64,8 @@ class Store:
         self.identity = ""
         with self.translating:
             self.db = self._connect(timeout)
+            # SQLite's own `lower` knows only ASCII.
+            self.db.create_function("casefold", 1, lambda value: str(value).casefold())
         self._status = os.stat(path)
         try:
             self.format: int = self.value("PRAGMA user_version")

@@ -48,6 +48,10 @@ def by_doc(store: Store, docs: Sequence[int]) -> dict[int, Memory]:
     return {row[0]: _memory(row) for row in rows}
 
 
+def with_ids(store: Store, ids: Sequence[str]) -> list[Memory]:
+    return _where(store, f"id IN ({marks(ids)})", *ids)
+
+
 def original_vector(store: Store, memory_id: str) -> bytes:
     return store.value("SELECT embedding FROM observations WHERE id = ?", memory_id) or b""
 
@@ -84,10 +88,11 @@ class Filter(RowFilter):
         since: int | None = None,
         until: int | None = None,
     ) -> None:
+        folded_tag = tag and tag.casefold()
         given = {
             "kind = ?": kind,
             **file_test("files", file),
-            "EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?)": tag,
+            "EXISTS (SELECT 1 FROM json_each(tags) WHERE casefold(value) = ?)": folded_tag,
             "git_branch = ?": branch,
             "session_id = ?": session_id,
             "created_at >= ?": since,
@@ -105,6 +110,26 @@ def newest(
     )
     sql = f"{_SELECT} WHERE {wanted.sql} {unlinked} ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?"
     return map(_memory, store.stream(sql, *wanted.parameters, limit, offset))
+
+
+def is_wanted(store: Store, memory: Memory, wanted: Filter) -> bool:
+    sql = f"SELECT 1 FROM observations WHERE id = ? AND {wanted.sql}"
+    return bool(store.value(sql, memory.id, *wanted.parameters))
+
+
+def ids(store: Store, wanted: Filter) -> list[str]:
+    """Newest first."""
+    sql = f"SELECT id FROM observations WHERE {wanted.sql} ORDER BY created_at DESC, id DESC"
+    return store.column(sql, *wanted.parameters)
+
+
+def forgotten(store: Store, wanted: Filter, batch: int = 500) -> Iterator[list[Memory]]:
+    """Those of the wanted that are forgotten, in batches, the last stored first."""
+    sql = f"SELECT rowid FROM observations WHERE deleted_at IS NOT NULL AND {wanted.sql}"
+    found = sorted(store.column(sql, *wanted.parameters), reverse=True)
+    for start in range(0, len(found), batch):
+        loaded = by_doc(store, found[start : start + batch])
+        yield [loaded[doc] for doc in sorted(loaded, reverse=True)]
 
 
 def docs(store: Store, wanted: Filter) -> list[int]:

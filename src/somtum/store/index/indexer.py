@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterable
 
 from somtum.core.memory import Memory
 from somtum.core.text import tokenizer
@@ -37,6 +38,15 @@ def _words(memory: Memory) -> list[list[str]]:
     ]
 
 
+def indexed_texts(memories: Iterable[Memory]) -> list[tuple[str, ...]]:
+    """For each memory, the stems of its title and tags, of its body, and of its paths."""
+    words = list(map(_words, memories))
+    stem = stems({word for columns in words for column in columns for word in column})
+    return [
+        tuple(" ".join([stem[word] for word in column]) for column in columns) for columns in words
+    ]
+
+
 def index_changes(store: Store) -> None:
     """Index whatever changed. Runs inside the transaction that changed it."""
     while docs := store.column("SELECT doc FROM unindexed LIMIT ?", _BATCH):
@@ -51,12 +61,7 @@ def _reindex(store: Store, docs: list[int]) -> None:
         for doc, memory in memory_reader.by_doc(store, docs).items()
         if memory.deleted_at is None
     }
-    words = {doc: _words(memory) for doc, memory in current.items()}
-    stem = stems({word for columns in words.values() for column in columns for word in column})
-    new = {
-        doc: tuple(" ".join([stem[word] for word in column]) for column in columns)
-        for doc, columns in words.items()
-    }
+    new = dict(zip(current, indexed_texts(current.values()), strict=True))
     old = {
         row[0]: row[1:]
         for row in store.rows(

@@ -1,14 +1,21 @@
-"""Listing and searching memories."""
+"""Listing and searching memories, and changing many of them."""
 
-from dataclasses import replace
+import secrets
+from collections import deque
 from typing import Any
 
-from somtum.app import search
+from pydantic import BaseModel, Field
+
+from somtum.app import search, tidying
+from somtum.app.listing import Listing
+from somtum.core.errors import ConflictError, InputError
 from somtum.core.memory import Memory
 from somtum.server.web import markdown
 from somtum.server.web.request import Call, Handler
 
-_PAGE = 40
+_PAGE, _MOST = 40, 400
+# The latest changes to many memories, each with its key and its project's id.
+_undoable: deque[tuple[str, str, tidying.Tidied]] = deque(maxlen=10)
 
 
 def brief(memory: Memory, label: str = "") -> dict[str, Any]:
@@ -23,10 +30,8 @@ def brief(memory: Memory, label: str = "") -> dict[str, Any]:
     }
 
 
-def listing(call: Call) -> object:
-    """A page of memories. Takes `q`, `state`, `kind`, `file`, `tag`, `branch`, `session_id` and `offset`."""
-    workspace, given, offset = call.workspace, call.given.get, call.number("offset", 0, 0, 10**9)
-    words = given("q", "").strip()
+def _listing(call: Call) -> Listing:
+    given = call.given.get
     criteria = search.Criteria(
         given("state") or "live",
         given("kind"),
@@ -35,19 +40,59 @@ def listing(call: Call) -> object:
         given("branch"),
         given("session_id"),
     )
-    # The index holds whole words of kept memories. Anything else is looked for letter by letter.
-    if words and criteria.state not in ("forgotten", "all") and not call.is_global and not offset:
-        hits = search.find(
-            workspace, words, criteria, limit=_PAGE, meaning_source=call.resident.meaning
-        ).hits
-        if hits:
-            return {"total": len(hits), "memories": [brief(hit.memory, hit.label) for hit in hits]}
-    criteria = replace(criteria, containing=words)
-    found = search.newest(workspace, criteria, _PAGE, offset, everywhere=call.is_global)
-    total = search.count(workspace, criteria, everywhere=call.is_global)
-    return {"total": total, "memories": [brief(memory) for memory in found]}
+    return Listing(call.workspace, given("q", ""), criteria, call.is_global, call.resident.meaning)
+
+
+def listing(call: Call) -> object:
+    """A page of memories. Takes `q`, `state`, `kind`, `file`, `tag`, `branch`, `session_id`, `offset` and `limit`."""
+    offset, limit = call.number("offset", 0, 0, 10**9), call.number("limit", _PAGE, 1, _MOST)
+    page = _listing(call).page(offset, limit)
+    shown = [
+        brief(memory, "" if memory.deleted_at else caution) | {"characters": len(memory.body)}
+        for memory, caution in page.memories
+    ]
+    return {"total": page.total, "match": page.match, "memories": shown}
+
+
+class Tidy(BaseModel):
+    action: tidying.Action
+    tag: str = Field("", max_length=200)
+    ids: list[str] = []
+    # In place of `ids`: how many memories the user saw that the list has.
+    matching: int | None = None
+    without: set[str] = set()
+
+
+def tidy(call: Call) -> object:
+    """`forget`, `restore`, `pin`, `unpin`, `tag` or `untag` (the `action`, with `tag`) the memories in `ids`. With `matching`, the list's total, it takes all that the list's parameters match, `without` some."""
+    asked = Tidy.model_validate(call.body)
+    ids = asked.ids
+    if asked.matching is not None:
+        found = _listing(call).ids()
+        if len(found) != asked.matching:
+            raise ConflictError(
+                f"Nothing was changed: {len(found):,} memories match now, not {asked.matching:,}."
+            )
+        ids = [each for each in found if each not in asked.without]
+    tidied = tidying.apply(call.workspace, ids, asked.action, asked.tag)
+    key = secrets.token_hex(8)
+    _undoable.append((key, call.workspace.project.id, tidied))
+    return {"changed": len(tidied.changes), "undo": key}
+
+
+def undo(call: Call) -> object:
+    """Take back one of the last ten changes to many memories, by the `undo` key of its answer."""
+    for entry in list(_undoable):
+        key, project_id, tidied = entry
+        if (key, project_id) == (call.given["key"], call.workspace.project.id):
+            changed = tidying.undo(call.workspace, tidied)
+            _undoable.remove(entry)
+            return {"changed": changed}
+    raise InputError("That can no longer be undone.")
 
 
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/memories", listing),
+    ("POST", "/api/tidy", tidy),
+    ("DELETE", "/api/tidy/{key}", undo),
 ]
