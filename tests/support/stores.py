@@ -1,5 +1,7 @@
 """Five memories: the size that every new store passes through."""
 
+import json
+
 NOTES = [
     (
         "VAT is rounded once, on the total",
@@ -30,3 +32,18 @@ def fill(library):
         library.remember(body, title=title, kind="decision", files=[file])
         for title, body, file in NOTES
     ]
+
+
+def import_notes(user, count):
+    """Listed from "Widget 1" on."""
+    notes = [
+        {
+            "id": f"NOTE{number:022}",
+            "kind": "learning",
+            "title": f"Widget {number}",
+            "body": f"It ships in {'red' if number % 2 else 'blue'}, from shelf s{number}.",
+            "created_at": 1_700_000_000_000 - number * 1000,
+        }
+        for number in range(1, count + 1)
+    ]
+    user.run("import", user.write("notes.json", json.dumps(notes)))

@@ -15,7 +15,7 @@ function latin({ key, code, shiftKey }) {
 
 function step(by) {
   const rows = [...main.querySelectorAll("a.row, [data-step]")].filter((row) => row.checkVisibility());
-  const focused = document.activeElement;
+  const focused = document.activeElement.closest(".entry")?.querySelector(".row") ?? document.activeElement;
   const at = rows.includes(focused) ? rows.indexOf(focused) : rows.findIndex((row) => row.hasAttribute("aria-current"));
   const next = rows[focused.matches("[type=search]") ? 0 : at + by];
   next?.focus();

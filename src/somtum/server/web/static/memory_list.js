@@ -1,6 +1,8 @@
 // The rows of the list of memories. They keep their number and their place through every change.
 import { selection } from "./selection.js";
-import { button, counted, empty, h, here, latest, linkTo, row } from "./ui.js";
+import { button, counted, empty, h, here, latest, linkTo, row, stylesheet } from "./ui.js";
+
+await stylesheet("memory_list.css");
 
 const PAGE = 40, LARGEST_REQUEST = 400;
 const MATCHES = { id: " with this id", similar: " with some of the words, or a close meaning" };

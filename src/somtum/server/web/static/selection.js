@@ -35,7 +35,7 @@ export function selection(list) {
     button("Unpin", () => act("unpin")),
     h("form", { class: "line", onsubmit: onTag }, tag,
       h("button", { value: "tag" }, "Tag"), h("button", { value: "untag" }, "Untag")),
-    keyed("Clear", "c", () => reset()));
+    keyed("Deselect", "d", () => reset()));
 
   function paint() {
     for (const [id, box] of boxes) box.checked = has(id);

@@ -20,7 +20,10 @@ export async function api(path, { method = "GET", body, ...query } = {}) {
     throw new Error("Somtum is not answering. Run `somtum serve` and open its new address.");
   });
   const content = await response.text();
-  if (!response.ok) throw new Error(content.startsWith("{") ? JSON.parse(content).error : content);
+  if (!response.ok) {
+    const message = content.startsWith("{") ? JSON.parse(content).error : content;
+    throw Object.assign(new Error(message), { status: response.status });
+  }
   return JSON.parse(content);
 }
 
