@@ -7,12 +7,12 @@ from somtum.app import memories, service, tidying
 from somtum.app.listing import Listing
 from somtum.app.search import Criteria
 from somtum.core.errors import InputError
-from somtum.core.project import Project
+from somtum.core.project import locate
 
 
 @pytest.fixture
 def workspace(user):
-    with service.writing(Project.at(str(user.project))) as opened:
+    with service.writing(locate(str(user.project))) as opened:
         yield opened
 
 
@@ -105,7 +105,7 @@ def test_undo_keeps_later_changes_and_passes_over_the_purged(user, library, work
     rule = memories.remember(workspace, "Answer briefly", scope="global")
     tidied = tidying.apply(workspace, [first.id, second.id, rule.id, "unknown"], "tag", "old")
     memories.change(workspace, first, tags=["old", "later"])
-    user.run("forget", second.id, "--purge", "--yes")
+    user.run("purge", second.id, "--yes")
     assert tidying.undo(workspace, tidied) == 2
     assert [memories.find(workspace, each.id).tags for each in (first, rule)] == [["later"], []]
     with pytest.raises(InputError, match="one tag"):

@@ -1,11 +1,15 @@
 """A running dashboard, and a page of it in Chromium."""
 
+import re
 import shutil
 
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import need
+
+# The browser logs these even where the page explains them.
+_REFUSED = re.compile("status of (400|404|409)")
 
 
 @pytest.fixture
@@ -33,7 +37,7 @@ def page(browser, address):
     page.on("pageerror", lambda error: troubles.append(error))
     page.on(
         "console",
-        lambda message: troubles.append(message.text) if "400" not in message.text else None,
+        lambda message: None if _REFUSED.search(message.text) else troubles.append(message.text),
     )
     page.on(
         "request",

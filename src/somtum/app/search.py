@@ -81,7 +81,9 @@ class Criteria:
         return wanted.containing(self.containing) if self.containing else wanted
 
 
-def meaning_for(workspace: Workspace, strategy: str | None, source: MeaningSource) -> "Meaning | None":
+def meaning_for(
+    workspace: Workspace, strategy: str | None, source: MeaningSource
+) -> "Meaning | None":
     return (
         None if (strategy or workspace.settings.retrieval_strategy) == "bm25" else source(workspace)
     )

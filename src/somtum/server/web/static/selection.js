@@ -94,6 +94,8 @@ export function selection(list) {
         await origin.refresh(list.reload);
       }));
       reset();
+    } catch (error) {
+      toast(error.message);
     } finally {
       bar.inert = false;
       await origin.refresh(list.reload);
