@@ -64,7 +64,11 @@ class Tidy(BaseModel):
 
 
 def tidy(call: Call) -> object:
-    """`forget`, `restore`, `pin`, `unpin`, `tag` or `untag` (the `action`, with `tag`) the memories in `ids`. With `matching`, the list's total, it takes all that the list's parameters match, `without` some."""
+    """Apply an `action` to many: `forget`, `restore`, `pin`, `unpin`, or `tag` or `untag` with a `tag`.
+
+    It takes `ids`; or, given the list's total as `matching`, all that the list's parameters match,
+    `without` some ids.
+    """
     asked = Tidy.model_validate(call.body)
     ids = asked.ids
     if asked.matching is not None:
