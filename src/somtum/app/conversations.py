@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
 from somtum.app import journal, search
@@ -18,6 +18,7 @@ from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 _PAGE_CHARACTERS = 18_000
+_MOST_SCANNED = 5_000
 _ID = re.compile(r"(?=.*\d)[0-9A-Za-z_.-]{8,}")
 
 
@@ -147,7 +148,7 @@ def matches(
     limit: int,
     meaning_source: search.MeaningSource,
 ) -> list[Passage]:
-    """The passage that an id names; or the best for the words; or those that hold them letter for letter."""
+    """The passage that an id names, or the best for the words, or recent ones that hold those letters."""
     words = strings.well_formed(words.strip())
     if not words:
         return []
@@ -158,5 +159,8 @@ def matches(
     )
     if results.hits:
         return [hit.passage for hit in results.hits if hit.passage]
-    holding = replace(criteria, containing=words).as_passage_filter(workspace.project)
-    return passages.newest(workspace.store, holding, limit)
+    # A word that is still being typed is in no index, and reading every passage takes seconds.
+    latest = passages.newest(
+        workspace.store, criteria.as_passage_filter(workspace.project), _MOST_SCANNED
+    )
+    return [each for each in latest if words.casefold() in each.text.casefold()][:limit]
