@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, islice
 
 from somtum.app import journal, search
 from somtum.core import dates
@@ -18,7 +18,7 @@ from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 _PAGE_CHARACTERS = 18_000
-_MOST_SCANNED = 5_000
+_TURNS_SCANNED, _MOST_FILTERED = 1_000, 900
 _ID = re.compile(r"(?=.*\d)[0-9A-Za-z_.-]{8,}")
 
 
@@ -159,8 +159,20 @@ def matches(
     )
     if results.hits:
         return [hit.passage for hit in results.hits if hit.passage]
-    # A word that is still being typed is in no index, and reading every passage takes seconds.
-    latest = passages.newest(
-        workspace.store, criteria.as_passage_filter(workspace.project), _MOST_SCANNED
-    )
-    return [each for each in latest if words.casefold() in each.text.casefold()][:limit]
+    return _latest_holding(workspace, words, criteria, limit)
+
+
+def _latest_holding(
+    workspace: Workspace, letters: str, criteria: search.Criteria, limit: int
+) -> list[Passage]:
+    """A word that is still being typed is in no index, and reading every passage takes seconds."""
+    store = workspace.store
+    found = [
+        passage
+        for turn in list(islice(turns.newest(store), _TURNS_SCANNED))
+        for passage in passages.of_turn(store, turn)
+        if letters.casefold() in passage.text.casefold()
+    ]
+    docs = [passage.doc for passage in found[:_MOST_FILTERED]]
+    wanted = passages.by_doc(store, docs, criteria.as_passage_filter(workspace.project))
+    return [wanted[doc] for doc in docs if doc in wanted][:limit]
