@@ -189,10 +189,12 @@ def test_a_link_to_a_purged_memory_says_so(user, library, page, address):
     expect(page.locator("article h1")).to_be_visible()
 
 
-def test_the_first_screen_is_under_100_kb(user, library, page, address):
-    import_notes(user, 1000)
-    for number in range(40):
-        library.remember(f"{number} " + "ใบกำกับภาษีต้องมีเลขประจำตัว " * 3000)
+@pytest.mark.parametrize("newest_repeats", [50, 3000])
+def test_the_first_screen_is_under_100_kb(user, library, page, address, newest_repeats):
+    """Thai takes three bytes a letter, and a short memory is shown at once."""
+    import_notes(user, 200)
+    for number, repeats in enumerate([50] * 39 + [newest_repeats]):
+        library.remember(f"{number} " + "ใบกำกับภาษีต้องมีเลขประจำตัว " * repeats)
     answers = []
     page.on("response", lambda response: answers.append(response))
     page.goto(address, wait_until="networkidle")

@@ -8,7 +8,7 @@ const STATES = { "": "Live", pinned: "Pinned", superseded: "Superseded", forgott
 const FILTERS = ["q", "kind", "state", "file", "tag", "branch", "session_id"];
 const KEYS = "/ search · j and k move · n add · e edit · p pin · f forget · u undo · x select · a select all";
 // A longer memory is loaded only when it is chosen.
-const LONGEST_PREVIEW = 3000;
+const LONGEST_PREVIEW = 1500;
 const TYPING_PAUSE_MILLISECONDS = 120;
 
 const filters = () => Object.fromEntries(FILTERS.map((name) => [name, place()[name] ?? ""]));

@@ -18,11 +18,11 @@ export function memoryList(reload) {
   let filters = {}, found = [], total = 0, cursor;
   const ticked = selection({ ids: () => found.map(({ id }) => id), total: () => total, filters: () => filters, reload });
   const count = h("span", { class: "count dim" });
-  const heading = h("div", { class: "list-heading" }, h("div", { class: "line" }, ticked.all, count), ticked.bar);
+  const heading = h("div", { class: "list-heading line" }, ticked.all, count);
   const leads = h("div");
   const rows = h("div", { onfocusin: ({ target }) => pointAt(target.closest(".entry")?.querySelector(".row").dataset.id) });
   const more = button("Show more", showMore, "more");
-  const element = h("section", { class: "list card", "aria-label": "Memories" }, heading, leads, rows, more);
+  const element = h("section", { class: "list card", "aria-label": "Memories" }, heading, leads, rows, more, ticked.bar);
   const links = () => [...rows.querySelectorAll(".row")];
   const linkOf = (id) => links().find((link) => link.dataset.id === id);
 
@@ -81,7 +81,7 @@ export function memoryList(reload) {
     const isSameList = JSON.stringify(wanted) === JSON.stringify(filters);
     const chosenAt = isSameList ? links().indexOf(linkOf(chosen?.id)) : -1;
     const gist = found.find(({ id }) => id === chosen?.id)?.gist ?? "";
-    const hadFocus = rows.contains(document.activeElement) || heading.contains(document.activeElement);
+    const hadFocus = rows.contains(document.activeElement);
     const top = element.scrollTop;
     [filters, found] = [wanted, page.memories];
     if (!isSameList) {

@@ -75,8 +75,12 @@ export function selection(list) {
   /** What has left the list is no longer selected. */
   function keepListed() {
     const listed = new Set(list.ids());
-    for (const id of boxes.keys()) {
-      if (!listed.has(id)) [boxes, marked].forEach((each) => each.delete(id));
+    const gone = [...boxes.keys()].filter((id) => !listed.has(id));
+    // An exception may only have moved to a later page, where "all" would take it.
+    if (isAll && gone.some((id) => marked.has(id))) reset();
+    for (const id of gone) {
+      boxes.delete(id);
+      marked.delete(id);
     }
     paint();
   }
