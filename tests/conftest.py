@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import subprocess
@@ -7,7 +8,7 @@ from pathlib import Path
 import pytest
 from filelock import FileLock
 from hypothesis import settings
-from support import ROOT, need
+from support import ROOT, in_process, need
 from support.real_client import run_client
 from support.user import User
 
@@ -54,6 +55,14 @@ def pytest_collection_modifyitems(config, items):
     if not config.getoption("--all"):
         config.hook.pytest_deselected(items=list(filter(is_end_to_end, items)))
         items[:] = [item for item in items if not is_end_to_end(item)]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_commands():
+    # Each full collection would go over every imported library.
+    gc.freeze()
+    with in_process.reusing_slow_parts():
+        yield
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ import shutil
 
 import pytest
 from support import ROOT
-from support.mcp_client import McpClient
 from support.user import SOMTUM
 
 import somtum
@@ -79,7 +78,7 @@ def test_the_public_library():
 
 
 def test_the_mcp_tools(user):
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with user.mcp() as server:
         tools = {
             tool["name"]: tool["inputSchema"] for tool in server.request("tools/list")["tools"]
         }

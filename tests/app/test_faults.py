@@ -5,11 +5,10 @@ from contextlib import suppress
 import psutil
 import pytest
 from support import faults
-from support.mcp_client import McpClient
-from support.user import SOMTUM
 
 
 @pytest.mark.processes
+@pytest.mark.e2e
 def test_sixteen_processes_capture_into_a_new_store_at_once(user):
     talks = [faults.many_turns(user, f"talk{letter}", 10) for letter in "abcdefgh"]
     runs = [user.start("capture", talk.path, stdout=subprocess.DEVNULL) for talk in talks * 2]
@@ -18,6 +17,7 @@ def test_sixteen_processes_capture_into_a_new_store_at_once(user):
 
 
 @pytest.mark.processes
+@pytest.mark.e2e
 def test_a_held_lock_blocks_no_hook_and_loses_no_turn(user):
     user.remember("The talkflag1 is needed")
     talk = faults.many_turns(user, turns=5)
@@ -42,6 +42,7 @@ def test_a_home_that_cannot_be_written_blocks_no_hook_and_is_named(user, fault):
 
 
 @pytest.mark.processes
+@pytest.mark.e2e
 def test_running_out_of_room_in_the_middle_leaves_the_store_whole(user):
     user.remember("Kept")
     talk = faults.many_turns(user, turns=2_000)
@@ -67,7 +68,7 @@ def test_a_damaged_model_leaves_keywords(user, library, model):
     library.remember("The zanzibar flag gates refunds")
     user.settle()
     next(user.data.glob("models/*/onnx/*")).write_bytes(b"broken")
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with user.mcp() as server:
         assert "zanzibar" in server.told("pre_prompt", prompt="zanzibar refunds")
     assert user.titles("search", "zanzibar") and "keywords alone" in user.log()
 
@@ -84,7 +85,7 @@ def test_a_kill_at_a_random_moment_loses_nothing(user, work):
 def test_hook_cycles_and_a_killed_hook_leave_no_process_behind(user, cycles):
     talk = user.conversation()
     stop = {"cwd": str(user.project), "hook_event_name": "Stop", "transcript_path": str(talk.path)}
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with user.mcp() as server:
         for number in range(cycles):
             server.hook("pre_prompt", prompt=f"Why is flag{number} needed?")
             talk.ask(f"Why is flag{number} needed?").say(f"It gates feature{number}.")

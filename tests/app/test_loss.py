@@ -5,8 +5,6 @@ import shutil
 from contextlib import closing
 
 import pytest
-from support.mcp_client import McpClient
-from support.user import SOMTUM
 
 from somtum.app.doctor import recovery
 from somtum.app.doctor.runner import examine
@@ -214,7 +212,7 @@ def test_an_interrupted_recovery_still_counts_as_damage(user, monkeypatch):
 )
 def test_a_running_server_notices_the_loss_and_the_recovery(user, library, loss):
     library.remember("The zanzibar flag gates refunds")
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with user.mcp() as server:
         assert "zanzibar" in server.told("pre_prompt", prompt="zanzibar refunds")
         library.remember("Carts live in Redis")
         LOSSES[loss](user.folder / "db.sqlite", None)

@@ -2,10 +2,8 @@ import json
 import sqlite3
 from contextlib import closing
 
-from support.mcp_client import McpClient
 from support.real_client import MockApi, strings
 from support.secrets import TOKEN
-from support.user import SOMTUM
 
 
 def everything_on(user, api):
@@ -53,7 +51,7 @@ def test_a_secret_from_any_way_in_is_nowhere_afterwards(user):
                 | {"kind": "other"}
             ),
         )
-        with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+        with user.mcp() as server:
             server.use(
                 "update",
                 id=server.use("remember", title="A key", body=TOKEN)["id"],
@@ -77,7 +75,7 @@ def test_a_purged_memory_is_nowhere_afterwards_backups_included(user, model):
         .ask("Why is the zanzibar flag needed?")
         .say("The zanzibar flag hides quokka refunds.")
     )
-    with MockApi() as api, McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with MockApi() as api, user.mcp() as server:
         everything_on(user, api)
         user.end_turn(talk)
         assert server.told("pre_prompt", prompt="Does the zanzibar flag hide quokka refunds?")

@@ -74,6 +74,7 @@ def test_a_long_conversation_is_distilled_whole_detached_redacted_and_once(user)
     assert user.json("stats")["tokens_spent_measured"] == 3 * 2_010
 
 
+@pytest.mark.e2e
 def test_the_cap_holds_across_projects_and_processes(user):
     projects = [user.home / name for name in "abc"]
     with MockApi([as_text] * 99) as api:
@@ -158,6 +159,7 @@ def test_a_child_that_runs_our_hooks_starts_no_other(user):
     assert user.log().count("[post_session]") == 1 and "turns=1" in user.log()
 
 
+@pytest.mark.e2e
 def test_init_offers_it_once_on_a_terminal(user):
     with user.terminal("init") as terminal:
         terminal.expect("200,000")

@@ -220,6 +220,7 @@ def test_a_memory_rejects_a_field_that_it_does_not_have():
 
 
 @pytest.mark.processes
+@pytest.mark.e2e
 def test_as_processes_an_export_goes_through_a_pipe_into_an_import(user):
     user.remember("Carts live in Redis")
     user.run("import", "-", stdin=user.run("export").stdout, cwd=user.home)

@@ -15,7 +15,6 @@ from pathlib import Path
 
 import pytest
 from support.agents import sample_of
-from support.mcp_client import McpClient
 from support.stores import fill
 from support.user import SOMTUM
 
@@ -45,7 +44,7 @@ def note(library):
 
 
 def serving(user, folder=None, **variables):
-    return McpClient([SOMTUM, "mcp"], folder or user.project, {**user.env, **variables})
+    return user.mcp(folder, variables)
 
 
 def sockets(user):

@@ -6,8 +6,6 @@ import sys
 
 import pytest
 from support.agents import Rollout
-from support.mcp_client import McpClient
-from support.user import SOMTUM
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -164,7 +162,7 @@ def test_the_tools_find_open_and_page_through_a_conversation_whose_transcript_is
     user.end_turn(talk)
     shutil.rmtree(user.home / ".claude")
 
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with user.mcp() as server:
         reply = server.call("recall", query="warehouse 41 barge")
         best = reply["structuredContent"]["passages"][0]
         (opened,) = server.use("get", ids=[best["id"]])["passages"]

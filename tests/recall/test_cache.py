@@ -5,10 +5,8 @@ import shutil
 import time
 
 import pytest
-from support.mcp_client import McpClient
 from support.real_client import tool
 from support.secrets import TOKEN
-from support.user import SOMTUM
 
 from somtum.core.project import locate
 from somtum.recall.cache import equivalence, fingerprints
@@ -185,7 +183,7 @@ def test_an_answer_goes_with_its_memory(user, command):
 def test_the_resident_server_matches_rewordings_and_offers_the_cache_tools(user, model):
     answered(user)
     assert not hits(user, "Where do we define the VAT rate?")
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with user.mcp() as server:
         server.wait_for_model()
         assert ANSWER in server.told("pre_prompt", prompt="Where do we define the VAT rate?")
         assert server.use("cache_lookup", prompt="Where is the VAT rate not defined?") == {

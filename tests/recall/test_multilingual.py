@@ -6,9 +6,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from support.mcp_client import McpClient
 from support.stores import fill
-from support.user import SOMTUM
 
 from somtum.app import embeddings
 from somtum.core.project import locate
@@ -54,7 +52,7 @@ def test_a_search_in_one_language_finds_work_in_another(user, library, multiling
     assert "เมกะไบต์" in user.passages("limit on the file size of uploaded images")[0]
     assert user.titles("search", "ภูเขาไฟระเบิด") == []
 
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as server:
+    with user.mcp() as server:
         server.wait_for_model()
         assert CARTS in json.dumps(server.use("recall", query=THAI_CARTS))
 

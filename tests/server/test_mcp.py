@@ -1,15 +1,13 @@
 import json
 
 import pytest
-from support.mcp_client import McpClient
 from support.secrets import TOKEN
 from support.stores import fill
-from support.user import SOMTUM
 
 
 @pytest.fixture
 def server(user):
-    with McpClient([SOMTUM, "mcp"], user.project, user.env) as client:
+    with user.mcp() as client:
         yield client
 
 

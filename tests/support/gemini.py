@@ -5,6 +5,7 @@ import json
 import os
 import signal
 import subprocess
+import time
 import uuid
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -103,7 +104,10 @@ class Chat:
             {"type": "user", "content": summary},
             {"type": "gemini", "content": "Got it. Thanks for the additional context!"},
         ]
-        return self._replace_history(opening + self.history[len(self.history) - kept :], False)
+        self._replace_history(opening + self.history[len(self.history) - kept :], False)
+        # The records' clock runs ahead, and no real client writes a time that has yet to come.
+        time.sleep(max((self.clock - datetime.now(UTC)).total_seconds(), 0) + 0.001)
+        return self
 
     def shorten_outputs(self):
         """The client writes the whole history again, under new ids."""

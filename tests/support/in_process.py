@@ -5,11 +5,38 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack, chdir, contextmanager
+from functools import cache
+from pathlib import Path
 from unittest import mock
+from zlib import crc32
+
+import typer.main
 
 from somtum.app import embeddings
 from somtum.cli.main import run_command
 from somtum.hooks import stdio
+from somtum.recall.embedding import onnx_model
+
+_parser = cache(typer.main.get_command)
+_open_session, _sessions = onnx_model.open_session, {}
+
+
+def _session(path, shares_weights=False):
+    """Each test has its own copy of the model, and opening one is slow. Other bytes are opened anew."""
+    if shares_weights:
+        return _open_session(path, shares_weights)
+    if (checksum := crc32(Path(path).read_bytes())) not in _sessions:
+        _sessions[checksum] = _open_session(path)
+    return _sessions[checksum]
+
+
+@contextmanager
+def reusing_slow_parts():
+    with (
+        mock.patch.object(typer.main, "get_command", _parser),
+        mock.patch.object(onnx_model, "open_session", _session),
+    ):
+        yield
 
 
 @contextmanager

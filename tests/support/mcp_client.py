@@ -5,11 +5,15 @@ import subprocess
 import time
 
 
+def start_piped(command, cwd, env):
+    return subprocess.Popen(
+        command, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    )
+
+
 class McpClient:
-    def __init__(self, command, cwd, env=None):
-        self.process = subprocess.Popen(
-            command, cwd=cwd, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE
-        )
+    def __init__(self, command, cwd, env=None, start=start_piped):
+        self.process = start(command, cwd, env)
         self.cwd, self.calls = str(cwd), 0
         client = {"name": "test", "version": "1"}
         self.greeting = self.request(

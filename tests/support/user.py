@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 
 from somtum.core.project import locate
 from support.conversation import Conversation
-from support.mcp_client import McpClient
+from support.forked import ForkedProcess
+from support.mcp_client import McpClient, start_piped
 
 SOMTUM = str(Path(sys.executable).with_name("somtum"))
 REMOTE = "https://github.com/example/shop.git"
@@ -135,11 +136,10 @@ class User:
 
     @contextmanager
     def dashboard(self, cwd=None):
-        with self.start(
-            "serve", "--no-open", "--port", 0, cwd=cwd, stdout=subprocess.PIPE, text=True
-        ) as process:
+        command = [SOMTUM, "serve", "--no-open", "--port", "0"]
+        with self._start_server(command, cwd or self.project, self.env) as process:
             try:
-                yield process, process.stdout.readline().split()[-1]
+                yield process, process.stdout.readline().decode().split()[-1]
             finally:
                 process.terminate()
 
@@ -156,9 +156,17 @@ class User:
         """The texts that a search of the journal finds."""
         return [each["text"] for each in self.json("search", "--journal", words, *flags)]
 
+    def _start_server(self, command, cwd, env):
+        start = start_piped if self.spawns or self.prefix else ForkedProcess
+        return start([*self.prefix, *command], cwd, env)
+
+    def mcp(self, cwd=None, env=None):
+        env = {**self.env, **(env or {})}
+        return McpClient([SOMTUM, "mcp"], cwd or self.project, env, self._start_server)
+
     def use(self, tool, /, **arguments):
         """One call of an MCP tool, in a server of its own."""
-        with McpClient([SOMTUM, "mcp"], self.project, self.env) as server:
+        with self.mcp() as server:
             return server.use(tool, **arguments)
 
     def set(self, key, value):

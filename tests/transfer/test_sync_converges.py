@@ -127,7 +127,7 @@ def simulate(devices, work, steps, copies_a_home):
     ("kind", "seed", "steps"),
     [
         ("folder", 0, 100),
-        ("encrypted folder", 1, 100),
+        pytest.param("encrypted folder", 1, 100, marks=pytest.mark.e2e),
         *(
             pytest.param(KINDS[seed // 2 % 4], seed, 200, marks=pytest.mark.e2e)
             for seed in range(2, 14)
