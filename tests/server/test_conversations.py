@@ -48,7 +48,7 @@ def test_a_conversation_reads_as_a_chat_with_its_memories_beside_their_turns(tal
     turns.last.locator("aside a").click()
     expect(page.locator("article .text")).to_contain_text("carrier")
     page.go_back()
-    expect(page.locator(".passage[aria-current]")).to_contain_text("print a return slip")
+    expect(page.locator(".turn:focus")).to_contain_text("print a return slip")
 
 
 def test_open_work_a_memory_and_a_file_lead_to_their_turn(user, talk, page, address):
@@ -108,6 +108,22 @@ def test_forget_undo_and_restore_a_conversation(user, talk, page, address):
     page.get_by_role("button", name="Restore").click()
     expect(page.locator(".turn")).to_have_count(3)
     assert user.titles() == titles
+
+
+def test_the_passage_that_was_found_can_be_forgotten_or_corrected(user, talk, page, address):
+    page.goto(f"{address}#view=timeline&q=carrier")
+    page.locator(".hit").click()
+    page.get_by_role("button", name="Forget this").click()
+    expect(page.locator(".notice")).to_contain_text("is forgotten")
+    assert user.passages("carrier") == []
+    page.get_by_role("button", name="Undo").click()
+
+    page.get_by_role("button", name="Correct this").click()
+    page.get_by_label("What is right?").fill("The carrier issues return labels since May")
+    page.reload()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".turn .warn").first).to_contain_text("superseded by")
+    assert "The carrier issues return labels since May" in user.titles()
 
 
 def test_a_purge_asks_first_and_leaves_no_word(user, talk, page, address):

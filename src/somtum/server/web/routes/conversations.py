@@ -1,10 +1,11 @@
-"""Reading, forgetting and purging one conversation."""
+"""Reading, forgetting and purging one conversation, and correcting its passages."""
 
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from somtum.app import conversations, erasure, forgetting, search
+from somtum.app import conversations, corrections, erasure, forgetting, journal, search
+from somtum.core.errors import NotFoundError
 from somtum.core.journal import Passage
 from somtum.core.memory import Memory
 from somtum.core.memory_parts import DEAD_END
@@ -103,8 +104,29 @@ def act(call: Call) -> object:
     return {"cautions": erasure.erase_traces(workspace) if action == "purge" else []}
 
 
+class PassageAction(BaseModel):
+    action: Literal["forget", "restore", "correct"]
+    text: str = ""
+
+
+def act_on_passage(call: Call) -> object:
+    """Apply an `action` to a passage: `forget`, `restore`, or `correct` with the right `text`."""
+    asked, workspace = PassageAction.model_validate(call.body), call.workspace
+    passage = journal.find(workspace, call.given["id"])
+    if not isinstance(passage, Passage):
+        raise NotFoundError(call.given["id"], "passage")
+    if asked.action == "forget":
+        forgetting.forget(workspace, passage)
+    elif asked.action == "restore":
+        forgetting.restore(workspace, passage)
+    else:
+        corrections.replace(workspace, passage.id, asked.text)
+    return {"name": forgetting.name_of(workspace, passage)}
+
+
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/timeline", timeline),
     ("GET", "/api/conversations/{id:path}", one),
     ("PATCH", "/api/conversations/{id:path}", act),
+    ("PATCH", "/api/passages/{id}", act_on_passage),
 ]

@@ -1,5 +1,6 @@
 // One turn as a chat, with the memories that it made beside it.
 import { endingBadge, facts, fileLinks } from "./journal_lists.js";
+import { passageActions } from "./passage_actions.js";
 import { speakerOf } from "./passage_hits.js";
 import { rendered } from "./rendered.js";
 import { h, linkTo, place, row, time } from "./ui.js";
@@ -20,15 +21,17 @@ function messagesOf(passages) {
   return messages;
 }
 
-const words = (passage, target) =>
-  h("div", { class: `passage ${passage.kind}`, "data-id": passage.id, "aria-current": passage.id === target && "location" },
-    passage.rendered.map(rendered));
+const words = (passage, target) => [
+  h("div", { class: `passage ${passage.kind}`, "aria-current": passage.id === target && "location" },
+    passage.rendered.map(rendered)),
+  passage.id === target && passageActions(passage.id),
+];
 
 function commands(passages, target) {
   const hasErrors = passages.some(({ kind }) => kind === "error");
   const lines = passages.map((passage) => words(passage, target));
   if (lines.length <= MOST_COMMANDS_OPEN) return h("div", { class: "shell" }, lines);
-  const isWanted = lines.some((line) => line.ariaCurrent || line.querySelector("mark"));
+  const isWanted = lines.some(([line]) => line.ariaCurrent || line.querySelector("mark"));
   return h("details", { class: "shell", open: isWanted },
     h("summary", {}, `${lines.length} commands`, hasErrors && ", with errors"),
     lines);
@@ -58,7 +61,7 @@ export function turn({ passages, created_at, ending, files, memories, began_earl
   const label = passages.every((passage) => passage.label === passages[0].label) && passages[0].label;
   // Back from a memory or a file then returns to this turn.
   function markPlace({ target: clicked }) {
-    if (clicked.closest("a[href^='#']")) history.replaceState(null, "", linkTo({ ...place(), at: passages[0].id }));
+    if (clicked.closest("a[href^='#']")) history.replaceState(null, "", linkTo({ ...place(), at: "", start: passages[0].id }));
   }
   const outcome = goes_on ? ["Continues on the next page"] : [files.length > 0 && "Changed", fileLinks(files), endingBadge(ending)];
   return h("section", { class: "turn", tabindex: "-1", "data-step": true, onclick: markPlace },

@@ -83,16 +83,18 @@ function header(found, { back, onPurged }) {
       agentBadge(summary.agent),
       facts(time(summary.created_at), summary.branch, found.turns.length && counted(summary.turns, "turn", "turns")),
       memory_count > 0 && h("a", { class: "dim", href: linkTo({ session_id: id }) }, counted(memory_count, "memory", "memories")),
+      h("a", { class: "dim", href: linkTo({ view: "injections", conversation: id }) }, "What the agent was told"),
       h("code", { class: "dim" }, resume || id)),
     actions(found, onPurged));
 }
 
-/** `ways.back` is the address of the list that led here, and `ways.onPurged` leaves for it. */
-export async function conversation({ conversation: id, at, page, q }, ways) {
-  const found = await api(pathOf(id || at), { at, page, q });
-  // The start of a conversation needs no pointing out, unless a search led to it.
-  const isStart = found.page === 1 && !q && at === found.turns[0]?.passages[0].id;
-  const target = !isStart && found.target;
+/**
+ * `at` points out a passage, or a memory's turn; `start` only opens at a passage's turn.
+ * `ways.back` is the address of the list that led here, and `ways.onPurged` leaves for it.
+ */
+export async function conversation({ conversation: id, at, start, page, q }, ways) {
+  const found = await api(pathOf(id || at), { at: at || start, page, q });
+  const target = at && found.target;
   const view = h("article", { class: "conversation stack" },
     header(found, ways),
     notices(found, at),
@@ -102,9 +104,12 @@ export async function conversation({ conversation: id, at, page, q }, ways) {
     pager(found, q));
 
   view.onShown = () => {
-    const wanted = view.querySelector(".passage[aria-current]");
-    (wanted?.closest(".turn") ?? view.querySelector("h1")).focus({ preventScroll: true });
-    if (wanted) wanted.scrollIntoView({ block: "center" });
+    const passage = view.querySelector(".passage[aria-current]");
+    const startsAt = found.turns.findIndex((each) => each.passages.some((said) => said.id === start));
+    const wanted = passage?.closest(".turn") ?? (startsAt > 0 ? view.querySelectorAll(".turn")[startsAt] : null);
+    (wanted ?? view.querySelector("h1")).focus({ preventScroll: true });
+    if (passage) passage.scrollIntoView({ block: "center" });
+    else if (wanted) wanted.scrollIntoView();
     else scrollTo(0, 0);
   };
   return view;

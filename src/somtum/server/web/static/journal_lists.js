@@ -51,7 +51,7 @@ const openRow = (item) =>
       facts(day(item.created_at), item.branch)));
 
 const entryRow = (entry) =>
-  h("a", { class: "row", href: toJournal({ conversation: entry.conversation, at: entry.first_passage }) },
+  h("a", { class: "row", href: toJournal({ conversation: entry.conversation, start: entry.first_passage }) },
     h("span", { class: "line" },
       agentBadge(entry.agent),
       facts(clock(entry.created_at), entry.branch,
