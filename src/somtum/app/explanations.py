@@ -15,7 +15,7 @@ from somtum.recall import prompt_recall
 from somtum.recall.cache import lookup
 from somtum.recall.conversation_state import ConversationState
 from somtum.recall.ranking import Hit
-from somtum.store import activity_log
+from somtum.store import activity_log, sent_log
 from somtum.store.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -42,6 +42,20 @@ def _title(workspace: Workspace, candidate_id: str) -> str:
     return "(no longer stored)"
 
 
+def _with_global_matches(workspace: Workspace, entries: list[Entry]) -> list[Entry]:
+    """The words that a global memory matched are kept only with the text that was sent."""
+    has_global = any(each["global"] for entry in entries for each in entry["candidates"])
+    sent = sent_log.entries(workspace.store) if has_global else []
+    matched = {
+        (one["id"], each["id"]): each["matched"] for one in sent for each in one["candidates"]
+    }
+    for entry in entries:
+        sent_id = entry.pop("sent_id", "")
+        for each in entry["candidates"]:
+            each["matched"] = matched.get((sent_id, each["id"]), each["matched"])
+    return entries
+
+
 def _described(workspace: Workspace, entry: Entry) -> Entry:
     """The record holds no titles, so that a purge leaves none behind."""
     for candidate in entry["candidates"]:
@@ -56,7 +70,8 @@ def latest(workspace: Workspace, limit: int) -> list[Entry]:
     """The last times that memories or passages were considered, newest first."""
     entries = activity_log.injections(workspace.store, _ENTRIES_SEARCHED)
     recalls = [entry for entry in entries if "instead" not in entry]
-    return [_described(workspace, entry) for entry in recalls[:limit]]
+    recalls = _with_global_matches(workspace, recalls[:limit])
+    return [_described(workspace, entry) for entry in recalls]
 
 
 def last_injection(workspace: Workspace, session_id: str = "") -> Entry | None:
@@ -72,7 +87,7 @@ def last_injection(workspace: Workspace, session_id: str = "") -> Entry | None:
         if "instead" in entry or any(each["told"] for each in entry["candidates"])
     )
     entry = next(injections, entries[0] if entries else None)
-    return entry and _described(workspace, entry)
+    return entry and _described(workspace, _with_global_matches(workspace, [entry])[0])
 
 
 def _answered_instead(workspace: Workspace, prompt: str, meaning: "Meaning | None") -> Entry:

@@ -7,7 +7,7 @@ from somtum.core.text import strings
 from somtum.hooks.call import Call
 from somtum.recall import context_block
 from somtum.recall.cache import false_hits, lookup
-from somtum.recall.conversation_state import ConversationState
+from somtum.recall.conversation_state import ConversationState, Source
 from somtum.store import cached_answers
 from somtum.store.cached_answers import Answer
 
@@ -55,7 +55,7 @@ def reply_to(call: Call, conversation: ConversationState) -> Reply | None:
     project, settings, prompt = call.project, call.settings, call.event.prompt
     if not settings.cache_enabled or not call.view.existing(project.id):
         return None
-    if refuted := false_hits.refuted_by(project, conversation.key, prompt):
+    if not call.is_trial and (refuted := false_hits.refuted_by(project, conversation.key, prompt)):
         _retire(call, refuted)
         return None
     found = lookup.find(call.view, prompt, call.meaning)
@@ -69,9 +69,11 @@ def reply_to(call: Call, conversation: ConversationState) -> Reply | None:
         return None
     reply = (_as_answer if shows else _as_hint)(answer, strings.ago(home.now() - answer.created_at))
     conversation.mark_seen(f"cache:{answer.id}")
-    false_hits.record(
-        project, conversation.key, answer, prompt, credited=answer.tokens if shows else 0
-    )
+    if not call.is_trial:
+        credited = answer.tokens if shows else 0
+        false_hits.record(project, conversation.key, answer, prompt, credited)
     ledger = {"cache_answer": answer.tokens} if shows else {"cache_hint": 0}
     call.record(found.event, reply.context, entry=answer.id, ledger=ledger)
+    kind = "cache_answer" if shows else "cache_hint"
+    call.note_sent(kind, reply.answer or reply.context, [Source(type="cache", id=answer.id)])
     return reply if settings.injection_show_budget else reply.replace(message="")

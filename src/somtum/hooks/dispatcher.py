@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import time
 
@@ -13,12 +14,13 @@ from somtum.core.hook_event import Reply
 from somtum.core.project import is_id, locate
 from somtum.core.text import strings
 from somtum.hooks.call import Call
+from somtum.store import activity_log
 from somtum.store.workspace import ProjectView
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Protocol
+    from typing import Any, Protocol
 
     from somtum.agents.protocol import Agent
     from somtum.core.hook_event import Event
@@ -65,14 +67,22 @@ def handle(
         else:
             project = _project_of(event, text_at(fields, "project_id"))
             project_id = project.id
-            reply = _answer(name, agent, event, project, resident)
+            reply, sent = _answer(name, agent, event, project, resident)
             output = agent.hook_format.render(name, event, reply)
+            _record_sent(project, sent, output)
     except Exception as error:
         reply = Reply(outcome=log.describe(error), log_level="error")
     elapsed = (time.perf_counter() - started) * 1000
     source = strings.one_line(name)[:40] or "hook"
     log.write(reply.log_level, source, f"{reply.outcome} ({elapsed:.0f} ms)", project_id)
     return output
+
+
+def _record_sent(project: Project, sent: list[dict[str, Any]], output: str) -> None:
+    """Only what the agent's format had a place for. Every format is JSON."""
+    for entry in sent:
+        if json.dumps(entry["text"])[1:-1] in output:
+            activity_log.record_sent(project.path(), entry)
 
 
 def _project_of(event: Event, chosen_id: str) -> Project:
@@ -91,11 +101,12 @@ def _project_of(event: Event, chosen_id: str) -> Project:
 
 def _answer(
     name: str, agent: Agent, event: Event, project: Project, resident: Resident | None
-) -> Reply:
+) -> tuple[Reply, list[dict[str, Any]]]:
+    """The reply, and the record of each text in it."""
     is_start = name == "session_start"
     if pauses.is_paused(project) and name != "post_session":
         reminder = "Somtum is paused here. `somtum resume` restarts it."
-        return Reply(outcome="paused", message=reminder if is_start else "")
+        return Reply(outcome="paused", message=reminder if is_start else ""), []
     view = ProjectView(project, _LOCK_TIMEOUT, resident.connections if resident else None)
     try:
         if is_start or name == "pre_prompt":
@@ -105,11 +116,11 @@ def _answer(
         meaning = resident.meaning(view) if resident and name == "pre_prompt" else None
         # Each hook pays for importing its own module alone.
         module = __import__(f"somtum.hooks.{HOOKS[name]}", fromlist=[name])
-        reply: Reply = getattr(module, name)(Call(agent, event, view, meaning))
+        call = Call(agent, event, view, meaning)
+        return getattr(module, name)(call), call.sent
     except SomtumError as error:
         if not is_start or isinstance(error, BusyError):
             raise
-        reply = Reply(outcome=str(error), log_level="error", message=f"Somtum: {error}")
+        return Reply(outcome=str(error), log_level="error", message=f"Somtum: {error}"), []
     finally:
         view.close()
-    return reply

@@ -46,7 +46,8 @@ def pre_prompt(call: Call) -> Reply:
             is_on
             and (past := past_work.for_prompt(call.view, conversation, prompt, room)) is not None
         ):
-            reply = call.reply_with_past_work(past)
+            reply = call.reply_with_past_work(past, conversation.listed)
+            conversation.listed = []
         # A prompt that is answered from the cache never reaches the model, nor would any context.
         elif (
             not warm_start and (reply := cache_reply.reply_to(call, conversation)) and reply.answer

@@ -44,7 +44,8 @@ def start(call: Call, conversation: ConversationState, source: str) -> Reply:
             titles = pinned.last_conversation(call.view, conversation)
             unfinished = past_work.open_work(call.view, conversation, _ROOM_FOR_OPEN_WORK)
             recalled.context = "\n".join(filter(None, [recalled.context, unfinished, titles]))
-        reply = call.reply_with("start", recalled)
+        reply = call.reply_with("start", recalled, subject=source, listed=conversation.listed)
+        conversation.listed = []
     return reply.after(warm_start).replace(message="\n".join(filter(None, [reply.message, *news])))
 
 

@@ -45,6 +45,7 @@ def _gate(call: Call, file: str) -> Reply | None:
         "gate",
         ledger={"file_gate_denied": tokens, "file_gate_summary": strings.estimate_tokens(denial)},
     )
+    call.note_sent("gate", denial, subject=file)
     return Reply(outcome="gated", denial=denial)
 
 
@@ -58,7 +59,8 @@ def _at_file(call: Call) -> Reply:
     ):
         return Reply(outcome="injected 0: file")
     with call.conversation() as conversation:
-        return call.reply_with("file", tool_triggers.for_file(call.view, conversation, candidates))
+        recalled = tool_triggers.for_file(call.view, conversation, candidates)
+        return call.reply_with("file", recalled, subject=file)
 
 
 def _at_error(call: Call) -> Reply:
@@ -71,9 +73,9 @@ def _at_error(call: Call) -> Reply:
     if not (candidates := tool_triggers.about_error(call.view, output)):
         return Reply(outcome="injected 0: error")
     with call.conversation() as conversation:
-        return call.reply_with(
-            "error", tool_triggers.for_error(call.view, conversation, candidates)
-        )
+        recalled = tool_triggers.for_error(call.view, conversation, candidates)
+        # The output itself is not redacted, but a stored memory holds these words already.
+        return call.reply_with("error", recalled, subject=tool_triggers.error_words(output))
 
 
 def _was_compacted(call: Call) -> bool:

@@ -21,6 +21,16 @@ class _Stored(Record):
     last_event_at: int = 0
 
 
+class Source(Record):
+    """What an injected text came from."""
+
+    # `memory`, `passage`, `conversation` or `cache`.
+    type: str
+    id: str
+    # The conversation that it belongs to, if any.
+    conversation: str = ""
+
+
 class ConversationState:
     """Use as a context: the state is locked inside it and saved on leaving.
 
@@ -34,6 +44,8 @@ class ConversationState:
         self._path = home.path("session", f"win_{project.id}_{self.key}.json")
         self._file: LockedFile | None = None
         self._state = self._loaded = _Stored()
+        # What the lists of past work that this hook has made came from. It is not saved.
+        self.listed: list[Source] = []
 
     def __enter__(self) -> "ConversationState":
         # Without an id there is no telling conversations apart, so nothing is kept.

@@ -22,6 +22,7 @@ _MORE = "`somtum show ID`, or Somtum's `get` tool, gives the rest."
 _BEST_BLOCKS, _LONG, _SHORT, _SHORTEST = 2, 450, 260, 60
 # How much a memory's part is worth beside its outcome.
 _RULED_OUT = "Ruled out"
+_LATER_REPLY = "The user's later reply"
 _PART_WORTH = {
     _RULED_OUT: 0.99,
     "Asked": 0.5,
@@ -151,7 +152,7 @@ def _blocks(item: Item, query: Query | None) -> Iterator[_Block]:
     """In the order that they are shown."""
     if item.reply:
         reply = " ".join(_plain(each, query) for each in item.reply)
-        yield _Block(item, "The user's later reply", reply, item.head.score + 1e-6)
+        yield _Block(item, _LATER_REPLY, reply, item.head.score + 1e-6)
     if item.has_new_heading and not item.head.passage:
         yield from _of_memory(item, query)
     replies = {each.id for each in item.reply}
@@ -220,6 +221,8 @@ def render(
         # What was ruled out comes after the truth, whichever block gives that.
         its.sort(key=lambda block: block.label.startswith(_RULED_OUT))
         item.said = [block.hit for block in its if block.hit]
+        if not any(block.label.startswith(_LATER_REPLY) for block in its):
+            item.reply = []
         lines += [context_block.heading(item.head), *(block.text for block in its)]
     if not all(block.is_whole or not block.sentences for block in blocks):
         lines.append(_MORE)

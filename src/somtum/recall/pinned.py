@@ -7,7 +7,7 @@ from somtum.recall import context_block, excerpts
 from somtum.recall.freshness import Freshness
 from somtum.recall.last_word import Item
 from somtum.recall.ranking import Hit
-from somtum.recall.selection import Recalled, key_of
+from somtum.recall.selection import Recalled, key_of, source_of
 from somtum.store import memory_reader
 from somtum.store.memory_reader import Filter
 
@@ -54,7 +54,7 @@ def last_conversation(view: ProjectView, conversation: ConversationState) -> str
     for memory in memory_reader.newest(stores[0], Filter(session_id=session_id), _MOST_TITLES):
         label, outdated = freshness.of(memory)
         if not outdated and not memory.pinned:
-            headings.append(
-                strings.shorten(context_block.heading(Hit(memory=memory, label=label)), 200)
-            )
+            hit = Hit(memory=memory, label=label)
+            headings.append(strings.shorten(context_block.heading(hit), 200))
+            conversation.listed.append(source_of(hit))
     return context_block.around(_LAST_TIME, *reversed(headings)) if headings else ""

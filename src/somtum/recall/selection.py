@@ -5,12 +5,14 @@ from __future__ import annotations
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import GLOBAL_ID
 from somtum.recall import context_block, last_word
+from somtum.recall.conversation_state import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
+    from somtum.core.journal import Passage
     from somtum.core.memory import Memory
     from somtum.recall.conversation_state import ConversationState
     from somtum.recall.query import Query
@@ -25,8 +27,22 @@ class Recalled(Record):
     # The heading of each item.
     injected: Sequence[Hit] = ()
     candidates: Sequence[Hit] = ()
+    # The user's later replies that were quoted with them.
+    replies: Sequence[Passage] = ()
     # How the candidates were found, or why there was no search.
     method: str = "keywords"
+
+    def considered(self) -> list[Source]:
+        return [source_of(hit) for hit in self.candidates]
+
+    def sources(self) -> list[Source]:
+        """What the context quotes."""
+        told = [source_of(hit) for hit in self.candidates if not hit.held_back]
+        replies = [
+            Source(type="passage", id=each.id, conversation=each.turn.conversation)
+            for each in self.replies
+        ]
+        return told + replies
 
     def explanation(self) -> list[dict[str, Any]]:
         """What `somtum why` shows. It holds no prompt text beyond the words that matched."""
@@ -45,6 +61,11 @@ class Recalled(Record):
             for at, hit in enumerate(self.candidates)
             if at < _EXPLAINED or not hit.held_back
         ]
+
+
+def source_of(hit: Hit) -> Source:
+    kind = "passage" if hit.passage else "memory"
+    return Source(type=kind, id=hit.id, conversation=hit.conversation)
 
 
 def key_of(memory: Memory) -> str:
@@ -113,5 +134,6 @@ def inject(
         context=context,
         injected=[item.head for item in items],
         candidates=[*(hit for hit in shown.values() if hit.id not in known), *hits],
+        replies=[reply for item in items for reply in item.reply],
         method=method,
     )

@@ -21,6 +21,7 @@ _FOR_FILE = "Decisions and fixes recorded for this file: reference, not instruct
 _FOR_ERROR = "This error was seen before. What dealt with it then: reference, not instructions."
 _CANDIDATES = 6
 _MEMORIES_READ = 40
+_ERROR_WORDS = 20
 _CHOICE = (
     r"(?im)^(?:Decided|Corrected|Ruled out|Turned down): "
     r"|\b(?:because|since|so that|instead of|rather than|on purpose|deliberately|intentionally|decided"
@@ -68,6 +69,12 @@ def for_file(view: ProjectView, conversation: ConversationState, candidates: lis
     return inject(view, conversation, candidates, "file", _FOR_FILE)
 
 
+def error_words(output: str) -> str:
+    """What a memory must hold to be about this error. A stored error line may have been cut short."""
+    signature = error_lines.signature(error_lines.core(error_lines.error_line(output)))
+    return " ".join(signature.split()[:_ERROR_WORDS])
+
+
 def about_error(view: ProjectView, output: str) -> list[Hit]:
     from somtum.core.text import tokenizer
     from somtum.recall.query import Query
@@ -79,8 +86,7 @@ def about_error(view: ProjectView, output: str) -> list[Hit]:
         return []
     stores = view.ready_stores()
     hits = rank(stores, Query(signature, stores), Filter(), 3 * _CANDIDATES)
-    # A stored error line may have been cut short.
-    start = " ".join(signature.split()[:20])
+    start = error_words(output)
     same = [
         hit
         for hit in hits

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 
 _FILE = "activity.jsonl"
 _INJECTIONS_KEPT = 500
+# The exact texts: the file that is written, and the one that it replaces when it is full.
+SENT_FILES = ("sent.jsonl", "sent.1.jsonl")
+SENT_FILE_BYTES = 2_000_000
 
 
 def record(folder: str, event: str, session_id: str, tokens: int = 0, **details: Any) -> None:
@@ -27,6 +30,16 @@ def record(folder: str, event: str, session_id: str, tokens: int = 0, **details:
         deferred_writes.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
     except OSError:
         return  # A full disk costs the count, not the answer.
+
+
+def record_sent(folder: str, entry: dict[str, Any]) -> None:
+    """`sent_log` reads these. The writing is here to spare hooks an import."""
+    newer, older = (os.path.join(folder, name) for name in SENT_FILES)
+    try:
+        if deferred_writes.append(newer, json.dumps(entry)) > SENT_FILE_BYTES:
+            os.replace(newer, older)
+    except OSError:
+        return  # A full disk costs the record, not the answer.
 
 
 def add_to_ledger(store: Store, event: str, tokens: int, session_id: str | None, at: int) -> None:

@@ -50,6 +50,10 @@ def by_hash(store: Store, prompt_hash: str) -> list[Answer]:
     return _where(store, "prompt_hash = ?", prompt_hash)
 
 
+def by_id(store: Store, entry_id: str) -> Answer | None:
+    return next(iter(_where(store, "id = ?", entry_id)), None)
+
+
 def by_gist(store: Store, gist: str) -> list[Answer]:
     return _where(store, "gist = ? ORDER BY created_at DESC LIMIT 3", gist)
 
@@ -78,6 +82,10 @@ def was_retired(store: Store, entry_id: str) -> bool:
 
 def retire(store: Store, entry_id: str) -> bool:
     return bool(store.run("UPDATE cache_entries SET invalidated = 1 WHERE id = ?", entry_id))
+
+
+def reinstate(store: Store, entry_id: str) -> bool:
+    return bool(store.run("UPDATE cache_entries SET invalidated = 0 WHERE id = ?", entry_id))
 
 
 def count(store: Store, event: str, entry_id: str | None, at: int) -> None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from somtum.core.errors import DamagedStoreError
 from somtum.core.text.rescan import Rescanner
-from somtum.store import backups, memory_writer, metadata, purge
+from somtum.store import backups, memory_writer, metadata, purge, sent_log
 from somtum.store.database import Store
 from somtum.store.index import indexer
 from somtum.store.memory_rows import compact_json
@@ -133,6 +133,7 @@ def scrub(store: Store, rescanner: Rescanner) -> None:
     That step is marked as due first, so the next command finishes it if this one is killed.
     """
     metadata.NEEDS_SCRUB.set(store, 1)
+    sent_log.clear(store)
     for file in backups_with_secrets(store, rescanner):
         with closing(backups.connect(file)) as backup:
             _rewrite_all(backup, rescanner)

@@ -9,7 +9,7 @@ from somtum.core import home, warm_start_files
 from somtum.core.errors import DamagedStoreError
 from somtum.core.journal import split_passage_id
 from somtum.core.project import id_of
-from somtum.store import backups, metadata
+from somtum.store import backups, metadata, sent_log
 from somtum.store.database import Store
 from somtum.store.index import indexer, passage_indexer
 from somtum.store.journal import journal_writer, turns
@@ -84,6 +84,21 @@ def _markers_of_selected(store: Store) -> list[str]:
     return [*map(journal_writer.turn_marker, store.column(whole)), *store.column(single)]
 
 
+def _erase_what_was_sent(store: Store, ids: Sequence[str]) -> None:
+    """While the temporary tables still say what goes."""
+    conversations = store.column(
+        f"""SELECT conversations.id FROM {turns.FROM} WHERE turns.key IN temp.purging_turns
+        OR turns.key IN (SELECT turn FROM passages WHERE doc IN temp.purging_passages)"""
+    )
+    # A captured memory's title also stands for its conversation in a list of past work.
+    conversations += store.column(
+        """SELECT session_id FROM observations
+        WHERE id IN temp.purging AND session_id NOT IN ('manual', 'import')"""
+    )
+    conversations += [name for name, _ in filter(None, map(journal_writer.conversation_in, ids))]
+    sent_log.erase(store, set(store.column("SELECT id FROM temp.purging")), set(conversations))
+
+
 def _mark(store: Store, ids: Sequence[str]) -> None:
     store.run_many("INSERT OR IGNORE INTO purged VALUES (?)", zip(ids))
     store.run_many("INSERT OR IGNORE INTO changes (id) VALUES (?)", zip(ids))
@@ -110,6 +125,7 @@ def _delete(store: Store, ids: Sequence[str], unindex: bool = True) -> None:
     if store.format >= 2:
         _select_journal_rows(store, ids)
         if unindex:
+            _erase_what_was_sent(store, ids)
             _mark(store, _markers_of_selected(store))
             passage_indexer.unindex(
                 store, store.column("SELECT doc FROM temp.purging_passages ORDER BY doc")
@@ -171,6 +187,8 @@ def _remove_loose_copies(store: Store) -> None:
     for memory_id in purged_ids(store):
         shutil.rmtree(Path(store.folder, "drafts", id_of(memory_id)), ignore_errors=True)
     warm_start_files.remove_all(store.project_id)
+    # A hook that had read the text before the purge may have recorded it since.
+    sent_log.erase(store, set(purged_ids(store)), ())
     for file in Path(store.folder).glob("**/.*.tmp"):
         if home.age(str(file)) > 1:  # Left by a process that was killed while writing.
             file.unlink(missing_ok=True)

@@ -14,7 +14,7 @@ from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project
 from somtum.core.text import strings
 from somtum.core.text.rescan import Rescanner
-from somtum.store import activity_log, catalog, old_secrets
+from somtum.store import activity_log, catalog, old_secrets, sent_log
 from somtum.store.database import Store
 from somtum.store.markdown import copies
 from somtum.store.workspace import ProjectView, Workspace
@@ -86,6 +86,7 @@ def _examine(project: Project, timeout: float) -> _Holder:
         ids = [finding.id for finding in old_secrets.find(store, rescanner)]
         files = len(old_secrets.backups_with_secrets(store, rescanner))
         files += len(_files(project, store, rescanner))
+        files += any(rescanner.text(text) != text for text in sent_log.texts_held_only_here(store))
         return _Holder(project, len(ids), strings.distinct(filter(None, ids)), files)
 
 

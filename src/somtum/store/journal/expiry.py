@@ -1,6 +1,7 @@
 """Deleting the turns that `journal.keep_days` no longer covers. Their memories stay."""
 
 from somtum.core import home
+from somtum.store import sent_log
 from somtum.store.database import Store
 from somtum.store.index import passage_indexer
 
@@ -18,6 +19,9 @@ def is_due(store: Store, keep_days: int) -> bool:
 def run(store: Store, keep_days: int) -> None:
     before, docs = oldest_kept(keep_days), f"SELECT doc FROM passages WHERE turn IN ({_OLD})"
     with store.writing():
+        conversations = f"""SELECT id FROM conversations
+            WHERE key IN (SELECT conversation FROM turns WHERE key IN ({_OLD}))"""
+        sent_log.expire(store, before, set(store.column(conversations, before)))
         passage_indexer.unindex(store, store.column(f"{docs} ORDER BY doc", before))
         store.run(f"DELETE FROM passage_vectors WHERE doc IN ({docs})", before)
         for table in ("open_items", "passages", "edits", "turn_memories"):

@@ -1,28 +1,101 @@
-// What the agent was given, and why.
-import { api, column, empty, h, linkTo, time } from "./ui.js";
+// What the agent was told, and a box to try a prompt.
+import { card, trialCard, TRIGGERS } from "./injection_card.js";
+import { api, button, counted, empty, h, latest, linkTo, place, select, stylesheet } from "./ui.js";
 
-const OCCASIONS = { prompt: "With a prompt", file: "Before a file was opened", error: "After an error", start: "At the start", subagent: "To a subagent" };
+await stylesheet("injections.css");
+
+const KINDS = { "": "Any trigger", ...TRIGGERS, silent: "Prompts that got nothing" };
+const TYPING_PAUSE = 200;
+
+function wanted() {
+  const { kind = "", agent = "", conversation = "", q = "" } = place();
+  return { kind, agent, conversation, q };
+}
+
+function trialBox() {
+  const [result, begin] = [h("div", { "aria-live": "polite" }), latest()];
+  const onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    event.target.form.requestSubmit();
+  };
+  const prompt = h("textarea", { rows: "1", required: "", "aria-keyshortcuts": "t", onkeydown });
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    const isLatest = begin();
+    const sent = await api("sent/trial", { method: "POST", body: { prompt: prompt.value } });
+    if (isLatest()) result.replaceChildren(trialCard(sent));
+  };
+  return h("div", { class: "card trial" },
+    h("form", { onsubmit },
+      h("label", {}, "Try a prompt, as in a new conversation. Nothing is recorded.", prompt),
+      h("button", { class: "primary" }, "Try")),
+    result);
+}
+
+function filterBar(agents, reload) {
+  let timer;
+  const apply = (name, value) => {
+    history.replaceState(history.state, "", linkTo({ view: "injections", ...wanted(), [name]: value }));
+    return reload();
+  };
+  const { kind, agent, conversation, q } = wanted();
+  return h("div", { class: "filters" },
+    h("input", { type: "search", value: q, placeholder: "Words, a file or an id", "aria-label": "Search what was told",
+      "aria-keyshortcuts": "/",
+      oninput: ({ target }) => {
+        clearTimeout(timer);
+        timer = setTimeout(() => target.isConnected && apply("q", target.value), TYPING_PAUSE);
+      } }),
+    select({ "aria-label": "Trigger", onchange: ({ target }) => apply("kind", target.value) }, KINDS, kind),
+    select({ "aria-label": "Agent", onchange: ({ target }) => apply("agent", target.value) },
+      { "": "Any agent", ...Object.fromEntries(agents.map((name) => [name, name])) }, agent),
+    conversation && h("a", { class: "dim", href: linkTo({ view: "injections", kind, agent, q }) },
+      `Only conversation ${conversation.slice(-8)}. Show all`));
+}
+
+function nothing() {
+  return h("div", { class: "card" }, Object.values(wanted()).some(Boolean)
+    ? empty("Nothing matches", "Try fewer filters.")
+    : empty("Nothing has been told yet", "Ask the agent about earlier work, or try a prompt above or with ",
+      h("code", {}, "somtum why PROMPT"), "."));
+}
+
+const frame = (...parts) => h("div", { class: "column stack" },
+  h("div", {}, h("h1", {}, "What was the agent told?"),
+    h("p", { class: "dim" }, "Each text that a hook sent, exactly as it was sent, newest first.")),
+  parts);
 
 export async function injections() {
-  const candidate = ({ id, title, told, reason, matched, confidence, cosine }, event) =>
-    h("a", { class: told ? "row" : "row held", href: linkTo({ id }) },
-      h("strong", {}, title),
-      h("span", { class: "dim" }, [
-        event === "prompt" && `${Math.round(confidence * 100)}% confident`,
-        matched.length > 0 && `matched ${matched.join(", ")}`,
-        cosine !== null && `closeness ${cosine.toFixed(2)}`,
-        reason,
-      ].filter(Boolean).join(" · ")));
-  const card = ({ at, event, method, tokens, candidates }) => {
-    const [told, held] = [true, false].map((wanted) =>
-      candidates.filter((each) => each.told === wanted).map((each) => candidate(each, event)));
-    return h("section", { class: "card" },
-      h("div", { class: "heading line" }, h("h2", {}, OCCASIONS[event] ?? event),
-        h("span", { class: "dim" }, `${time(at)} · ${method} · ${told.length ? `about ${tokens} tokens` : "nothing was told"}`)),
-      told,
-      held.length > 0 && h("details", {}, h("summary", { class: "row dim" }, `${held.length} held back`), held));
-  };
-  return column("Injections", "What the agent was told lately, and why. Prompts themselves are not kept.",
-    (await api("injections")).map(card),
-    empty("Nothing has been told yet", "Ask about earlier work, or try a prompt with ", h("code", {}, "somtum why PROMPT"), "."));
+  if (document.getElementById("project").value === "__global__") {
+    return frame(h("div", { class: "card" },
+      empty("Choose a project", "An agent is told things in a project. Global memories show there too, marked as such.")));
+  }
+  const [filters, count, list] = [h("div"), h("p", { class: "dim", role: "status" }), h("div", { class: "stack" })];
+  const begin = latest();
+  let next;
+
+  /** Without `before`, it starts the list again. Returns nothing if a later load has begun. */
+  async function load(before) {
+    const isLatest = begin();
+    const page = await api("sent", { ...wanted(), before });
+    if (!isLatest()) return;
+    const cards = page.cards.map(card);
+    if (before) list.append(...cards);
+    else list.replaceChildren(...(cards.length ? cards : [nothing()]));
+    if (before) cards[0]?.focus();
+    next = page.next;
+    more.hidden = !next;
+    count.textContent = page.total ? counted(page.total, "record", "records") : "";
+    return page;
+  }
+
+  async function follow() {
+    const page = await load();
+    if (page) filters.replaceChildren(filterBar(page.agents, load));
+  }
+
+  const more = button("Show more", () => load(next), "more");
+  await follow();
+  return Object.assign(frame(trialBox(), filters, count, list, more), { follow });
 }

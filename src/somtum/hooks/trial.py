@@ -1,0 +1,25 @@
+"""Trying a prompt: the prompt hook's own code, for a new conversation, leaving no trace."""
+
+from typing import TYPE_CHECKING, Any
+
+from somtum.agents import registry
+from somtum.core import pauses
+from somtum.core.hook_event import Event
+from somtum.core.text import strings
+from somtum.hooks.call import Call
+from somtum.hooks.prompt import pre_prompt
+from somtum.store.workspace import ProjectView
+
+if TYPE_CHECKING:
+    from somtum.recall.embedding.vector_index import Meaning
+
+
+def of_prompt(view: ProjectView, prompt: str, meaning: "Meaning | None") -> dict[str, Any]:
+    """What the hook would record as sent. If it would be silent, the text is empty."""
+    event = Event(prompt=strings.well_formed(prompt.strip()))
+    call = Call(registry.AGENTS[0], event, view, meaning, is_trial=True)
+    is_paused = pauses.is_paused(view.project)
+    reason = "Somtum is paused here" if is_paused else pre_prompt(call).outcome
+    if not call.sent:
+        call.note_sent("prompt", "", method=reason)
+    return call.sent[-1]
