@@ -132,7 +132,7 @@ def test_review_injections_and_graph_show_real_data(user, library, page, address
     user.prompt("How is zanzibar served?")
     file.unlink()
     page.goto(address + "#view=injections")
-    expect(page.locator(".row")).to_contain_text("matched")
+    expect(page.locator("section.sent")).to_contain_text("matched")
     page.get_by_role("link", name="Graph").click()
     expect(page.locator(".graph path")).to_have_count(1)
     page.get_by_role("link", name="Review").click()
