@@ -82,7 +82,7 @@ def test_the_update_tool_merges_from_the_version_that_was_read(user, library):
     stale = {"id": memory.id, "version": read["version"]}
     refused = user.use("update", **stale, body="Carts live in Postgres")
     assert (refused["ok"], refused["fields"]) == (False, ["body"])
-    assert user.use("update", **stale, body=read["body"], tags=["cart"])["ok"]
+    assert user.use("update", **stale, body=memory.body, tags=["cart"])["ok"]
     assert user.titles("list", "--tag", "cart") == ["Carts live in Valkey"]
     assert user.use("update", id=memory.id, body="In Postgres")["title"] == "In Postgres"
 
@@ -111,7 +111,8 @@ def test_a_long_title_is_kept_in_the_text_and_each_interface_says_so(user, libra
     assert "shortened" in user.use("remember", title=title, body="Third")["note"]
     with pytest.warns(UserWarning, match="shortened"):
         library.remember("Fourth", title=title)
-    assert [each["body"].startswith(title) for each in user.json("list")] == [True] * 4
+    bodies = [user.json("show", each["id"])["body"] for each in user.json("list")]
+    assert [body.startswith(title) for body in bodies] == [True] * 4
 
 
 def test_history_has_each_step_in_order_with_its_tags_and_files(user, library):

@@ -67,7 +67,8 @@ def _text_of(node: SyntaxTreeNode | None) -> str:
 
 def _is_bold(node: SyntaxTreeNode) -> bool:
     return node.markup == "**" and not (
-        _BEFORE_STARS.search(_text_of(node.previous_sibling)[-1:])
+        (node.parent and node.parent.type in ("em", "strong"))
+        or _BEFORE_STARS.search(_text_of(node.previous_sibling)[-1:])
         or _AFTER_STARS.match(_text_of(node.next_sibling))
         or _text_of(node.children[0]).startswith(("/", "\\", ".", "*"))
         or _text_of(node.children[-1]).endswith(("/", "\\", "*"))

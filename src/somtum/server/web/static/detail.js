@@ -33,13 +33,14 @@ function source(memory) {
 }
 
 function facts(memory) {
-  const links = (name, values) => values.length > 0 &&
-    h("span", { class: "line" }, values.map((value) => h("a", { href: linkTo({ [name]: value }) }, value)));
+  const links = (values, addressOf) => values.length > 0 &&
+    h("span", { class: "line" }, values.map((value) => h("a", { href: linkTo(addressOf(value)) }, value)));
+  const project = memory.scope === "global" && { project: memory.project_id };
   const rows = {
-    Files: links("file", memory.files),
-    Tags: links("tag", memory.tags),
+    Files: links(memory.files, (file) => ({ view: "graph", file, ...project })),
+    Tags: links(memory.tags, (tag) => ({ tag })),
     Source: source(memory),
-    Branch: memory.git_branch && links("branch", [memory.git_branch]),
+    Branch: memory.git_branch && links([memory.git_branch], (branch) => ({ branch })),
     Freshness: changedFiles(memory) || memory.label || freshness(memory),
     "Last recalled": memory.last_confirmed_at && time(memory.last_confirmed_at),
     "Replaced by": memory.superseded_by && h("a", { href: linkTo({ id: memory.superseded_by }) }, memory.superseded_by),

@@ -71,7 +71,12 @@ export function draftOf(memory) {
 
 export async function draftOfNewMemory() {
   const key = draftKey(null);
-  return latest.has(key) ? latest.get(key) : api("draft", { project: JSON.parse(key)[0] });
+  if (!latest.has(key)) {
+    const stored = await api("draft", { project: JSON.parse(key)[0] });
+    if (latest.has(key)) return stored; // Typing began meanwhile.
+    latest.set(key, stored);
+  }
+  return latest.get(key);
 }
 
 for (const key of unsentKeys()) latest.set(key, JSON.parse(localStorage.getItem(UNSENT + key)));

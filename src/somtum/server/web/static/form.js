@@ -128,7 +128,7 @@ export function form(memory, changed) {
       const draft = { typed: typed(), base };
       toast("Discarded the draft", async () => {
         keepDraft(key, draft);
-        toast(memory ? "The draft is back" : "The draft is back, under “Add a memory”");
+        toast("The draft is back");
         await origin.refresh(() => changed(memory));
       });
     }

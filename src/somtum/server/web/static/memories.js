@@ -1,5 +1,6 @@
 // The list of memories with its filters, beside the chosen one.
 import { detail } from "./detail.js";
+import { draftOfNewMemory } from "./drafts.js";
 import { form } from "./form.js";
 import { memoryList } from "./memory_list.js";
 import { KINDS, empty, h, here, latest, linkTo, place, select, track } from "./ui.js";
@@ -18,12 +19,13 @@ export async function memories() {
   const list = memoryList(refresh);
   const pane = h("section", { class: "detail card", "aria-label": "The chosen memory", tabindex: -1 });
   const word = (name) => h("input", { name, placeholder: name, "aria-label": `Filter by ${name}` });
+  const addButton = h("button", { class: "primary", "aria-keyshortcuts": "n", onclick: add }, "Add a memory");
   const bar = h("div", { class: "filters", role: "search", oninput: (event) => track(onFilter(event)) },
     h("input", { name: "q", type: "search", placeholder: "Search  ( / )", "aria-label": "Search", "aria-keyshortcuts": "/" }),
     select({ name: "kind", "aria-label": "Filter by kind" }, { "": "Any kind", ...KINDS }),
     select({ name: "state", "aria-label": "Filter by state" }, STATES),
     ["file", "tag", "branch"].map(word),
-    h("button", { class: "primary", "aria-keyshortcuts": "n", onclick: add }, "Add a memory"));
+    addButton);
   const view = h("div", { class: "memories stack" }, bar, h("div", { class: "split" }, list.element, pane));
   const [beginTyping, beginShowing] = [latest(), latest()];
   let listed, lastOpened;
@@ -91,6 +93,7 @@ export async function memories() {
   async function show() {
     if (!origin.isShown()) return;
     const isLatest = beginShowing();
+    labelAddButton();
     const first = list.first();
     const id = place().id ?? (first?.characters <= LONGEST_PREVIEW ? first.id : undefined);
     lastOpened = place().id ?? lastOpened;
@@ -106,12 +109,16 @@ export async function memories() {
     else pane.replaceChildren(answer ? detail(answer, listAddress(), onChange(isLatest)) : empty("Keys", KEYS));
     setOpen(Boolean(place().id));
     if (hadFocus) pane.focus({ preventScroll: true });
-    if (place().edit) pane.querySelector("form input")?.focus();
   }
 
   async function refresh() {
     await fill();
     await show();
+  }
+
+  async function labelAddButton() {
+    const draft = await draftOfNewMemory().catch(() => null);
+    addButton.textContent = draft ? "Continue your draft" : "Add a memory";
   }
 
   function add() {
