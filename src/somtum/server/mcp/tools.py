@@ -4,7 +4,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from somtum.app import cache, corrections, explanations, forgetting, journal, memories, stats
+from somtum.app import (
+    cache,
+    corrections,
+    explanations,
+    figures,
+    forgetting,
+    journal,
+    memories,
+    stats,
+)
 from somtum.core import wording
 from somtum.core.errors import InputError, NotFoundError
 from somtum.core.memory import GLOBAL_ID
@@ -185,8 +194,12 @@ class ReportFalseHit(Tool):
 class Stats(Tool):
     """Counts of this project's memories, injections, cache hits and tokens."""
 
+    since: str | int | None = Field(
+        None, description="A local date, or an age: 7d is today and the six days before."
+    )
+
     def run(self, call: Call) -> Result:
-        return stats.of(call.workspace)
+        return stats.of(call.workspace, figures.start_of_period(self.since))
 
 
 TOOLS: dict[str, type[Tool]] = {
