@@ -64,6 +64,7 @@ def test_open_work_a_memory_and_a_file_lead_to_their_turn(user, talk, page, addr
     expect(page.locator(".chosen")).to_contain_text("Dead end")
 
     page.goto(f"{address}#view=graph&file=shop/returns.py")
+    expect(page.locator(".turn")).to_have_count(0)
     page.locator("main a[href*='view=timeline']").click()
     page.get_by_role("link", name="carrier cannot").click()
     expect(chosen).to_contain_text("print a return slip")
