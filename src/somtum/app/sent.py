@@ -76,7 +76,7 @@ def _today(workspace: Workspace, source: dict[str, Any], sent_at: int) -> dict[s
     if not found:
         return {"title": "No longer stored", "state": "gone"}
     if isinstance(found, Conversation):
-        title = "" if turns.has_forgotten(store, found.id) else found.title
+        title = "" if turns.has_forgotten(store, found.id) else found.title or ""
         state = "forgotten" if found.deleted_at else "live"
         return {"title": title or f"Conversation {found.short_id}", "state": state}
     state = "superseded" if found.superseded_by else "live"
