@@ -200,3 +200,10 @@ def test_the_first_screen_is_under_100_kb(user, library, page, address, newest_r
     page.goto(address, wait_until="networkidle")
     expect(page.locator(".row")).to_have_count(40)
     assert sum(len(each.body()) for each in answers) < 100_000
+
+
+def test_a_search_leads_to_the_passages_that_match(user, page, address):
+    user.end_turn(user.conversation().ask("Which carrier?").say("Kerry signs its callbacks."))
+    page.goto(f"{address}#q=callbacks")
+    page.get_by_role("link", name="in conversations").click()
+    expect(page.locator("main mark").first).to_have_text("callbacks")

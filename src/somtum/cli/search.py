@@ -82,7 +82,7 @@ def _show_passages(hits: list[Hit]) -> None:
 
 @command("search", "search vat rounding --kind bugfix", free_text=True)
 def search_command(
-    words: Annotated[list[str], typer.Argument(help="Any text.")],
+    words: Annotated[list[str], typer.Argument(help="Any text, or a memory's id.")],
     in_journal: Annotated[
         bool, typer.Option("--journal", help="Passages alone: what was said, word for word.")
     ] = False,
