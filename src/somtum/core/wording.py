@@ -49,7 +49,8 @@ def _merged_list(base: Sequence[str], mine: Sequence[str], theirs: Sequence[str]
 
 def merge(base: Memory, asked: Wording, current: Memory) -> Memory:
     """Apply to `current` what `asked` changes of `base`. Files and tags merge item by item."""
-    changes, conflicts = {}, []
+    changes: dict[str, Any] = {}
+    conflicts = []
     for field, mine in asked.items():
         before, theirs = getattr(base, field), getattr(current, field)
         if field in _LISTS:
