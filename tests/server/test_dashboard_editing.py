@@ -127,7 +127,7 @@ def test_a_new_memory_keeps_its_draft_and_long_title_and_is_stored_once(user, pa
     press(page, "Add a memory")
     page.get_by_label("Title").focus()
     page.keyboard.insert_text(title)
-    expect(page.locator("form")).to_contain_text("103 characters")
+    expect(page.locator(".editor")).to_contain_text("103 characters")
     type_a_draft(page, "The details")
     page.reload()
     press(page, "Continue your draft")
@@ -151,7 +151,7 @@ def test_paths_commands_steps_and_history_read_as_they_are(library, page, addres
 
 def test_a_captured_memory_links_to_its_conversation(user, library, page, address):
     library.capture(user.conversation().ask("Never touch the migrations folder.").say("OK.").path)
-    (memory,) = user.json("list")
+    memory = user.json("show", user.json("list")[0]["id"])
     page.goto(address)
     page.get_by_role("link", name="Read the conversation").click()
     assert f"view=timeline&conversation={memory['session_id']}&at={memory['id']}" in page.url
