@@ -71,6 +71,21 @@ def test_a_period_may_be_given_in_other_ways(user):
     assert "at least one day" in user.run("stats", "--since", "0d", status=1).stderr
 
 
+def test_the_titles_told_at_a_start_are_counted(user, library):
+    library.capture(user.conversation().fix_vat().path)
+    assert user.titles()[0] in user.told("session_start", source="startup")
+    found = user.json("stats")
+    assert found["injections"] == 1
+    assert found["tokens_net_estimated"] == -found["tokens_injected_estimated"] < 0
+
+
+def test_the_mcp_tool_gives_the_same_figures(user):
+    user.remember("Kept")
+    add_ledger(user)
+    add_event(user, "injection", 7, 1)
+    assert user.use("stats", since="7d") == user.json("stats", "--since", "7d")
+
+
 def counts_by_file(containing=""):
     with service.reading(project_at()) as workspace:
         files = Files(workspace.project, workspace.store).most_named(containing)

@@ -89,15 +89,9 @@ FIGURES = (
     Figure(
         "injections",
         "Injections",
-        "Times that the agent was given context: at a start, a prompt, a file or an error, "
-        "or after a compaction.",
+        "Times that the agent was given context: at a start (rules, open work and recent titles), "
+        "a prompt, a file or an error, or after a compaction.",
         event="injection",
-    ),
-    Figure(
-        "starts_with_titles",
-        "Starts with titles",
-        "Starts that told the titles of the last conversation's memories. Part of the injections.",
-        event="start_titles",
     ),
     Figure(
         "cache_answers",
