@@ -81,6 +81,12 @@ def test_a_start_without_rules_a_subagent_and_past_work_name_their_sources(user)
     assert [source["id"] for source in second["sources"] + third["sources"]] == [talk.session, rule]
     assert user.json("stats")["injections"] == 3
 
+    with service.writing(locate(str(user.project))) as workspace:
+        for source in (first["sources"][0], *second["sources"], *third["sources"]):
+            assert source["state"] == "live"
+            sent.set_forgotten(workspace, source["type"], source["id"], True)
+    assert {each["state"] for card in cards(user) for each in card["sources"]} == {"forgotten"}
+
 
 def test_a_gated_file_a_hint_a_cached_answer_and_a_warm_start_are_recorded(user):
     user.set("file_gating.enabled", "true")

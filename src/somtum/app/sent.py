@@ -1,16 +1,15 @@
 """What the agent was told: the exact text, what set it off, and how its sources stand today."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from somtum.app import forgetting, journal
-from somtum.core.errors import InputError, NotFoundError, SomtumError
+from somtum.app import forgetting
+from somtum.core.errors import InputError, NotFoundError
 from somtum.core.journal import Conversation, Passage
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.text import strings
 from somtum.recall.ranking import Hit
-from somtum.store import cached_answers, sent_log
+from somtum.store import cached_answers, memory_reader, sent_log
 from somtum.store.journal import passages, turns
 from somtum.store.sent_log import Entry
 from somtum.store.workspace import Workspace
@@ -58,11 +57,21 @@ class Filter:
         )
 
 
-def _stored(workspace: Workspace, source_id: str) -> forgetting.Item | None:
-    with suppress(SomtumError):
-        found = journal.find(workspace, source_id)
-        return found if found.id == source_id else None
-    return None
+def _stored(workspace: Workspace, source_type: str, source_id: str) -> forgetting.Item | None:
+    """By whole ids only: looking for a part of one would scan the store for each source."""
+    store = workspace.store
+    if source_type == "memory":
+        in_project = memory_reader.get(store, source_id)
+        return in_project or memory_reader.get(workspace.global_store, source_id)
+    if source_type == "passage":
+        turn = turns.get(store, source_id.rpartition(".")[0])
+        said = passages.of_turn(store, turn, include_forgotten=True) if turn else []
+        return next((each for each in said if each.id == source_id), None)
+    if conversation := turns.conversation(store, source_id):
+        return conversation
+    # Only memories tell of a conversation that the journal lacks.
+    its_memories = memory_reader.newest(store, memory_reader.Filter("all", session_id=source_id), 1)
+    return Conversation(id=source_id) if source_id and list(its_memories) else None
 
 
 def _today(workspace: Workspace, source: dict[str, Any], sent_at: int) -> dict[str, Any]:
@@ -72,7 +81,7 @@ def _today(workspace: Workspace, source: dict[str, Any], sent_at: int) -> dict[s
         answer = cached_answers.by_id(store, source["id"])
         title = strings.shorten(answer.prompt_text, _PROMPT_UNITS) if answer else "A cached answer"
         return {"title": title, "state": "live" if answer else "gone"}
-    found = _stored(workspace, source["id"])
+    found = _stored(workspace, source["type"], source["id"])
     if not found:
         return {"title": "No longer stored", "state": "gone"}
     if isinstance(found, Conversation):
@@ -100,10 +109,10 @@ def _reason(entry: Entry) -> str:
     if entry["text"]:
         return _REASONS[entry["kind"]].format(method=entry["method"])
     if entry["candidates"]:
-        return "Nothing was sent, since every match was held back."
+        return "There is nothing to send, since every match is held back."
     if entry["method"].startswith("keywords"):
-        return "Nothing was sent, since no memory or passage matches."
-    return f"Nothing was sent, since {entry['method']}."
+        return "There is nothing to send, since no memory or passage matches."
+    return f"There is nothing to send, since {entry['method']}."
 
 
 def _prompt_of(workspace: Workspace, entry: Entry) -> dict[str, str] | None:
@@ -167,7 +176,7 @@ def set_forgotten(workspace: Workspace, source_type: str, source_id: str, forget
         change = cached_answers.retire if forget else cached_answers.reinstate
         if not change(workspace.store, source_id):
             raise NotFoundError(source_id, "cached answer")
-    elif not (found := _stored(workspace, source_id)):
+    elif not (found := _stored(workspace, source_type, source_id)):
         raise NotFoundError(source_id, source_type)
     elif forget:
         forgetting.forget(workspace, found)
