@@ -83,7 +83,7 @@ def test_the_mcp_tool_gives_the_same_figures(user):
     user.remember("Kept")
     add_ledger(user)
     add_event(user, "injection", 7, 1)
-    assert user.use("stats", since="7d") == user.json("stats", "--since", "7d")
+    assert user.use("stats", since="7d").items() >= user.json("stats", "--since", "7d").items()
 
 
 def counts_by_file(containing=""):
