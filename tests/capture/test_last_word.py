@@ -301,6 +301,27 @@ def test_a_dead_end_of_several_tries_is_named_by_the_first(user, followed):
     ]
 
 
+@pytest.mark.parametrize(
+    ("file", "command"),
+    [
+        ("shop/cache.py", "git checkout shop/cache.py"),
+        ("shop/cache.py", "git reset --hard"),
+        ("shop/pricing.py", "git restore shop/pricing.py"),
+        ("", "git restore docs/ shop/cache.py"),
+    ],
+)
+def test_discarding_other_work_leaves_the_fix_before_it(user, followed, file, command):
+    talk = followed.end_turn(user.conversation().fix_vat())
+    talk.ask("Try caching the price list in Redis")
+    (talk.edit(file) if file else talk).run(command)
+    current = followed.current(
+        talk.say("It did not help, because rendering is slow. I reverted it.")
+    )
+    assert [each["tags"] for each in current if "VAT" in each["title"]] == [[]]
+    dead_ends = [each["title"] for each in current if each["tags"] == ["dead-end"]]
+    assert dead_ends == ["Dead end: caching the price list in Redis"] * bool(file)
+
+
 def test_work_that_is_only_unfinished_is_no_dead_end(user, memories):
     talk = try_http2(user).say("The proxy resets streams. Should I give up?")
     talk.ask("don't give up yet").say("I will look at the proxy next.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
 
 from somtum.capture import shell_commands
 from somtum.core.redacted_turn import RedactedStep, RedactedTurn
@@ -78,12 +79,19 @@ def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
             yield from range(edits[0], end + 1)
 
 
-def discards(step: RedactedStep) -> bool:
-    """A git command that throws work away."""
-    return (
-        step.action == "command"
-        and bool(step.succeeded)
-        and bool(_DISCARDS_WORK.search(step.target) or _DISCARDS_ALL.search(step.target))
+def discards(step: RedactedStep, files: Sequence[str]) -> bool:
+    """A git command that throws work away, unless it names only other files than these."""
+    if step.action != "command" or not step.succeeded:
+        return False
+    if _DISCARDS_ALL.search(step.target):
+        return True
+    words = " ".join(_DISCARDS_FILES.findall(step.target)).split()
+    # The command may have run in a subfolder, or name a folder or a pattern.
+    paths = [word.strip("'\"/").removeprefix("./") for word in words if word[0] != "-"]
+    return bool(_DISCARDS_WORK.search(step.target)) and (
+        not (paths and files)
+        or any(fnmatchcase(f"/{file}/", f"*/{path}/*") for path in paths for file in files)
+        or any(path.endswith(f"/{file}") for path in paths for file in files)
     )
 
 

@@ -89,7 +89,12 @@ class FollowUp:
         return len(erased.intersection(self.trace.lines)) / max(len(self.trace.lines), 1)
 
     def _is_only_undone(self) -> bool:
-        return self._erased_share() > 0.5 or any(map(attempts.discards, self.turn.steps))
+        if self._erased_share() > 0.5:
+            return True
+        # What a turn discards after edits of its own is those, unless they went on with the same attempt.
+        if self.turn.changes and (not self._touches or self.earlier.kind == "bugfix"):
+            return False
+        return any(attempts.discards(step, self.earlier.files) for step in self.turn.steps)
 
     def _fails_again(self) -> bool:
         before = error_lines.signature(error_lines.core(self._before.get("Error", "")))
