@@ -110,3 +110,16 @@ def test_undo_keeps_later_changes_and_passes_over_the_purged(user, library, work
     assert [memories.find(workspace, each.id).tags for each in (first, rule)] == [["later"], []]
     with pytest.raises(InputError, match="one tag"):
         tidying.apply(workspace, [first.id], "tag", " ")
+
+
+def test_it_holds_no_global_lock_while_it_waits_for_the_projects(workspace):
+    """A correction takes the project's lock first. In the other order, each would wait for the other."""
+    held_global_lock = []
+
+    def before(statement):
+        if statement.startswith("BEGIN"):
+            held_global_lock.append(workspace.global_store.db.in_transaction)
+
+    workspace.store.db.set_trace_callback(before)
+    tidying.apply(workspace, [], "pin")
+    assert held_global_lock == [False]

@@ -39,7 +39,8 @@ class Tidied:
 
 @contextmanager
 def _writing(workspace: Workspace) -> Iterator[None]:
-    with workspace.global_store.writing(), workspace.store.writing():
+    # The project's lock comes first everywhere, or two processes could wait for each other.
+    with workspace.store.writing(), workspace.global_store.writing():
         yield
 
 
