@@ -38,6 +38,19 @@ def open_for_reading(project: Project, timeout: float = TIMEOUT) -> closing[Work
 
 
 @contextmanager
+def open_empty(project: Project) -> Iterator[Workspace]:
+    """The global store, beside an empty one that is thrown away when it closes."""
+    from tempfile import TemporaryDirectory
+
+    from somtum.store.schema.migrations import open_store
+
+    with TemporaryDirectory(prefix="somtum-") as folder:
+        empty = open_store(os.path.join(folder, "db.sqlite"), project.id, redact=str)
+        with closing(Workspace(project, stand_in=empty)) as workspace:
+            yield workspace
+
+
+@contextmanager
 def open_for_writing(project: Project) -> Iterator[Workspace]:
     """What was written is published when it closes."""
     with closing(Workspace(project)) as workspace:

@@ -237,7 +237,7 @@ def cautions(workspace: Workspace, found: Iterable[Memory]) -> list[str]:
 def note_read(workspace: Workspace, found: Iterable[Memory]) -> None:
     """Record that the agent was given these, which sets their `last_confirmed_at`."""
     if ids := [memory.id for memory in found]:
-        activity_log.record(workspace.project.path(), "read", "", ids=ids)
+        activity_log.record(workspace.store.folder, "read", "", ids=ids)
 
 
 def original_vector(workspace: Workspace, memory: Memory) -> bytes:

@@ -104,7 +104,7 @@ def find(
     results = search(
         workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
     )
-    activity_log.record(workspace.project.path(), "search", "", strategy=results.strategy)
+    activity_log.record(workspace.store.folder, "search", "", strategy=results.strategy)
     return results
 
 

@@ -1,5 +1,6 @@
 """How a command, a tool call, a request or a library call opens its project."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
@@ -7,6 +8,7 @@ from somtum.app import backlog, embeddings, lifecycle
 from somtum.app.worker import runner as worker
 from somtum.core import job_queue
 from somtum.core.errors import BusyError, DamagedStoreError, StorageError
+from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project
 from somtum.store import activity_log, catalog, change_log, hidden_log, metadata, purge
 from somtum.store.journal import expiry
@@ -31,6 +33,10 @@ def writing(project: Project) -> Iterator[Workspace]:
 @contextmanager
 def reading(project: Project) -> Iterator[Workspace]:
     """It writes first only if what it shows would otherwise be out of date."""
+    if _is_outside_any_project(project):
+        with lifecycle.open_empty(project) as workspace:
+            yield workspace
+        return
     failure = ""
     if _is_maintenance_due(project):
         try:
@@ -51,6 +57,14 @@ def _latest_changes(workspace: Workspace) -> list[int]:
     return [metadata.JOURNAL_SEQ.get(workspace.store), *map(change_log.latest, workspace.stores)]
 
 
+def _is_outside_any_project(project: Project) -> bool:
+    """A folder without git becomes a project when something is stored for it, not when it is read."""
+    if project.git_dir or project.id == GLOBAL_ID or os.path.isdir(project.path()):
+        return False
+    with closing(ProjectView(project)) as view:
+        return not (backlog.outdated_stores(view) or job_queue.waiting_for(project))
+
+
 def _is_maintenance_due(project: Project) -> bool:
     with closing(ProjectView(project)) as view:
         store = view.ready_store()
@@ -59,7 +73,7 @@ def _is_maintenance_due(project: Project) -> bool:
             or backlog.outdated_stores(view)
             or backlog.unread_mail(view)
             or (project.has_its_own_id and not catalog.is_described(project))
-            or activity_log.has_entries(project.path())
+            or activity_log.has_entries(store.folder)
             or job_queue.waiting_for(project)
             or expiry.is_due(store, view.settings.journal_keep_days)
             or not all(map(copies.are_current, view.ready_stores()))

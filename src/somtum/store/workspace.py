@@ -80,15 +80,15 @@ class ProjectView:
 class Workspace(ProjectView):
     """A project with both stores open. Constructing one makes or migrates them where needed.
 
-    `recovering` is a store that is being made again, which nothing else may open yet.
+    `stand_in` is an open store to use in place of the one in the home.
     """
 
     def __init__(
-        self, project: Project, timeout: float = TIMEOUT, recovering: Store | None = None
+        self, project: Project, timeout: float = TIMEOUT, stand_in: Store | None = None
     ) -> None:
         super().__init__(project, timeout)
-        if recovering:
-            self._open[recovering.project_id] = recovering
+        if stand_in:
+            self._open[stand_in.project_id] = stand_in
         try:
             self.store = self._create_or_open(project.id)
             self.global_store = self._create_or_open(GLOBAL_ID)

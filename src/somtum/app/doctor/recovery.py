@@ -153,7 +153,7 @@ def _restore(view: ProjectView, store: Store) -> None:
     reread_after = hidden_log.last_passage(store)
     if store.project_id != GLOBAL_ID:
         with closing(
-            Workspace(view.project, recovering=connect(store.path, store.project_id))
+            Workspace(view.project, stand_in=connect(store.path, store.project_id))
         ) as workspace:
             _reread_transcripts(workspace)
     with store.writing():
