@@ -179,6 +179,7 @@ def test_the_plugin_has_the_packages_version():
     )
 
 
+@pytest.mark.e2e
 def test_client_settings_and_queued_jobs_of_format_1_work_unchanged(user):
     def put(name, target):
         content = (FIXTURES / "format-1/clients" / name).read_text(encoding="utf-8")

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+pytestmark = pytest.mark.e2e
+
 LIMIT = 32 * 2**20
 
 

@@ -234,6 +234,7 @@ def install_as_released(user, resident):
     (user.home / ".claude.json").write_text(json.dumps({"projects": {str(user.project): servers}}))
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize(("resident", "harm"), [(True, "skip your own"), (False, "deny its tools")])
 def test_claude_code_hooks_from_before_copilot_came_are_named_and_repaired(user, resident, harm):
     install_as_released(user, resident)
@@ -297,6 +298,7 @@ def test_uninstall_gives_back_the_settings_as_they_were(user, before, flags):
     assert left == ({file: before} if before else {})
 
 
+@pytest.mark.e2e
 @pytest.mark.processes
 def test_doctor_runs_the_hooks_and_notices_a_removed_program_or_disabled_hooks(user):
     init(user)

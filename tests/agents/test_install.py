@@ -124,6 +124,7 @@ GROUPS = st.lists(
 )
 
 
+@pytest.mark.e2e
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.dictionaries(st.text(max_size=4), VALUES, max_size=3),

@@ -149,6 +149,7 @@ def test_a_plugin_of_the_users_or_the_teams_is_neither_changed_nor_run(user):
     assert file.exists()
 
 
+@pytest.mark.e2e
 @pytest.mark.processes
 def test_doctor_runs_the_hooks_and_notices_a_removed_program_or_disabled_plugins(user):
     init(user)

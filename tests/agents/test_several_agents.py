@@ -76,6 +76,7 @@ def test_all_takes_those_that_are_found(user, programs):
     assert served(user) == ["claude-code"]
 
 
+@pytest.mark.e2e
 def test_one_agents_broken_settings_stop_no_other(user):
     broken = user.write(".codex/hooks.json", "{oops")
     failed = user.run("init", "-y", "--agent", "codex,cursor", status=1)

@@ -29,6 +29,7 @@ def test_it_proves_the_chain_and_changes_no_memory(new_user, remote):
     assert user.holders_of("heliotrope") == []
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize("file", ["shop/.claude/settings.local.json", "home/.claude.json"])
 def test_a_moved_environment_is_found_and_rewired(user, file):
     user.run("init", "-y")
@@ -56,6 +57,7 @@ def test_each_kind_of_trouble_is_named(user, model):
     assert user.titles("search", "redis") == ["Carts live in Redis"]
 
 
+@pytest.mark.e2e
 def test_uncaptured_conversations_are_reported_at_the_next_start_and_read(user):
     user.run("init", "-y")
     user.conversation("busy").ask("Run the slow suite").tool("Bash", command="make slow")

@@ -43,6 +43,7 @@ def test_edits_to_one_field_conflict_unless_they_agree(user, library):
     assert library.edit(read, text="Carts live in Valkey").tags == []
 
 
+@pytest.mark.e2e
 @pytest.mark.processes
 def test_an_open_editor_keeps_what_was_saved_meanwhile(user):
     memory_id = user.remember("Carts live in Redis")
@@ -53,6 +54,7 @@ def test_an_open_editor_keeps_what_was_saved_meanwhile(user):
     assert list((user.folder / "drafts").iterdir()) == []
 
 
+@pytest.mark.e2e
 @pytest.mark.processes
 def test_an_open_editor_shows_both_sides_of_a_conflict(user):
     memory_id = user.remember("Carts live in Redis", "--title", "Carts")

@@ -28,6 +28,7 @@ def test_a_held_lock_blocks_no_hook_and_loses_no_turn(user):
     faults.assert_whole(user, 6)
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize("fault", [faults.read_only, faults.no_room])
 @pytest.mark.processes
 def test_a_home_that_cannot_be_written_blocks_no_hook_and_is_named(user, fault):
@@ -52,6 +53,7 @@ def test_running_out_of_room_in_the_middle_leaves_the_store_whole(user):
     faults.assert_whole(user, 2_001)
 
 
+@pytest.mark.e2e
 def test_a_damaged_store_blocks_no_hook_is_reported_and_its_turns_wait(user):
     user.remember("Kept")
     (user.folder / "db.sqlite").write_bytes(b"garbage" * 999)

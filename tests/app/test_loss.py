@@ -201,6 +201,7 @@ def test_an_interrupted_recovery_still_counts_as_damage(user, monkeypatch):
     assert len(user.passages("quokka")) == 2
 
 
+@pytest.mark.e2e
 @pytest.mark.processes
 @pytest.mark.parametrize(
     "loss",

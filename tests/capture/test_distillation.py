@@ -51,6 +51,7 @@ def talk_of(user, turns, name="talk"):
     return talk
 
 
+@pytest.mark.e2e
 def test_by_default_no_call_is_made(user):
     with MockApi() as api:
         user.env |= {"ANTHROPIC_BASE_URL": api.url, "ANTHROPIC_API_KEY": "dummy"}

@@ -81,6 +81,7 @@ def test_the_originals_stores_under_other_spellings_are_merged_once(user):
     assert len(user.json("projects")) == 1
 
 
+@pytest.mark.e2e
 def test_a_damaged_earlier_store_stops_nothing_and_is_recovered(new_user):
     user = new_user(remote=None)
     user.remember("From before")

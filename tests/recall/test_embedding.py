@@ -10,6 +10,7 @@ from somtum.store.workspace import Workspace
 PARAPHRASE = "which database caches a basket"
 
 
+@pytest.mark.e2e
 @pytest.mark.processes
 def test_reindex_downloads_the_model_and_embeds_what_lacks_a_vector(
     user, library, hub_env, model_folder

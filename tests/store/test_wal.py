@@ -3,6 +3,7 @@ import pytest
 from somtum.store.integrity import has_wal_reset_bug
 
 
+@pytest.mark.e2e
 def test_doctor_puts_a_restored_backup_back_in_wal_mode(user):
     def check(*flags):
         report = user.json("doctor", *flags, status=None)

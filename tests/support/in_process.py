@@ -1,6 +1,7 @@
 """Running `somtum` inside the test's own process, which is some twenty times quicker than starting it."""
 
 import os
+import sqlite3
 import sys
 import tempfile
 import time
@@ -16,9 +17,12 @@ from somtum.app import embeddings
 from somtum.cli.main import run_command
 from somtum.hooks import stdio
 from somtum.recall.embedding import onnx_model
+from somtum.store.database import FORMAT
+from somtum.store.schema import migrations
 
 _parser = cache(typer.main.get_command)
 _open_session, _sessions = onnx_model.open_session, {}
+_migrate, _new_store = migrations.migrate, sqlite3.connect(":memory:", check_same_thread=False)
 
 
 def _session(path, shares_weights=False):
@@ -30,11 +34,28 @@ def _session(path, shares_weights=False):
     return _sessions[checksum]
 
 
+def _migrate_or_copy(store, redact, keep_backup=True):
+    """A new store is a copy of the first that this process made. An old one is really migrated."""
+    is_new = not store.value("PRAGMA page_count")
+    if is_new and _new_store.execute("PRAGMA user_version").fetchone() == (FORMAT,):
+        with store.translating:
+            _new_store.backup(store.db)
+        store.run("PRAGMA journal_mode = WAL")
+        with store.writing():
+            store.run("UPDATE notes SET value = hex(randomblob(8)) WHERE name = 'identity'")
+        store.format = FORMAT
+    else:
+        _migrate(store, redact, keep_backup)
+        if is_new:
+            store.db.backup(_new_store)
+
+
 @contextmanager
 def reusing_slow_parts():
     with (
         mock.patch.object(typer.main, "get_command", _parser),
         mock.patch.object(onnx_model, "open_session", _session),
+        mock.patch.object(migrations, "migrate", _migrate_or_copy),
     ):
         yield
 
