@@ -94,10 +94,6 @@ def came_from(store: Store, turn: JournalTurn) -> str | None:
     return mailbox_id
 
 
-def is_forgotten(store: Store, turn: JournalTurn) -> bool:
-    return not store.value(f"SELECT 1 FROM turns WHERE key = ? AND {NOT_FORGOTTEN}", turn.key)
-
-
 def conversation(store: Store, conversation_id: str) -> Conversation | None:
     sql = "SELECT agent, title, deleted_at FROM conversations WHERE id = ?"
     for agent, title, deleted_at in store.rows(sql, conversation_id):
