@@ -1,18 +1,16 @@
 """Why memories and passages were injected or held back."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from somtum.app import embeddings, journal
 from somtum.app.search import MeaningSource
-from somtum.core import home, pauses
 from somtum.core.errors import SomtumError
 from somtum.core.journal import Passage, split_passage_id
 from somtum.core.memory import Memory
 from somtum.core.text import strings
-from somtum.journal import past_work
 from somtum.recall import prompt_recall
-from somtum.recall.cache import lookup
 from somtum.recall.conversation_state import ConversationState
 from somtum.recall.ranking import Hit
 from somtum.store import activity_log, sent_log
@@ -22,6 +20,8 @@ if TYPE_CHECKING:
     from somtum.recall.embedding.vector_index import Meaning
 
 Entry = dict[str, Any]
+# `hooks.trial.of_prompt`, which the caller passes in because hooks are a layer above this one.
+Trial = Callable[[Workspace, str, "Meaning | None"], Entry]
 
 # What can answer a prompt in place of recall.
 _INSTEAD = {
@@ -90,43 +90,37 @@ def last_injection(workspace: Workspace, session_id: str = "") -> Entry | None:
     return entry and _described(workspace, _with_global_matches(workspace, [entry])[0])
 
 
-def _answered_instead(workspace: Workspace, prompt: str, meaning: "Meaning | None") -> Entry:
-    """In the order in which the prompt hook asks them."""
-    settings, conversation = workspace.settings, ConversationState(workspace.project, "")
-    room = settings.injection_max_chars
-    if (
-        settings.injection_enabled
-        and past_work.for_prompt(workspace, conversation, prompt, room) is not None
-    ):
-        return {"instead": "timeline"}
-    if answer := lookup.find(workspace, prompt, meaning).answer:
-        is_shown = settings.cache_mode == "answer" and answer.rests_on is not None
-        return {"instead": "cache_answer" if is_shown else "cache_hint", "entry": answer.id}
-    return {}
+def _passed_over(
+    workspace: Workspace, prompt: str, meaning: "Meaning | None", answered_by: str
+) -> list[Entry]:
+    """What recall would have considered, had nothing answered before it."""
+    if not workspace.settings.injection_enabled:
+        return []
+    conversation = ConversationState(workspace.project, "")
+    candidates = prompt_recall.for_prompt(workspace, conversation, prompt, meaning).explanation()
+    held_back = {"told": False, "reason": f"the {answered_by} answers instead"}
+    return [each | held_back if each["told"] else each for each in candidates]
 
 
 def of_prompt(
-    workspace: Workspace, prompt: str, meaning_source: MeaningSource = embeddings.load_meaning
+    workspace: Workspace,
+    prompt: str,
+    trial: Trial,
+    meaning_source: MeaningSource = embeddings.load_meaning,
 ) -> Entry:
     """What would be injected into a new conversation. Nothing is recorded."""
-    entry: Entry = {
-        "at": home.now(),
-        "event": "prompt",
-        "method": "recall is paused or turned off",
-        "candidates": [],
-    }
-    if pauses.is_paused(workspace.project):
-        return entry
     prompt, meaning = strings.well_formed(prompt.strip()), meaning_source(workspace)
-    if workspace.settings.injection_enabled:
-        conversation = ConversationState(workspace.project, "")
-        recalled = prompt_recall.for_prompt(workspace, conversation, prompt, meaning)
-        entry |= {"method": recalled.method, "candidates": recalled.explanation()}
-    if instead := _answered_instead(workspace, prompt, meaning):
-        reason = (
-            f"the {'timeline' if instead['instead'] == 'timeline' else 'cache'} answers instead"
-        )
-        for candidate in entry["candidates"]:
-            if candidate["told"]:
-                candidate |= {"told": False, "reason": reason}
-    return _described(workspace, entry | instead)
+    tried = trial(workspace, prompt, meaning)
+    entry = {
+        "at": tried["at"],
+        "event": "prompt",
+        "method": tried["method"],
+        "candidates": tried["candidates"],
+    }
+    if tried["kind"] == "past_work":
+        entry["instead"] = "timeline"
+        entry["candidates"] = _passed_over(workspace, prompt, meaning, "timeline")
+    elif tried["kind"] in ("cache_hint", "cache_answer"):
+        entry |= {"instead": tried["kind"], "entry": tried["sources"][0]["id"]}
+        entry["candidates"] = _passed_over(workspace, prompt, meaning, "cache")
+    return _described(workspace, entry)

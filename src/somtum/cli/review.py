@@ -61,9 +61,11 @@ def why(
     It shows what matched, and why each memory or passage was injected or held back. It also says
     when the prompt cache or the timeline answers instead.
     """
+    from somtum.hooks import trial
+
     with reading() as workspace:
         entry = (
-            explanations.of_prompt(workspace, " ".join(words))
+            explanations.of_prompt(workspace, " ".join(words), trial.of_prompt)
             if words
             else explanations.last_injection(workspace)
         )

@@ -19,6 +19,7 @@ from somtum.core.errors import InputError, NotFoundError
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.schemas import Kind
 from somtum.core.text import strings
+from somtum.hooks import trial
 from somtum.recall import context_block
 from somtum.server.mcp.reading_tools import Blame, Get, ReadConversation, Recall, Timeline
 from somtum.server.mcp.tool import Call, Result, Tool, fields
@@ -119,7 +120,9 @@ class Why(Tool):
 
     def run(self, call: Call) -> Result:
         entry = (
-            explanations.of_prompt(call.workspace, self.prompt, call.resident.meaning)
+            explanations.of_prompt(
+                call.workspace, self.prompt, trial.of_prompt, call.resident.meaning
+            )
             if self.prompt.strip()
             else explanations.last_injection(call.workspace, self.conversation)
         ) or {"method": "nothing has been injected yet", "candidates": []}
