@@ -186,6 +186,11 @@ def test_the_demo_shows_real_recall_and_leaves_nothing(user):
     shown = user.run("demo").stdout
     assert "rounds once" in shown.partition("The model is given:")[2]
     assert "given nothing" in shown
+    _, found, days, unfinished = shown.partition("In a new")[0].split("$ somtum ")
+    assert "no return-label API" in found and "shop/returns.py" in days
+    assert "Email the slip" in unfinished and "test_stock" not in unfinished
+    warning = shown.partition("in Redis?")[2]
+    assert "Dead end: caching the stock counts" in warning and "goes stale" in warning
     assert os.listdir(user.home) == [".gitconfig"]
 
 

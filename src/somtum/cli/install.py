@@ -219,20 +219,10 @@ def uninstall(
 
 @command("demo", "demo")
 def demo() -> None:
-    """See capture and recall on a small example.
+    """See memories, the journal and recall on a small example.
 
     It runs in a temporary home, and keeps nothing.
     """
-    from somtum.cli.demo.runner import run
+    from somtum.cli.demo import report, runner
 
-    remembered, replies = run()
-    output.say("A conversation took place. Somtum remembered:\n", bold=True)
-    for memory in remembered:
-        output.say(f"[{memory.kind}] {memory.title}", "cyan")
-        output.say("".join(f"  {line}\n" for line in memory.body.split("\n")))
-    for prompt, context in replies:
-        output.say(f"In a new conversation, you type: {prompt}", bold=True)
-        output.say(
-            f"The model is given:\n{context}\n" if context else "The model is given nothing.\n"
-        )
-    output.say("Nothing was kept. To begin in your own project: somtum init")
+    report.show(runner.run())

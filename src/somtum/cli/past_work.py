@@ -32,6 +32,13 @@ def _say_entry(entry: Entry) -> None:
             output.say(f"        {label}: {strings.one_line(text)}")
 
 
+def show_days(entries: list[Entry]) -> None:
+    for day, its in groupby(entries, key=lambda entry: dates.local_day(entry.created_at)):
+        output.say(f"{day} {day:%A}", bold=True)
+        for entry in its:
+            _say_entry(entry)
+
+
 @command("timeline", "timeline --since 7d")
 def timeline(
     since: Since = None,
@@ -46,19 +53,15 @@ def timeline(
     """List conversations by day, newest first."""
     with reading() as workspace:
         if unfinished:
-            return _show_open_work(
+            return show_open_work(
                 journal.open_work(workspace, branch, limit, since, until), as_json
             )
         entries = journal.days(workspace, since, until, branch, limit + 1)
         has_others = not entries and bool(journal.days(workspace, None, None, None, 1))
     if as_json:
         output.as_json([entry.fields() for entry in entries[:limit]])
-    for day, its in groupby(
-        [] if as_json else entries[:limit], key=lambda entry: dates.local_day(entry.created_at)
-    ):
-        output.say(f"{day} {day:%A}", bold=True)
-        for entry in its:
-            _say_entry(entry)
+    else:
+        show_days(entries[:limit])
     if len(entries) > limit:
         output.note("There are earlier ones. Use --limit or --until.")
     elif not entries and not as_json:
@@ -72,7 +75,7 @@ def timeline(
     return None
 
 
-def _show_open_work(items: list[dict[str, Any]], as_json: bool) -> None:
+def show_open_work(items: list[dict[str, Any]], as_json: bool = False) -> None:
     if as_json:
         output.as_json(items)
     elif items:

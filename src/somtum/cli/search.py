@@ -65,7 +65,7 @@ def _show_memories(hits: list[Hit]) -> None:
     output.table(("id", "kind", "date", "memory"), rows, wide="memory")
 
 
-def _show_passages(hits: list[Hit]) -> None:
+def show_passages(hits: list[Hit]) -> None:
     rows = (
         (
             passage.short_id if output.is_terminal() else passage.id,
@@ -120,10 +120,10 @@ def search_command(
             ]
         )
     if results.hits:
-        (_show_passages if in_journal else _show_memories)(results.hits)
+        (show_passages if in_journal else _show_memories)(results.hits)
     if more:
         output.say("\nIn the journal:", bold=True)
-        _show_passages(more)
+        show_passages(more)
     return None if results.hits or more else output.say("no matches")
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from somtum.capture import shell_commands
+from somtum.capture import attempts, dead_ends, shell_commands
 from somtum.core import dates, home
 from somtum.core.journal import OPEN_DAYS, JournalTurn, OpenItem
 from somtum.core.project import id_of
@@ -51,6 +51,11 @@ def _todos(turn: RedactedTurn) -> dict[str, bool]:
     return boxes
 
 
+def _failed_only_in_a_dead_end(turn: RedactedTurn) -> bool:
+    """The failure went with the changes that were given up, unless it was there before them."""
+    return bool(dead_ends.within(turn, "", [])) and not list(attempts.refuted_steps(turn))
+
+
 def _last_failure(turn: RedactedTurn) -> RedactedStep | None:
     runs = shell_commands.runs(turn.steps)
     if not runs or runs[-1][1].succeeded is not False:
@@ -61,7 +66,7 @@ def _last_failure(turn: RedactedTurn) -> RedactedStep | None:
         and turn.answer
         and not turn.done("edit")
     )
-    return None if went_on else runs[-1][1]
+    return None if went_on or _failed_only_in_a_dead_end(turn) else runs[-1][1]
 
 
 def _job_subjects(command: str) -> list[str]:
