@@ -2,7 +2,7 @@
 
 import re
 
-from somtum.capture import attempts, dead_ends, shell_commands
+from somtum.capture import dead_ends, shell_commands
 from somtum.core import dates, home
 from somtum.core.journal import OPEN_DAYS, JournalTurn, OpenItem
 from somtum.core.project import id_of
@@ -26,6 +26,7 @@ _NOT_YET = re.compile(
     r"(?i)\[ \]|\b(?:still|not yet|remain(?:s|ing)?|left to do|to-?do|next up"
     r"|haven['’]t|didn['’]t|couldn['’]t)\b|ยังไม่|เหลือ"
 )
+_REPORTS_A_FAILURE = re.compile(r"(?i)\b(?:fix|fail\w*|broken|red)\b|error|ไม่ผ่าน|พัง")
 
 
 def _hash(text: str) -> str:
@@ -53,7 +54,11 @@ def _todos(turn: RedactedTurn) -> dict[str, bool]:
 
 def _failed_only_in_a_dead_end(turn: RedactedTurn) -> bool:
     """The failure went with the changes that were given up, unless it was there before them."""
-    return bool(dead_ends.within(turn, "", [])) and not list(attempts.refuted_steps(turn))
+    first_change = next((at for at, step in enumerate(turn.steps) if step.is_change), 0)
+    failed_before = _REPORTS_A_FAILURE.search(turn.asks[0].text) or any(
+        step.succeeded is False for _, step in shell_commands.runs(turn.steps[:first_change])
+    )
+    return not failed_before and bool(dead_ends.within(turn, "", []))
 
 
 def _last_failure(turn: RedactedTurn) -> RedactedStep | None:
