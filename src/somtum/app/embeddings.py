@@ -64,14 +64,14 @@ def obtain_models(workspace: Workspace) -> Iterator["Model"]:
         yield obtain_multilingual_model()
 
 
-def open_model(files: model_files.ModelFiles) -> "Model":
+def open_model(files: model_files.ModelFiles, is_resident: bool = False) -> "Model":
     if files.is_multilingual:
         from somtum.recall.embedding.multilingual_model import MultilingualModel
 
         return MultilingualModel(files)
     from somtum.recall.embedding.onnx_model import Model
 
-    return Model(files)
+    return Model(files, is_resident)
 
 
 load = cache(open_model)

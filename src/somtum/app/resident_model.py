@@ -71,7 +71,7 @@ class ResidentModel:
             from somtum.recall.embedding.vector_index import Meaning
 
             for each in files:
-                models.append(embeddings.open_model(each))
+                models.append(embeddings.open_model(each, is_resident=True))
         except (SomtumError, ImportError) as error:
             how = "without the multilingual model" if models else "by keywords alone"
             log.write("warning", "mcp", f"ranking {how}: {error}", self.project.id)

@@ -4,9 +4,11 @@ import gc
 from typing import Any
 
 import anyio
-from mcp import MCPError, types
-from mcp.server import Server, ServerRequestContext
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 import somtum

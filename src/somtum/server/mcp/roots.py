@@ -6,8 +6,9 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import anyio
-from mcp import MCPError, types
+from mcp import types
 from mcp.server.session import ServerSession
+from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 from somtum.core import log

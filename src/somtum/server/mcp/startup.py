@@ -15,6 +15,9 @@ def serve() -> None:
     resident = ResidentModel(locate(os.environ.get("CLAUDE_PROJECT_DIR") or "."))
     resident.start_loading()
     # The SDK takes about as long to import as the model does to load, so they go together.
+    from somtum.server.mcp import lean_sdk
+
+    lean_sdk.load()
     from somtum.server.mcp.protocol import run
 
     resident.finish_loading(_LOADING_TIMEOUT)
