@@ -39,3 +39,11 @@ def test_a_search_with_only_the_global_store_leaves_no_project_folder(user):
     with service.reading(project_by_id(GLOBAL_ID)) as workspace:
         search.find(workspace, "tabs", search.Criteria(), strategy="bm25")
     assert not list(user.data.glob("projects/*/activity.jsonl"))
+
+
+def test_a_mailbox_file_that_vanishes_after_it_was_listed_stops_nothing(user):
+    user.remember("The zanzibar flag gates refunds")
+    (user.folder / "sync").mkdir()
+    (user.folder / "sync" / "0123456789ab.0.1.0123456789ab.jsonl").symlink_to("gone")
+    assert "zanzibar" in user.prompt("What does the zanzibar flag gate?")
+    assert user.titles() == ["The zanzibar flag gates refunds"]

@@ -2,6 +2,7 @@
 
 import os
 
+from somtum.core import home
 from somtum.store import catalog
 from somtum.store.workspace import ProjectView, database_of
 
@@ -32,7 +33,7 @@ def work_off(view: ProjectView) -> None:
     from somtum.core import deferred_writes, job_queue, jobs, notices
 
     deferred_writes.require_immediate()
-    is_small = sum(map(os.path.getsize, stores)) <= _MIGRATED_AT_ONCE and mail <= _MERGED_AT_ONCE
+    is_small = sum(map(home.size, stores)) <= _MIGRATED_AT_ONCE and mail <= _MERGED_AT_ONCE
     # After a failure, trying again at once would only slow each prompt.
     has_failed = {jobs.Maintain.task, "mailbox"} & notices.current(view.project).keys()
     try:

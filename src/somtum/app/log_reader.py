@@ -1,6 +1,5 @@
 """Reading the hook log."""
 
-import os
 import re
 import time
 from collections.abc import Iterator, Mapping
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from somtum.core import dates, log
+from somtum.core import dates, home, log
 
 _LEVELS = {prefix: level for level, prefix in log.PREFIXES.items()}
 _LINE = re.compile(
@@ -73,13 +72,10 @@ def follow(errors_only: bool) -> Iterator[Entry]:
     """The lines that are written from this call on, across rotations."""
     file = log.file()
 
-    def size() -> int:
-        return os.path.getsize(file) if os.path.exists(file) else 0
-
     def from_position(position: int) -> Iterator[Entry]:
         while True:
-            position = 0 if size() < position else position
-            if size() > position:
+            position = 0 if home.size(file) < position else position
+            if home.size(file) > position:
                 with open(file, "rb") as stream:
                     stream.seek(position)
                     content = stream.read()
@@ -87,4 +83,4 @@ def follow(errors_only: bool) -> Iterator[Entry]:
                 yield from _entries(content, errors_only)
             time.sleep(0.2)
 
-    return from_position(size())
+    return from_position(home.size(file))

@@ -81,7 +81,7 @@ def append(file: str, line: str) -> int:
     if not Writes.collecting:
         return home.append(file, line)
     Writes.collecting.lines.append((file, line))
-    return os.path.getsize(file) if os.path.exists(file) else 0
+    return home.size(file)
 
 
 def remove(file: str) -> bool:

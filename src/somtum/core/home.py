@@ -126,6 +126,14 @@ def append(file: str, line: str) -> int:
         return _write_at_end(stream, line.encode("utf-8", "replace") + b"\n")
 
 
+def size(file: str) -> int:
+    """0 if it is gone, as a file that another process rotates or merges may be at any moment."""
+    try:
+        return os.path.getsize(file)
+    except FileNotFoundError:
+        return 0
+
+
 def age(file: str) -> float:
     """Seconds between now and a file's last change; 0 if it is gone."""
     try:

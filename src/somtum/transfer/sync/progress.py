@@ -1,7 +1,6 @@
 """How far a store has got with a mailbox. It lives in the database, so a restored backup agrees."""
 
 import json
-import os
 
 from somtum.core import home, state_files
 from somtum.core.config.loader import Settings
@@ -96,4 +95,4 @@ def unread_bytes_at_home(project: Project, store: Store | None, settings: Settin
             for name in names
             if known[name] not in read and known[name].endswith((*wanted, ".enc"))
         ]
-    return sum(os.path.getsize(project.path("sync", name)) for name in names)
+    return sum(home.size(project.path("sync", name)) for name in names)
