@@ -182,3 +182,8 @@ def is_committed(project: Project, file: str) -> bool:
     with suppress(GitUnavailableError):
         return bool(project.git_dir and Repository(project).run("ls-files", "--", file))
     return _may_be_in_index(project, file)
+
+
+def is_shared(project: Project | None, file: str | Path) -> bool:
+    """Whether the team has the file through git, which makes it no place for this machine's paths."""
+    return project is not None and os.path.exists(file) and is_committed(project, str(file))

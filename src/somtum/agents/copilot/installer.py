@@ -14,7 +14,7 @@ from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
+from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git
 from somtum.core.errors import SettingsError
 from somtum.core.project import Project
 
@@ -42,11 +42,6 @@ def _servers_file(project: Project | None) -> str:
     if project:
         return os.path.join(project.root, *PROJECT_SERVERS.split("/"))
     return os.path.join(config_folder(), "mcp-config.json")
-
-
-def _is_shared(project: Project | None, path: str) -> bool:
-    """A file that the team shares through git is no place for this machine's paths."""
-    return bool(project and os.path.exists(path) and is_committed(project, path))
 
 
 def _entry(spec: HookSpec) -> dict[str, Any]:
@@ -119,7 +114,7 @@ def _put_server(file: SettingsFile) -> None:
 def _why_no_server(project: Project) -> str:
     if os.path.exists(os.path.join(project.root, ".mcp.json")):
         return f"it reads .mcp.json here in place of {PROJECT_SERVERS}"
-    return f"{PROJECT_SERVERS} is in git" if _is_shared(project, _servers_file(project)) else ""
+    return f"{PROJECT_SERVERS} is in git" if is_shared(project, _servers_file(project)) else ""
 
 
 def _read(path: str) -> dict[str, Any]:
@@ -128,7 +123,7 @@ def _read(path: str) -> dict[str, Any]:
 
 class CopilotInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
-        if _is_shared(project, _hooks_file(project)):
+        if is_shared(project, _hooks_file(project)):
             raise SettingsError(
                 f"{_hooks_file(project)} is in git, and Somtum's hooks name this machine's paths. "
                 "Take it out of git, or add --global."
@@ -160,12 +155,12 @@ class CopilotInstaller(Installer):
 
     def uninstall(self, project: Project | None) -> list[str]:
         files = []
-        if not _is_shared(project, _hooks_file(project)):
+        if not is_shared(project, _hooks_file(project)):
             files.append(hooks := SettingsFile(_hooks_file(project)))
             _remove_hooks(hooks)
             if hooks.values == {"version": 1, "hooks": {}}:
                 hooks.values.clear()
-        if not _is_shared(project, _servers_file(project)):
+        if not is_shared(project, _servers_file(project)):
             files.append(servers := SettingsFile(_servers_file(project), comments=True))
             if _servers(servers.values).pop(SERVER, None) and not _servers(servers.values):
                 servers.values.pop("mcpServers", None)
@@ -179,12 +174,12 @@ class CopilotInstaller(Installer):
         found = []
         for scope in (project, None):
             # A cloned repository's commands are a stranger's, and `doctor` would run them.
-            if _is_shared(scope, file := _hooks_file(scope)):
+            if is_shared(scope, file := _hooks_file(scope)):
                 continue
             events = object_at(_read(file), "hooks")
             commands = (_our_command(each) for name in events for each in objects_at(events, name))
             if hooks := [(launcher.hook_name(each), each) for each in commands if each]:
-                is_own = not _is_shared(scope, _servers_file(scope))
+                is_own = not is_shared(scope, _servers_file(scope))
                 server = object_at(_servers(_read(_servers_file(scope))), SERVER) if is_own else {}
                 name = "project" if scope else "user"
                 found.append(Installation(_AGENT, file, name, [*hooks], server or None))

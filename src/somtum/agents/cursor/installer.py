@@ -9,7 +9,7 @@ from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
+from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git
 from somtum.core.errors import SettingsError
 from somtum.core.project import Project
 
@@ -33,16 +33,11 @@ def _path(project: Project | None, name: str) -> Path:
     return Path(project.root, ".cursor", name) if project else Path(config_folder(), name)
 
 
-def _is_shared(project: Project | None, name: str) -> bool:
-    path = _path(project, name)
-    return project is not None and path.exists() and is_committed(project, str(path))
-
-
 def _if_ours(project: Project | None, name: str) -> SettingsFile | None:
     """A file that does not name Somtum may be broken, and one in git is the team's, and untrusted."""
     path = _path(project, name)
     is_ours = path.is_file() and SERVER.encode() in path.read_bytes()
-    is_ours = is_ours and not _is_shared(project, name)
+    is_ours = is_ours and not is_shared(project, path)
     return SettingsFile(str(path), comments=True) if is_ours else None
 
 
@@ -87,9 +82,9 @@ class CursorInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         names = [_HOOKS, _SERVERS] if options.server else [_HOOKS]
         for name in names:
-            if _is_shared(project, name):
+            if is_shared(project, path := _path(project, name)):
                 raise SettingsError(
-                    f"{_path(project, name)} is in git, and Cursor has no personal file beside it "
+                    f"{path} is in git, and Cursor has no personal file beside it "
                     "for this machine's paths. Run `somtum init --agent cursor --global` instead."
                 )
         made = [name for name in names if not _path(project, name).exists()]

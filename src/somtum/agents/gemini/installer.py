@@ -10,7 +10,7 @@ from somtum.agents.gemini.paths import config_folder
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
+from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git
 from somtum.core.errors import SettingsError
 from somtum.core.project import Project
 
@@ -37,11 +37,6 @@ def _path(project: Project | None) -> str:
     return os.path.join(config_folder(), "settings.json")
 
 
-def _is_shared(project: Project | None) -> bool:
-    path = _path(project)
-    return project is not None and os.path.exists(path) and is_committed(project, path)
-
-
 def _if_ours(project: Project | None) -> SettingsFile | None:
     """A file that does not name Somtum is no concern of ours, even if it is broken."""
     path = Path(_path(project))
@@ -60,7 +55,7 @@ class GeminiInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         path = _path(project)
         # No line suits a whole team: one for PowerShell fails in bash, which blocks the prompt.
-        if _is_shared(project):
+        if is_shared(project, path):
             raise SettingsError(
                 f"{path} is in git, and Gemini CLI has no personal file beside it for this "
                 "machine's paths. Run `somtum init --agent gemini --global` instead."
@@ -88,7 +83,11 @@ class GeminiInstaller(Installer):
         for place, scope in ((project, "project"), (None, "user")):
             file = _if_ours(place)
             # A cloned repository's commands are untrusted, and `doctor` would run them.
-            if not file or not (entries := hook_entries.ours(file.values)) or _is_shared(place):
+            if (
+                not file
+                or not (entries := hook_entries.ours(file.values))
+                or is_shared(place, file.path)
+            ):
                 continue
             commands = (text_at(entry, "command") for _, entry in entries)
             hooks: list[tuple[str, str | None]] = [

@@ -12,7 +12,7 @@ from somtum.agents.fields import object_at, text_at
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.opencode.paths import PROJECT_PLUGIN, config_folder
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import is_committed, keep_out_of_git
+from somtum.agents.settings_file import is_shared, keep_out_of_git
 from somtum.core import home
 from somtum.core.errors import SettingsError
 from somtum.core.project import Project
@@ -29,11 +29,6 @@ def _file(project: Project | None) -> Path:
     if project:
         return Path(project.root, PROJECT_PLUGIN)
     return Path(config_folder(), "plugins", "somtum.js")
-
-
-def _is_shared(project: Project | None) -> bool:
-    """A file that the team shares through git is no place for this machine's paths."""
-    return bool(project and _file(project).exists() and is_committed(project, str(_file(project))))
 
 
 def _read(file: Path) -> str:
@@ -72,7 +67,7 @@ def _installation(file: Path, scope: str) -> Installation | None:
 class OpenCodeInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         file = _file(project)
-        if _is_shared(project):
+        if is_shared(project, file):
             raise SettingsError(
                 f"{file} is in git, and Somtum's plugin names this machine's paths. "
                 "Take it out of git, or add --global."
@@ -88,7 +83,7 @@ class OpenCodeInstaller(Installer):
 
     def uninstall(self, project: Project | None) -> list[str]:
         file = _file(project)
-        if not _read(file).startswith(_HEADING) or _is_shared(project):
+        if not _read(file).startswith(_HEADING) or is_shared(project, file):
             return []
         file.unlink()
         with suppress(OSError):  # Each goes only if it is empty.
@@ -98,7 +93,8 @@ class OpenCodeInstaller(Installer):
 
     def installations(self, project: Project) -> list[Installation]:
         # A cloned repository's commands are a stranger's, and `doctor` would run them.
-        own = None if _is_shared(project) else _installation(_file(project), "project")
+        file = _file(project)
+        own = None if is_shared(project, file) else _installation(file, "project")
         return list(filter(None, [own, _installation(_file(None), "user")]))
 
     def obstacle(self, project: Project) -> str:
