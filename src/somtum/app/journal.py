@@ -91,6 +91,12 @@ def is_hidden(workspace: Workspace, passage: Passage) -> bool:
     return passage.turn.rewound or passages.is_forgotten(workspace.store, passage)
 
 
+def _state_or_label(workspace: Workspace, passage: Passage) -> str:
+    if passage.turn.rewound:
+        return "rewound"
+    return "forgotten" if is_hidden(workspace, passage) else label_of(workspace, passage)
+
+
 def facts_of(workspace: Workspace, passage: Passage) -> dict[str, Any]:
     """What is known of a passage beyond its words."""
     turn, store = passage.turn, workspace.store
@@ -101,11 +107,7 @@ def facts_of(workspace: Workspace, passage: Passage) -> dict[str, Any]:
         "memories": [
             each for each in turns.memories_of(store, turn) if memory_reader.get(store, each)
         ],
-        "label": "rewound"
-        if turn.rewound
-        else "forgotten"
-        if is_hidden(workspace, passage)
-        else label_of(workspace, passage),
+        "label": _state_or_label(workspace, passage),
         "resume": resume_command(workspace, turn.conversation),
     }
 
@@ -202,20 +204,14 @@ def read(
             f"The conversation has {strings.count(len(pages), 'page')}, so there is no page {number}."
         )
     visible = turns.of_conversation(store, conversation.id, visible_only=True)
-    kept = (
-        []
-        if visible
-        else list(memory_reader.newest(store, Filter("kept", session_id=conversation.id), 100))[
-            ::-1
-        ]
-    )
-    summary = (
-        timeline.of_turns(store, visible)
-        if visible
-        else timeline.of_memories(kept)
-        if kept
-        else None
-    )
+    kept: list[Memory] = []
+    summary: timeline.Entry | None
+    if visible:
+        summary = timeline.of_turns(store, visible)
+    else:
+        its_own = Filter("kept", session_id=conversation.id)
+        kept = list(memory_reader.newest(store, its_own, 100))[::-1]
+        summary = timeline.of_memories(kept) if kept else None
     said = passages.in_order(store, pages[number - 1])
     marks = [label_of(workspace, each) for each in said]
     resume = resume_command(workspace, conversation.id)

@@ -27,9 +27,9 @@ def _yes(ask: str, answer: str) -> str:
     if len(questions) != 1 or _OPEN_QUESTION.match(questions[0]):
         return ""
     opening = next(prose.lines(answer), "")
-    return (
-        "Yes, that is right." if _AGREES.match(opening) else "Yes." * bool(_AFFIRMS.match(opening))
-    )
+    if _AGREES.match(opening):
+        return "Yes, that is right."
+    return "Yes." if _AFFIRMS.match(opening) else ""
 
 
 def _from_chosen_option(ask: str, answer: str, is_confirmed: bool) -> str:

@@ -169,7 +169,8 @@ def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
     parts["Answer" if question else "Outcome"] = outcome
     parts["Commit"] = commit
     parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
-    kind, tags = "learning" if question else "other", [TRANSIENT] * is_passing
+    kind = "learning" if question else "other"
+    tags = [TRANSIENT] if is_passing else []
     return Note(ask, kind, title, parts, _files_discussed(turn), tags=tags)
 
 
@@ -177,7 +178,9 @@ def rule_in(ask: RedactedAsk) -> Note | None:
     whole = ask.is_rule or (
         intent.is_only_directives(ask.text) and len(ask.text) <= _RULE_CHARACTERS
     )
-    said = intent.directives(ask.text, lasting_only=not whole) or [ask.text] * ask.is_rule
+    said = intent.directives(ask.text, lasting_only=not whole)
+    if ask.is_rule and not said:
+        said = [ask.text]
     # In "That's wrong. Never use floats.", the rule is the title.
     telling = intent.directives(ask.text, lasting_only=True) or said
     title = next((titles.of_rule(each) for each in telling if tokenizer.words(each)), "")
@@ -189,7 +192,8 @@ def rule_in(ask: RedactedAsk) -> Note | None:
     is_passing = not intent.directives(ask.text, lasting_only=True) and any(
         map(intent.is_transient, prose.requests(ask.text))
     )
-    part, tags = "" if whole else "rule", [TRANSIENT] * is_passing
+    part = "" if whole else "rule"
+    tags = [TRANSIENT] if is_passing else []
     return Note(ask, "decision", title, words=typed, part=part, tags=tags)
 
 

@@ -43,6 +43,7 @@ class Trace(Record):
 
     @classmethod
     def of(cls, turn: RedactedTurn, earlier: "Trace") -> "Trace":
+        talks = earlier.talks if turn.changes else [*earlier.talks, turn.id]
         return cls(
             id=turn.id,
             files=sorted({step.file for step in turn.changes})[:_LINES_KEPT],
@@ -50,7 +51,7 @@ class Trace(Record):
             proposes=not turn.changes and decisions.recommends(turn.answer),
             is_long=sum(map(len, {*turn.said("prose"), turn.answer})) > _SHORT_TALK,
             recent=[*earlier.recent, turn.id][-_TURNS_KEPT:],
-            talks=[*earlier.talks, *[turn.id] * (not turn.changes)][-_TURNS_KEPT:],
+            talks=talks[-_TURNS_KEPT:],
         )
 
 

@@ -106,7 +106,8 @@ def _calendar_day(text: str, today: date) -> date | None:
         number = next(at for at, name in enumerate(_MONTHS) if month.startswith(name)) % 12 + 1
         if year := re.match(r"\w*,? (20\d\d)\b", text[found.end() :]):
             return date(int(year[1]), number, int(day))
-        return date(today.year - ((number, int(day)) > (today.month, today.day)), number, int(day))
+        is_still_to_come = (number, int(day)) > (today.month, today.day)
+        return date(today.year - 1 if is_still_to_come else today.year, number, int(day))
     except ValueError:
         return None
 

@@ -94,7 +94,8 @@ class CopilotReader(Reader):
 
     def _user(self, record: dict[str, Any], data: dict[str, Any], offset: int) -> None:
         has_attachments = bool(data.get("attachments"))
-        if not (typed := text_at(data, "content").strip() or IMAGE_ONLY * has_attachments):
+        without_text = IMAGE_ONLY if has_attachments else ""
+        if not (typed := text_at(data, "content").strip() or without_text):
             return
         ask = Ask.of(text_at(record, "timestamp") + bounded(typed), time_of(record), typed)
         if self.turn and data.get("delivery") == "steering":

@@ -12,7 +12,7 @@ from somtum.store.workspace import Workspace
 from somtum.transfer.remotes import addresses
 from somtum.transfer.remotes.mailbox import AmongFolders, FolderMailbox, Mailbox
 from somtum.transfer.sync import (
-    copies,
+    conflicted_copies,
     encryption,
     identity,
     key_check,
@@ -96,7 +96,7 @@ def _exchange(
     exchange = Exchange(workspace, mailbox, team, codec or PLAIN)
     outcome = exchange.run(pull=pull, push=push, timeout=timeout)
     if pull or push:
-        outcome.cautions += copies.erase_purged(workspace, exchange.remote)
+        outcome.cautions += conflicted_copies.erase_purged(workspace, exchange.remote)
     if codec:
         if push:
             outcome.cautions += leftovers.remove_own_plain(workspace.store, mailbox, codec.plain_id)

@@ -51,9 +51,16 @@ def line_of(record: Mapping[str, Any]) -> str:
     )
 
 
+def _level_for(size: int) -> int:
+    """A large file starts high, so that it is seldom or never written again."""
+    if size < _SMALL_BYTES:
+        return 0
+    return TOP_LEVEL - 1 if size < BYTES / 10 else TOP_LEVEL
+
+
 def for_content(
     device: str, content: str, level: int | None = None, suffix: str = MEMORIES
 ) -> Segment:
     if level is None:
-        level = 0 if len(content) < _SMALL_BYTES else TOP_LEVEL - (len(content) < BYTES / 10)
+        level = _level_for(len(content))
     return Segment(device, level, content.count("\n"), digest_of(content.encode()), suffix)
