@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 from somtum.capture import shell_commands
 from somtum.core.redacted_turn import RedactedStep, RedactedTurn
@@ -95,12 +96,18 @@ def discards(step: RedactedStep, files: Sequence[str]) -> bool:
     )
 
 
+@lru_cache(maxsize=1024)
+def _discarded_by(command: str) -> tuple[bool, list[str]]:
+    """Whether it discards every change, and the files that it discards by name."""
+    return bool(_DISCARDS_ALL.search(command)), " ".join(_DISCARDS_FILES.findall(command)).split()
+
+
 def _undoes(later: RedactedStep, edit: RedactedStep) -> bool:
     if not later.succeeded:
         return False
     if later.action == "command":
-        named = " ".join(_DISCARDS_FILES.findall(later.target)).split()
-        return bool(_DISCARDS_ALL.search(later.target)) or edit.target in named
+        discards_all, named = _discarded_by(later.target)
+        return discards_all or edit.target in named
     if later.action != "edit" or later.file != edit.file:
         return False
     swapped_back = {(new, old) for old, new in later.swaps}

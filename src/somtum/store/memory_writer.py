@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
+from operator import attrgetter
 from typing import Any
 
 from somtum.core import home
@@ -21,21 +23,52 @@ PARTS = {
 }
 WORDING = ("kind", "title", "body", "files", "tags")
 
+_INSERT = f"INSERT INTO observations ({', '.join(COLUMNS)}) VALUES"
+# SQLite takes 32,766 parameters.
+_ROWS_IN_A_STATEMENT = 1_000
+_PROJECT_COLUMN = COLUMNS.index("project_id")
+_PLAIN_TYPES = (str, int)
+_column_values = attrgetter(*COLUMNS)
+
 
 def is_purged(store: Store, memory_id: str) -> bool:
     return bool(store.value("SELECT 1 FROM purged WHERE id = ?", memory_id))
 
 
+def _row(store: Store, memory: Memory) -> list[object]:
+    row = list(_column_values(memory))
+    row[_PROJECT_COLUMN] = store.project_id
+    for at, value in enumerate(row):
+        if value is not None and not isinstance(value, _PLAIN_TYPES):
+            row[at] = to_column(COLUMNS[at], value)
+    return row
+
+
 def insert(store: Store, memory: Memory) -> bool:
     """False if the id is taken, or was purged."""
-    memory = memory.replace(project_id=store.project_id)
-    return not is_purged(store, memory.id) and bool(
-        store.run(
-            f"INSERT INTO observations ({', '.join(COLUMNS)}) VALUES ({marks(COLUMNS)})"
-            " ON CONFLICT (id) DO NOTHING",
-            *(to_column(name, getattr(memory, name)) for name in COLUMNS),
-        )
-    )
+    sql = f"{_INSERT} ({marks(COLUMNS)}) ON CONFLICT (id) DO NOTHING"
+    return not is_purged(store, memory.id) and bool(store.run(sql, *_row(store, memory)))
+
+
+def insert_many(store: Store, memories: Sequence[Memory]) -> list[bool]:
+    """As `insert` for each, but far faster: FTS5 writes out its index after every statement."""
+    inserted = []
+    for start in range(0, len(memories), _ROWS_IN_A_STATEMENT):
+        some = memories[start : start + _ROWS_IN_A_STATEMENT]
+        ids = [memory.id for memory in some]
+        taken: set[str] = set()
+        for table in ("observations", "purged"):
+            taken.update(store.column(f"SELECT id FROM {table} WHERE id IN ({marks(ids)})", *ids))
+        rows = []
+        for memory in some:
+            inserted.append(memory.id not in taken)
+            if inserted[-1]:
+                taken.add(memory.id)
+                rows.append(_row(store, memory))
+        if rows:
+            values = ",".join([f"({marks(COLUMNS)})"] * len(rows))
+            store.run(f"{_INSERT} {values}", *chain.from_iterable(rows))
+    return inserted
 
 
 def overwrite(store: Store, memory_id: str, values: Mapping[str, Any]) -> None:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from somtum.core.errors import InputError
@@ -22,9 +23,10 @@ from somtum.transfer.json_reader import Found
 from somtum.transfer.records import Origin
 
 # Each batch is one transaction, short enough that a capture can write in between.
-_BATCH_RECORDS = 1_000
+_BATCH_RECORDS = 5_000
 _BATCH_CHARACTERS = 4_000_000
 _ERRORS_NAMED = 1_000
+_NAMES_KEPT, _LONGEST_NAME = 10_000, 200
 
 
 @dataclass
@@ -55,6 +57,12 @@ class _Importer:
         self.own_ids = {*catalog.former_ids(workspace.project), self.target}
         self.revising: set[str] = set()
         self.would_add: set[tuple[str, str]] = set()
+        self._redact_name = lru_cache(maxsize=_NAMES_KEPT)(workspace.redact)
+
+    def _redact(self, text: str) -> str:
+        """Paths, tags, branches and the like recur from record to record."""
+        is_name = len(text) < _LONGEST_NAME and " " not in text
+        return self._redact_name(text) if is_name else self.workspace.redact(text)
 
     def _store(self) -> Store | None:
         """None in a dry run, for a store that would have to be made."""
@@ -85,7 +93,7 @@ class _Importer:
 
     def add_memory(self, record: object, revises: bool) -> None:
         incoming = records.checked(record)
-        memory, history = records.to_memory(incoming, self.workspace.redact)
+        memory, history = records.to_memory(incoming, self._redact)
         if revises and isinstance(record, dict):
             store, place_id = self.workspace.store, record["place_id"]
             memory.id = imported_notes.known_id(store, place_id, memory) or memory.id
@@ -100,7 +108,7 @@ class _Importer:
         if not self.workspace.settings.journal_enabled:
             raise InputError("this is a turn of the journal, and journal.enabled is off")
         incoming = journal_records.checked(record)
-        entry = journal_records.to_entry(incoming, self.workspace.redact)
+        entry = journal_records.to_entry(incoming, self._redact)
         self._start_record(incoming.store)
         self.turns.append(entry)
         self.characters += sum(len(passage.text) for passage in entry.passages)
@@ -153,8 +161,9 @@ class _Importer:
             )
         else:
             with store.writing():
-                for memory, history in self.batch:
-                    if memory_writer.insert(store, memory) or self._revise(store, memory):
+                inserted = memory_writer.insert_many(store, [memory for memory, _ in self.batch])
+                for (memory, history), is_new in zip(self.batch, inserted, strict=True):
+                    if is_new or self._revise(store, memory):
                         added += 1
                         for version in history:
                             memory_writer.add_version(store, memory.id, version)

@@ -92,7 +92,7 @@ class Incoming(Wording):
     extent: Count = 0
     anchors: dict[str, Anchor] | None = None
     revisions: dict[Name, Count] | None = None
-    history: list[Version] = []
+    history: list[Version] = Field(default_factory=list)
     store: Origin | None = None
 
 
@@ -127,7 +127,10 @@ def to_memory(
     incoming: Incoming, redact: Callable[[str], str]
 ) -> tuple[Memory, list[dict[str, Any]]]:
     """The memory and its history, as they may be stored."""
-    fields = incoming.model_dump(exclude={"history", "store"})
+    fields = dict(vars(incoming))
+    del fields["history"], fields["store"]
+    if incoming.anchors:
+        fields["anchors"] = {file: each.model_dump() for file, each in incoming.anchors.items()}
     fields["id"] = incoming.id or stable_id(
         incoming.created_at, *(fields[name] for name in memory_writer.WORDING)
     )

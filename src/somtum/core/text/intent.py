@@ -135,6 +135,12 @@ _TRANSIENT = re.compile(
     r"|ปิดปรับปรุง|\bdown\b)"
     r"|(?:ล่ม|ดาวน์|ค้าง|รัน|ปิดปรับปรุง)อยู่|กำลัง ?(?:รัน|deploy|build)|(?:目前|现在|暂时).{0,20}(?:宕机|不可用|挂了|正在)"
 )
+# A sentence that matches the pattern above holds one of these, which is far cheaper to find.
+# The ranges are Thai, Chinese, and the letters that match an English one when case is ignored.
+_TRANSIENT_CUES = re.compile(
+    "currently|now|moment|present|temporarily|today|morning|afternoon|still|again|down|back up"
+    "|offline|unreachable|outage|incident|[\u0130-\u017f\u0307\u0e00-\u0e7f\u4e00-\u9fff]"
+)
 # What follows one of these is a condition or a general truth, and no report.
 _CONDITION = re.compile(
     r"(?i)\b(?:if|when|whenever|while|unless|until|once|whether|because)\b|ถ้า|เมื่อ|หาก|เพราะ"
@@ -152,7 +158,10 @@ def objects(ask: str) -> bool:
 
 def is_transient(sentence: str) -> bool:
     """It reports a state that will soon have passed, such as an outage or a running build."""
-    return _says(_TRANSIENT, sentence[:600]) and "because" not in sentence
+    start = sentence[:600]
+    if "because" in sentence or not _TRANSIENT_CUES.search(start.lower()):
+        return False
+    return _says(_TRANSIENT, start)
 
 
 def _says(pattern: re.Pattern[str], sentence: str) -> bool:

@@ -3,28 +3,40 @@
 from __future__ import annotations
 
 import hashlib
+import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from somtum.core.memory import Memory
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems
-from somtum.store import memory_reader, metadata
+from somtum.store import metadata
 from somtum.store.database import Store, marks
 from somtum.store.index import passage_indexer, term_counts
 
-_BATCH = 500
+_BATCH = 1_000
 _FILES_INDEXED = 30
 
 
-def topic_key(memory: Memory) -> str:
+class Text(NamedTuple):
+    """What is indexed of a memory."""
+
+    title: str
+    body: str
+    files: Sequence[str]
+    tags: Sequence[str]
+
+
+def topic_key(memory: Memory | Text) -> str:
     """Equal for titles that differ only in wording, numbers or negation."""
     words = [word for word in tokenizer.words(memory.title) if not word.isdigit()]
     topic = " ".join(sorted(set(stems(words).values())))
     return "topic:" + hashlib.sha256(topic.encode()).hexdigest()[:16]
 
 
-def _words(memory: Memory) -> list[list[str]]:
+def _words(memory: Memory | Text) -> list[list[str]]:
     texts = (
         " ".join([memory.title, *memory.tags]),
         memory.body,
@@ -38,29 +50,44 @@ def _words(memory: Memory) -> list[list[str]]:
     ]
 
 
-def indexed_texts(memories: Iterable[Memory]) -> list[tuple[str, ...]]:
+def indexed_texts(memories: Iterable[Memory | Text]) -> list[tuple[str, ...]]:
     """For each memory, the stems of its title and tags, of its body, and of its paths."""
     words = list(map(_words, memories))
-    stem = stems({word for columns in words for column in columns for word in column})
-    return [
-        tuple(" ".join([stem[word] for word in column]) for column in columns) for columns in words
-    ]
+    stem = stems(set(chain.from_iterable(chain.from_iterable(words)))).__getitem__
+    return [tuple([" ".join(map(stem, column)) for column in columns]) for columns in words]
 
 
 def index_changes(store: Store) -> None:
     """Index whatever changed. Runs inside the transaction that changed it."""
-    while docs := store.column("SELECT doc FROM unindexed LIMIT ?", _BATCH):
-        _reindex(store, docs)
-        store.run(f"DELETE FROM unindexed WHERE doc IN ({marks(docs)})", *docs)
+    counts: Counter[str] = Counter()
+    while docs := store.column("SELECT doc FROM unindexed ORDER BY doc LIMIT ?", _BATCH):
+        _reindex(store, docs, counts)
+        store.run("DELETE FROM unindexed WHERE doc <= ?", docs[-1])
+    if counts:
+        term_counts.change(store, "docs", counts)
     passage_indexer.index_new(store)
 
 
-def _reindex(store: Store, docs: list[int]) -> None:
-    current = {
-        doc: memory
-        for doc, memory in memory_reader.by_doc(store, docs).items()
-        if memory.deleted_at is None
+def _texts_of(store: Store, docs: list[int]) -> dict[int, Text]:
+    """Forgotten memories aside."""
+    rows = store.rows(
+        "SELECT rowid, title, body, files, tags FROM observations"
+        f" WHERE rowid IN ({marks(docs)}) AND +deleted_at IS NULL",
+        *docs,
+    )
+    return {
+        doc: Text(title, body, _listed(files), _listed(tags))
+        for doc, title, body, files, tags in rows
     }
+
+
+def _listed(column: str | None) -> Sequence[str]:
+    return json.loads(column) if column and column != "[]" else ()
+
+
+def _reindex(store: Store, docs: list[int], counts: Counter[str]) -> None:
+    """Adds to `counts` the change in how many memories hold each term."""
+    current = _texts_of(store, docs)
     new = dict(zip(current, indexed_texts(current.values()), strict=True))
     old = {
         row[0]: row[1:]
@@ -68,34 +95,27 @@ def _reindex(store: Store, docs: list[int]) -> None:
             f"SELECT rowid, * FROM keywords WHERE rowid IN ({marks(docs)})", *docs
         )
     }
-    counts: Counter[str] = Counter()
-    length = 0
-    for doc in docs:
-        if old.get(doc) == new.get(doc):
-            continue
-        before, after = (" ".join(side.get(doc, ())).split() for side in (old, new))
-        counts.subtract(set(before))
-        counts.update(set(after))
-        length += len(after) - len(before)
-        if doc in old:
-            store.run("DELETE FROM keywords WHERE rowid = ?", doc)
-            store.run("DELETE FROM vectors WHERE doc = ?", doc)
-        if doc in new:
-            store.run(
-                "INSERT INTO keywords (rowid, head, body, paths) VALUES (?, ?, ?, ?)",
-                doc,
-                *new[doc],
-            )
-    term_counts.change(store, "docs", counts)
+    removed = [doc for doc in old if old[doc] != new.get(doc)]
+    added = [doc for doc in new if new[doc] != old.get(doc)]
+    before = [" ".join(old[doc]).split() for doc in removed]
+    after = [" ".join(new[doc]).split() for doc in added]
+    counts.subtract(chain.from_iterable(map(set, before)))
+    counts.update(chain.from_iterable(map(set, after)))
+    for sql in ("DELETE FROM keywords WHERE rowid = ?", "DELETE FROM vectors WHERE doc = ?"):
+        store.run_many(sql, [(doc,) for doc in removed])
+    store.run_many(
+        "INSERT INTO keywords (rowid, head, body, paths) VALUES (?, ?, ?, ?)",
+        [(doc, *new[doc]) for doc in added],
+    )
     metadata.INDEXED_DOCS.add(store, len(new) - len(old))
-    metadata.INDEXED_TERMS.add(store, length)
+    metadata.INDEXED_TERMS.add(store, sum(map(len, after)) - sum(map(len, before)))
     store.run(f"DELETE FROM lookups WHERE doc IN ({marks(docs)})", *docs)
     store.run_many(
         "INSERT OR IGNORE INTO lookups VALUES (?, ?)",
         [
             (key, doc)
-            for doc, memory in current.items()
-            for key in (topic_key(memory), *(f"file:{file}" for file in memory.files))
+            for doc, text in current.items()
+            for key in (topic_key(text), *(f"file:{file}" for file in text.files))
         ],
     )
 

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from somtum.core.text.redaction import names, places, shapes
+from somtum.core.text.redaction.cues import CueFinder
 from somtum.core.text.redaction.private import private_parts, without_private
 from somtum.core.text.redaction.values import MARK, Span
 from somtum.core.text.strings import well_formed
@@ -24,6 +25,7 @@ __all__ = [
 ]
 
 _MOST_PASSES = 3
+_CUE_FINDER = CueFinder([*names.CUES, *places.CUED])
 _URL_PASSWORD = r"://[^:/@]*:(.+)@|password=([^&]+)"
 
 
@@ -82,8 +84,11 @@ class Redactor:
         text = without_private(text)
         # The one letter that grows when lowered would shift every position after it.
         lower = text.replace("İ", "I").lower()
-        spans = [*shapes.find(text), *names.find(text, lower), *places.find(text, lower)]
-        text = _hidden(text, spans)
+        spans = list(shapes.find(text))
+        if cues := _CUE_FINDER.cues_in(lower):
+            spans += [*names.find(text, lower, cues), *places.find(text, lower, cues)]
+        if spans:
+            text = _hidden(text, spans)
         for pattern in self.own:
             text = pattern.sub(_own_mark, text)
         return text

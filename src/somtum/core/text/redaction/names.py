@@ -25,6 +25,7 @@ _FOREIGN = (
 _CUES = (
     f"pass|pw|secret|token|key|cred|auth|salt|pepper|pin|psk|sess|sig|sid|seed|hmac|_pat|{_FOREIGN}"
 )
+CUES = frozenset(_CUES.split("|"))
 _PASSWORD_WORD = r"""(?x)\w*(?:pass(?:word|wd|phrase|code)|pwd)|\w{0,8}pw|psk|pin
     |(?!by|com|sur|over|under|multi|low|high)\w*pass"""
 _SECRET_WORD = (
@@ -279,13 +280,9 @@ def _cells(line: str, separator: str) -> list[re.Match[str]]:
     return list(re.finditer(rf'(?:^|(?<=[{separator}]))(?:"[^"]{{0,500}}")?[^{separator}]*', line))
 
 
-def find(text: str, lower: str) -> Iterator[Span]:
-    cues = sorted(
-        found.span()
-        for cue in _CUES.split("|")
-        if cue in lower
-        for found in re.finditer(cue, lower)
-    )
+def find(text: str, lower: str, held: set[str]) -> Iterator[Span]:
+    """`held` has the cues that the text holds."""
+    cues = sorted(found.span() for cue in held & CUES for found in re.finditer(cue, lower))
     yield from _assignments(text, lower, cues)
     done = 0
     for start, _ in cues:

@@ -257,10 +257,10 @@ _SENTENCES: list[Rule] = [
     ),
 ]
 _RULES = [*_ADDRESSES, *_COMMANDS, *_FILES_AND_CODE, *_SENTENCES]
-_CUED: dict[str, list[int]] = {}
+CUED: dict[str, list[int]] = {}
 for _at, _rule in enumerate(_RULES):
     for _cue in _rule[0].split("|"):
-        _CUED.setdefault(_cue, []).append(_at)
+        CUED.setdefault(_cue, []).append(_at)
 
 
 def _manifest_data(text: str) -> Iterator[Span]:
@@ -288,11 +288,13 @@ def _near_a_mention(text: str, lower: str) -> Iterator[Span]:
                 yield found.span()
 
 
-def find(text: str, lower: str) -> Iterator[Span]:
-    yield from _near_a_mention(text, lower)
+def find(text: str, lower: str, held: set[str]) -> Iterator[Span]:
+    """`held` has the cues that the text holds."""
+    if "pass" in held:
+        yield from _near_a_mention(text, lower)
     if "kind: Secret" in text:
         yield from _manifest_data(text)
-    for at in {at for cue in filter(lower.__contains__, _CUED) for at in _CUED[cue]}:
+    for at in {at for cue in held for at in CUED.get(cue, ())}:
         _, pattern, test = _RULES[at]
         for found in re.finditer(pattern, text):
             value = found.lastindex or 0

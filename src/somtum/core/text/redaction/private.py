@@ -48,6 +48,8 @@ def _blocks(text: str) -> list[tuple[int, int]]:
 
 
 def without_private(text: str) -> str:
+    if "<" not in text:
+        return text
     edges = [0, *(edge for block in _blocks(text) for edge in block), len(text)]
     return "".join(text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from somtum.core.text.redaction.values import Span, is_random
 
-_RUN = re.compile(r"[\w.:+/=~$-]{16,}", re.ASCII)
+_SHORTEST_RUN = 16
+_RUN = re.compile(rf"[\w.:+/=~$-]{{{_SHORTEST_RUN},}}", re.ASCII)
 _TOKEN = r"""(?xa)(?:(?<![A-Za-z0-9_-])|(?<=\\[nt]))(?:
       sk-(?:(?:ant|proj|or|svcacct|admin)-|(?=[\w-]{0,80}[0-9A-Z])|(?=[a-z]{20}))[\w-]{16,}
     | [sr]k_(?:live|test)_\w{10,} | whsec_[\w+/=]{16,}
@@ -103,6 +104,8 @@ def find(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
         yield from _key_endings(text)
+    if max(map(len, text.split()), default=0) < _SHORTEST_RUN:
+        return
     done = 0
     for run in _RUN.finditer(text):
         if run[0].islower() and not re.search(r"[0-9]|[a-z]{16}", run[0]):
