@@ -1,8 +1,18 @@
 """Conversations as they really run: in lower case, with tables, checklists and asides."""
 
+import pytest
+
 TEST = "pytest tests/test_catalog.py"
 ERROR = "E   AssertionError: the Thai title was not found"
 GIVES_UP = "FTS5 does not work, because it cannot split Thai titles. I reverted the change."
+OPTIONS = """There are two realistic options:
+
+| Option | Cost |
+|---|---|
+| Email via the school's SMTP relay | free |
+| SMS | 0.5 baht each |
+
+I'd recommend **email through the school's SMTP relay**: it costs nothing. Shall I go ahead?"""
 
 
 def try_fts(talk):
@@ -19,3 +29,86 @@ def test_a_failure_that_was_there_before_a_dead_end_stays_open(user):
     talk = user.conversation().ask("Mend the catalog search").run(TEST, ERROR, failed=True)
     user.end_turn(try_fts(talk))
     assert [each["kind"] for each in user.json("timeline", "--open")] == ["failure"]
+
+
+def test_a_dead_end_is_named_after_the_approach(user):
+    ask = "catalog search feels slow with 40k books. try sqlite fts5 on a branch and see"
+    user.end_turn(try_fts(user.conversation().ask(ask)))
+    assert user.titles() == ["Dead end: sqlite fts5"]
+
+
+def test_a_rule_is_titled_without_its_run_up(user):
+    ask = "looks good. oh and from now on never add packages without asking me"
+    user.end_turn(user.conversation().ask(ask).say("Understood."))
+    assert user.titles() == ["From now on never add packages without asking me"]
+
+
+def choose_email(user):
+    talk = user.conversation().ask("we need to send overdue reminders. email or sms or what?")
+    talk.say(OPTIONS).ask("ok let's go with email for the overdue reminders")
+    talk.write("reminders.py", "import smtplib\n").say("Overdue reminders go out by email.")
+    user.end_turn(talk)
+
+
+def test_a_choice_that_repeats_its_subject_is_one_decision(user):
+    choose_email(user)
+    assert [(each["kind"], each["title"]) for each in user.json("list")] == [
+        ("decision", "Use email through the school's SMTP relay")
+    ]
+
+
+def test_we_will_use_another_thing_instead_replaces_the_decision(user):
+    choose_email(user)
+    talk = user.conversation().ask(
+        "Change of plan. We'll use LINE messages for the overdue reminders instead of email."
+    )
+    talk.write("reminders.py", "from urllib.request import urlopen\n")
+    user.end_turn(talk.say("Overdue reminders now go through the LINE API instead of email."))
+    (current,) = user.json("list")
+    assert current["kind"] == "decision" and "LINE" in current["title"]
+
+
+def start_the_roster(user):
+    talk = user.conversation().ask("need CSV import of the student roster, with a dry-run flag")
+    talk.write("roster.py", "import csv\n")
+    return talk.say("Progress:\n\n- [x] Parse the registrar's roster CSV\n- [ ] Add a dry-run flag")
+
+
+def test_a_checkbox_is_no_title(user):
+    user.end_turn(start_the_roster(user))
+    assert user.titles() == ["Need CSV import of the student roster, with a dry-run flag"]
+
+
+def test_open_checkboxes_come_back_after_a_compaction(user):
+    talk = start_the_roster(user)
+    user.end_turn(talk, "PreCompact")
+    told = user.told("session_start", session=talk.session, source="compact")
+    assert "Open to-dos:\n- Add a dry-run flag\nFiles" in told
+
+
+def test_the_timeline_does_not_name_a_conversation_after_a_retracted_claim(user):
+    talk = user.conversation().ask("how many books can a student borrow at once?")
+    talk.say("Students can borrow up to 5 books at once.").ask("no that's wrong, it's 3 books")
+    user.end_turn(talk.say("You're right, sorry. The borrowing limit is 3 books."))
+    shown = user.run("timeline").stdout
+    assert "can a student borrow" in shown and "5 books" not in shown
+
+
+def test_blame_leaves_out_the_verdict_on_an_earlier_guess(user):
+    talk = user.conversation().ask("Fix the fines").run(TEST, ERROR, failed=True)
+    talk.edit("fines.py", "days - GRACE", "days").run(TEST, ERROR, failed=True)
+    talk.say("Still failing, so the grace period wasn't it. A timedelta truncates its days.")
+    talk.write("fines.py", "late = (returned.date() - due.date()).days\n").run(TEST)
+    user.end_turn(talk.say("Fines now compare calendar dates."))
+    (turn,) = user.json("blame", "fines.py:1")["turns"]
+    assert "truncates" in turn["why"] and "Still failing" not in turn["why"]
+
+
+@pytest.mark.parametrize(
+    "ask", ["where did we leave off?", "what did we do last Tuesday?", "เมื่อวานทำอะไร"]
+)
+def test_a_look_back_at_past_work_makes_no_memory(user, ask):
+    answer = "We started the roster import, which needs a dry-run flag."
+    user.end_turn(user.conversation().ask(ask).say(answer))
+    assert user.titles() == []
+    assert user.passages("roster import") == [answer]

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from support.agents import Rollout
 
-from somtum.journal import periods
+from somtum.core.text import periods
 
 THURSDAY = date(2026, 3, 12)
 

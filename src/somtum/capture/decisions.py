@@ -24,7 +24,8 @@ _REASON = re.compile(
 _SWITCH = re.compile(
     r"(?i)^(?:we(?:['’]re| are| should| will|['’]ll)? )?(?:mov|switch|migrat|port|chang|replac|swap)\w* "
     r"(?P<subject>.{0,80}?)\s*(?:over )?\b(?:to|onto|with|for) (?P<choice>.+)"
-    r"|^(?:use|adopt|go with) (?P<choice2>\S+)(?P<subject2>.{0,80}?)\b(?:instead|rather than|from now on)"
+    r"|^(?:we(?:['’]ll| will| should) )?(?:use|adopt|go with) (?P<choice2>\S+)"
+    r"(?P<subject2>.{0,80}?)\b(?:instead|rather than|from now on)"
     r"|(?:ย้าย|เปลี่ยน)(?P<subject3>.{0,60}?)(?:ไปใช้|มาใช้|ไปที่|ไป|เป็น)\s*(?P<choice3>.+)"
 )
 _GIVEN_UP = re.compile(

@@ -1,10 +1,11 @@
 """Turns that settle nothing about the project. The journal keeps their words, and no memory does."""
 
 import re
+from datetime import date
 
 from somtum.capture import decisions, shell_commands
 from somtum.core.redacted_turn import RedactedTurn
-from somtum.core.text import prose
+from somtum.core.text import periods, prose
 
 # The request says of itself that it does not matter.
 _THROW_AWAY = re.compile(
@@ -66,9 +67,23 @@ def _only_starts_processes(turn: RedactedTurn) -> bool:
     return bool(_ASKS_TO_START.match(turn.asks[0].text) and _PROCESS_ID.search(opening))
 
 
+def _only_looks_back(turn: RedactedTurn) -> bool:
+    """The answer retells what is stored already, and would soon be out of date."""
+    ask = turn.asks[0].text
+    return (
+        len(prose.requests(ask)) == 1
+        and bool(periods.asks_for_open_work(ask) or periods.asked_about(ask, date.today()))
+        and not any(step.action == "read" for step in turn.steps)
+    )
+
+
 def settles_nothing(turn: RedactedTurn) -> bool:
     """Of a turn that changed no file, and in which no proposal was accepted."""
     only_weighs = _is_asked(_ASKS_FOR_VIEWS, turn) and not decisions.recommends(turn.answer)
     return (
-        only_weighs or _only_commits(turn) or _finds_all_well(turn) or _only_starts_processes(turn)
+        only_weighs
+        or _only_commits(turn)
+        or _finds_all_well(turn)
+        or _only_starts_processes(turn)
+        or _only_looks_back(turn)
     )

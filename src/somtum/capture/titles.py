@@ -40,6 +40,9 @@ _MANNER = re.compile(
 _POLITE_ORDER = re.compile(
     r"(?:Add|Fix|Make|Create|Write|Remove|Update|Reuse|Replace|Rename|Move) "
 )
+_TRIES = re.compile(r"(?i)^(?:try(?: out| to)?\b|experiment with|ลอง) ?")
+_AS_A_TRIAL = re.compile(r"(?i)(?: (?:on|in) a (?:new )?branch)?(?:,? and see)?[.!]?$")
+_CHECKBOX = re.compile(r"\[[ xX]\] ")
 
 
 def _fitted(sentence: str) -> str:
@@ -77,7 +80,9 @@ def _worth(title: str) -> float:
 
 def of_rule(rule: str) -> str:
     return _fitted(
-        prose.capitalised(re.sub(r"(?i)^(?:no|nope|actually|and|also|oh)\b[\s,.!:—-]+", "", rule))
+        prose.capitalised(
+            re.sub(r"(?i)^(?:(?:no|nope|actually|and|also|oh)\b[\s,.!:—-]+)+", "", rule)
+        )
         or rule
     )
 
@@ -112,7 +117,7 @@ def _topic(text: str) -> set[str]:
 
 def _from_answer(answer: str, asked: set[str], is_work: bool) -> Iterator[tuple[str, float]]:
     for at, statement in enumerate(islice(prose.statements(answer), 4)):
-        if not re.fullmatch(r"`[^`]*`", statement):
+        if not (re.fullmatch(r"`[^`]*`", statement) or _CHECKBOX.match(statement)):
             # An answer that repeats its question's subject can be read without the question.
             on_topic = min(len(asked & _topic(_fitted(statement))), 2)
             is_deed = is_work and bool(_DEED.match(statement))
@@ -199,7 +204,12 @@ def of_detour(recovery: shell_commands.Recovery) -> str:
 
 
 def of_dead_end(tried: str) -> str:
-    subject = re.sub(r"(?i)^(?:try(?: out| to)?|experiment with|ลอง) ?", "", _fitted(tried))
+    """It names the approach, where the request also gives the trouble that led to it."""
+    approach = next(filter(_TRIES.match, prose.requests(tried)), "")
+    names_it = tokenizer.topic_words(_TRIES.sub("", approach)) and not (
+        intent.leans_on_conversation(" ".join(approach.split()[:3]))
+    )
+    subject = _TRIES.sub("", _fitted(_AS_A_TRIAL.sub("", approach) if names_it else tried))
     return strings.shorten(f"Dead end: {subject}", TITLE_UNITS)
 
 

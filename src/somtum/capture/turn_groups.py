@@ -20,9 +20,14 @@ def _edited(turn: Turn) -> set[str]:
     return {step.target for step in turn.steps if step.action == "edit" and step.succeeded}
 
 
-def _picks_an_option(ask: str, offer: str) -> bool:
-    is_offered = decisions.terms(ask) - decisions.terms("go use pick take") <= decisions.terms(
-        offer
+def _picks_an_option(ask: str, last: Turn) -> bool:
+    """The reply may repeat the question's subject, as in "use email for the reminders"."""
+    named = decisions.terms(ask) - decisions.terms("go use pick take")
+    offered = decisions.terms(last.answer)
+    is_offered = named <= offered or (
+        bool(named & offered)
+        and decisions.recommends(last.answer)
+        and named <= offered | decisions.terms(last.asks[0].text)
     )
     return len(ask) < _SHORT_REPLY and bool(_ACCEPTS.match(ask)) and is_offered
 
@@ -83,7 +88,7 @@ def _continues(group: list[Turn], turn: Turn) -> bool:
         return bool(_edited(turn))  # "That's wrong." "What should it be?"
     if not last.answer or intent.objects(ask) or intent.is_question(ask):
         return False
-    return _picks_an_option(ask, last.answer) or _is_go_ahead(last, turn)
+    return _picks_an_option(ask, last) or _is_go_ahead(last, turn)
 
 
 def grouped(turns: Iterable[Turn]) -> Iterator[list[Turn]]:

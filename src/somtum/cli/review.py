@@ -125,8 +125,15 @@ def review_command(as_json: AsJson = False) -> None:
         elif output.is_interactive():
             _ask_about(workspace, found)
         else:
-            rows = ((each.memory.id, each.action, each.memory.title, each.reason) for each in found)
-            output.table(("id", "suggestion", "title", "reason"), rows, wide="title")
+            rows = (
+                (
+                    output.shown_id(each.memory.id),
+                    each.action,
+                    f"{strings.one_line(each.memory.title)}\n{each.reason}",
+                )
+                for each in found
+            )
+            output.table(("id", "suggestion", "memory"), rows, wide="memory")
             output.note(
                 "Decide with `somtum forget ID` or `somtum pin ID`, or run this on a terminal."
             )

@@ -3,6 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
+from somtum.capture import attempts
 from somtum.core import anchors
 from somtum.core.errors import InputError
 from somtum.core.git.history import History
@@ -83,6 +84,8 @@ def _why(store: Store, group: list[JournalTurn], subject: str) -> tuple[str, str
         + (0.5 if passage.is_answer else 0)
         for passage in said
         for sentence in prose.statements(passage.text)
+        # "Still failing, so that was not it" is about an earlier attempt.
+        if passage.is_answer or not attempts.reports_no_change(sentence)
     }
     best = sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)[:3]
     why = prose.joined((sentence for sentence in scores if sentence in best), _WHY_UNITS)

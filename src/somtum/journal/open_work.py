@@ -97,6 +97,12 @@ def jobs_passed(turn: RedactedTurn) -> list[str]:
     return [job for job, passed in last_runs.items() if passed][-_MOST_SUBJECTS:]
 
 
+def todos_after(turn: RedactedTurn, before: dict[str, bool]) -> dict[str, bool]:
+    """Each to-do, with whether it is done. The agent's own list stands for all earlier ones."""
+    todos = {_NUMBERED.sub("", item).strip(): is_done for item, is_done in _todos(turn).items()}
+    return before | todos if turn.todos is None else todos
+
+
 def todos_ticked(turn: RedactedTurn) -> list[str]:
     return [_todo_subject(turn, item) for item, is_done in _todos(turn).items() if is_done][
         -_MOST_SUBJECTS:

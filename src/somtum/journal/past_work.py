@@ -162,7 +162,7 @@ def for_prompt(
     ):
         return None
     from somtum.core import dates
-    from somtum.journal import periods
+    from somtum.core.text import periods
 
     period = periods.asked_about(prompt, dates.local_day(home.now()))
     wants_open_work = periods.asks_for_open_work(prompt)

@@ -63,7 +63,10 @@ def outcome_of(store: Store, turn: JournalTurn, limit: int = 200) -> str:
 
 def _topic_of(store: Store, turn: JournalTurn) -> str:
     memory = memory_reader.get(store, turn.id)
-    return memory.title if memory else strings.shorten(request_of(store, turn), 80)
+    # A claim that was taken back does not name the conversation.
+    if memory and not memory.superseded_by:
+        return memory.title
+    return strings.shorten(request_of(store, turn), 80)
 
 
 def _title_of(store: Store, conversation_id: str) -> tuple[str, str]:

@@ -1,10 +1,9 @@
 """Writing a warm start from the conversation itself. It reads from the first turn each time."""
 
 import math
-import re
 import time
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from somtum.agents.protocol import Transcript
 from somtum.capture import extractor, shell_commands
@@ -13,6 +12,7 @@ from somtum.capture.turn_redactor import TurnRedactor
 from somtum.core import warm_start_files
 from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
 from somtum.core.text import intent, strings, tokenizer
+from somtum.journal import open_work
 from somtum.recall import context_block
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
@@ -100,7 +100,7 @@ def save(
     """False if reading took over `timeout` seconds, and nothing was saved."""
     deadline, store = time.monotonic() + timeout, view.ready_store()
     said_in: dict[str, dict[str, bool]] = {}
-    todos: Mapping[str, str] = {}
+    todos: dict[str, bool] = {}
     recent: deque[RedactedTurn] = deque(maxlen=_TURNS_OF_WORK)
     for group in TurnReader(transcript, TurnRedactor(view), store):
         if time.monotonic() > deadline:
@@ -110,7 +110,7 @@ def save(
             for ask in () if each.secondhand else each.asks:
                 if (said := _rules_in(ask)) and not _was_removed(store, ask):
                     said_in.setdefault(each.asks[0].record, {}).update(said)
-        todos = todos if turn.todos is None else turn.todos
+        todos = open_work.todos_after(turn, todos)
         recent.append(turn)
     rewound = {asks[0].record for asks in transcript.rewound()} if transcript.saw_rewind else set()
     rules = {
@@ -125,11 +125,7 @@ def save(
             for turn in recent
             if turn.asks[0].record not in rewound and not _was_removed(store, turn.asks[0])
         ],
-        [
-            re.sub(r"^#\w+ ", "", todo)
-            for todo, status in todos.items()
-            if status not in ("completed", "deleted")
-        ],
+        [todo for todo, is_done in todos.items() if not is_done],
     )
     room = UNITS - strings.units(context_block.around(_INTRODUCTION, *work)) - 100
     lines = [
