@@ -349,7 +349,7 @@ def test_a_backlog_and_a_folder_that_the_server_cannot_see_are_left_to_the_hook(
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/autogroup"), reason="no autogroup scheduling")
 def test_the_worker_lowers_its_own_sessions_priority_and_no_others():
-    lower = "from somtum.app.worker.tasks import lower_priority; lower_priority()"
+    lower = "from somtum.app.worker import priority; priority.lower()"
     show = "print(open('/proc/self/autogroup').read().split()[-1])"
     child = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {lower!r}], check=True)"
     script = "\n".join([child, show, lower, show])

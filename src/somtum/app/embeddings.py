@@ -1,13 +1,15 @@
 """Getting the embedding models, and giving stored text its vectors."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from somtum.core import job_queue, jobs
+from somtum.core import job_queue, jobs, locks
 from somtum.core.errors import ModelError, SettingsError
 from somtum.core.progress import Advance, no_progress
+from somtum.core.project import Project
 from somtum.recall.embedding import model_files, runtime
 from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES
 from somtum.store.workspace import ProjectView, Workspace
@@ -18,19 +20,52 @@ if TYPE_CHECKING:
 
 # A search embeds this many first, and leaves any more to the worker.
 _EMBEDDED_BEFORE_A_SEARCH = 50
+# Fewer than this are embedded in a second or two.
+_BACKLOG = 100
+_REINDEX_LOCK_SECONDS = 2
+
+
+def _lacks(view: ProjectView, count: int) -> bool:
+    return any(
+        len(corpus.lacking(store, files.name, count)) == count
+        for files in model_files.all_available(view.settings)
+        for store in view.ready_stores()
+        for corpus in CORPORA
+    )
+
+
+def has_backlog(view: ProjectView) -> bool:
+    return _lacks(view, _BACKLOG)
 
 
 def queue_missing(view: ProjectView) -> bool:
     """Queue the making of any missing vectors. True if there is work for the worker."""
-    if any(
-        corpus.lacking(store, files.name, 1)
-        for files in model_files.all_available(view.settings)
-        for store in view.ready_stores()
-        for corpus in CORPORA
-    ):
-        job_queue.add(view.project, jobs.Embed())
-        return True
-    return False
+    if is_reindexing(view.project) or not _lacks(view, 1):
+        return False
+    job_queue.add(view.project, jobs.Embed())
+    return True
+
+
+def _reindex_lock(project: Project) -> str:
+    return os.path.join(job_queue.folder(), f".reindex_{project.id}.lock")
+
+
+@contextmanager
+def reindexing(view: ProjectView) -> Iterator[None]:
+    """Meanwhile the worker leaves this project's texts alone, so that none is embedded twice."""
+    with locks.locked(_reindex_lock(view.project), _REINDEX_LOCK_SECONDS):
+        yield
+    if queue_missing(view):
+        job_queue.start_worker()
+
+
+def is_reindexing(project: Project) -> bool:
+    return locks.is_held(_reindex_lock(project))
+
+
+def is_under_way(project: Project) -> bool:
+    is_queued = any(name.startswith(jobs.Embed.task) for name in job_queue.waiting_for(project))
+    return is_reindexing(project) or (is_queued and locks.is_held(job_queue.worker_lock()))
 
 
 def _require_runtime() -> None:
@@ -94,14 +129,21 @@ class Embedded(NamedTuple):
 
 
 def embed_missing(
-    workspace: Workspace, model: "Model", most: int = 2**62, advance: Advance = no_progress
+    workspace: Workspace,
+    model: "Model",
+    most: int = 2**62,
+    advance: Advance = no_progress,
+    must_stop: Callable[[], bool] | None = None,
 ) -> Embedded:
     """At most `most` memories of each store, and as many passages."""
     from somtum.recall.embedding.embedder import embed_lacking
 
     return Embedded(
-        sum(embed_lacking(store, MEMORIES, model, most, advance) for store in workspace.stores),
-        embed_lacking(workspace.store, PASSAGES, model, most, advance),
+        sum(
+            embed_lacking(store, MEMORIES, model, most, advance, must_stop)
+            for store in workspace.stores
+        ),
+        embed_lacking(workspace.store, PASSAGES, model, most, advance, must_stop),
     )
 
 

@@ -85,7 +85,7 @@ class ResidentModel:
                 meaning.load(store)
             if embeddings.queue_missing(view):
                 job_queue.start_worker()
-        _return_freed_memory()
+        return_freed_memory()
         self._files, self._meaning = files, meaning
 
     def finish_loading(self, timeout: float) -> None:
@@ -99,7 +99,7 @@ class ResidentModel:
         if self._meaning and self.clock() - self._used_at > IDLE_SECONDS:
             self._meaning = None
             gc.collect()
-        _return_freed_memory()
+        return_freed_memory()
 
 
 class ModelLoan:
@@ -125,7 +125,7 @@ class ModelLoan:
         return self._resident.is_loading
 
 
-def _return_freed_memory() -> None:
+def return_freed_memory() -> None:
     """glibc keeps freed pages until asked. Other C libraries have no such call."""
     with suppress(AttributeError, OSError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)

@@ -29,6 +29,7 @@ class Stored:
     last_injection_at: int | None
     # Texts that still wait for their vectors.
     not_embedded: int
+    is_embedding: bool
 
 
 @dataclass
@@ -63,6 +64,7 @@ def _stored(workspace: Workspace, models: list[str]) -> Stored:
         last_capture_at=transcript_cursors.last_read_at(store),
         last_injection_at=activity_log.last_injection_at(store),
         not_embedded=max((embeddings.count_missing(workspace, each) for each in models), default=0),
+        is_embedding=embeddings.is_under_way(workspace.project),
     )
 
 

@@ -69,6 +69,17 @@ def _ago(time: int | None) -> str:
     return strings.ago(home.now() - time) if time else "never"
 
 
+def _embedding_progress(stored: status.Stored) -> str:
+    total = max(stored.memories + stored.global_memories + stored.passages, stored.not_embedded)
+    done = total - stored.not_embedded
+    state = (
+        "under way"
+        if stored.is_embedding
+        else "goes on with your next conversation, or now with `somtum reindex`"
+    )
+    return f"{done:,} of {strings.count(total, 'text')} ({100 * done // total}%); {state}"
+
+
 def _status_lines(found: status.Status) -> dict[str, str]:
     agents = (f"{registry.get(name).label} ({kind} hooks)" for name, kind in found.agents.items())
     lines = {
@@ -91,7 +102,7 @@ def _status_lines(found: status.Status) -> dict[str, str]:
         )
         lines["Last recall"] = _ago(stored.last_injection_at)
         if stored.not_embedded:
-            model += f"; {stored.not_embedded:,} texts still to embed"
+            lines["Embedding"] = _embedding_progress(stored)
     how = "in the background" if found.sync_is_automatic else "with `somtum sync`"
     return {
         **lines,

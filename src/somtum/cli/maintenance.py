@@ -37,7 +37,7 @@ def rebuild(as_json: AsJson = False) -> None:
 @command("reindex", "reindex")
 def reindex(as_json: AsJson = False) -> None:
     """Download the models, and embed whatever lacks a vector."""
-    with writing() as workspace:
+    with writing() as workspace, embeddings.reindexing(workspace):
         if as_json and not workspace.settings.retrieval_embeddings_enabled:
             output.as_json({"ok": False, "reason": "disabled"}, pretty=False)
         done = embeddings.Embedded(0, 0)

@@ -29,6 +29,14 @@ def waiting() -> list[str]:
     return [name for name in home.names_in(folder()) if not name.startswith(".")]
 
 
+def has_untried() -> bool:
+    return any(name.endswith(".json") for name in waiting())
+
+
+def worker_lock() -> str:
+    return os.path.join(folder(), ".worker.lock")
+
+
 def account() -> str:
     """Stands for the key, endpoint and login in this process's environment."""
     names = sorted(

@@ -22,3 +22,15 @@ def locked(file: str, timeout: float) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def is_held(file: str) -> bool:
+    if not os.path.exists(file):
+        return False
+    try:
+        with locked(file, 0):
+            return False
+    except BusyError:
+        return True
+    except OSError:  # A read-only home.
+        return False

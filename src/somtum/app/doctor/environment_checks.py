@@ -31,8 +31,9 @@ def embedding_model(workspace: Workspace) -> Result:
         return passed(runtime.MISSING)
 
     def repair() -> None:
-        for model in embeddings.obtain_models(workspace):
-            embeddings.embed_missing(workspace, model)
+        with embeddings.reindexing(workspace):
+            for model in embeddings.obtain_models(workspace):
+                embeddings.embed_missing(workspace, model)
 
     try:
         models = list(embeddings.installed_models(workspace))

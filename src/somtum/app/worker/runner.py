@@ -24,6 +24,13 @@ def _urgency(name: str) -> tuple[int, float]:
     return rank, -home.age(os.path.join(job_queue.folder(), name))
 
 
+def _next_of(names: list[str], last: jobs.Job | None) -> str:
+    """Embedding may go on for hours, so it takes turns with the less urgent jobs."""
+    if isinstance(last, jobs.Embed):
+        names = [name for name in names if not name.startswith(last.task)] or names
+    return min(names, key=_urgency)
+
+
 def _project_of(job: jobs.Job) -> Project:
     project = locate(job.folder)
     # The folder may have gone, or become another project's, since the job was queued.
@@ -71,6 +78,7 @@ def _take(name: str) -> str:
 
 def drain() -> None:
     failed: set[str] = set()
+    job: jobs.Job | None = None
 
     def untried() -> list[str]:
         return [name for name in job_queue.waiting() if name not in failed]
@@ -78,9 +86,9 @@ def drain() -> None:
     # Looking again after the lock is freed catches a job whose own worker found it held.
     while untried():
         try:
-            with locked(os.path.join(job_queue.folder(), ".worker.lock"), _HANDOVER_SECONDS):
+            with locked(job_queue.worker_lock(), _HANDOVER_SECONDS):
                 while names := untried():
-                    job = job_queue.read(name := _take(min(names, key=_urgency)))
+                    job = job_queue.read(name := _take(_next_of(names, job)))
                     if job is None or _run(job):
                         home.remove(os.path.join(job_queue.folder(), name))
                     else:

@@ -1,7 +1,5 @@
 """What the worker does for each kind of job."""
 
-import os
-import sys
 from contextlib import suppress
 from functools import singledispatch
 from typing import Any, NamedTuple
@@ -11,6 +9,7 @@ from somtum.agents.protocol import Transcript
 from somtum.app import embeddings
 from somtum.app.ingest import pipeline
 from somtum.app.ingest.pipeline import Pipeline
+from somtum.app.worker import priority
 from somtum.core import home, job_queue, jobs, notices
 from somtum.core.errors import BusyError, SomtumError, TranscriptError
 from somtum.core.git.history import History
@@ -21,8 +20,8 @@ from somtum.recall.cache.writer import TurnEnd
 from somtum.store import backups, distill_queue, memory_reader, transcript_cursors
 from somtum.store.workspace import Workspace
 
-_EMBEDDED_AT_ONCE = 100
-_LOW_PRIORITY = 10
+# After this many, the settings are read again.
+_EMBEDDED_AT_ONCE = 1_000
 _DAY = 86_400
 # How long each kind of short-lived file is of use, in seconds.
 _LIFETIMES = {"warmstart": {"": 1_800}, "session": {"win_": 30 * _DAY, "": _DAY}}
@@ -125,28 +124,24 @@ def _save_warm_start(job: jobs.SaveWarmStart, workspace: Workspace) -> Outcome:
     return Outcome("saved")
 
 
-def lower_priority() -> None:
-    if sys.platform != "win32":
-        niceness = os.nice(max(_LOW_PRIORITY - os.nice(0), 0))
-        # Linux shares the processor between sessions first, and the worker has one to itself.
-        if os.getsid(0) == os.getpid():
-            with suppress(OSError), open("/proc/self/autogroup", "wb", buffering=0) as group:
-                group.write(b"%d" % niceness)
-
-
 @_run.register
 def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
-    """A batch at a time, so that a capture never waits long behind it."""
+    """It stops as soon as another job comes, and what is left is queued again."""
+    if embeddings.is_reindexing(workspace.project):
+        return None
+    if embeddings.has_backlog(workspace):
+        priority.lower()
+
+    def must_stop() -> bool:
+        return job_queue.has_untried() or embeddings.is_reindexing(workspace.project)
+
     done = [
-        embeddings.embed_missing(workspace, model, _EMBEDDED_AT_ONCE)
+        embeddings.embed_missing(workspace, model, _EMBEDDED_AT_ONCE, must_stop=must_stop)
         for model in embeddings.installed_models(workspace)
     ]
     if not done:
         return None
     memories, passages = map(max, zip(*done, strict=True))
-    if _EMBEDDED_AT_ONCE in (memories, passages):
-        # More is to come, and the user's own work goes first.
-        lower_priority()
     return Outcome(f"embedded={memories} passages={passages}")
 
 

@@ -1,6 +1,6 @@
 """Giving stored memories and passages their vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from somtum.core.progress import Advance, no_progress
 from somtum.recall import relevance
@@ -42,7 +42,12 @@ def _embed_batch(store: Store, corpus: Corpus, model: Model, docs: Sequence[int]
 
 
 def embed_lacking(
-    store: Store, corpus: Corpus, model: Model, most: int = 2**62, advance: Advance = no_progress
+    store: Store,
+    corpus: Corpus,
+    model: Model,
+    most: int = 2**62,
+    advance: Advance = no_progress,
+    must_stop: Callable[[], bool] | None = None,
 ) -> int:
     """Newest first. Each batch is saved by itself, so a kill loses little."""
     done, before = 0, 2**62
@@ -52,4 +57,6 @@ def embed_lacking(
         _embed_batch(store, corpus, model, docs)
         done, before = done + len(docs), docs[-1]
         advance(len(docs))
+        if must_stop and must_stop():
+            break
     return done

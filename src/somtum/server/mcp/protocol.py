@@ -1,5 +1,6 @@
 """The MCP protocol, over stdio. It ends when the client closes the pipe."""
 
+import asyncio
 import gc
 from typing import Any
 
@@ -14,7 +15,7 @@ from pydantic import ValidationError
 import somtum
 from somtum.agents.hook_entries import HOOK_TOOL, SERVER
 from somtum.app import service
-from somtum.app.resident_model import ResidentModel
+from somtum.app.resident_model import ResidentModel, return_freed_memory
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.core.schemas import describe_problems
@@ -36,6 +37,19 @@ _INSTRUCTIONS = (
     "When a note proves wrong or outdated, `replace` it by its id."
 )
 _IDLE_CHECK_SECONDS = 20
+_QUIET_SECONDS = 0.5
+
+
+class _Trimmer:
+    """Returns a call's working memory to the system once calls pause, so that none waits for it."""
+
+    def __init__(self) -> None:
+        self._timer: asyncio.TimerHandle | None = None
+
+    def note_call(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, return_freed_memory)
 
 
 def _text(content: str, **more: Any) -> types.CallToolResult:
@@ -91,12 +105,13 @@ async def _list_tools(_context: object, _parameters: object) -> types.ListToolsR
 
 
 async def _serve(resident: ResidentModel) -> None:
-    tools_running, roots = 0, Roots(resident.project)
+    tools_running, roots, trimmer = 0, Roots(resident.project), _Trimmer()
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
         nonlocal tools_running
+        trimmer.note_call()
         arguments = call.arguments or {}
         if call.name == HOOK_TOOL:
             return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), resident))
@@ -111,6 +126,7 @@ async def _serve(resident: ResidentModel) -> None:
             tools_running -= 1
 
     def answer_hook(request: dict[str, Any]) -> object:
+        trimmer.note_call()
         # A tool's thread must not see the hook's environment.
         return server_sockets.DECLINED if tools_running else hook_requests.answer(resident, request)
 
