@@ -11,7 +11,7 @@ from somtum.core.journal import split_passage_id
 from somtum.core.project import id_of
 from somtum.store import backups, metadata, sent_log
 from somtum.store.database import Store
-from somtum.store.index import indexer, passage_indexer
+from somtum.store.index import indexer, passage_indexer, vectors
 from somtum.store.journal import journal_writer, turns
 from somtum.store.tables import TABLES, Table
 
@@ -187,6 +187,7 @@ def _remove_loose_copies(store: Store) -> None:
     for memory_id in purged_ids(store):
         shutil.rmtree(Path(store.folder, "drafts", id_of(memory_id)), ignore_errors=True)
     warm_start_files.remove_all(store.project_id)
+    shutil.rmtree(vectors.signs_folder(store), ignore_errors=True)
     # A hook that had read the text before the purge may have recorded it since.
     sent_log.erase(store, set(purged_ids(store)), ())
     for file in Path(store.folder).glob("**/.*.tmp"):
