@@ -112,3 +112,10 @@ def test_a_look_back_at_past_work_makes_no_memory(user, ask):
     user.end_turn(user.conversation().ask(ask).say(answer))
     assert user.titles() == []
     assert user.passages("roster import") == [answer]
+
+
+def test_a_row_of_a_table_is_no_title(user):
+    ask = "we need to send reminders. what would you use, email or sms? it has to be free"
+    user.end_turn(user.conversation().ask(ask).say(OPTIONS))
+    (title,) = user.titles()
+    assert "Cost" not in title and "email" in title

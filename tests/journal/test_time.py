@@ -241,3 +241,27 @@ def test_one_agent_is_told_what_another_left_open(user):
     user.run("backfill")
 
     assert "Write the refund migration" in open_work_at_start(user, "a")
+
+
+@pytest.mark.parametrize(
+    ("typed", "days"),
+    [
+        ("Tuesday", (10, 10)),
+        ("last tuesday", (10, 10)),
+        ("last week", (2, 8)),
+        ("this month", (1, 12)),
+        ("3 days ago", (9, 9)),
+        ("next tuesday", None),
+    ],
+)
+def test_a_day_or_a_week_may_be_typed_by_its_name(typed, days):
+    assert periods.named(typed, THURSDAY) == (days and tuple(date(2026, 3, day) for day in days))
+
+
+def test_since_and_until_take_a_weekday(user):
+    for days in (2, 3, 4):
+        talk = user.conversation(f"talk{days}", start=days_ago(days))
+        user.end_turn(talk.ask(f"Rename the cart module, part {days}").say("Renamed it."))
+    day = days_ago(3).astimezone()
+    found = user.json("timeline", "--since", f"{day:%A}", "--until", f"{day:%A}")
+    assert [each["date"] for each in found] == [str(day.date())]

@@ -48,6 +48,7 @@ class Status:
     multilingual_model: str | None = None
     sync_remote: str | None = None
     sync_is_automatic: bool = False
+    sync_has_journal: bool = False
     # What is off, each with its remedy.
     next_steps: list[str] = field(default_factory=list)
 
@@ -106,6 +107,7 @@ def of(project: Project) -> Status:
         status.sync_remote = settings.sync_remote and without_password(settings.sync_remote)
         status.journal_enabled = settings.journal_enabled
         status.sync_is_automatic = settings.sync_enabled
+        status.sync_has_journal = settings.sync_journal
         try:
             for each in installs.installations(project):
                 if status.agents.get(each.agent) != "resident":

@@ -116,7 +116,9 @@ def _topic(text: str) -> set[str]:
 
 
 def _from_answer(answer: str, asked: set[str], is_work: bool) -> Iterator[tuple[str, float]]:
-    for at, statement in enumerate(islice(prose.statements(answer), 4)):
+    # One row of a table, such as one of the options, does not speak for the answer.
+    without_tables = re.sub(r"(?m)^ *\|.*\| *$", "", answer)
+    for at, statement in enumerate(islice(prose.statements(without_tables), 4)):
         if not (re.fullmatch(r"`[^`]*`", statement) or _CHECKBOX.match(statement)):
             # An answer that repeats its question's subject can be read without the question.
             on_topic = min(len(asked & _topic(_fitted(statement))), 2)

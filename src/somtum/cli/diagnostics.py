@@ -104,6 +104,8 @@ def _status_lines(found: status.Status) -> dict[str, str]:
         if stored.not_embedded:
             lines["Embedding"] = _embedding_progress(stored)
     how = "in the background" if found.sync_is_automatic else "with `somtum sync`"
+    if found.journal_enabled and not found.sync_has_journal:
+        how += "; not the journal (sync.journal)"
     return {
         **lines,
         "Model": model,

@@ -42,7 +42,7 @@ def end_of(day: date) -> int:
 
 
 def parse_typed(typed: str | int | None, end_of_day: bool = False) -> int | None:
-    """An age, today, yesterday, Unix milliseconds, or an ISO date or time, which is local unless it names a zone."""
+    """An age, a named day or week, Unix milliseconds, or an ISO date or time, which is local unless it names a zone."""
     typed = "" if typed is None else str(typed).strip()
     if not typed:
         return None
@@ -50,15 +50,15 @@ def parse_typed(typed: str | int | None, end_of_day: bool = False) -> int | None
         return int(typed)
     if re.fullmatch(r"\d+ ?[a-zA-Z]", typed):
         return parse_age(typed)
-    days_ago = {"today": 0, "yesterday": 1}.get(typed.lower())
+    # A command hook imports this module, and never parses a typed date.
+    from somtum.core.text import periods
+
+    if period := periods.named(typed, local_day(home.now())):
+        return end_of(period[1]) if end_of_day else start_of(period[0])
     try:
         if len(typed) > 10:
             return round(datetime.fromisoformat(typed).timestamp() * 1000)
-        day = (
-            date.fromisoformat(typed)
-            if days_ago is None
-            else local_day(home.now()) - timedelta(days_ago)
-        )
+        day = date.fromisoformat(typed)
         return end_of(day) if end_of_day else start_of(day)
     except (ValueError, OverflowError, OSError):
         raise InputError(

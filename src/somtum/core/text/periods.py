@@ -161,6 +161,16 @@ def _span(text: str, today: date) -> tuple[date, date] | None:
     return next((span for pattern, span in spans.items() if re.search(pattern, text)), None)
 
 
+def named(typed: str, today: date) -> tuple[date, date] | None:
+    """The first and the last day of "yesterday", "tuesday" or "last week", with nothing around it."""
+    text = " ".join(typed.lower().split())
+    if text.removeprefix("last ") in _WEEKDAYS[:7] or re.fullmatch("today|yesterday", text):
+        day = _single_day(text, today)
+        return day and (day, day)
+    is_span = re.fullmatch(r"(?:this|last) (?:week|month)|\d{1,3} days? ago", text)
+    return _span(text, today) if is_span else None
+
+
 def asked_about(prompt: str, today: date) -> tuple[date, date] | None:
     """The first and the last day of the period whose work the prompt asks about."""
     for sentence in _sentences(prompt, _PAST_CUES, _TIME_CUES):
