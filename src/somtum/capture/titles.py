@@ -206,13 +206,19 @@ def of_detour(recovery: shell_commands.Recovery) -> str:
 
 
 def of_dead_end(tried: str) -> str:
-    """It names the approach, where the request also gives the trouble that led to it."""
-    approach = next(filter(_TRIES.match, prose.requests(tried)), "")
-    names_it = tokenizer.topic_words(_TRIES.sub("", approach)) and not (
-        intent.leans_on_conversation(" ".join(approach.split()[:3]))
-    )
-    subject = _TRIES.sub("", _fitted(_AS_A_TRIAL.sub("", approach) if names_it else tried))
+    """The approach comes first, where the request opens with the trouble that led to it."""
+    subject = _TRIES.sub("", _fitted(tried))
+    requests = prose.requests(tried)
+    if approach := next(filter(_TRIES.match, requests[1:]), ""):
+        approach = _fitted_approach(approach)
+        subject = f"{approach} ({_fitted(requests[0])})" if approach else subject
     return strings.shorten(f"Dead end: {subject}", TITLE_UNITS)
+
+
+def _fitted_approach(request: str) -> str:
+    """Empty for "Try it again", which names none."""
+    approach = _TRIES.sub("", _fitted(_AS_A_TRIAL.sub("", request)))
+    return approach if tokenizer.topic_words(approach) else ""
 
 
 def subject_in(answer: str) -> str:

@@ -5,7 +5,7 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple, TextIO
 
 import ijson
@@ -108,8 +108,14 @@ def read(source: io.BufferedReader) -> Iterator[Found]:
             return
         if first.startswith("# "):
             raise InputError("A Markdown export cannot be imported. Export as JSON or JSONL.")
+        second = list(islice(lines, 0 if first.lstrip().startswith("{") else 1))
+        if any(line.strip() in ("[", "{") for _, line in second):
+            raise InputError(
+                f"Line {number} is not JSON, so nothing was imported. "
+                "Remove the comment or code fence around the records."
+            )
         overlong = 0
-        for position, line in chain([(number, first)], lines):
+        for position, line in chain([(number, first)], second, lines):
             if len(line) == LINE_CHARACTERS and not line.endswith("\n"):
                 yield Found(f"line {position - overlong}", problem="longer than the limit of 32 MB")
                 overlong += next(
