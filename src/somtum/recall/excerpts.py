@@ -53,6 +53,7 @@ class _Block:
         pieces = re.split(_SENTENCE_END, text[: 2 * context_block.CLIENT_CAP])
         self.sentences = [each for each in pieces if each.strip()]
         self.terms: list[set[str]] = []
+        self._words: dict[str, set[str]] = {}
         self.text = ""
         self.is_whole = False
 
@@ -60,7 +61,8 @@ class _Block:
         """Drop the sentences that repeat what is shown. A person's own note stays as it is."""
 
         def is_new(sentence: str) -> bool:
-            words = set(tokenizer.words(sentence))
+            if (words := self._words.get(sentence)) is None:
+                words = self._words[sentence] = set(tokenizer.words(sentence))
             return len(words) < 3 or all(
                 len(words & each) < _REPEATED * len(words) for each in shown
             )
@@ -71,7 +73,7 @@ class _Block:
 
     def _best_start(self, room: int, query: Query) -> int:
         """Where the run begins that holds most of the query."""
-        self.terms = self.terms or [set(each) - {""} for each in query.terms_in(self.sentences)]
+        self.terms = self.terms or query.terms_in(self.sentences)
 
         def worth(start: int) -> float:
             held, left = set(self.terms[start]), room - len(self.sentences[start])
@@ -126,7 +128,7 @@ def _plain(passage: Passage, query: Query | None) -> str:
     return " ".join(
         sentence
         for sentence in re.split(r"(?<=[.!?:]) ", text)
-        if not re.match(_NARRATION, sentence) or len(set(query.terms_in([sentence])[0]) - {""}) > 1
+        if not re.match(_NARRATION, sentence) or len(query.terms_in([sentence])[0]) > 1
     )
 
 
@@ -138,12 +140,12 @@ def _of_memory(item: Item, query: Query | None) -> Iterator[_Block]:
     if files := [file for file in memory.files[:4] if file not in memory.body]:
         parts["Files"] = strings.one_line(", ".join(files))
     worth = max(item.head.score, 1e-3)
-    held = query.terms_in(list(parts.values())) if query else [[] for _ in parts]
+    held = query.terms_in(list(parts.values())) if query else [set() for _ in parts]
     for (label, text), terms in zip(parts.items(), held, strict=True):
         share = _PART_WORTH.get(label, 1) * (_AS_HEADING if item.said else 1)
         if query and item.head.covered and label != "Asked":
             # A part that holds what the prompt asks about is worth more than its label says.
-            own = sum(query.weights[term] for term in set(terms) - {""})
+            own = sum(query.weights[term] for term in terms)
             share = max(share, min(own / item.head.covered, _PART_WORTH[_RULED_OUT]))
         yield _Block(item, label, text, worth * share)
 

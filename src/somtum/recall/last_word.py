@@ -22,6 +22,7 @@ _GO_AHEADS = 3
 # A reply is on the prompt's subject if it holds this much of a rare word's weight.
 _SAME_SUBJECT = 0.2
 _COMPARED, _NEARLY, _SAME_WORDS = 6, 0.75, 0.3
+_NO_PLACE = "better matches took the places"
 
 
 class Item(Record):
@@ -139,14 +140,26 @@ class Items:
             return hit
         return hit.replace(passage=None, memory=memory, held_back="") if memory else None
 
+    def _could_join(self, hit: Hit) -> bool:
+        """Whether a hit's work has an item already. Telling so spares reading its memories."""
+        passage, store = hit.passage, self._view.ready_store()
+        if not (passage and store) or passage.superseded_by:
+            return True
+        if any(item.head.work == hit.work for item in self.by_head.values()):
+            return True
+        return not self.by_head.keys().isdisjoint(turns.memories_of(store, passage.turn))
+
     def add(self, hit: Hit, may_open: bool) -> Item | None:
         """Returns the item, if the hit opened one."""
+        if not (may_open or self._could_join(hit)):
+            hit.held_back = _NO_PLACE
+            return None
         if not (head := self._heading_for(hit)):
             return None
         key, opened = head.work if head.passage else head.id, None
         if key not in self.by_head:
             if not may_open:
-                hit.held_back = "better matches took the places"
+                hit.held_back = _NO_PLACE
                 return None
             turn = head.passage and head.passage.turn
             judged = _as_memory(turn, self._view.project.id) if turn else head.memory
@@ -169,10 +182,8 @@ def add_reply(store: Store, item: Item, query: Query) -> None:
         ]
         if later.facts.objects:
             item.head.label = item.head.label or "the user then objected"
-        shared = {
-            term for terms in query.terms_in([each.text for each in prompt]) for term in terms
-        }
-        weight = sum(query.weights[term] for term in shared if term)
+        shared = set().union(*query.terms_in([each.text for each in prompt]))
+        weight = sum(query.weights[term] for term in shared)
         if later.facts.objects or weight >= _SAME_SUBJECT * query.unit:
             item.reply = prompt
         if later.facts.objects or prompt:

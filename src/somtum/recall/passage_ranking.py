@@ -26,8 +26,7 @@ _WITH_NEIGHBOURS = 6
 def _hits(query: Query, found: Collection[Passage], near: Closeness | None) -> list[Hit]:
     cosines = near.of(near.PASSAGES, [each.doc for each in found]) if near else {}
     hits = []
-    for passage, terms in zip(found, query.terms_in([each.text for each in found]), strict=True):
-        held = set(terms)
+    for passage, held in zip(found, query.terms_in([each.text for each in found]), strict=True):
         matched = [term for term in query.weights if term in held]
         covered = sum(query.weights[term] for term in matched)
         hit = Hit(
@@ -36,7 +35,6 @@ def _hits(query: Query, found: Collection[Passage], near: Closeness | None) -> l
             bm25=covered,
             covered=covered,
             matched=[query.word_of[term] for term in matched],
-            length=len(terms),
         )
         hit.cosine, hit.centred = cosines.get(passage.doc, (None, None))
         hit.is_across = bool(near and near.is_across(near.PASSAGES, passage.doc))
@@ -49,9 +47,8 @@ def _covered_by(query: Query, hits: list[Hit], group: Callable[[Hit], str]) -> d
     words: dict[str, set[str]] = {}
     for hit in hits:
         words.setdefault(group(hit), set()).update(hit.matched)
-    return {
-        key: sum(query.weights[query.term_of[word]] for word in held) for key, held in words.items()
-    }
+    weight_of = {query.word_of[term]: weight for term, weight in query.weights.items()}
+    return {key: sum(map(weight_of.__getitem__, held)) for key, held in words.items()}
 
 
 def scored_together(query: Query, hits: list[Hit], meaning_share: float) -> list[Hit]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import log
 
 from somtum.core.text import tokenizer
-from somtum.core.text.stemmer import stems
+from somtum.core.text.stemmer import shared_start, stems
 from somtum.core.text.stopwords import COMMON_WORDS, is_common_gram
 from somtum.store.index import keywords
 
@@ -114,19 +114,15 @@ class Query:
                 return by_rarity[:taken], by_rarity[taken:]
         return by_rarity, []
 
-    def terms_in(self, texts: Sequence[str]) -> list[list[str]]:
-        """For each text, its words in order: as the query's term where they are one, else as ""."""
-        cut = [tokenizer.words(text, ends=True) for text in texts]
-        # Stemming changes only a word's end, so most words need none.
-        starts = {term.rstrip("*")[:2] for term in self.weights}
-        alike = stems(
-            {word for words in cut for word in words if word[:2] in starts or word[0] in starts}
-        )
+    def terms_in(self, texts: Sequence[str]) -> list[set[str]]:
+        """For each text, the query's terms that it holds."""
+        starts = tuple({shared_start(term.rstrip("*")) for term in self.weights})
+        alike = tokenizer.words_starting(texts, starts)
         prefixes = [term for term in self.weights if term[-1] == "*"]
         term_of = {
             word: stem
             if stem in self.weights
             else next((term for term in prefixes if stem.startswith(term[:-1])), "")
-            for word, stem in alike.items()
+            for word, stem in stems(set().union(*alike)).items()
         }
-        return [[term_of.get(word, "") for word in words] for words in cut]
+        return [{term_of[word] for word in words} - {""} for words in alike]

@@ -37,7 +37,6 @@ class Hit(Record):
     bm25: float = 0.0
     covered: float = 0.0
     matched: Sequence[str] = ()
-    length: int = 0
     # The cosine with the query, and the same measured from the store's centre.
     cosine: float | None = None
     centred: float | None = None
@@ -87,7 +86,7 @@ def _by_words(query: Query, row: Indexed) -> Hit:
             bm25 += weight * times * (_K1 + 1) / (times + damping)
             covered += weight
             matched.append(query.word_of[term])
-    return Hit(bm25=bm25, covered=covered, matched=matched, length=length)
+    return Hit(bm25=bm25, covered=covered, matched=matched)
 
 
 def score_across(query: Query, hit: Hit, covered: float) -> float:
@@ -123,7 +122,7 @@ def rank(
 ) -> list[Hit]:
     """The best `limit` memories, best first. A score near 1 is a match of everything."""
     found: list[tuple[Hit, Store, int]] = []
-    for store in stores:
+    for store in filter(keywords.has_memories, stores):
         near = meaning.closeness(store, query.text) if meaning else None
         docs = _candidates(store, query, wanted, max(2 * limit, _FEWEST_CANDIDATES), near)
         cosines = near.of(near.MEMORIES, docs) if near else {}
@@ -144,7 +143,7 @@ def rank(
     del found[limit:]
     loaded = {
         store: memory_reader.by_doc(store, [doc for _, holder, doc in found if holder is store])
-        for store in stores
+        for store in {holder for _, holder, _ in found}
     }
     return [
         hit.replace(memory=loaded[store][doc]) for hit, store, doc in found if doc in loaded[store]

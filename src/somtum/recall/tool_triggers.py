@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from somtum.core.memory_parts import DEAD_END, TRANSIENT
 from somtum.core.text import error_lines, strings
@@ -22,11 +23,15 @@ _FOR_ERROR = "This error was seen before. What dealt with it then: reference, no
 _CANDIDATES = 6
 _MEMORIES_READ = 40
 _ERROR_WORDS = 20
-_CHOICE = (
-    r"(?im)^(?:Decided|Corrected|Ruled out|Turned down): "
-    r"|\b(?:because|since|so that|instead of|rather than|on purpose|deliberately|intentionally|decided"
-    r"|chose|must|never|to avoid|reverted|gave up|abandoned|(?:did|does) ?n[o'’]t work)\b|, (?:not|so) "
-    r"|เพราะ|แทน|ห้าม|ตัดสินใจ|因为"
+# What shows, in lower case, that a text gives a choice and its reason.
+_CHOICE_MARKS = (
+    *("\ndecided: ", "\ncorrected: ", "\nruled out: ", "\nturned down: ", ", not ", ", so "),
+    *("เพราะ", "แทน", "ห้าม", "ตัดสินใจ", "因为"),
+)
+_CHOICE_PHRASES = (
+    *("because", "since", "so that", "instead of", "rather than", "to avoid", "must", "never"),
+    *("on purpose", "deliberately", "intentionally", "decided", "chose", "reverted", "gave up"),
+    *("abandoned", "did not work", "does not work", "didn't work", "doesn't work"),
 )
 
 
@@ -42,15 +47,16 @@ def about_file(view: ProjectView, file: str) -> list[Hit]:
     # The original Somtum recorded absolute paths.
     names.append(strings.well_formed(f"{project.root}/{file}"))
     found = memory_reader.looked_up(store, [f"file:{name}" for name in names], _MEMORIES_READ)
-    wanted = [memory for memory in found if memory.live and _settles_something(memory)]
+    # The newest come first among equals.
+    found.sort(key=lambda memory: memory.kind != "decision" and DEAD_END not in memory.tags)
+    settling = (memory for memory in found if memory.live and _settles_something(memory))
+    wanted = list(islice(settling, _CANDIDATES))
     if not wanted:
         return []
     # Most files have no memory, so their hook is spared the imports of ranking and injecting.
     from somtum.recall.ranking import Hit
 
-    # The newest come first among equals.
-    wanted.sort(key=lambda memory: memory.kind != "decision" and DEAD_END not in memory.tags)
-    return [Hit(memory=memory) for memory in wanted[:_CANDIDATES]]
+    return [Hit(memory=memory) for memory in wanted]
 
 
 def _settles_something(memory: Memory) -> bool:
@@ -59,8 +65,13 @@ def _settles_something(memory: Memory) -> bool:
         return False
     if memory.kind in ("decision", "bugfix") or DEAD_END in memory.tags:
         return True
-    text = f"{memory.title}\n{memory.body[:2000]}"
-    return memory.kind != "file_summary" and bool(re.search(_CHOICE, text))
+    if memory.kind == "file_summary":
+        return False
+    text = f"\n{memory.title}\n{memory.body[:2000]}".lower().replace("’", "'")
+    # One pattern for all of them would search ten times as slowly.
+    return any(map(text.__contains__, _CHOICE_MARKS)) or any(
+        re.search(rf"\b{phrase}\b", text) for phrase in filter(text.__contains__, _CHOICE_PHRASES)
+    )
 
 
 def for_file(view: ProjectView, conversation: ConversationState, candidates: list[Hit]) -> Recalled:

@@ -12,6 +12,35 @@ else:
 
 _MOST_KEPT = 30_000
 _known: dict[str, str] = {}
+# Making a stemmer costs more than using it. A thread takes one from here while it works.
+_idle: list[sqlite3.Connection] = []
+
+
+def _new_stemmer() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.execute(
+        "CREATE VIRTUAL TABLE words USING fts5"
+        " (text, tokenize = 'porter ascii', content = '', columnsize = 0)"
+    )
+    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, instance)")
+    return db
+
+
+def _porter_stems(words: list[str]) -> dict[str, str]:
+    try:
+        db = _idle.pop()
+    except IndexError:
+        db = _new_stemmer()
+    db.execute("INSERT INTO words (rowid, text) VALUES (1, ?)", (" ".join(words),))
+    found = {words[at]: stem for at, stem in db.execute("SELECT offset, term FROM stems")}
+    db.rollback()
+    _idle.append(db)
+    return found
+
+
+def shared_start(stem: str) -> str:
+    """What every word with this stem begins with. Stemming rewrites at most its last two letters."""
+    return stem[: max(len(stem) - 2, 2)] if stem.isascii() else stem[:2]
 
 
 def stems(words: Iterable[str]) -> dict[str, str]:
@@ -23,12 +52,7 @@ def stems(words: Iterable[str]) -> dict[str, str]:
         found.update((word, without_ending(word)) for word in others)
     new = [word for word in found if word not in _known and word.isascii() and word.isalpha()]
     if new:
-        db = sqlite3.connect(":memory:")
-        db.execute("CREATE VIRTUAL TABLE words USING fts5 (text, tokenize = 'porter ascii')")
-        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab (words, instance)")
-        db.execute("INSERT INTO words VALUES (?)", (" ".join(new),))
-        learnt = {new[at]: stem for at, stem in db.execute("SELECT offset, term FROM stems")}
-        db.close()
+        learnt = _porter_stems(new)
         if len(_known) > _MOST_KEPT:
             _known.clear()
         _known.update(learnt)

@@ -12,6 +12,10 @@ from itertools import chain, filterfalse
 
 from somtum.core.text.stopwords import FILLER_WORDS, FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 _LONGEST = 60
 _MOST_KEPT, _LONGEST_KEPT = 10_000, 24
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum() and code != 95}
@@ -102,7 +106,14 @@ def _is_identifier(piece: str) -> bool:
     return "_" in piece.strip("_") or not (tail == tail.lower() or piece.isupper())
 
 
+def _is_one_word(piece: str) -> bool:
+    """True of most pieces of English, which then need only lowering."""
+    return piece.isascii() and piece[1:].islower() and "_" not in piece
+
+
 def _cut(piece: str, ends: bool) -> tuple[str, ...]:
+    if _is_one_word(piece):
+        return (piece.lower(),) if len(piece) <= _LONGEST else ()
     if size := piece >= "\u0e00" and gram_size(piece[0]):
         # The index keeps all of a Korean word, since its last syllable may only look like a particle.
         if not ends and "\uac00" <= piece[0] <= "\ud7af":
@@ -147,6 +158,21 @@ def words(text: str, *, ends: bool = False, function_words: bool = False) -> lis
     """
     found = chain.from_iterable(map(_CUTS[ends].__getitem__, _pieces(text)))
     return list(found if function_words else filterfalse(FUNCTION_WORDS.__contains__, found))
+
+
+def words_starting(texts: Sequence[str], starts: tuple[str, ...]) -> list[set[str]]:
+    """For each text, those of its indexed words that begin with one of `starts`.
+
+    It is much faster than filtering `words`, since few pieces need cutting.
+    """
+    pieces = [set(_pieces(text)) for text in texts]
+    wanted: dict[str, list[str]] = {}
+    for piece in set().union(*pieces):
+        if piece.lower().startswith(starts) or not _is_one_word(piece):
+            for word in _CUTS[True][piece]:
+                if word.startswith(starts) and word not in FUNCTION_WORDS:
+                    wanted.setdefault(piece, []).append(word)
+    return [{word for piece in its & wanted.keys() for word in wanted[piece]} for its in pieces]
 
 
 def identifiers(text: str) -> set[str]:

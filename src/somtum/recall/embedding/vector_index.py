@@ -3,7 +3,6 @@
 import copy
 import threading
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +22,9 @@ _CENTRE_PRIOR, _CENTRE_SAMPLE = 50, 5_000
 _SHORTLIST = 200
 # The signs of a query's weakest dimensions are mostly noise.
 _DIMENSIONS_COMPARED = 0.55
+# This many texts are compared at a time, so that the work stays in the processor's cache.
+_BLOCK = 16_384
+_SAMPLE_STEP = 32
 
 Docs = Sequence[int] | NDArray[np.intp]
 
@@ -30,6 +32,34 @@ Docs = Sequence[int] | NDArray[np.intp]
 def _as_words(rows: NDArray[np.uint8]) -> NDArray[np.uint64]:
     """Rows of bytes, as rows of 64-bit words."""
     return np.pad(rows, ((0, 0), (0, -rows.shape[1] % 8))).view(np.uint64)
+
+
+def _distances(words: NDArray[np.uint64], query: Vector) -> NDArray[np.uint16]:
+    """For each text, in how many of the query's strong dimensions it has the other sign."""
+    strength = np.abs(query)
+    is_strong = strength >= np.sort(strength)[-int(len(query) * _DIMENSIONS_COMPARED)]
+    signs, strong = _as_words(np.packbits([query >= 0, is_strong], axis=1))
+    distances = np.zeros(words.shape[1], np.uint16)
+    scratch = np.empty(_BLOCK, np.uint64)
+    for start in range(0, len(distances), _BLOCK):
+        totals = distances[start : start + _BLOCK]
+        differing = scratch[: len(totals)]
+        for row, own, compared in zip(words[:, start : start + _BLOCK], signs, strong, strict=True):
+            np.bitwise_xor(row, own, out=differing)
+            differing &= compared
+            totals += np.bitwise_count(differing)
+    return distances
+
+
+def _smallest(distances: NDArray[np.uint16], limit: int) -> list[int]:
+    """The places of the `limit` smallest. A sample gives a bound that rules out most at once."""
+    sample = np.sort(distances[::_SAMPLE_STEP], kind="stable")
+    bound = sample[min(2 * limit // _SAMPLE_STEP, len(sample) - 1)]
+    places = np.flatnonzero(distances <= bound)
+    if len(places) < limit:
+        places = np.arange(len(distances))
+    smallest: list[int] = places[np.argsort(distances[places], kind="stable")[:limit]].tolist()
+    return smallest
 
 
 class _Signs:
@@ -59,15 +89,9 @@ class _Signs:
             allowed = allowed & np.isin(np.arange(len(allowed)), among)
         if np.count_nonzero(allowed) <= limit:
             return list(map(int, np.flatnonzero(allowed)))
-        strength = np.abs(query)
-        is_strong = strength >= np.sort(strength)[-int(len(query) * _DIMENSIONS_COMPARED)]
-        distances = np.zeros(len(allowed), np.uint16)
-        for row, signs, strong in zip(
-            words, *_as_words(np.packbits([query >= 0, is_strong], axis=1)), strict=True
-        ):
-            distances += np.bitwise_count((row[: len(allowed)] ^ signs) & strong)
+        distances = _distances(words[:, : len(allowed)], query)
         distances[~allowed] = len(query) + 1
-        return list(map(int, np.argpartition(distances, limit)[:limit]))
+        return _smallest(distances, limit)
 
 
 class _StoreIndex:
@@ -104,12 +128,8 @@ class _StoreIndex:
             signs.read_to = latest
 
 
-class Cosines(NamedTuple):
-    """Both are on the default model's scale."""
-
-    plain: float
-    # Measured from the store's centre.
-    centred: float
+# The plain cosine, on the default model's scale, and the one measured from the store's centre.
+Cosines = tuple[float, float]
 
 
 class _Comparison:
@@ -123,24 +143,22 @@ class _Comparison:
         wanted = max(_SHORTLIST, 3 * limit, len(signs.present) // 1_000)
         return signs.nearest(self._query - self._centre, wanted, among)
 
-    def of(self, corpus: Corpus, docs: Sequence[int]) -> dict[int, tuple[Cosines, str]]:
-        """Each text's cosines and language."""
+    def of(self, corpus: Corpus, docs: Sequence[int]) -> tuple[dict[int, Cosines], dict[int, str]]:
+        """Each text's cosines; and its language, if the model reads several."""
         model = self.index.model
-        if not (rows := corpus.of(self._store, model.name, docs)):
-            return {}
-        found = packing.vectors_of(
-            packing.planes_of([vector for _, vector in rows], model.size, corpus.bits), model.size
-        )
-        # What all of a project's texts share says nothing about any one of them.
-        apart, query = found - self._centre, self._query - self._centre
-        centred = apart @ query / (np.linalg.norm(apart, axis=1) * np.linalg.norm(query) + 1e-9)
+        if not (stored := dict(corpus.of(self._store, model.name, docs))):
+            return {}, {}
+        planes = packing.planes_of(list(stored.values()), model.size, corpus.bits)
+        found = packing.vectors_of(planes, model.size)
         plain = map(model.on_default_scale, (found @ self._query).tolist())
-        return {
-            doc: (cosines, self.index.language(corpus, vector))
-            for (doc, vector), cosines in zip(
-                rows, map(Cosines, plain, centred.tolist()), strict=True
-            )
-        }
+        # What all of a project's texts share says nothing about any one of them.
+        found -= self._centre
+        query = self._query - self._centre
+        lengths = np.sqrt(np.einsum("ij,ij->i", found, found)) * np.linalg.norm(query)
+        centred = (found @ query / (lengths + 1e-9)).tolist()
+        labelled = stored.items() if model.files.is_multilingual else ()
+        languages = {doc: self.index.language(corpus, vector) for doc, vector in labelled}
+        return dict(zip(stored, zip(plain, centred, strict=True), strict=True)), languages
 
 
 class Closeness:
@@ -157,6 +175,7 @@ class Closeness:
     ) -> None:
         self.language, self._english, self._multilingual = language, english, multilingual
         self._languages: dict[tuple[Corpus, int], str] = {}
+        self._known: dict[Corpus, dict[int, Cosines]] = {corpus: {} for corpus in CORPORA}
 
     def nearest(self, corpus: Corpus, limit: int, among: Sequence[int] | None = None) -> list[int]:
         docs = self._english.shortlist(corpus, limit, among) if self._english else []
@@ -166,17 +185,24 @@ class Closeness:
                 others = np.flatnonzero(self._multilingual.index.signs[corpus].not_english)
                 allowed = others if among is None else others[np.isin(others, among)]
             docs += self._multilingual.shortlist(corpus, limit, allowed)
-        cosines = self.of(corpus, docs)
-        return sorted(cosines, key=lambda doc: cosines[doc].centred, reverse=True)[:limit]
+        centred = {doc: cosine for doc, (_, cosine) in self.of(corpus, docs).items()}
+        return sorted(centred, key=centred.__getitem__, reverse=True)[:limit]
 
     def of(self, corpus: Corpus, docs: Sequence[int]) -> dict[int, Cosines]:
         """Texts without a vector are left out."""
-        found = self._english.of(corpus, docs) if self._english else {}
+        known = self._known[corpus]
+        if new := [doc for doc in docs if doc not in known]:
+            known.update(self._measure(corpus, new))
+        return {doc: known[doc] for doc in sorted(docs) if doc in known}
+
+    def _measure(self, corpus: Corpus, docs: Sequence[int]) -> dict[int, Cosines]:
+        found = self._english.of(corpus, docs)[0] if self._english else {}
         if self._multilingual:
-            for doc, (cosines, language) in self._multilingual.of(corpus, docs).items():
+            cosines, languages = self._multilingual.of(corpus, docs)
+            for doc, language in languages.items():
                 if not self._english or language != ENGLISH:
-                    found[doc], self._languages[corpus, doc] = (cosines, language), language
-        return {doc: cosines for doc, (cosines, _) in found.items()}
+                    found[doc], self._languages[corpus, doc] = cosines[doc], language
+        return found
 
     def is_across(self, corpus: Corpus, doc: int) -> bool:
         """Whether a text that `of` gave is in another language, so that it cannot share the query's words."""

@@ -29,6 +29,11 @@ def size(store: Store) -> tuple[int, int, int, int]:
     return memories, memory_terms, passages, passage_terms
 
 
+def has_memories(store: Store) -> bool:
+    """Forgotten ones aside."""
+    return bool(metadata.INDEXED_DOCS.get(store))
+
+
 def counts(store: Store, terms: Sequence[str]) -> list[tuple[str, int, int]]:
     """How many memories and how many passages hold each term. One that ends in `*` stands for all that start so."""
     found = store.rows(
