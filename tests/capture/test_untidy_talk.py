@@ -119,3 +119,12 @@ def test_a_row_of_a_table_is_no_title(user):
     user.end_turn(user.conversation().ask(ask).say(OPTIONS))
     (title,) = user.titles()
     assert "Cost" not in title and "email" in title
+
+
+def test_an_excerpt_has_no_table_rule_offer_or_scrap_of_the_request(user):
+    ask = "big one. which channel should carry the overdue reminders to parents, email or sms?"
+    answer = OPTIONS.replace("it costs nothing.", "it costs nothing. The relay caps each hour.")
+    user.end_turn(user.conversation().ask(ask).say(answer))
+    told = user.prompt("Which realistic options for overdue reminders: the SMTP relay, or SMS?")
+    assert "0.5 baht" in told
+    assert not [scrap for scrap in ("|---", "Shall I", "Asked: Big one.\n") if scrap in told]

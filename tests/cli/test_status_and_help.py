@@ -83,3 +83,10 @@ def test_an_empty_timeline_suggests_backfill_only_if_nothing_is_stored(user, nar
     assert "backfill" in user.run("timeline", *narrowed.split()).stderr
     user.end_turn(user.conversation().fix_vat())
     assert user.run("timeline", *narrowed.split()).stderr == f"No conversations match {narrowed}.\n"
+
+
+def test_status_says_when_sync_leaves_the_journal_behind(user):
+    user.set("sync.remote", str(user.home / "drive"))
+    assert "not the journal (sync.journal)" in user.run("status").stdout
+    user.set("sync.journal", "true")
+    assert "not the journal" not in user.run("status").stdout

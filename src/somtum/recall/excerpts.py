@@ -39,7 +39,10 @@ _MARKUP = r"\*\*|```|^ *(?:#+|[-*]) |\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)"
 # A class that holds the last two marks would take several times as long to compile.
 _SENTENCE_END = r"(?<=[.!?;] )(?<!\b\d\. )(?<!e\.g\. )|(?<=\n)|(?<=。)|(?<=？)"
 _STOPS = tuple(".!?:;,。？")
-_NARRATION = r"(?i)(?:(?:now|next|first),? )?(?:let me|i['’](?:ll|m \w+ing)) |\w+(?: \w+)?!$"
+_NARRATION = (
+    r"(?i)(?:(?:now|next|first),? )?(?:let me|i['’](?:ll|m \w+ing)) |\w+(?: \w+)?!$"
+    r"|(?:would you like|want me to|shall i) "
+)
 
 
 class _Block:
@@ -68,7 +71,11 @@ class _Block:
             )
 
         if self.label:
-            self.sentences = list(filter(is_new, self.sentences))
+            news = list(filter(is_new, self.sentences))
+            # Of a request that is shown already, "Have a look" may be all that is left.
+            is_scrap = self.label == "Asked: " and len(news) < len(self.sentences)
+            is_scrap = is_scrap and all(len(tokenizer.words(each)) < 3 for each in news)
+            self.sentences = [] if is_scrap else news
         return bool(self.sentences)
 
     def _best_start(self, room: int, query: Query) -> int:
@@ -121,7 +128,8 @@ def _plain(passage: Passage, query: Query | None) -> str:
     text = " ".join(
         line if line.endswith(_STOPS) else f"{line};"
         for line in map(strings.one_line, lines)
-        if line.strip("…")
+        # A table's rule, or a lone emoji, says nothing.
+        if any(map(str.isalnum, line))
     ).removesuffix(";")
     if passage.kind != "prose" or not query:
         return text

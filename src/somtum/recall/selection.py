@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from somtum.store.workspace import ProjectView
 
 _EXPLAINED = 10
+_LEFT_OUT = "it repeats what is told, or has no room within injection.max_chars"
 
 
 class Recalled(Record):
@@ -127,7 +128,7 @@ def inject(
         if hit.id in shown:
             hit.held_back, hit.label = "", shown[hit.id].label
         else:
-            hit.held_back = hit.held_back or "no room within injection.max_chars"
+            hit.held_back = hit.held_back or _LEFT_OUT
     conversation.mark_seen(*map(_key, shown.values()))
     known = {hit.id for hit in hits}
     return Recalled(

@@ -166,7 +166,7 @@ def named(typed: str, today: date) -> tuple[date, date] | None:
     text = " ".join(typed.lower().split())
     if text.removeprefix("last ") in _WEEKDAYS[:7] or re.fullmatch("today|yesterday", text):
         day = _single_day(text, today)
-        return day and (day, day)
+        return (day, day) if day else None
     is_span = re.fullmatch(r"(?:this|last) (?:week|month)|\d{1,3} days? ago", text)
     return _span(text, today) if is_span else None
 
