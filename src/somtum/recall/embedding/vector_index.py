@@ -2,7 +2,7 @@
 
 import copy
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,11 +12,14 @@ from somtum.core.text.language import ENGLISH, language_of
 from somtum.recall.embedding import packing
 from somtum.recall.embedding.onnx_model import Model
 from somtum.recall.embedding.packing import Vector
+from somtum.recall.embedding.sign_files import Saved, SignFile
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES, Corpus
 
 _SPARE_ROWS = 1_000
+# From this many texts on, their signs are kept in a file, with room for a fiftieth more.
+MAPPED_FROM, _SPARE_SHARE = 20_000, 50
 # A store's centre counts for little until it has about this many texts, and is settled after that many.
 _CENTRE_PRIOR, _CENTRE_SAMPLE = 50, 5_000
 _SHORTLIST = 200
@@ -27,6 +30,8 @@ _BLOCK = 16_384
 _SAMPLE_STEP = 32
 
 Docs = Sequence[int] | NDArray[np.intp]
+# Rows, their stored vectors, and those as planes.
+_Batch = tuple[list[int], list[bytes], NDArray[np.uint8]]
 
 
 def _as_words(rows: NDArray[np.uint8]) -> NDArray[np.uint64]:
@@ -73,6 +78,10 @@ class _Signs:
         # Only the multilingual model's vectors say what language their text is in.
         self.not_english = np.zeros(0, np.bool_)
 
+    def take(self, saved: Saved | None) -> None:
+        if saved and saved.read_to >= self.read_to:
+            self.read_to, self.words, self.present, self.not_english = saved
+
     def make_room(self, highest: int) -> None:
         if highest >= len(self.present):
             more = highest + _SPARE_ROWS - len(self.present)
@@ -113,19 +122,48 @@ class _StoreIndex:
         for corpus, signs in self.signs.items():
             latest, highest = corpus.extent(store)
             if latest > signs.read_to:
-                signs.make_room(highest)
-                for batch in corpus.between(store, self.model.name, signs.read_to, latest):
-                    planes = packing.planes_of(
-                        [vector for _, vector in batch], self.model.size, corpus.bits
-                    )
-                    signs.add([doc for doc, _ in batch], planes)
-                    if self.model.files.is_multilingual:
-                        for doc, vector in batch:
-                            signs.not_english[doc] = self.language(corpus, vector) != ENGLISH
-                    if self.count < _CENTRE_SAMPLE:
-                        self._sum += packing.vectors_of(planes, self.model.size).sum(axis=0)
-                        self.count += len(batch)
-            signs.read_to = latest
+                self._add_to_centre(store, corpus, latest)
+                if not signs.read_to and highest >= MAPPED_FROM:
+                    self._map(store, corpus, latest, highest)
+                else:
+                    self._read(store, corpus, latest, highest)
+
+    def _unread(self, store: Store, corpus: Corpus, latest: int) -> Iterator[_Batch]:
+        for batch in corpus.between(store, self.model.name, self.signs[corpus].read_to, latest):
+            stored = [vector for _, vector in batch]
+            planes = packing.planes_of(stored, self.model.size, corpus.bits)
+            yield [doc for doc, _ in batch], stored, planes
+
+    def _add_to_centre(self, store: Store, corpus: Corpus, latest: int) -> None:
+        batches = self._unread(store, corpus, latest)
+        while self.count < _CENTRE_SAMPLE and (batch := next(batches, None)):
+            docs, _, planes = batch
+            self._sum += packing.vectors_of(planes, self.model.size).sum(axis=0)
+            self.count += len(docs)
+
+    def _read(self, store: Store, corpus: Corpus, latest: int, highest: int) -> None:
+        signs = self.signs[corpus]
+        signs.make_room(highest)
+        for docs, stored, planes in self._unread(store, corpus, latest):
+            signs.add(docs, planes)
+            if self.model.files.is_multilingual:
+                signs.not_english[docs] = [self.language(corpus, v) != ENGLISH for v in stored]
+        signs.read_to = max(signs.read_to, latest)
+
+    def _map(self, store: Store, corpus: Corpus, latest: int, highest: int) -> None:
+        """Start from the file that windows share, and renew it if it has fallen behind."""
+        signs, file = self.signs[corpus], SignFile(store, corpus, self.model.name)
+        fingerprint = file.fingerprint(latest)
+        signs.take(file.read())
+        # Outgrowing the file would give this process a copy of its own.
+        spare = highest // _SPARE_SHARE
+        has_room = highest + spare // 2 < len(signs.present)
+        if has_room and latest - signs.read_to <= spare:
+            self._read(store, corpus, latest, highest)
+            return
+        self._read(store, corpus, latest, highest + spare)
+        file.write(Saved(latest, signs.words, signs.present, signs.not_english), fingerprint)
+        signs.take(file.read())
 
 
 # The plain cosine, on the default model's scale, and the one measured from the store's centre.
