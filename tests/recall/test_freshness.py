@@ -99,6 +99,22 @@ def test_removed_code_holds_a_memory_back_but_search_finds_it(user, library, abo
     assert "removed" in user.json("search", "vLLM")[0]["label"]
 
 
+@pytest.mark.parametrize(
+    ("last_file", "label"),
+    [(CODE, ""), ("engine = sglang.Engine()\n", "rewritten"), (None, "removed")],
+    ids=["kept", "rewritten", "deleted"],
+)
+def test_the_last_of_many_files_decides_when_the_rest_are_deleted(user, library, last_file, label):
+    files = [f"part{number}.py" for number in range(6)]
+    user.commit(**dict.fromkeys(files, CODE))
+    library.remember("We serve the zanzibar model with vLLM", files=files)
+    for file in files:
+        (user.project / file).unlink()
+    if last_file:
+        user.write(files[-1], last_file)
+    assert user.json("search", "vLLM")[0].get("label", "").rpartition(" ")[2] == label
+
+
 def test_an_imported_memory_has_no_verdict(user):
     user.commit()
     record = '{"kind": "other", "title": "Serve the zanzibar model", "body": "",'

@@ -84,20 +84,19 @@ class Freshness:
         return bool(memory.git_branch and self.project.git_dir and self._is_unmerged(memory))
 
     def _decay(self, memory: Memory) -> str:
-        files, shares = _watched_files(memory), []
-        for file in files[:_FILES_CHECKED]:
+        shares, rewritten = [], 0
+        for file in _watched_files(memory):
             shares.append(share := self._surviving(memory, file))
-            if share is not None and share >= _STILL_THERE:
+            # A missing file costs no reading, so it does not count among those checked.
+            if share is None or share < 0:
+                continue
+            if share >= _STILL_THERE:
                 return ""
-        if not (known := [share for share in shares if share is not None]):
-            return ""
-        rest = files[_FILES_CHECKED:]
-        gone = (
-            max(known) < 0
-            and known == shares
-            and all(self._surviving(memory, file) == -1 for file in rest)
-        )
-        return _REMOVED if gone else _REWRITTEN
+            if (rewritten := rewritten + 1) == _FILES_CHECKED:
+                break
+        if set(shares) == {-1}:
+            return _REMOVED
+        return _REWRITTEN if rewritten or -1 in shares else ""
 
     def _is_unmerged(self, memory: Memory) -> bool:
         if self.history.is_own(memory.git_branch):
