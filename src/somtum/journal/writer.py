@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from somtum.capture import attempts, extractor
+from somtum.capture import attempts, extractor, passage_content
 from somtum.capture.provenance import Provenance
 from somtum.core.journal import Conversation, JournalTurn, Passage, TurnFacts
 from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
 from somtum.core.text import intent
 from somtum.journal import open_work, splitter
-from somtum.recall import relevance
 from somtum.store import memory_reader, purge
 from somtum.store.journal import entries, expiry, journal_writer, passages, skipped_turns, turns
 from somtum.store.journal.edits import Edit
@@ -158,7 +157,7 @@ class JournalWriter:
         turn.facts.muted = (stored.facts.muted if stored else []) + [
             passage.place
             for passage, (message, _) in zip(entry.passages, texts, strict=True)
-            if not relevance.is_lasting(passage, message.text)
+            if not passage_content.is_lasting(passage, message.text)
         ]
         self.added += entries.merge(store, entry) or 0
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from somtum.capture import passage_content
 from somtum.core.progress import Advance, no_progress
-from somtum.recall import relevance
 from somtum.recall.embedding import packing
 from somtum.recall.embedding.onnx_model import Model
 from somtum.store import memory_reader
@@ -19,7 +19,7 @@ def _texts(store: Store, corpus: Corpus, docs: Sequence[int]) -> dict[int, str]:
     """What stands for each text. It is empty where nobody would look for it by meaning."""
     if corpus is vectors.PASSAGES:
         found = passages.in_order(store, docs)
-        return {each.doc: each.text if relevance.has_content(each) else "" for each in found}
+        return {each.doc: each.text if passage_content.has_content(each) else "" for each in found}
     return {
         doc: "\n".join([memory.title, *memory.files[:3], memory.body])
         for doc, memory in memory_reader.by_doc(store, docs).items()
