@@ -22,7 +22,8 @@ class Record:
         cls.field_types = {**getattr(cls, "field_types", {}), **cls.__annotations__}
 
     def __init__(self, **fields: Any) -> None:
-        if unknown := fields.keys() - self.field_types.keys():
+        if not fields.keys() <= self.field_types.keys():
+            unknown = fields.keys() - self.field_types.keys()
             raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
         self.__dict__.update(fields)
 

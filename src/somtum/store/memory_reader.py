@@ -65,9 +65,9 @@ def looked_up(
     store: Store, keys: Sequence[str], limit: int, kinds: Sequence[str] = ()
 ) -> list[Memory]:
     """The newest memories under keys of `lookups`, forgotten ones aside."""
-    of_kind = f"AND +kind IN ({marks(kinds)})" if kinds else ""
-    docs = f"""SELECT doc FROM lookups JOIN observations ON observations.rowid = doc
-        WHERE key IN ({marks(keys)}) {of_kind} ORDER BY doc DESC LIMIT ?"""
+    kind = "SELECT kind FROM observations WHERE observations.rowid = doc"
+    of_kind = f"AND ({kind}) IN ({marks(kinds)})" if kinds else ""
+    docs = f"SELECT doc FROM lookups WHERE key IN ({marks(keys)}) {of_kind} ORDER BY doc DESC LIMIT ?"
     return _where(store, f"rowid IN ({docs}) ORDER BY created_at DESC", *keys, *kinds, limit)
 
 
