@@ -111,6 +111,8 @@ def of_prompt(
     """What would be injected into a new conversation. Nothing is recorded."""
     prompt, meaning = strings.well_formed(prompt.strip()), meaning_source(workspace)
     tried = trial(workspace, prompt, meaning)
+    for candidate in tried["candidates"]:
+        del candidate["conversation"]  # Only the record of sent texts needs it, for purges.
     entry = {
         "at": tried["at"],
         "event": "prompt",
