@@ -6,7 +6,7 @@ import numpy as np
 
 from somtum.core.text.language import language_of
 from somtum.recall.embedding import model_files
-from somtum.recall.embedding.onnx_model import TOKENS, Model, open_session
+from somtum.recall.embedding.onnx_model import Model, open_session
 from somtum.recall.embedding.packing import Vector
 from somtum.recall.embedding.word_pieces import WordPieces
 
@@ -27,8 +27,8 @@ class MultilingualModel(Model):
         self._words = np.load(os.path.join(folder, model_files.WORD_TABLE), mmap_mode="r")
         self._session = open_session(self.files.weights, shares_weights=True)
 
-    def _pooled(self, text: str) -> Vector:
-        rows = self._words[self._pieces.ids(text, TOKENS)]
+    def _pooled(self, text: str, tokens: int) -> Vector:
+        rows = self._words[self._pieces.ids(text, tokens)]
         given = {
             "words": rows["levels"] * rows["scale"][:, None],
             "places": np.arange(len(rows), dtype=np.int64),

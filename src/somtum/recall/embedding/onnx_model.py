@@ -18,6 +18,8 @@ from somtum.recall.embedding.model_files import DEFAULT_MODEL, ModelFiles
 from somtum.recall.embedding.packing import Vector
 
 TOKENS = 128
+# Someone waits for a query's vector, and in English this many tokens rank as well in half the time.
+_ENGLISH_QUERY_TOKENS = 64
 _CHARACTERS = 1_200
 _UNRELATED = (
     "The checkout page shows the wrong total.",
@@ -88,8 +90,8 @@ class Model:
         self._session = opener(self.files.weights)
         self._inputs = [each.name for each in self._session.get_inputs()]
 
-    def _pooled(self, text: str) -> Vector:
-        ids = np.array([self._token_ids(text, TOKENS)], dtype=np.int64)
+    def _pooled(self, text: str, tokens: int) -> Vector:
+        ids = np.array([self._token_ids(text, tokens)], dtype=np.int64)
         given = {
             "input_ids": ids,
             "attention_mask": np.ones_like(ids),
@@ -101,9 +103,12 @@ class Model:
         pooled: Vector = output
         return pooled
 
-    def embed(self, text: str) -> Vector:
-        pooled = self._pooled(text[:_CHARACTERS])
+    def embed(self, text: str, tokens: int = TOKENS) -> Vector:
+        pooled = self._pooled(text[:_CHARACTERS], tokens)
         return pooled / max(float(np.linalg.norm(pooled)), 1e-9)
+
+    def embed_query(self, text: str) -> Vector:
+        return self.embed(text, _ENGLISH_QUERY_TOKENS if self.name == DEFAULT_MODEL else TOKENS)
 
     def label(self, text: str) -> bytes:
         """What is stored after a text's vector: its language, if the model reads several."""

@@ -259,7 +259,7 @@ class _Reader:
     def _embed(self, words: str) -> Vector:
         last = self._last
         if last is None or last[0] != words:
-            last = self._last = words, self._model.embed(strings.well_formed(words))
+            last = self._last = words, self._model.embed_query(strings.well_formed(words))
         return last[1]
 
     def load(self, store: Store) -> _StoreIndex:
