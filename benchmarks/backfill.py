@@ -1,4 +1,7 @@
-"""Backfill beside a bare `json.loads` of the same lines: `python benchmarks/backfill.py [MB]`."""
+"""Backfill beside a bare `json.loads` of the same lines: `python benchmarks/backfill.py [MB]`.
+
+It also reads a tenth as much, to show how time and memory grow.
+"""
 
 import json
 import os
@@ -6,7 +9,7 @@ import re
 import sys
 
 from common import SOMTUM, shared, somtum, table, throw_away_home
-from support.measuring import cost
+from support.measuring import usage
 
 BARE = """
 import json, pathlib, sys
@@ -49,37 +52,45 @@ def write_transcripts(folder, project, megabytes):
         written, number = written + path.stat().st_size, number + 1
 
 
+def measure(folder, megabytes):
+    project, data = folder / "shop", folder / ".somtum"
+    project.mkdir(parents=True)
+    transcripts = folder / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
+    write_transcripts(transcripts, project, megabytes)
+    env = {**os.environ, "HOME": str(folder), "SOMTUM_HOME": str(data)}
+    somtum(project, "config", "set", "retrieval.embeddings.enabled", "false", env=env)
+
+    read = [sys.executable, "-c", BARE, transcripts]
+    before = usage(read)
+    used = usage([SOMTUM, "backfill"], cwd=project, env=env)
+    # The second reader is counted, since the command waits for it. A worker would not be.
+    assert not any(data.glob("queue/*")), "work was left to the worker"
+    bare = (before.processor_seconds + usage(read).processor_seconds) / 2
+    memories = json.loads(somtum(project, "list", "--json", "--limit", 10**6, env=env))
+    return [
+        f"{megabytes:g}",
+        len(memories),
+        f"{used.seconds:.1f}",
+        f"{used.processor_seconds:.1f}",
+        f"{bare:.2f}",
+        f"{used.processor_seconds / bare:.1f}",
+        f"{used.peak_megabytes:.0f}",
+    ]
+
+
 def main(megabytes):
     with throw_away_home() as home:
-        project = home / "shop"
-        project.mkdir()
-        folder = home / ".claude" / "projects" / re.sub(r"[^A-Za-z0-9]", "-", str(project))
-        write_transcripts(folder, project, megabytes)
-        bare, _ = cost([sys.executable, "-c", BARE, folder])
-        before = os.times()
-        taken, peak = cost([SOMTUM, "backfill"], cwd=project)
-        cpu = sum(os.times()[2:4]) - sum(before[2:4])
-        count = len(json.loads(somtum(project, "list", "--json", "--limit", 10**6)))
-        line = [
-            megabytes,
-            count,
-            f"{taken:.1f}",
-            f"{bare:.1f}",
-            f"{taken / bare:.2f}",
-            f"{cpu / bare:.2f}",
-            f"{peak:.0f}",
-        ]
         table(
             [
                 "MB of transcripts",
                 "memories",
                 "backfill, s",
-                "json.loads, s",
+                "its processor time, s",
+                "that of json.loads, s",
                 "ratio",
-                "ratio of CPU time",
-                "peak MB of each of two processes",
+                "peak MB of the largest process",
             ],
-            [line],
+            [measure(home / str(size), size) for size in (megabytes / 10, megabytes)],
         )
 
 

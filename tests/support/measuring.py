@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 import time
+from collections import namedtuple
 
 
 def made_up_records(count):
@@ -33,13 +34,16 @@ _MEASURE = """
 import os, sys
 child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ)
 _, status, usage = os.wait4(child, 0)
-print(usage.ru_maxrss, file=sys.stderr)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss, file=sys.stderr)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
 
-def cost(command, **options):
-    """A command's seconds, and its peak resident memory in MB."""
+Usage = namedtuple("Usage", "seconds processor_seconds peak_megabytes")
+
+
+def usage(command, **options):
+    """The processor time includes that of every process that the command waited for."""
     started = time.perf_counter()
     done = subprocess.run(
         [sys.executable, "-S", "-c", _MEASURE, *map(str, command)],
@@ -47,5 +51,12 @@ def cost(command, **options):
         capture_output=True,
         **options,
     )
-    peak = int(done.stderr.split()[-1]) * (1 if sys.platform == "darwin" else 1024)
-    return time.perf_counter() - started, peak / 1e6
+    processor_seconds, peak = map(float, done.stderr.split()[-2:])
+    peak *= 1 if sys.platform == "darwin" else 1024
+    return Usage(time.perf_counter() - started, processor_seconds, peak / 1e6)
+
+
+def cost(command, **options):
+    """A command's seconds, and its peak resident memory in MB."""
+    used = usage(command, **options)
+    return used.seconds, used.peak_megabytes

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from somtum.app import project_merge
-from somtum.core import home
+from somtum.core import home, job_queue, jobs
 from somtum.core.errors import InputError
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import Project, locate
@@ -15,6 +15,8 @@ from somtum.store.journal import expiry
 from somtum.store.markdown import copies
 from somtum.store.workspace import Workspace
 from somtum.transfer.sync.progress import IDENTITY
+
+_MOST_COPIED_AT_ONCE = 2_000
 
 
 def project_at(folder: str | os.PathLike[str] = ".") -> Project:
@@ -83,6 +85,18 @@ def publish(workspace: Workspace, advance: Advance = no_progress) -> None:
     _sync_own_mailbox(workspace)
     publish_store(workspace.store, advance)
     publish_store(workspace.global_store)
+    if copies.are_owed(workspace.store):
+        job_queue.add(workspace.project, jobs.WriteCopies())
+
+
+def publish_import(workspace: Workspace, imported: int, advance: Advance = no_progress) -> None:
+    """After a large import, the worker writes the new memories' Markdown copies."""
+    store = workspace.store
+    if imported > _MOST_COPIED_AT_ONCE:
+        copies.update(store, name_of(store), advance, postpone_new=True)
+    publish(workspace, advance)
+    if copies.are_owed(store):
+        job_queue.start_worker()
 
 
 def publish_store(store: Store, advance: Advance = no_progress) -> None:

@@ -113,8 +113,9 @@ def import_file(
         workspace = stack.enter_context(writing())
         with bar as advance:
             done = importer.import_records(workspace, found, dry_run, advance)
-        with output.progress("Writing Markdown copies", 0 if dry_run else done.imported) as advance:
-            lifecycle.publish(workspace, advance)
+        stored = 0 if dry_run else done.imported
+        with output.progress("Writing Markdown copies", stored) as advance:
+            lifecycle.publish_import(workspace, stored, advance)
     counts = {"imported": done.imported, "skipped": done.skipped}
     if done.passages is not None:
         counts["passages"] = done.passages

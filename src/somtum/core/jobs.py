@@ -89,6 +89,12 @@ class StartConversation(Job):
     missed: list[str] = []
 
 
+class WriteCopies(Job):
+    """Write the Markdown copies that a large import has left for later."""
+
+    task = "copies"
+
+
 class Embed(Job):
     task = "embed"
 

@@ -41,6 +41,9 @@ class Text(_Entry):
 IDENTITY = Text("identity")
 # The last change that the Markdown copies show.
 COPIED_TO = Number("copied_to")
+# Between these two changes, new memories may still lack their copies, which the worker writes.
+COPIES_OWED_AFTER = Number("copies_owed_after")
+COPIES_OWED_TO = Number("copies_owed_to")
 # Set from a purge until its text has left the file, the WAL and the backups.
 NEEDS_SCRUB = Number("unscrubbed")
 INDEXED_DOCS = Number("indexed_docs")

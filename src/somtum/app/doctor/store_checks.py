@@ -78,8 +78,10 @@ def sqlite(workspace: Workspace) -> Result:
 
 def markdown_copies(workspace: Workspace) -> Result:
     lifecycle.run_maintenance(workspace)
-    lifecycle.publish(workspace)
     store = workspace.store
+    while copies.are_owed(store):
+        copies.write_owed(store)
+    lifecycle.publish(workspace)
 
     def repair() -> None:
         for each in workspace.stores:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,18 +14,25 @@ from somtum.core.progress import Advance, no_progress
 from somtum.core.project import id_of
 from somtum.core.text import front_matter, strings
 from somtum.store import change_log, memory_reader, metadata
-from somtum.store.database import Store
+from somtum.store.change_log import Change
+from somtum.store.database import Store, marks
 from somtum.store.markdown import index_page
 
 _PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{15,63}")
 _ENDINGS = "endings.jsonl"
 _REPEATS = "SELECT id FROM repeats WHERE of = ?"
+_LIVE_ONE = """SELECT 1 FROM observations
+    WHERE observations.id = changes.id AND +deleted_at IS NULL AND +superseded_by IS NULL"""
+_OWED_AT_ONCE = 1_000
+
+
+def _name_of(memory_id: str) -> str:
+    # An imported id can be any text, so only a plain one may name a file.
+    return f"{memory_id}.md" if _PLAIN.fullmatch(memory_id) else f"id-{id_of(memory_id)}.md"
 
 
 def file_of(store: Store, memory_id: str, created_at: int) -> str:
-    # An imported id can be any text, so only a plain one may name a file.
-    name = memory_id if _PLAIN.fullmatch(memory_id) else f"id-{id_of(memory_id)}"
-    return os.path.join(store.folder, "memories", home.iso(created_at)[:7], f"{name}.md")
+    return os.path.join(store.folder, "memories", home.iso(created_at)[:7], _name_of(memory_id))
 
 
 def render(memory: Memory) -> str:
@@ -76,32 +83,78 @@ def are_current(store: Store) -> bool:
     return has_index and metadata.COPIED_TO.get(store) >= change_log.latest(store)
 
 
-def update(store: Store, name: str, advance: Advance = no_progress) -> None:
-    """Follow every change since the last call, whichever process made it or died making it."""
-    index = os.path.join(store.folder, "index.md")
+def _locked(store: Store) -> AbstractContextManager[None]:
+    return locked(os.path.join(store.folder, "copies.lock"), 600)
+
+
+def _write(store: Store, memory: Memory) -> None:
+    home.write(file_of(store, memory.id, memory.created_at), render(memory))
+
+
+def _end(store: Store, change: Change, memory: Memory | None) -> None:
+    if change.created_at is not None:
+        home.remove(file_of(store, change.id, change.created_at))
+    ending = memory and {name: getattr(memory, name) for name in ("deleted_at", "superseded_by")}
+    home.append(os.path.join(store.folder, _ENDINGS), json.dumps([change.id, ending]))
+    # A turn that only repeated a purged memory would make it again, under its own id.
+    for repeat in () if memory else store.column(_REPEATS, change.id):
+        home.append(os.path.join(store.folder, _ENDINGS), json.dumps([repeat, None]))
+
+
+def _follow(store: Store, changes: list[Change]) -> None:
+    found = {each.id: each for each in memory_reader.with_ids(store, [each.id for each in changes])}
+    for change in changes:
+        if (memory := found.get(change.id)) and memory.live:
+            _write(store, memory)
+        else:
+            _end(store, change, memory)
+
+
+def _without_new(store: Store, changes: list[Change], present: set[str]) -> list[Change]:
+    """Less the live memories that have no copy yet. `present` has the names of the copies."""
+    ids = [change.id for change in changes]
+    ended = f"SELECT id FROM changes WHERE id IN ({marks(ids)}) AND NOT EXISTS ({_LIVE_ONE})"
+    kept = set(store.column(ended, *ids))
+    return [each for each in changes if each.id in kept or _name_of(each.id) in present]
+
+
+def update(
+    store: Store, name: str, advance: Advance = no_progress, *, postpone_new: bool = False
+) -> None:
+    """Follow every change since the last call, whichever process made it or died making it.
+
+    With `postpone_new`, new copies are left to `write_owed`. None is ever left out of date.
+    """
     if are_current(store):
         return
-    with locked(os.path.join(store.folder, "copies.lock"), 600):
-        copied_to = metadata.COPIED_TO.get(store)
-        for batch in change_log.after(store, copied_to):
-            for change in batch:
-                memory = memory_reader.get(store, change.id)
-                if memory and memory.live:
-                    home.write(file_of(store, memory.id, memory.created_at), render(memory))
-                    continue
-                if change.created_at is not None:
-                    home.remove(file_of(store, change.id, change.created_at))
-                ending = memory and {
-                    name: getattr(memory, name) for name in ("deleted_at", "superseded_by")
-                }
-                home.append(os.path.join(store.folder, _ENDINGS), json.dumps([change.id, ending]))
-                # A turn that only repeated a purged memory would make it again, under its own id.
-                for repeat in () if memory else store.column(_REPEATS, change.id):
-                    home.append(os.path.join(store.folder, _ENDINGS), json.dumps([repeat, None]))
+    with _locked(store):
+        copied_to = start = metadata.COPIED_TO.get(store)
+        present = set(map(os.path.basename, on_disk(store))) if postpone_new else set()
+        for batch in change_log.after(store, start):
+            _follow(store, _without_new(store, batch, present) if postpone_new else batch)
             copied_to = batch[-1].seq
             advance(len(batch))
-        home.write(index, index_page.render(store, name))
+        home.write(os.path.join(store.folder, "index.md"), index_page.render(store, name))
+        if postpone_new:
+            if not are_owed(store):
+                metadata.COPIES_OWED_AFTER.set(store, start)
+            metadata.COPIES_OWED_TO.set(store, copied_to)
         metadata.COPIED_TO.set(store, copied_to)
+
+
+def are_owed(store: Store) -> bool:
+    return metadata.COPIES_OWED_AFTER.get(store) < metadata.COPIES_OWED_TO.get(store)
+
+
+def write_owed(store: Store) -> None:
+    """Write one batch of the copies that were postponed."""
+    with _locked(store):
+        after, end = metadata.COPIES_OWED_AFTER.get(store), metadata.COPIES_OWED_TO.get(store)
+        batch = next(change_log.after(store, after, _OWED_AT_ONCE), [])
+        for memory in memory_reader.with_ids(store, [each.id for each in batch if each.seq <= end]):
+            if memory.live:
+                _write(store, memory)
+        metadata.COPIES_OWED_AFTER.set(store, min(batch[-1].seq, end) if batch else end)
 
 
 def endings(store: Store) -> dict[str, dict[str, Any] | None]:
