@@ -66,5 +66,7 @@ def test_the_doctor_writes_what_is_owed(user, work):
 
 def test_an_id_that_is_known_purged_or_given_twice_is_skipped(user, work):
     user.run("purge", IDS[1])
-    done = user.run("import", "-", stdin=lines(["new-a", "new-a", IDS[0], IDS[1], "new-a", "new-b"]))
+    done = user.run(
+        "import", "-", stdin=lines(["new-a", "new-a", IDS[0], IDS[1], "new-a", "new-b"])
+    )
     assert "imported: 2, skipped: 4" in done.stdout

@@ -5,6 +5,7 @@ No word of the later turn is copied, so forgetting that turn leaves nothing of i
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from somtum.capture import causes, decisions, titles
 from somtum.core import memory_parts
@@ -76,14 +77,20 @@ def _amended(memory: Memory, is_overtaken: Callable[[str, str], bool], later: st
     return memory.replace(body=memory_parts.render(parts))
 
 
-def _report(memory: Memory) -> list[tuple[str, str]]:
-    parts = memory_parts.parse(memory.body)
+def _report(body: str) -> list[tuple[str, str]]:
+    parts = memory_parts.parse(body)
     return [each for label in _REPORTS if label in parts for each in _clauses(parts[label])]
 
 
 def _marked(memory: Memory) -> Memory:
     title = TURNED_DOWN + memory.title.removeprefix(TURNED_DOWN)
     return memory.replace(title=strings.shorten(title, TITLE_UNITS))
+
+
+@lru_cache(maxsize=64)
+def reports_open_work(body: str) -> bool:
+    """Each turn asks this of the same few memories before it."""
+    return any(label or _OPEN.search(clause) for label, clause in _report(body))
 
 
 def work_done(turn: RedactedTurn) -> list[set[str]]:
@@ -106,10 +113,10 @@ def after_work(memory: Memory, done: list[set[str]]) -> Memory:
         subject = decisions.terms(_OPEN.sub(" ", clause)) - decisions.terms(_FILLER)
         return bool(subject) and any(len(subject & each) >= min(2, len(subject)) for each in done)
 
-    if not any(is_done(*each) for each in _report(memory)):
+    if not any(is_done(*each) for each in _report(memory.body)):
         return memory
     amended = _amended(memory, is_done)
-    if not _report(amended):
+    if not _report(amended.body):
         amended = _amended(amended, is_done, "What this left open was done.")
     asked = memory_parts.parse(memory.body).get("Asked")
     return (
@@ -140,7 +147,9 @@ def after_rejection(memory: Memory, old: set[str], new: set[str]) -> Memory:
         was_for_the_new = 2 * len(new & said) > len(new)
         return is_about_it and not was_for_the_new and bool(_PROPOSES.search(clause))
 
-    proposal = next((clause for label, clause in _report(memory) if proposes_it(label, clause)), "")
+    proposal = next(
+        (clause for label, clause in _report(memory.body) if proposes_it(label, clause)), ""
+    )
     if not proposal:
         return memory
     words = (word.strip(".,;:!`\"'()") for word in proposal.split())

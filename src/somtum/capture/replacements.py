@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 
 from somtum.capture import decisions
 from somtum.core import memory_parts
 from somtum.core.memory import Memory
 from somtum.core.text import intent
-from somtum.store import memory_reader
+from somtum.store import memory_reader, metadata
 from somtum.store.database import Store
 from somtum.store.index import keywords
 from somtum.store.memory_reader import Filter
 
 _CANDIDATES = 12
+_MOST_RANKED = 2_000
 _KEEPS = re.compile(r"(?i)\b(?:still|stays?|remains?|keeps?|kept|unchanged|alongside)\b|ยังใช้")
 
 
@@ -63,6 +65,22 @@ def _answers_again(new: Memory, old: Memory) -> bool:
     )
 
 
+def _most_alike(store: Store, terms: list[str]) -> list[int]:
+    """In a large store, only memories that share one of the rarer terms are ranked.
+
+    Nearly all share a common one, and ranking them for each new memory takes quadratic time.
+    """
+    holders = {term: memories for term, memories, _ in keywords.counts(store, terms)}
+    by_rarity = sorted(terms, key=lambda term: holders.get(term, 0))
+    totals = accumulate(holders.get(term, 0) for term in by_rarity)
+    # A term that this memory alone holds finds no other, so one more than those is always taken.
+    own = sum(holders.get(term, 0) <= 1 for term in terms)
+    rare = max(sum(total <= _MOST_RANKED for total in totals), own + 1)
+    if rare >= len(terms) or metadata.INDEXED_DOCS.get(store) <= _MOST_RANKED:
+        return keywords.best(store, terms, [], Filter(), _CANDIDATES)
+    return keywords.best(store, by_rarity[:rare], by_rarity[rare:], Filter(), _CANDIDATES)
+
+
 def pairs(store: Store, memory: Memory, removed: frozenset[str]) -> Iterator[tuple[Memory, Memory]]:
     """Each old memory with the new one that replaces it. A backfill may store either first.
 
@@ -72,7 +90,7 @@ def pairs(store: Store, memory: Memory, removed: frozenset[str]) -> Iterator[tup
     words = (
         decisions.terms(f"{memory.title} {memory.body[:400]}") if is_choice else _question(memory)
     )
-    docs = keywords.best(store, sorted(words), [], Filter(), _CANDIDATES) if words else []
+    docs = _most_alike(store, sorted(words)) if words else []
     for other in memory_reader.by_doc(store, docs).values():
         old, new = sorted((other, memory), key=lambda each: each.created_at)
         if other.id == memory.id or other.folder != memory.folder or old.tags:

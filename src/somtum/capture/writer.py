@@ -1,6 +1,7 @@
 """Storing the memories of turns: each turn once, however often and wherever it is read."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from somtum.capture import amendments, extractor, supersession
@@ -112,14 +113,17 @@ class MemoryWriter:
     def _amend_earlier(self, turn: RedactedTurn, trace: Trace) -> None:
         if not trace.recent:
             return
-        done, rejections = amendments.work_done(turn), amendments.rejections(turn)
-        for memory in map(self._open_to_change, trace.recent if done or rejections else ()):
+        store, rejections = self._workspace.store, amendments.rejections(turn)
+        work_done = cache(lambda: amendments.work_done(turn))
+        for memory in map(self._open_to_change, trace.recent if turn.changes or rejections else ()):
             if memory and memory.live:
-                amended = amendments.after_work(memory, done)
+                amended = memory
+                if amendments.reports_open_work(memory.body):
+                    amended = amendments.after_work(memory, work_done())
                 for old, new in rejections if memory.id in trace.talks else ():
                     amended = amendments.after_rejection(amended, old, new)
-                store = self._workspace.store
-                memory_writer.update(store, memory, title=amended.title, body=amended.body)
+                if amended is not memory:
+                    memory_writer.update(store, memory, title=amended.title, body=amended.body)
 
     def _open_to_change(self, memory_id: str) -> Memory | None:
         """Unless the user has made it their own, or has forgotten it."""

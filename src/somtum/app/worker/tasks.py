@@ -18,6 +18,7 @@ from somtum.core.text.strings import estimate_tokens
 from somtum.journal import warm_start
 from somtum.recall.cache.writer import TurnEnd
 from somtum.store import backups, distill_queue, memory_reader, transcript_cursors
+from somtum.store.markdown import copies
 from somtum.store.workspace import Workspace
 
 # After this many, the settings are read again.
@@ -122,6 +123,12 @@ def _save_warm_start(job: jobs.SaveWarmStart, workspace: Workspace) -> Outcome:
         return _GONE
     warm_start.save(workspace, transcript, job.window)
     return Outcome("saved")
+
+
+@_run.register
+def _write_copies(_job: jobs.WriteCopies, workspace: Workspace) -> None:
+    """A batch at a time, so that a capture never waits long behind it."""
+    copies.write_owed(workspace.store)
 
 
 @_run.register

@@ -34,7 +34,10 @@ _EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)")
 _BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+)+")
 _CODE_SPAN = re.compile(r"(`[^`\n]+`)")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.\.)\s+|(?<=[。！？])")
+# It starts with the mark itself, which lets the search skip all other characters.
+_SENTENCE_END = re.compile(
+    r"([.!?。！？])(?:(?<=[。！？])|(?<!e\.g\.)(?<!i\.e\.)(?<!vs\.)(?<!\.\.\.)\s+)"
+)
 _EXCLAMATION = re.compile(
     r"(?i)(?:(?:perfect|great|excellent|done|all done|good|good news|good catch|sure|ok|okay|ah|oh"
     r"|got it|alright|awesome|absolutely|exactly|right|indeed|i see|now|so|yes!"
@@ -144,8 +147,9 @@ def lines(markdown: str) -> Iterator[str]:
 def sentences(plain: Iterable[str]) -> Iterator[str]:
     for line in plain:
         held = ""
-        for piece in _SENTENCE_END.split(line):
-            held = f"{held} {piece}".strip()
+        pieces = [*_SENTENCE_END.split(line), ""]
+        for words, mark in zip(pieces[::2], pieces[1::2], strict=True):
+            held = f"{held} {words}{mark}".strip()
             # A full stop between backticks ends nothing.
             if held and (held.count("`") % 2 == 0 or line.count("`") % 2):
                 yield held

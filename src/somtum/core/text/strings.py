@@ -33,7 +33,7 @@ def well_formed(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    if text.isprintable():
+    if text.isprintable() or text.replace("\n", "").replace("\t", "").isprintable():
         return text
     if "\x1b" in text:
         text = re.sub(r"\x1b\[[0-?]{0,40}[ -/]{0,4}[@-~]", "", text)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 _LONGEST = 60
-_MOST_KEPT, _LONGEST_KEPT = 10_000, 24
+_MOST_KEPT, _LONGEST_KEPT = 30_000, 24
 _ASCII_SEPARATORS = {code: " " for code in range(128) if not chr(code).isalnum() and code != 95}
 _BREAK = "\0"
 # Often all that keeps English text off the fast path.
