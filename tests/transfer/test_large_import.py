@@ -34,7 +34,8 @@ def work(user, monkeypatch):
     monkeypatch.setattr(job_queue, "start_worker", lambda: None)
     user.run("import", "-", stdin=lines(IDS))
     monkeypatch.setenv("SOMTUM_HOME", str(user.data))
-    return runner.drain
+    yield runner.drain
+    runner.drain()
 
 
 def test_it_is_found_at_once_and_copied_later(user, work):
