@@ -3,6 +3,7 @@
 import pytest
 from support import ROOT
 
+from somtum.core.text import redaction
 from somtum.core.text.redaction import cues, names, places
 
 ALL = {*names.CUES, *places.CUED}
@@ -10,9 +11,9 @@ ALL = {*names.CUES, *places.CUED}
 
 @pytest.fixture
 def finder(monkeypatch):
-    monkeypatch.setattr(cues, "_SEARCHED_PLAINLY", -1)
+    monkeypatch.setattr(redaction, "_SEARCHED_PLAINLY", -1)
     monkeypatch.setattr(cues, "_MOST_KEPT", 100)
-    return cues.CueFinder(ALL)
+    return redaction._CueFinder()
 
 
 @pytest.mark.parametrize("around", ["{}", "a{}b", "x {}\ny", "é" * 40 + "{}"])

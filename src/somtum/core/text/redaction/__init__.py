@@ -6,10 +6,10 @@ the time is linear. A pattern is compiled when a text first holds its cue, since
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 from somtum.core.text.redaction import names, places, shapes
-from somtum.core.text.redaction.cues import CueFinder
 from somtum.core.text.redaction.private import private_parts, without_private
 from somtum.core.text.redaction.values import MARK, Span
 from somtum.core.text.strings import well_formed
@@ -25,7 +25,8 @@ __all__ = [
 ]
 
 _MOST_PASSES = 3
-_CUE_FINDER = CueFinder([*names.CUES, *places.CUED])
+# Up to this many characters in all, searching for each cue is cheaper than compiling a pattern.
+_SEARCHED_PLAINLY = 50_000
 _URL_PASSWORD = r"://[^:/@]*:(.+)@|password=([^&]+)"
 
 
@@ -62,6 +63,27 @@ def _own_mark(found: re.Match[str]) -> str:
     """A user's pattern may match nothing at all, or a part of the mark."""
     around = found.string[max(found.end() - len(MARK), 0) : found.start() + len(MARK)]
     return found[0] if not found[0] or MARK in around else MARK
+
+
+class _CueFinder:
+    def __init__(self) -> None:
+        self._cues = frozenset([*names.CUES, *places.CUED])
+        self._searched = 0
+
+    @cached_property
+    def _possible_in(self) -> Callable[[str], set[str]]:
+        # Imported late: a hook redacts too little to gain by it.
+        from somtum.core.text.redaction.cues import CuesByWord
+
+        return CuesByWord(self._cues).possible_in
+
+    def cues_in(self, lower: str) -> set[str]:
+        possible = self._possible_in(lower) if self._searched > _SEARCHED_PLAINLY else self._cues
+        self._searched += len(lower)
+        return set(filter(lower.__contains__, possible))
+
+
+_CUE_FINDER = _CueFinder()
 
 
 class Redactor:

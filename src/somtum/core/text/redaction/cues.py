@@ -1,16 +1,13 @@
-"""Finding which of the rules' cues a text holds. A rule is tried only on text that holds its cue."""
+"""A quick way to tell which of the rules' cues a text may hold, for a process that redacts much."""
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import chain
 
-# Up to this many characters in all, searching for each cue is cheaper than compiling a pattern.
-_SEARCHED_PLAINLY = 50_000
 _MOST_KEPT, _LONGEST_KEPT = 50_000, 24
 
 
-class _CuesByWord(dict[str, tuple[str, ...]]):
+class CuesByWord(dict[str, tuple[str, ...]]):
     """The cues that each word may be a part of. Most words recur, and most give none."""
 
     def __init__(self, cues: Iterable[str]) -> None:
@@ -26,19 +23,5 @@ class _CuesByWord(dict[str, tuple[str, ...]]):
             self[word] = cues
         return cues
 
-
-class CueFinder:
-    def __init__(self, cues: Iterable[str]) -> None:
-        self._cues = frozenset(cues)
-        self._searched = 0
-
-    @cached_property
-    def _by_word(self) -> _CuesByWord:
-        return _CuesByWord(self._cues)
-
-    def cues_in(self, lower: str) -> set[str]:
-        possible: Iterable[str] = self._cues
-        if self._searched > _SEARCHED_PLAINLY:
-            possible = set(chain.from_iterable(map(self._by_word.__getitem__, lower.split())))
-        self._searched += len(lower)
-        return set(filter(lower.__contains__, possible))
+    def possible_in(self, lower: str) -> set[str]:
+        return set(chain.from_iterable(map(self.__getitem__, lower.split())))
