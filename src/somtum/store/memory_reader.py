@@ -67,7 +67,9 @@ def looked_up(
     """The newest memories under keys of `lookups`, forgotten ones aside."""
     kind = "SELECT kind FROM observations WHERE observations.rowid = doc"
     of_kind = f"AND ({kind}) IN ({marks(kinds)})" if kinds else ""
-    docs = f"SELECT doc FROM lookups WHERE key IN ({marks(keys)}) {of_kind} ORDER BY doc DESC LIMIT ?"
+    docs = (
+        f"SELECT doc FROM lookups WHERE key IN ({marks(keys)}) {of_kind} ORDER BY doc DESC LIMIT ?"
+    )
     return _where(store, f"rowid IN ({docs}) ORDER BY created_at DESC", *keys, *kinds, limit)
 
 
