@@ -205,6 +205,25 @@ def test_a_rewound_turn_is_not_recalled(user):
     assert user.passages("Redis") and user.passages("add_vat")
 
 
+@pytest.mark.parametrize("is_forgotten", [False, True])
+def test_coming_back_to_a_rewound_turn_restores_it_unless_it_was_forgotten(user, is_forgotten):
+    talk = user.conversation().fix_vat()
+    before = talk.last
+    talk.ask("Move the carts to Mongo").edit("carts.py").say("Carts now live in Mongo.")
+    after = talk.last
+    user.end_turn(talk)
+    if is_forgotten:
+        user.run("forget", user.json("search", "Mongo")[0]["id"])
+
+    def is_current_after_going_to(record):
+        user.end_turn(talk.rewind_to(record).ask("thanks").say("You are welcome."))
+        return bool(user.titles("search", "Mongo"))
+
+    for _ in range(2):
+        assert not is_current_after_going_to(before)
+        assert is_current_after_going_to(after) != is_forgotten
+
+
 def test_a_turn_that_codex_rolled_back_is_not_recalled(user):
     talk = Rollout(user).ask("Where do the carts live?").say("The carts live in Mongo.")
     talk.record("event_msg", type="thread_rolled_back", num_turns=1)
