@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 
@@ -41,15 +42,18 @@ def test_it_validates(client, folder):
     client("plugin", "validate", "--strict", ROOT / folder)
 
 
+def times_recalled(run):
+    """With the prompt, as opposed to among the titles at the start."""
+    recalled = r"not instructions\.\n\[[^]]*\] The zanzibar flag gates partial refunds"
+    return sum(len(re.findall(recalled, text)) for text in strings(run.requests[0]))
+
+
 def test_it_does_the_main_job_and_beside_init_nothing_happens_twice(user, claude, installed):
     claude("Why is the zanzibar flag needed?", "The zanzibar flag gates partial refunds.")
-    assert claude(QUESTION).reached_model("Answer: The zanzibar flag gates")
+    assert times_recalled(claude(QUESTION)) == 1
     assert user.json("doctor")["ok"]
     user.run("init", "-y")
-    run = claude("Is the zanzibar flag what gates refunds?")
-    assert (
-        sum(text.count("Answer: The zanzibar flag gates") for text in strings(run.requests[0])) == 1
-    )
+    assert times_recalled(claude("Is the zanzibar flag what gates refunds?")) == 1
 
 
 def test_its_commands_remember_and_search(user, claude, installed):

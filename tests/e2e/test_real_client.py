@@ -54,7 +54,7 @@ def test_what_one_conversation_learns_is_injected_into_the_next(user, claude, ho
     fix_vat(user, claude)
 
     assert [memory["kind"] for memory in user.json("list")] == ["bugfix"]
-    assert claude(RELATED).reached_model("Error: AssertionError: VAT total is one satang short")
+    assert claude(RELATED).reached_model("failed: AssertionError: VAT total is one satang short")
     assert not claude("Write a haiku about autumn leaves").reached_model("satang short")
     assert "ERROR" not in user.log()
 

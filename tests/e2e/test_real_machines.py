@@ -42,7 +42,7 @@ def test_the_real_client_works_in_awkward_paths(tmp_path, claude_program):
     run_client("Why is the zanzibar flag needed?", replies=["It gates partial refunds."], **options)
     user.settle()
     assert run_client("Does the zanzibar flag gate refunds?", **options).reached_model(
-        "Answer: It gates partial refunds"
+        "Agent: It gates partial refunds"
     )
 
 

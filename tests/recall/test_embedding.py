@@ -80,3 +80,14 @@ def test_the_model_is_never_waited_for_and_is_let_go_when_idle(user, model):
     assert resident.meaning(workspace) is None
     resident.finish_loading(60)
     assert resident.meaning(workspace)
+
+
+def test_a_note_that_alone_means_the_same_is_injected_with_no_word_in_common(user, library, model):
+    fill(library)
+    library.remember("Invoices are printed with a header that shows the company's logo.")
+    user.settle()
+    with user.mcp() as server:
+        server.wait_for_model()
+        asked = "Does the bill carry our brand emblem at the top of the printout?"
+        assert "logo" in server.told("pre_prompt", prompt=asked)
+        assert server.told("pre_prompt", session="next", prompt="Suggest a hike for Sunday") == ""

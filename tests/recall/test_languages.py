@@ -104,3 +104,11 @@ def test_marks_that_make_another_word_are_kept(one, other):
 )
 def test_a_texts_language_is_told(language, text):
     assert language_of(text) == language
+
+
+@pytest.mark.parametrize("ending", ["ได้ไหม", "ได้มั้ยครับ", "ได้หรือเปล่า คะ"])
+def test_a_thai_question_needs_no_question_mark(user, ending):
+    rule = "ห้ามแก้ไฟล์ใบกำกับภาษีเด็ดขาด"
+    user.end_turn(user.conversation().ask(rule).say("รับทราบ"))
+    assert rule in user.prompt(f"แก้ไฟล์ใบกำกับภาษี{ending}")
+    assert user.prompt(f"ลบรูปสินค้าเก่า{ending}", session="next") == ""

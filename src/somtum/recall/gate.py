@@ -26,6 +26,11 @@ NEARLY_AS_GOOD, _NOT_IMPROBABLE = 0.6, 0.1
 # Of notes that match about equally, any may be the right one. A turn's passages stand together.
 NOTES_TRIED = 3
 _TERSE_WORDS, _NEARLY_ALL, _A_RARE_WORD = 6, 0.6, 0.55
+# Thai, Chinese and Japanese questions often have a particle in place of the mark.
+_QUESTION_ENDINGS = ("?", "？", "ไหม", "มั้ย", "หรือเปล่า", "หรือไม่", "หรือยัง", "吗", "ですか", "ますか")
+_POLITE_ENDINGS = ("ครับ", "คะ")
+# The cosine of a paraphrase, and how far ahead of the next notes' it must be.
+_PARAPHRASE, _FAR_AHEAD = 0.45, 0.3
 
 
 @cache
@@ -50,6 +55,18 @@ def log_odds(weights: Mapping[str, float], features: Mapping[str, float]) -> flo
     return weights["bias"] + sum(weights.get(name, 0) * value for name, value in features.items())
 
 
+def _is_question(text: str) -> bool:
+    for ending in _POLITE_ENDINGS:
+        text = text.removesuffix(ending)
+    return text.rstrip().endswith(_QUESTION_ENDINGS)
+
+
+def _is_paraphrase(hit: Hit, features: Mapping[str, float]) -> bool:
+    """The notes' weights lean on shared words, so they would miss a note that alone means the same."""
+    is_near = features["cosine"] >= _PARAPHRASE and features["cosine_lead"] >= _FAR_AHEAD
+    return is_near and not hit.work and not hit.is_across
+
+
 def _answers_a_terse_prompt(query: Query, hit: Hit) -> bool:
     """It has too few words to add up. Its names from the code are enough, or a question's every word."""
     if len(query.text.split(None, _TERSE_WORDS)) > _TERSE_WORDS:
@@ -57,7 +74,7 @@ def _answers_a_terse_prompt(query: Query, hit: Hit) -> bool:
     covered = max(hit.covered, hit.covered_by_work)
     is_answered = covered >= max(_NEARLY_ALL * query.total, _A_RARE_WORD * query.unit)
     names = query.identifiers
-    return (is_answered and query.text.endswith("?")) or (bool(names) and names <= set(hit.matched))
+    return (is_answered and _is_question(query.text)) or (bool(names) and names <= set(hit.matched))
 
 
 def _confidence(query: Query, hit: Hit, pool: Sequence[Hit]) -> float:
@@ -66,7 +83,7 @@ def _confidence(query: Query, hit: Hit, pool: Sequence[Hit]) -> float:
         share * log_odds(_weights()[name], features)
         for name, share in gates_for(query, hit).items()
     )
-    if _answers_a_terse_prompt(query, hit):
+    if _answers_a_terse_prompt(query, hit) or _is_paraphrase(hit, features):
         odds = max(odds, 1.0)
     return 1 / (1 + exp(min(-odds, 50)))
 

@@ -18,7 +18,7 @@ from somtum.recall.embedding.model_files import DEFAULT_MODEL, ModelFiles
 from somtum.recall.embedding.packing import Vector
 
 TOKENS = 128
-# Someone waits for a query's vector, and in English this many tokens rank as well in half the time.
+# Someone waits for a query's vector, and in English this many tokens rank nearly as well in half the time.
 _ENGLISH_QUERY_TOKENS = 64
 _CHARACTERS = 1_200
 _UNRELATED = (
