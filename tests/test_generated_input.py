@@ -3,6 +3,7 @@
 import io
 import json
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
@@ -129,6 +130,7 @@ CODEX = roughly(
 )
 
 
+@pytest.mark.e2e
 @with_user
 @given(st.lists(CLAUDE, max_size=10) | st.lists(CODEX, max_size=10), st.integers(0, 5_000))
 @example([{"type": "user", "gitBranch": "\ud83d", "message": {"content": "Never use tabs."}}], 0)

@@ -88,6 +88,7 @@ def test_one_agents_broken_settings_stop_no_other(user):
     assert served(user) == [] and broken.read_text() == "{oops"
 
 
+@pytest.mark.e2e
 def test_one_agents_hooks_do_not_stand_in_for_anothers(user):
     user.run("init", "-y", "--agent", "claude-code,cursor", "--no-mcp")
     file = user.project / ".cursor/hooks.json"
@@ -99,6 +100,7 @@ def test_one_agents_hooks_do_not_stand_in_for_anothers(user):
     assert not file.with_name("mcp.json").exists()
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize("agent", registry.AGENTS, ids=registry.NAMES)
 def test_doctor_runs_its_hooks_and_rewires_them_after_a_move(user, agent):
     user.run("init", "-y", "--agent", agent.name, "--no-mcp")

@@ -18,6 +18,7 @@ def failures(user, *flags):
     return failed
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize("remote", [None, "git@github.com:example/shop"])
 def test_it_proves_the_chain_and_changes_no_memory(new_user, remote):
     user = new_user(remote=remote)
@@ -39,6 +40,7 @@ def test_a_moved_environment_is_found_and_rewired(user, file):
     assert failures(user, "--fix") == {}
 
 
+@pytest.mark.e2e
 def test_each_kind_of_trouble_is_named(user, model):
     user.run("init", "-y", "--no-mcp")
     user.remember("Carts live in Redis")

@@ -2,6 +2,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pytest
 from support.real_client import MockApi, strings
 from support.secrets import TOKEN
 
@@ -132,6 +133,7 @@ def test_a_later_pattern_keeps_a_secret_in_the_history_off_the_remote(user):
     assert user.holders_of("zanzibar", user.home / "remote") == []
 
 
+@pytest.mark.e2e
 def test_a_purge_says_when_a_reader_delays_it_and_survives_a_damaged_backup(user):
     memory_id = user.remember("The zanzibar flag")
     (user.folder / "backups").mkdir()

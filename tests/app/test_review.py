@@ -10,6 +10,7 @@ def note_on(user, library, count):
     return names
 
 
+@pytest.mark.e2e
 @pytest.mark.parametrize(("count", "deleted"), [(2, [0]), (5, [0, 1, 2, 3]), (6, [5]), (1, [0])])
 def test_each_deleted_file_is_named_until_the_user_keeps_the_memory(user, library, count, deleted):
     names = note_on(user, library, count)

@@ -284,6 +284,7 @@ def test_the_originals_inline_payload_is_captured(user):
     assert user.holders_of(TOKEN) == []
 
 
+@pytest.mark.e2e
 def test_public_transcripts_give_plain_memories_once(user, library, shared):
     paths = sorted((shared / "transcripts").glob("*.jsonl"))
     assert sum(map(library.capture, paths)) > 30

@@ -74,6 +74,7 @@ def test_it_expires(user, talk):
     assert after_compaction(user, talk) == "" and not file.exists()
 
 
+@pytest.mark.e2e
 def test_with_hundreds_of_rules_and_pins_it_stays_under_the_cap_in_whole_items(user, library):
     talk = user.conversation()
     for number in range(300):

@@ -49,6 +49,7 @@ SAME_WORDS = [
 ]
 
 
+@pytest.mark.e2e
 def test_a_word_as_typed_finds_the_word_as_stored_and_the_reverse(user, library):
     stored = [library.remember(f"{one} note{at}") for at, (one, _) in enumerate(SAME_WORDS)]
     typed = [library.remember(f"{two} memo{at}") for at, (_, two) in enumerate(SAME_WORDS)]

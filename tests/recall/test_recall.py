@@ -139,6 +139,7 @@ def test_search_finds_words_in_any_script(library, query, found):
     assert [ids.index(memory.id) for memory in library.search(query) if memory.id in ids] == found
 
 
+@pytest.mark.e2e
 @settings(
     max_examples=settings().max_examples // 2,
     suppress_health_check=[HealthCheck.function_scoped_fixture],

@@ -3,6 +3,7 @@
 import json
 
 import anyio
+import pytest
 from mcp import ClientSession, StdioServerParameters, stdio_client, types
 from support.user import SOMTUM
 
@@ -10,6 +11,7 @@ from somtum.core.project import locate
 from somtum.server.mcp.roots import Roots, choose
 
 
+@pytest.mark.e2e
 def test_tools_follow_the_clients_roots_and_keep_the_last_when_it_fails(user, library):
     library.remember("The zanzibar flag gates refunds")
     (other := user.home / "other").mkdir()
