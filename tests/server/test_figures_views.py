@@ -190,5 +190,6 @@ def test_the_views_fit_a_phone(user, library, page, address):
         expect(page.locator(shown).first).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
     page.get_by_role("link", name="All files").press("Enter")
+    expect(page.locator(".file-list .row")).to_be_visible()
     page.get_by_label("Find a file").press("ArrowDown")
     expect(page.locator(".file-list .row")).to_be_focused()
