@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -92,6 +93,18 @@ def user(new_user, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(user.project)
     return user
+
+
+@pytest.fixture
+def zone(user, monkeypatch):
+    def set_zone(name):
+        user.env["TZ"] = name
+        monkeypatch.setenv("TZ", name)
+        time.tzset()
+
+    yield set_zone
+    monkeypatch.undo()
+    time.tzset()
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import time
 from datetime import datetime
 
 import pytest
@@ -16,18 +15,6 @@ from somtum.app.files import Files
 from somtum.app.lifecycle import project_at
 from somtum.app.stores import StoreInfo
 from somtum.core import dates, home
-
-
-@pytest.fixture
-def zone(user, monkeypatch):
-    def move_to(name):
-        user.env["TZ"] = name
-        monkeypatch.setenv("TZ", name)
-        time.tzset()
-
-    yield move_to
-    monkeypatch.undo()
-    time.tzset()
 
 
 def test_each_figure_is_counted_and_explained(user, library):

@@ -1,6 +1,5 @@
 """Looking back by date, and at what was left unfinished."""
 
-import time
 from datetime import UTC, date, datetime, timedelta
 
 import pytest
@@ -9,18 +8,6 @@ from support.agents import Rollout
 from somtum.core.text import periods
 
 THURSDAY = date(2026, 3, 12)
-
-
-@pytest.fixture
-def zone(user, monkeypatch):
-    def set_zone(name):
-        user.env["TZ"] = name
-        monkeypatch.setenv("TZ", name)
-        time.tzset()
-
-    yield set_zone
-    monkeypatch.undo()
-    time.tzset()
 
 
 def days_ago(days):
