@@ -5,7 +5,7 @@ import pytest
 
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import shared_start, stems
-from somtum.recall.embedding import vector_index
+from somtum.recall.embedding import signs
 
 TEXT = (
     "Sensibility, skies and ponies: hoping the RELATIONAL parseHTTPResponse of Cart_total "
@@ -16,14 +16,14 @@ TEXT = (
 @pytest.mark.parametrize("word", sorted(set(tokenizer.words(TEXT, ends=True))))
 def test_each_indexed_word_is_found_by_the_start_of_its_stem(word):
     start = shared_start(stems([word])[word])
-    found, in_another = tokenizer.words_starting([TEXT, "zzz"], (start,))
-    assert word in found and not in_another
+    found = {each for _, each in tokenizer.words_starting(tokenizer.pieces(TEXT), (start,))}
+    assert word in found
     assert found == {each for each in tokenizer.words(TEXT, ends=True) if each.startswith(start)}
 
 
 @pytest.mark.parametrize("sampled", [0, 100, 300])
 def test_the_coarse_pass_keeps_the_nearest_however_unlike_them_its_sample_is(sampled):
     distances = np.random.default_rng(0).integers(50, 200, 5_000).astype(np.uint16)
-    distances[: 20 * vector_index._SAMPLE_STEP : vector_index._SAMPLE_STEP] = sampled
-    kept = vector_index._smallest(distances, 200)
+    distances[: 20 * signs._SAMPLE_STEP : signs._SAMPLE_STEP] = sampled
+    kept = signs._smallest(distances, 200)
     assert sorted(distances[kept]) == sorted(distances)[:200]

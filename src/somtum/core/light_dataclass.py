@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any, ClassVar, Self, dataclass_transform
 else:
 
@@ -26,6 +27,13 @@ class Record:
             unknown = fields.keys() - self.field_types.keys()
             raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
         self.__dict__.update(fields)
+
+    @classmethod
+    def from_row(cls, names: Sequence[str], values: Sequence[Any]) -> Self:
+        """Unchecked, and so several times as fast: a hook reads a hundred rows."""
+        record = cls.__new__(cls)
+        record.__dict__.update(zip(names, values, strict=False))
+        return record
 
     @classmethod
     def from_json(cls, value: object) -> Self:

@@ -6,8 +6,9 @@ import re
 
 from somtum.core.text import strings, tokenizer
 from somtum.recall import monorepo, passage_ranking
+from somtum.recall.passage_ranking import PassageRanking
 from somtum.recall.query import Query, excerpt
-from somtum.recall.ranking import rank
+from somtum.recall.ranking import MemoryRanking
 from somtum.store.journal import passages, turns
 from somtum.store.journal.passages import PassageFilter
 from somtum.store.memory_reader import Filter
@@ -53,8 +54,10 @@ def _prompts_before(store: Store, conversation: ConversationState, prompt: str) 
     return [] if stands_alone else [each.text for each in earlier]
 
 
-def query_for(view: ProjectView, conversation: ConversationState, prompt: str) -> Query | None:
-    """None if the prompt names no topic."""
+def query_for(
+    view: ProjectView, conversation: ConversationState, prompt: str, meaning: Meaning | None = None
+) -> Query | None:
+    """None if the prompt names no topic. The model starts on it at once."""
     prompt = strings.well_formed(excerpt(prompt))
     if not tokenizer.has_topic(prompt):
         return None
@@ -62,6 +65,8 @@ def query_for(view: ProjectView, conversation: ConversationState, prompt: str) -
     if store and (earlier := _prompts_before(store, conversation, prompt)):
         # The words of a query's first line weigh most.
         prompt = "\n".join([strings.one_line(prompt), *earlier])
+    if meaning:
+        meaning.start_reading(excerpt(prompt))
     return Query(prompt, view.ready_stores(), _without_path_fragments(prompt))
 
 
@@ -89,20 +94,21 @@ def gather(
 ) -> list[Hit]:
     """Best first."""
     wanted = min(view.settings.injection_k, 50) + _SPARE_MEMORIES
-    hits = rank(view.ready_stores(), query, Filter(), wanted, meaning)
-    if query.passages and view.settings.journal_enabled and (store := view.ready_store()):
-        known = _in_context(store, conversation)
-        said = passage_ranking.rank(
-            store, query, PassageFilter(), _PASSAGES, meaning, without=known
-        )
-        _join_by_work(store, hits, said)
-        of_turns = [
-            hit
-            for hit in hits
-            if hit.work
-            and not conversation.did_itself(hit.memory.session_id, hit.memory.created_at)
-        ]
-        hits = [hit for hit in hits if not hit.work] + passage_ranking.scored_together(
-            query, of_turns + said, passage_ranking.MEANING_SHARE
-        )
+    memories = MemoryRanking(view.ready_stores(), query, Filter(), wanted, meaning)
+    store = view.ready_store()
+    if not (query.passages and view.settings.journal_enabled and store):
+        return monorepo.own_first(view.project, memories.best())
+    known = _in_context(store, conversation)
+    journal = PassageRanking(store, query, PassageFilter(), _PASSAGES, meaning, without=known)
+    # Only now is the model waited for.
+    hits, said = memories.best(), journal.best()
+    _join_by_work(store, hits, said)
+    of_turns = [
+        hit
+        for hit in hits
+        if hit.work and not conversation.did_itself(hit.memory.session_id, hit.memory.created_at)
+    ]
+    hits = [hit for hit in hits if not hit.work] + passage_ranking.scored_together(
+        query, of_turns + said, passage_ranking.MEANING_SHARE
+    )
     return monorepo.own_first(view.project, hits)

@@ -8,10 +8,10 @@ from somtum.store.journal import passages
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable, Collection, Iterable
 
     from somtum.core.journal import Passage
-    from somtum.recall.embedding.vector_index import Closeness, Meaning
+    from somtum.recall.embedding.vector_index import Meaning
     from somtum.recall.query import Query
     from somtum.store.database import Store
     from somtum.store.journal.passages import PassageFilter
@@ -23,22 +23,18 @@ _OWN_SHARE, _WORK_SHARE, _CONVERSATION_SHARE = 0.25, 0.45, 0.3
 _WITH_NEIGHBOURS = 6
 
 
-def _hits(query: Query, found: Collection[Passage], near: Closeness | None) -> list[Hit]:
-    cosines = near.of(near.PASSAGES, [each.doc for each in found]) if near else {}
-    hits = []
+def _hits(query: Query, found: Collection[Passage]) -> dict[int, Hit]:
+    hits = {}
     for passage, held in zip(found, query.terms_in([each.text for each in found]), strict=True):
-        matched = [term for term in query.weights if term in held]
-        covered = sum(query.weights[term] for term in matched)
-        hit = Hit(
+        matched = list(filter(held.__contains__, query.weights))
+        covered = sum(map(query.weights.__getitem__, matched))
+        hits[passage.doc] = Hit(
             passage=passage,
             work=passage.turn.id,
             bm25=covered,
             covered=covered,
-            matched=[query.word_of[term] for term in matched],
+            matched=list(map(query.word_of.__getitem__, matched)),
         )
-        hit.cosine, hit.centred = cosines.get(passage.doc, (None, None))
-        hit.is_across = bool(near and near.is_across(near.PASSAGES, passage.doc))
-        hits.append(hit)
     return hits
 
 
@@ -72,34 +68,58 @@ def scored_together(query: Query, hits: list[Hit], meaning_share: float) -> list
     return sorted(hits, key=lambda hit: (hit.score, hit.id), reverse=True)
 
 
-def rank(
-    store: Store,
-    query: Query,
-    wanted: PassageFilter,
-    limit: int,
-    meaning: Meaning | None = None,
-    meaning_share: float = MEANING_SHARE,
-    *,
-    without: Collection[int] = (),
-) -> list[Hit]:
-    """The best `limit` by words, as many by meaning, and the neighbours of the very best."""
-    near = meaning.closeness(store, query.text) if meaning else None
-    budget = query.passages * 99 if wanted.narrows else _POSTINGS
-    rare = {term: query.weights[term] for term in query.split_by_cost(query.in_passages, budget)[0]}
-    spare = limit + min(len(without), 10 * limit)
-    lists = [keywords.best_passages(store, rare, spare, wanted) if rare else []]
-    if near:
-        among = passages.docs(store, wanted) if wanted.narrows else None
-        lists.append(near.nearest(near.PASSAGES, spare, among))
-    docs = {doc for each in lists for doc in [doc for doc in each if doc not in without][:limit]}
-    found = passages.by_doc(store, list(docs), wanted)
-    hits = scored_together(query, _hits(query, found.values(), near), meaning_share)
-    beside = {
-        hit.passage.doc + step: hit.work
-        for hit in hits[:_WITH_NEIGHBOURS]
-        for step in (-1, 1)
-        if hit.passage and hit.passage.doc + step not in docs
-    }
-    neighbours = passages.by_doc(store, list(beside), wanted).values()
-    hits += _hits(query, [each for each in neighbours if each.turn.id == beside[each.doc]], near)
-    return scored_together(query, hits, meaning_share)
+class PassageRanking:
+    """Making one searches by words, while the model reads the query in a thread of its own."""
+
+    def __init__(
+        self,
+        store: Store,
+        query: Query,
+        wanted: PassageFilter,
+        limit: int,
+        meaning: Meaning | None = None,
+        *,
+        without: Collection[int] = (),
+    ) -> None:
+        self._store, self._query, self._wanted = store, query, wanted
+        self._limit, self._without = limit, without
+        self._spare = limit + min(len(without), 10 * limit)
+        self._near = meaning.closeness(store, query.text) if meaning else None
+        self._hits: dict[int, Hit] = {}
+        budget = query.passages * 99 if wanted.narrows else _POSTINGS
+        if rare := query.split_by_cost(query.in_passages, budget)[0]:
+            weights = {term: query.weights[term] for term in rare}
+            self._add_best(keywords.best_passages(store, weights, self._spare, wanted))
+
+    def _read(self, docs: Iterable[int]) -> Collection[Passage]:
+        new = [doc for doc in docs if doc not in self._hits]
+        return passages.by_doc(self._store, new, self._wanted).values() if new else ()
+
+    def _add_best(self, docs: list[int]) -> None:
+        best = [doc for doc in docs if doc not in self._without][: self._limit]
+        self._hits |= _hits(self._query, self._read(best))
+
+    def _add_neighbours(self, hits: list[Hit]) -> None:
+        work_beside = {
+            hit.passage.doc + step: hit.work for hit in hits for step in (-1, 1) if hit.passage
+        }
+        found = [each for each in self._read(work_beside) if each.turn.id == work_beside[each.doc]]
+        self._hits |= _hits(self._query, found)
+
+    def _scored(self, meaning_share: float) -> list[Hit]:
+        if near := self._near:
+            for doc, cosines in near.of(near.PASSAGES, list(self._hits)).items():
+                hit = self._hits[doc]
+                hit.cosine, hit.centred = cosines
+                hit.is_across = near.is_across(near.PASSAGES, doc)
+        return scored_together(self._query, list(self._hits.values()), meaning_share)
+
+    def best(self, meaning_share: float = MEANING_SHARE) -> list[Hit]:
+        """The best `limit` by words, as many by meaning, and the neighbours of the very best."""
+        if near := self._near:
+            among = passages.docs(self._store, self._wanted) if self._wanted.narrows else None
+            self._add_best(
+                near.nearest(near.PASSAGES, self._spare, among, also_measured=list(self._hits))
+            )
+        self._add_neighbours(self._scored(meaning_share)[:_WITH_NEIGHBOURS])
+        return self._scored(meaning_share)

@@ -19,12 +19,12 @@ def for_prompt(
     meaning: Meaning | None,
     room: int = context_block.CLIENT_CAP,
 ) -> Recalled:
-    if not (query := candidates.query_for(view, conversation, prompt)):
+    if view.settings.retrieval_strategy == "bm25":
+        meaning = None
+    if not (query := candidates.query_for(view, conversation, prompt, meaning)):
         return Recalled(method="the prompt names no topic")
     if not query.texts:
         return Recalled(method="there are no memories yet")
-    if view.settings.retrieval_strategy == "bm25":
-        meaning = None
     hits = candidates.gather(view, conversation, query, meaning)
     last_word.hold_back_the_overtaken(hits)
     gate.hold_back_the_weak(query, hits, view.settings.injection_min_relevance_score)

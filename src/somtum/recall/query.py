@@ -84,6 +84,11 @@ class Query:
         self.total = sum(weights[term] for term in strongest[:most])
         known = [term for term in strongest if self.held_by[term]][:most]
         self.weights = {term: weights[term] for term in known}
+        self.prefixes = [term for term in known if term[-1] == "*"]
+        self._starts = tuple({shared_start(term.rstrip("*")) for term in known})
+        # Each piece of text that has been looked at, and the terms of those that hold any.
+        self._seen: set[str] = set()
+        self._terms_of: dict[str, set[str]] = {}
 
     @property
     def identifiers(self) -> set[str]:
@@ -114,15 +119,20 @@ class Query:
                 return by_rarity[:taken], by_rarity[taken:]
         return by_rarity, []
 
+    def _term_for(self, stem: str) -> str | None:
+        if stem in self.weights:
+            return stem
+        return next((term for term in self.prefixes if stem.startswith(term[:-1])), None)
+
     def terms_in(self, texts: Sequence[str]) -> list[set[str]]:
         """For each text, the query's terms that it holds."""
-        starts = tuple({shared_start(term.rstrip("*")) for term in self.weights})
-        alike = tokenizer.words_starting(texts, starts)
-        prefixes = [term for term in self.weights if term[-1] == "*"]
-        term_of = {
-            word: stem
-            if stem in self.weights
-            else next((term for term in prefixes if stem.startswith(term[:-1])), "")
-            for word, stem in stems(set().union(*alike)).items()
-        }
-        return [{term_of[word] for word in words} - {""} for words in alike]
+        pieces = [set(tokenizer.pieces(text)) for text in texts]
+        new = set().union(*pieces) - self._seen
+        self._seen |= new
+        alike = tokenizer.words_starting(new, self._starts)
+        stem_of = stems(word for _, word in alike)
+        for piece, word in alike:
+            if term := self._term_for(stem_of[word]):
+                self._terms_of.setdefault(piece, set()).add(term)
+        holders = set(self._terms_of)
+        return [set().union(*map(self._terms_of.__getitem__, its & holders)) for its in pieces]

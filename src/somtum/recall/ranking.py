@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from somtum.core.journal import Passage
-    from somtum.recall.embedding.vector_index import Closeness, Meaning
+    from somtum.recall.embedding.vector_index import Meaning
     from somtum.recall.query import Query
     from somtum.store.database import Store
     from somtum.store.index.keywords import Indexed
@@ -23,6 +23,8 @@ _K1, _B = 1.2, 0.75
 _FEWEST_CANDIDATES = 30
 # Scoring every memory that holds a common term would cost more than the rest of a hook.
 _POSTINGS = 600
+# Commoner terms help to choose among those, and FTS5 reads all their holders to do so.
+_OTHER_POSTINGS, _ALWAYS_SCORED = 4_000, 5
 # With ideographs, holding more of the query's grams says more than repeating a few of them.
 _COVERAGE_SHARE = 0.7
 _MEANING_SHARE, _MEANING_SHARE_ACROSS = 0.55, 0.65
@@ -74,18 +76,21 @@ class Hit(Record):
 
 
 def _by_words(query: Query, row: Indexed) -> Hit:
-    # Doubled spaces let neighbouring occurrences be counted apart.
-    head, rest = (f" {part.replace(' ', '  ')} " for part in (row[1], f"{row[2]} {row[3]}"))
-    length = max((head.count(" ") + rest.count(" ")) // 2, 1)
+    _, head, body, paths = row
+    # A word of the title counts twice.
+    words = f"{head} {head} {body} {paths}".split(" ")
+    length = len(words) - head.count(" ") - 1
     damping = _K1 * (1 - _B + _B * length / query.memory_length)
+    times_of = {term: words.count(term) for term in query.weights.keys() & words}
+    for prefix in query.prefixes:
+        times_of[prefix] = sum(word.startswith(prefix[:-1]) for word in words)
     bm25 = covered = 0.0
     matched = []
-    for term, weight in query.weights.items():
-        needle = f" {term[:-1]}" if term[-1] == "*" else f" {term} "
-        if times := 2 * head.count(needle) + rest.count(needle):
-            bm25 += weight * times * (_K1 + 1) / (times + damping)
-            covered += weight
-            matched.append(query.word_of[term])
+    for term in filter(times_of.get, query.weights):
+        weight, times = query.weights[term], times_of[term]
+        bm25 += weight * times * (_K1 + 1) / (times + damping)
+        covered += weight
+        matched.append(query.word_of[term])
     return Hit(bm25=bm25, covered=covered, matched=matched)
 
 
@@ -95,56 +100,89 @@ def score_across(query: Query, hit: Hit, covered: float) -> float:
     return by_words + _MEANING_SHARE_ACROSS * ((hit.centred or 0) - by_words)
 
 
-def _candidates(
-    store: Store, query: Query, wanted: Filter, limit: int, near: Closeness | None
-) -> list[int]:
-    docs = []
+def _best_by_words(store: Store, query: Query, wanted: Filter, limit: int) -> list[int]:
     budget = query.memories * 99 if wanted.narrows else max(_POSTINGS, query.memories // 40)
     required, others = query.split_by_cost(query.in_memories, budget)
-    if required:
-        docs = keywords.best(store, required, others, wanted, limit)
-        if others and len(docs) < limit:
-            docs = keywords.best(store, required + others, [], wanted, limit)
-    if near:
-        docs += near.nearest(
-            near.MEMORIES, limit, memory_reader.docs(store, wanted) if wanted.narrows else None
-        )
+    if not required:
+        return []
+    affordable = query.split_by_cost(query.in_memories, budget + _OTHER_POSTINGS)[0]
+    scored = others[: max(len(affordable), _ALWAYS_SCORED) - len(required)]
+    docs = keywords.best(store, required, scored, wanted, limit)
+    if others and len(docs) < limit:
+        return keywords.best(store, required + others, [], wanted, limit)
     return docs
 
 
-def rank(
-    stores: Sequence[Store],
-    query: Query,
-    wanted: Filter,
-    limit: int,
-    meaning: Meaning | None = None,
-    meaning_share: float = _MEANING_SHARE,
-) -> list[Hit]:
-    """The best `limit` memories, best first. A score near 1 is a match of everything."""
-    found: list[tuple[Hit, Store, int]] = []
-    for store in filter(keywords.has_memories, stores):
-        near = meaning.closeness(store, query.text) if meaning else None
-        docs = _candidates(store, query, wanted, max(2 * limit, _FEWEST_CANDIDATES), near)
-        cosines = near.of(near.MEMORIES, docs) if near else {}
-        for row in keywords.indexed(store, docs, wanted) if docs else ():
-            hit = _by_words(query, row)
-            hit.cosine, hit.centred = cosines.get(row[0], (None, None))
-            hit.is_across = bool(near and near.is_across(near.MEMORIES, row[0]))
-            found.append((hit, store, row[0]))
-    scale = max([query.total, 1e-9, *(hit.bm25 for hit, *_ in found)])
-    by_coverage = _COVERAGE_SHARE if query.gram_size == 2 and not query.is_latin else 0
-    for hit, _, _ in found:
-        hit.score = (hit.bm25 + by_coverage * (hit.covered - hit.bm25)) / scale
-        if hit.is_across:
-            hit.score = score_across(query, hit, hit.covered)
-        elif hit.centred is not None:
-            hit.score += meaning_share * (hit.centred - hit.score)
-    found.sort(key=lambda each: (each[0].score, each[2]), reverse=True)
-    del found[limit:]
-    loaded = {
-        store: memory_reader.by_doc(store, [doc for _, holder, doc in found if holder is store])
-        for store in {holder for _, holder, _ in found}
-    }
-    return [
-        hit.replace(memory=loaded[store][doc]) for hit, store, doc in found if doc in loaded[store]
-    ]
+class _Candidates:
+    """One store's. Those that share the query's words are found at once."""
+
+    def __init__(
+        self, store: Store, query: Query, wanted: Filter, limit: int, meaning: Meaning | None
+    ) -> None:
+        self.store, self._query, self._wanted, self._limit = store, query, wanted, limit
+        self._near = meaning.closeness(store, query.text) if meaning else None
+        self.hits: dict[int, Hit] = {}
+        self._add(_best_by_words(store, query, wanted, limit))
+
+    def _add(self, docs: list[int]) -> None:
+        if new := [doc for doc in docs if doc not in self.hits]:
+            for row in keywords.indexed(self.store, new, self._wanted):
+                self.hits[row[0]] = _by_words(self._query, row)
+
+    def add_meaning(self) -> None:
+        if not (near := self._near):
+            return
+        among = memory_reader.docs(self.store, self._wanted) if self._wanted.narrows else None
+        self._add(near.nearest(near.MEMORIES, self._limit, among, also_measured=list(self.hits)))
+        cosines = near.of(near.MEMORIES, list(self.hits))
+        for doc, hit in self.hits.items():
+            hit.cosine, hit.centred = cosines.get(doc, (None, None))
+            hit.is_across = near.is_across(near.MEMORIES, doc)
+
+
+class MemoryRanking:
+    """Making one searches by words, while the model reads the query in a thread of its own."""
+
+    def __init__(
+        self,
+        stores: Sequence[Store],
+        query: Query,
+        wanted: Filter,
+        limit: int,
+        meaning: Meaning | None = None,
+    ) -> None:
+        self._query, self._limit = query, limit
+        self._candidates = [
+            _Candidates(store, query, wanted, max(2 * limit, _FEWEST_CANDIDATES), meaning)
+            for store in filter(keywords.has_memories, stores)
+        ]
+
+    def _score(self, hits: list[Hit], meaning_share: float) -> None:
+        query = self._query
+        scale = max([query.total, 1e-9, *(hit.bm25 for hit in hits)])
+        by_coverage = _COVERAGE_SHARE if query.gram_size == 2 and not query.is_latin else 0
+        for hit in hits:
+            hit.score = (hit.bm25 + by_coverage * (hit.covered - hit.bm25)) / scale
+            if hit.is_across:
+                hit.score = score_across(query, hit, hit.covered)
+            elif hit.centred is not None:
+                hit.score += meaning_share * (hit.centred - hit.score)
+
+    def best(self, meaning_share: float = _MEANING_SHARE) -> list[Hit]:
+        """The best `limit` memories, best first. A score near 1 is a match of everything."""
+        found = []
+        for each in self._candidates:
+            each.add_meaning()
+            found += [(hit, each.store, doc) for doc, hit in each.hits.items()]
+        self._score([hit for hit, _, _ in found], meaning_share)
+        found.sort(key=lambda each: (each[0].score, each[2]), reverse=True)
+        del found[self._limit :]
+        loaded = {
+            store: memory_reader.by_doc(store, [doc for _, holder, doc in found if holder is store])
+            for store in {holder for _, holder, _ in found}
+        }
+        return [
+            hit.replace(memory=loaded[store][doc])
+            for hit, store, doc in found
+            if doc in loaded[store]
+        ]

@@ -10,10 +10,11 @@ from typing import Any
 from somtum.core.config.keys import STRATEGIES
 from somtum.core.errors import InputError
 from somtum.core.text import strings, tokenizer
-from somtum.recall import by_id, monorepo, passage_ranking
+from somtum.recall import by_id, monorepo
 from somtum.recall.freshness import Freshness
+from somtum.recall.passage_ranking import PassageRanking
 from somtum.recall.query import Query
-from somtum.recall.ranking import Hit, rank
+from somtum.recall.ranking import Hit, MemoryRanking
 from somtum.store import memory_reader
 from somtum.store.journal import passages
 from somtum.store.journal.passages import PassageFilter
@@ -131,9 +132,9 @@ def search(
             Hit(memory=each, score=1.0, matched=[how.phrase]) for each in islice(whole, how.limit)
         ]
     else:
-        ranked = rank(
-            workspace.stores, how.query, wanted, 2 * how.limit + 10, how.meaning, **how.options
-        )
+        ranked = MemoryRanking(
+            workspace.stores, how.query, wanted, 2 * how.limit + 10, how.meaning
+        ).best(**how.options)
         hits = (
             monorepo.own_first(workspace.project, list(filter(how.is_match, ranked)))
             if how.query.word_of
@@ -164,13 +165,8 @@ def search_journal(
             if how.has_phrase(each.text)
         ]
     else:
-        ranked = passage_ranking.rank(
-            workspace.store,
-            how.query,
-            wanted,
-            max(how.limit, _FEWEST_PASSAGES),
-            how.meaning,
-            **how.options,
-        )
+        ranked = PassageRanking(
+            workspace.store, how.query, wanted, max(how.limit, _FEWEST_PASSAGES), how.meaning
+        ).best(**how.options)
         hits = list(filter(how.is_match, ranked)) if how.query.word_of else []
     return how.results(hits[: how.limit])

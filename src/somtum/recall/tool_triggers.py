@@ -89,14 +89,14 @@ def error_words(output: str) -> str:
 def about_error(view: ProjectView, output: str) -> list[Hit]:
     from somtum.core.text import tokenizer
     from somtum.recall.query import Query
-    from somtum.recall.ranking import rank
+    from somtum.recall.ranking import MemoryRanking
 
     line = error_lines.error_line(output)
     signature = error_lines.signature(error_lines.core(line))
     if len(signature.split()) < 2 or not tokenizer.has_topic(line):
         return []
     stores = view.ready_stores()
-    hits = rank(stores, Query(signature, stores), Filter(), 3 * _CANDIDATES)
+    hits = MemoryRanking(stores, Query(signature, stores), Filter(), 3 * _CANDIDATES).best()
     start = error_words(output)
     same = [
         hit

@@ -100,4 +100,6 @@ def readable_memories(file: Path) -> Iterator[Memory]:
         for doc in _row_numbers(db, "observations", file):
             with suppress(*_UNREADABLE):
                 row = db.execute("SELECT * FROM observations WHERE rowid = ?", (doc,)).fetchone()
-                yield from [memory_rows.from_row(dict(row))] if row else []
+                if row:
+                    names = list(set(memory_rows.COLUMNS).intersection(row.keys()))
+                    yield memory_rows.from_row(names, [row[name] for name in names])

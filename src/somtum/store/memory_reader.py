@@ -27,12 +27,12 @@ STATES = {
     "forgotten": "deleted_at IS NOT NULL",
     "all": "1",
 }
-_SELECT = f"SELECT rowid, length(embedding), {', '.join(COLUMNS)} FROM observations"
-_SELECTED = ("rowid", "embedding_bytes", *COLUMNS)
+_SELECT = f"SELECT {', '.join(COLUMNS)}, length(embedding), rowid FROM observations"
+_FIELDS = (*COLUMNS, "embedding_bytes")
 
 
 def _memory(row: Sequence[Any]) -> Memory:
-    return from_row(dict(zip(_SELECTED, row, strict=True)))
+    return from_row(_FIELDS, row)
 
 
 def _where(store: Store, clause: str, *parameters: Any) -> list[Memory]:
@@ -45,7 +45,7 @@ def get(store: Store, memory_id: str) -> Memory | None:
 
 def by_doc(store: Store, docs: Sequence[int]) -> dict[int, Memory]:
     rows = store.rows(f"{_SELECT} WHERE rowid IN ({marks(docs)})", *docs)
-    return {row[0]: _memory(row) for row in rows}
+    return {row[-1]: _memory(row) for row in rows}
 
 
 def with_ids(store: Store, ids: Sequence[str]) -> list[Memory]:

@@ -8,7 +8,7 @@ from somtum.core.memory import Memory
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Sequence
     from typing import Any
 
 COLUMNS = """id project_id session_id kind title body files tags created_at tokens_saved tokens_spent
@@ -26,11 +26,13 @@ def to_column(name: str, value: object) -> object:
     return compact_json(value) if name in _JSON_COLUMNS and value is not None else value
 
 
-def from_row(row: Mapping[str, Any]) -> Memory:
+def from_row(names: Sequence[str], values: Sequence[Any]) -> Memory:
     """The row may be of an earlier format, with fewer columns."""
-    fields = {name: row[name] for name in COLUMNS if name in row}
-    for name in _JSON_COLUMNS:
-        fields[name] = row.get(name) and json.loads(row[name])
+    memory = Memory.from_row(names, values)
+    fields = vars(memory)
+    # One call for all the columns takes a third of the time of one for each.
+    texts = [fields.get(name) or "null" for name in _JSON_COLUMNS]
+    fields.update(zip(_JSON_COLUMNS, json.loads(f"[{','.join(texts)}]"), strict=True))
     for name in _FLAG_COLUMNS:
-        fields[name] = bool(row.get(name))
-    return Memory(**fields, embedding_bytes=row.get("embedding_bytes"))
+        fields[name] = bool(fields.get(name))
+    return memory

@@ -14,7 +14,7 @@ from somtum.core.text.stopwords import FILLER_WORDS, FUNCTION_WORDS, UNSPACED_FU
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable
 
 _LONGEST = 60
 _MOST_KEPT, _LONGEST_KEPT = 30_000, 24
@@ -82,7 +82,8 @@ class _Letters(dict[int, str]):
 _LETTERS = _Letters({**_ASCII_SEPARATORS, 95: "_"})
 
 
-def _pieces(text: str) -> list[str]:
+def pieces(text: str) -> list[str]:
+    """The runs of letters, each of which is then cut into words."""
     if not text.isascii():
         for mark in _TYPOGRAPHY:
             text = text.replace(mark, " ")
@@ -156,30 +157,29 @@ def words(text: str, *, ends: bool = False, function_words: bool = False) -> lis
     With `ends`, an unspaced run also gives its last, shorter grams. The index needs those to
     find a word that is shorter than a gram.
     """
-    found = chain.from_iterable(map(_CUTS[ends].__getitem__, _pieces(text)))
+    found = chain.from_iterable(map(_CUTS[ends].__getitem__, pieces(text)))
     return list(found if function_words else filterfalse(FUNCTION_WORDS.__contains__, found))
 
 
-def words_starting(texts: Sequence[str], starts: tuple[str, ...]) -> list[set[str]]:
-    """For each text, those of its indexed words that begin with one of `starts`.
+def words_starting(found: Iterable[str], starts: tuple[str, ...]) -> list[tuple[str, str]]:
+    """Those indexed words of some pieces that begin with one of `starts`, each after its piece.
 
     It is much faster than filtering `words`, since few pieces need cutting.
     """
-    pieces = [set(_pieces(text)) for text in texts]
-    wanted: dict[str, list[str]] = {}
-    for piece in set().union(*pieces):
-        if piece.lower().startswith(starts) or not _is_one_word(piece):
-            for word in _CUTS[True][piece]:
-                if word.startswith(starts) and word not in FUNCTION_WORDS:
-                    wanted.setdefault(piece, []).append(word)
-    return [{word for piece in its & wanted.keys() for word in wanted[piece]} for its in pieces]
+    return [
+        (piece, word)
+        for piece in found
+        if piece.startswith(starts) or not (piece.islower() and piece.isalnum() and piece.isascii())
+        for word in _CUTS[True][piece]
+        if word.startswith(starts) and word not in FUNCTION_WORDS
+    ]
 
 
 def identifiers(text: str) -> set[str]:
     """The words that are spelt as names in code: camelCase, or with an underscore or a digit."""
     return {
         piece.replace("_", "").casefold()
-        for piece in _pieces(text)
+        for piece in pieces(text)
         if len(piece) > 3
         and piece.isascii()
         and (_is_identifier(piece) or (not piece[0].isdigit() and not piece.isalpha()))

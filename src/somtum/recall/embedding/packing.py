@@ -35,12 +35,14 @@ def label_of(packed: bytes, size: int, bits: int) -> str:
 
 def planes_of(packed: Sequence[bytes], size: int, bits: int) -> NDArray[np.uint8]:
     """By vector, plane and byte."""
-    wide = size * _HALF_FLOAT.itemsize
+    wide, length = size * _HALF_FLOAT.itemsize, _length(size, bits)
     joined = b"".join(
-        pack(np.frombuffer(each, _HALF_FLOAT).astype(np.float32), bits)
-        if len(each) == wide
-        else each[: _length(size, bits)]
-        for each in packed
+        [
+            pack(np.frombuffer(each, _HALF_FLOAT).astype(np.float32), bits)
+            if len(each) == wide
+            else each[:length]
+            for each in packed
+        ]
     )
     return np.frombuffer(joined, np.uint8).reshape(len(packed), bits, -1)
 
@@ -51,6 +53,7 @@ def vectors_of(planes: NDArray[np.uint8], size: int) -> Vector:
     levels = np.zeros((len(planes), size), np.uint8)
     for plane in np.unpackbits(planes, axis=2, count=size).swapaxes(0, 1):
         levels += levels + plane
-    values = levels - np.float32((2**bits - 1) / 2)
-    scaled: Vector = values / (np.linalg.norm(values, axis=1, keepdims=True) * _QUANTIZERS[bits][1])
-    return scaled
+    values = levels.astype(np.float32)
+    values -= (2**bits - 1) / 2
+    values /= np.sqrt(np.vecdot(values, values))[:, None] * _QUANTIZERS[bits][1]
+    return values

@@ -3,6 +3,8 @@
 import copy
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,100 +15,28 @@ from somtum.recall.embedding import packing
 from somtum.recall.embedding.onnx_model import Model
 from somtum.recall.embedding.packing import Vector
 from somtum.recall.embedding.sign_files import Saved, SignFile
+from somtum.recall.embedding.signs import Docs, Signs
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES, Corpus
 
-_SPARE_ROWS = 1_000
 # From this many texts on, their signs are kept in a file, with room for a fiftieth more.
 MAPPED_FROM, _SPARE_SHARE = 20_000, 50
 # A store's centre counts for little until it has about this many texts, and is settled after that many.
 _CENTRE_PRIOR, _CENTRE_SAMPLE = 50, 5_000
-_SHORTLIST = 200
-# The signs of a query's weakest dimensions are mostly noise.
-_DIMENSIONS_COMPARED = 0.55
-# This many texts are compared at a time, so that the work stays in the processor's cache.
-_BLOCK = 16_384
-_SAMPLE_STEP = 32
+# The coarse pass hands on this many texts for each that is wanted.
+_SHORTLIST_FACTOR = 2
 
-Docs = Sequence[int] | NDArray[np.intp]
 # Rows, their stored vectors, and those as planes.
 _Batch = tuple[list[int], list[bytes], NDArray[np.uint8]]
-
-
-def _as_words(rows: NDArray[np.uint8]) -> NDArray[np.uint64]:
-    """Rows of bytes, as rows of 64-bit words."""
-    return np.pad(rows, ((0, 0), (0, -rows.shape[1] % 8))).view(np.uint64)
-
-
-def _distances(words: NDArray[np.uint64], query: Vector) -> NDArray[np.uint16]:
-    """For each text, in how many of the query's strong dimensions it has the other sign."""
-    strength = np.abs(query)
-    is_strong = strength >= np.sort(strength)[-int(len(query) * _DIMENSIONS_COMPARED)]
-    signs, strong = _as_words(np.packbits([query >= 0, is_strong], axis=1))
-    distances = np.zeros(words.shape[1], np.uint16)
-    scratch = np.empty(_BLOCK, np.uint64)
-    for start in range(0, len(distances), _BLOCK):
-        totals = distances[start : start + _BLOCK]
-        differing = scratch[: len(totals)]
-        for row, own, compared in zip(words[:, start : start + _BLOCK], signs, strong, strict=True):
-            np.bitwise_xor(row, own, out=differing)
-            differing &= compared
-            totals += np.bitwise_count(differing)
-    return distances
-
-
-def _smallest(distances: NDArray[np.uint16], limit: int) -> list[int]:
-    """The places of the `limit` smallest. A sample gives a bound that rules out most at once."""
-    sample = np.sort(distances[::_SAMPLE_STEP], kind="stable")
-    bound = sample[min(2 * limit // _SAMPLE_STEP, len(sample) - 1)]
-    places = np.flatnonzero(distances <= bound)
-    if len(places) < limit:
-        places = np.arange(len(distances))
-    smallest: list[int] = places[np.argsort(distances[places], kind="stable")[:limit]].tolist()
-    return smallest
-
-
-class _Signs:
-    """The sign of each dimension of a corpus's vectors, by row. It may be outdated, so it only finds candidates."""
-
-    def __init__(self, size: int) -> None:
-        self.read_to = 0
-        # A row for each word and a column for each text, so that a pass reads memory in order.
-        self.words = np.zeros((-(-size // 64), 0), np.uint64)
-        self.present = np.zeros(0, np.bool_)
-        # Only the multilingual model's vectors say what language their text is in.
-        self.not_english = np.zeros(0, np.bool_)
-
-    def take(self, saved: Saved | None) -> None:
-        if saved and saved.read_to >= self.read_to:
-            self.read_to, self.words, self.present, self.not_english = saved
-
-    def make_room(self, highest: int) -> None:
-        if highest >= len(self.present):
-            more = highest + _SPARE_ROWS - len(self.present)
-            self.words = np.pad(self.words, ((0, 0), (0, more)))
-            self.not_english = np.pad(self.not_english, (0, more))
-            self.present = np.pad(self.present, (0, more))
-
-    def add(self, docs: list[int], planes: NDArray[np.uint8]) -> None:
-        self.words[:, docs], self.present[docs] = _as_words(planes[:, 0]).T, True
-
-    def nearest(self, query: Vector, limit: int, among: Docs | None) -> list[int]:
-        words, allowed = self.words, self.present[: self.words.shape[1]]
-        if among is not None:
-            allowed = allowed & np.isin(np.arange(len(allowed)), among)
-        if np.count_nonzero(allowed) <= limit:
-            return list(map(int, np.flatnonzero(allowed)))
-        distances = _distances(words[:, : len(allowed)], query)
-        distances[~allowed] = len(query) + 1
-        return _smallest(distances, limit)
+# Each search asks several times about one query.
+_language_of = lru_cache(maxsize=1)(language_of)
 
 
 class _StoreIndex:
     def __init__(self, identity: str, model: Model) -> None:
         self.identity, self.model = identity, model
-        self.signs = {corpus: _Signs(model.size) for corpus in CORPORA}
+        self.signs = {corpus: Signs(model.size) for corpus in CORPORA}
         self._sum, self.count = np.zeros(model.size, np.float32), 0
 
     @property
@@ -173,13 +103,12 @@ Cosines = tuple[float, float]
 class _Comparison:
     """One query and one store, as one model sees them."""
 
-    def __init__(self, store: Store, index: _StoreIndex, query: Vector) -> None:
+    def __init__(self, store: Store, index: _StoreIndex, query: Future[Vector]) -> None:
         self._store, self.index, self._query, self._centre = store, index, query, index.centre
 
     def shortlist(self, corpus: Corpus, limit: int, among: Docs | None) -> list[int]:
-        signs = self.index.signs[corpus]
-        wanted = max(_SHORTLIST, 3 * limit, len(signs.present) // 1_000)
-        return signs.nearest(self._query - self._centre, wanted, among)
+        centred = self._query.result() - self._centre
+        return self.index.signs[corpus].nearest(centred, _SHORTLIST_FACTOR * limit, among)
 
     def of(self, corpus: Corpus, docs: Sequence[int]) -> tuple[dict[int, Cosines], dict[int, str]]:
         """Each text's cosines; and its language, if the model reads several."""
@@ -188,11 +117,12 @@ class _Comparison:
             return {}, {}
         planes = packing.planes_of(list(stored.values()), model.size, corpus.bits)
         found = packing.vectors_of(planes, model.size)
-        plain = map(model.on_default_scale, (found @ self._query).tolist())
+        query = self._query.result()
+        plain = map(model.on_default_scale, (found @ query).tolist())
         # What all of a project's texts share says nothing about any one of them.
         found -= self._centre
-        query = self._query - self._centre
-        lengths = np.sqrt(np.einsum("ij,ij->i", found, found)) * np.linalg.norm(query)
+        query = query - self._centre
+        lengths = np.sqrt(np.vecdot(found, found) * (query @ query))
         centred = (found @ query / (lengths + 1e-9)).tolist()
         labelled = stored.items() if model.files.is_multilingual else ()
         languages = {doc: self.index.language(corpus, vector) for doc, vector in labelled}
@@ -215,7 +145,14 @@ class Closeness:
         self._languages: dict[tuple[Corpus, int], str] = {}
         self._known: dict[Corpus, dict[int, Cosines]] = {corpus: {} for corpus in CORPORA}
 
-    def nearest(self, corpus: Corpus, limit: int, among: Sequence[int] | None = None) -> list[int]:
+    def nearest(
+        self,
+        corpus: Corpus,
+        limit: int,
+        among: Sequence[int] | None = None,
+        also_measured: Sequence[int] = (),
+    ) -> list[int]:
+        """`also_measured` are texts whose cosines are wanted anyway. One reading serves all."""
         docs = self._english.shortlist(corpus, limit, among) if self._english else []
         if self._multilingual:
             allowed: Docs | None = among
@@ -223,7 +160,8 @@ class Closeness:
                 others = np.flatnonzero(self._multilingual.index.signs[corpus].not_english)
                 allowed = others if among is None else others[np.isin(others, among)]
             docs += self._multilingual.shortlist(corpus, limit, allowed)
-        centred = {doc: cosine for doc, (_, cosine) in self.of(corpus, docs).items()}
+        measured = self.of(corpus, [*docs, *also_measured])
+        centred = {doc: cosine for doc, (_, cosine) in measured.items()}
         return sorted(centred, key=centred.__getitem__, reverse=True)[:limit]
 
     def of(self, corpus: Corpus, docs: Sequence[int]) -> dict[int, Cosines]:
@@ -254,12 +192,15 @@ class _Reader:
         self._model = model
         self._indexes: dict[str, _StoreIndex] = {}
         self._loading = threading.Lock()
-        self._last: tuple[str, Vector] | None = None
+        self._thread = ThreadPoolExecutor(1)
+        self._last: tuple[str, Future[Vector]] | None = None
 
-    def _embed(self, words: str) -> Vector:
+    def embed(self, words: str) -> Future[Vector]:
+        """In a thread, since the runtime lets Python go on with the search by words meanwhile."""
         last = self._last
         if last is None or last[0] != words:
-            last = self._last = words, self._model.embed_query(strings.well_formed(words))
+            vector = self._thread.submit(self._model.embed_query, strings.well_formed(words))
+            last = self._last = words, vector
         return last[1]
 
     def load(self, store: Store) -> _StoreIndex:
@@ -272,7 +213,7 @@ class _Reader:
 
     def compare(self, store: Store, words: str) -> _Comparison | None:
         index = self.load(store)
-        return _Comparison(store, index, self._embed(words)) if index.count else None
+        return _Comparison(store, index, self.embed(words)) if index.count else None
 
     def sees_other_languages(self, store: Store) -> bool:
         return any(signs.not_english.any() for signs in self.load(store).signs.values())
@@ -297,9 +238,15 @@ class Meaning:
         for reader in filter(None, (self._english, self._multilingual)):
             reader.load(store)
 
+    def start_reading(self, words: str) -> None:
+        """So that `closeness` has less to wait for."""
+        reader = self._english if _language_of(words) == ENGLISH else self._multilingual
+        if reader:
+            reader.embed(words)
+
     def closeness(self, store: Store, words: str) -> Closeness | None:
         """None if no loaded model reads the words' language, and while the store has no vectors."""
-        language, english, multilingual = language_of(words), None, None
+        language, english, multilingual = _language_of(words), None, None
         if self._multilingual and (
             language != ENGLISH or self._multilingual.sees_other_languages(store)
         ):

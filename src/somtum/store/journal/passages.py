@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from somtum.store.database import Store
 
 _COLUMNS = "doc place kind text created_at step deleted_at superseded_by revision".split()
+_FIELDS = (*_COLUMNS, "agent")
 _FROM = f"passages JOIN {turns.FROM} WHERE turns.key = passages.turn"
 _SELECT = f"SELECT {', '.join(f'passages.{name}' for name in _COLUMNS)}, agent, {turns.SELECTED} FROM {_FROM}"
 # A compaction's summary may repeat anything of its conversation, so it goes when any of that goes.
@@ -60,9 +61,10 @@ def _where(store: Store, clause: str, *parameters: Any) -> list[Passage]:
     found = []
     known: dict[int, JournalTurn] = {}
     for row in store.rows(f"{_SELECT} AND {clause}", *parameters):
-        own, agent, of_turn = row[: len(_COLUMNS)], row[len(_COLUMNS)], row[len(_COLUMNS) + 1 :]
-        turn = known.get(of_turn[1]) or known.setdefault(of_turn[1], turns.from_row(of_turn))
-        found.append(Passage(turn=turn, agent=agent, **dict(zip(_COLUMNS, own, strict=True))))
+        passage, of_turn = Passage.from_row(_FIELDS, row), row[len(_FIELDS) :]
+        key = of_turn[1]
+        passage.turn = known.get(key) or known.setdefault(key, turns.from_row(of_turn))
+        found.append(passage)
     return found
 
 

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 COLUMNS = """key id created_at ended_at branch folder files ending continues facts messages places
     rewound deleted_at revision seq""".split()
+_FIELDS = ("conversation", *COLUMNS)
 SELECTED = ", ".join(["conversations.id", *(f"turns.{name}" for name in COLUMNS)])
 FROM = "turns JOIN conversations ON conversations.key = turns.conversation"
 _LINKED = """FROM turn_memories CROSS JOIN observations AS memory ON memory.id = turn_memories.memory
@@ -28,11 +29,11 @@ VISIBLE = f"NOT turns.rewound AND {NOT_FORGOTTEN}"
 
 
 def from_row(row: Sequence[Any]) -> JournalTurn:
-    fields = dict(zip(COLUMNS, row[1:], strict=True))
-    fields["files"] = json.loads(fields["files"])
-    fields["facts"] = TurnFacts(**json.loads(fields["facts"]))
-    fields["continues"], fields["rewound"] = bool(fields["continues"]), bool(fields["rewound"])
-    return JournalTurn(conversation=row[0], **fields)
+    turn = JournalTurn.from_row(_FIELDS, row)
+    turn.files, facts = json.loads(f"[{turn.files},{turn.facts}]")
+    turn.facts = TurnFacts(**facts)
+    turn.continues, turn.rewound = bool(turn.continues), bool(turn.rewound)
+    return turn
 
 
 def _where(store: Store, clause: str, *parameters: Any) -> Iterator[JournalTurn]:
