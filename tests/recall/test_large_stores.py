@@ -1,0 +1,78 @@
+"""A large store is searched by short cuts, which must still find the best match."""
+
+import numpy as np
+import pytest
+from support.stores import import_notes
+
+from somtum.capture import replacements
+from somtum.recall import ranking
+from somtum.recall.embedding import packing, signs
+
+SIZE, BITS = 384, 4
+
+
+def unit(vectors):
+    return (vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)).astype(np.float32)
+
+
+def signs_of(vectors):
+    found = signs.Signs(SIZE)
+    found.make_room(len(vectors))
+    packed = [packing.pack(vector, BITS) for vector in vectors]
+    found.add(list(range(len(vectors))), packing.planes_of(packed, SIZE, BITS))
+    return found
+
+
+@pytest.mark.parametrize("sampled", [0, 100, 300])
+def test_the_coarse_pass_keeps_the_nearest_however_unlike_them_its_sample_is(sampled):
+    distances = np.random.default_rng(0).integers(50, 200, 5_000).astype(np.uint16)
+    distances[: 20 * signs._SAMPLE_STEP : signs._SAMPLE_STEP] = sampled
+    kept = signs._smallest(distances, 200)
+    assert sorted(distances[kept]) == sorted(distances)[:200]
+
+
+def test_the_coarse_pass_finds_a_text_that_is_only_somewhat_near():
+    chance = np.random.default_rng(0)
+    vectors = unit(chance.normal(size=(10_000, SIZE)))
+    stored = signs_of(vectors)
+    for doc in range(0, len(vectors), 500):
+        # Their cosine is about 0.4.
+        query = unit(vectors[doc] + 2.3 * unit(chance.normal(size=SIZE)))
+        assert doc in stored.nearest(query, 5, None)
+
+
+@pytest.mark.parametrize("allowed", [3, 1_000])
+def test_the_coarse_pass_keeps_to_the_texts_that_a_filter_allows(allowed):
+    vectors = unit(np.random.default_rng(0).normal(size=(2_000, SIZE)))
+    among = range(1, allowed + 1)
+    found = signs_of(vectors).nearest(unit(2 * vectors[0] + vectors[2]), 10, among)
+    assert found[0] == 2 and set(found) <= set(among) and len(found) == min(allowed, 10)
+
+
+@pytest.fixture
+def small_budgets(user, monkeypatch):
+    """A hundred notes then count as a large store, in which "red" is a common word."""
+    import_notes(user, 100)
+    monkeypatch.setattr(ranking, "_POSTINGS", 45)
+    monkeypatch.setattr(ranking, "_OTHER_POSTINGS", 0)
+    monkeypatch.setattr(replacements, "_MOST_RANKED", 10)
+
+
+def test_common_words_choose_among_the_holders_of_a_rare_one(library, small_budgets):
+    wanted = library.remember("The gasket is red")
+    for number in range(40):
+        library.remember(f"Gasket {number} gasket")
+    assert library.search("red gasket", k=1)[0].id == wanted.id
+
+
+def test_a_query_of_common_words_alone_is_still_answered(library, small_budgets):
+    found = library.search("blue widget shelf ships", k=10)
+    assert len(found) == 10 and all("blue" in each.body for each in found)
+
+
+def test_a_later_answer_replaces_the_earlier_among_many_alike(user, library, small_budgets):
+    for name, answer in (("a", "It takes port 8000."), ("b", "It takes port 8443.")):
+        talk = user.conversation(name).ask("Which port does the widget shelf use?")
+        library.capture(talk.say(answer).path)
+    replaced = user.sql("SELECT body FROM observations WHERE superseded_by IS NOT NULL")
+    assert ["8000" in body for (body,) in replaced] == [True]
