@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 IDLE_SECONDS = 1_800
 _RETRY_SECONDS = 60
+# From glibc's malloc.h.
+_M_ARENA_MAX = -8
 
 
 class ResidentModel:
@@ -123,6 +125,12 @@ class ModelLoan:
             if self._lacking and self._lacking == model_files.all_available(view.settings):
                 self._resident.meaning(view)
         return self._resident.is_loading
+
+
+def share_one_heap() -> None:
+    """glibc gives each new thread a heap of its own, whose end it does not return. Call this first."""
+    with suppress(AttributeError, OSError, TypeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def return_freed_memory() -> None:
