@@ -98,6 +98,7 @@ def test_a_range_and_all_that_match_are_tidied_with_one_undo(user, page, address
     box(page, 1).uncheck()
     page.keyboard.press("f")
     expect(page.locator("#toast")).to_contain_text("Forgot 62 memories")
+    expect(page.locator(".count").first).to_have_text("1 memory")
     assert len(forgotten(user)) == 66
     page.keyboard.press("u")
     expect(page.locator(".count").first).to_have_text("63 memories")
