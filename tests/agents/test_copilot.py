@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 
 import pytest
 from support.agents import ANSWER, ASK, ERROR
@@ -9,6 +10,7 @@ from support.copilot import SAMPLE, SUMMARY, Events, call, run_copilot, shell, s
 from support.user import SOMTUM
 
 from somtum.agents import launcher, registry
+from somtum.app.worker import tasks
 
 RULE = "Never edit the migrations by hand."
 QUESTION = "Is VAT rounded per line in the cart?"
@@ -183,6 +185,31 @@ def test_a_patch_recalls_its_file_and_a_command_that_passed_recalls_nothing(user
     assert told(user, "post_tool", toolArgs={"command": "cat log"}, toolResult=result) == ""
     patch = "*** Begin Patch\n*** Update File: shop/pricing.py\n-a\n+b\n*** End Patch"
     assert "rounds once" in told(user, "pre_read", toolName="apply_patch", toolArgs=patch)
+
+
+@pytest.mark.processes
+@pytest.mark.parametrize("lines_written", [0, 4])
+def test_a_turn_is_captured_though_it_is_written_down_after_its_hook(user, lines_written):
+    path = SAMPLE.fix_vat(user)
+    lines = path.read_bytes().splitlines(keepends=True)
+    path.unlink()
+    if lines_written:
+        path.write_bytes(b"".join(lines[:lines_written]))
+    payload = SAMPLE.payload(user, "post_session", path.parent.name, transcript=path)
+    user.run("hook", "post_session", "--agent", "copilot", stdin=json.dumps(payload, default=str))
+    while list(user.data.glob("queue/capture_*.json")):  # Until the worker has taken the job.
+        time.sleep(0.01)
+    time.sleep(0.5)
+    path.write_bytes(b"".join(lines))
+    user.settle()
+    assert [each["kind"] for each in user.json("export")] == ["bugfix"]
+
+
+def test_the_worker_gives_up_on_a_transcript_that_never_comes(user, monkeypatch):
+    monkeypatch.setattr(tasks, "_LATE_WRITE_MS", 100)
+    told(user, "post_session", transcriptPath=user.home / "never.jsonl", stopReason="end_turn")
+    user.settle()
+    assert "the transcript is gone or empty" in user.log()
 
 
 def test_the_exit_captures_though_it_names_no_transcript(user):

@@ -69,6 +69,9 @@ class Transcript(ABC):
 class Transcripts(ABC):
     """`discovery.py`. The start hook calls `uncaptured`, so it imports its reader late."""
 
+    # The hook at a turn's end may run before the turn is written down, and brings no answer.
+    is_written_late = False
+
     @abstractmethod
     def of_project(self, project: Project) -> Iterator[str]:
         """The locations of the project's past conversations."""

@@ -50,6 +50,8 @@ class CaptureTurn(Job):
     turn_end: int = 0
     # Redacted. The client may report the answer before it has written it down.
     answer: str = ""
+    # The agent to wait for, if it may not have written the turn down yet.
+    wait_for: str = ""
 
     def subject(self) -> str:
         return f"{self.path} turn"

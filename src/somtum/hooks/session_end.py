@@ -31,6 +31,8 @@ def _capture_job(call: Call, path: str) -> jobs.Job | None:
         return jobs.CaptureConversation(session_id=event.session_id)
     if not path:
         raise InputError("the payload names no transcript")
+    if event.ending == TURN_END and call.agent.transcripts.is_written_late:
+        return jobs.CaptureTurn(path=path, turn_end=end or 0, wait_for=call.agent.name)
     if end is None:
         return None
     if event.ending != TURN_END:

@@ -52,6 +52,8 @@ def _of_project(project: Project, files: list[str]) -> Iterator[str]:
 
 
 class CopilotTranscripts(Transcripts):
+    is_written_late = True
+
     def of_project(self, project: Project) -> Iterator[str]:
         return _of_project(project, _newest_first())
 

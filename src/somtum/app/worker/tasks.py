@@ -1,5 +1,7 @@
 """What the worker does for each kind of job."""
 
+import os
+import time
 from contextlib import suppress
 from functools import singledispatch
 from typing import Any, NamedTuple
@@ -23,6 +25,7 @@ from somtum.store.workspace import Workspace
 
 # After this many, the settings are read again.
 _EMBEDDED_AT_ONCE = 1_000
+_LATE_WRITE_MS = 5_000
 _DAY = 86_400
 # How long each kind of short-lived file is of use, in seconds.
 _LIFETIMES = {"warmstart": {"": 1_800}, "session": {"win_": 30 * _DAY, "": _DAY}}
@@ -79,8 +82,23 @@ def _run(_job: jobs.Job, _workspace: Workspace) -> Outcome | None:
     return None
 
 
+def _wait_for_answer(job: jobs.CaptureTurn, workspace: Workspace) -> None:
+    """Until the transcript ends with an unread answer, or the job is a few seconds old."""
+    transcripts = registry.get(job.wait_for).transcripts
+    read_to = transcript_cursors.get(workspace.store, os.path.realpath(job.path)).read_to
+    while 0 <= home.now() - job.at < _LATE_WRITE_MS:
+        if transcripts.size(job.path):
+            # `doctor` sends every agent's hook a transcript in Claude Code's format.
+            is_foreign = transcripts.open(job.path) is None
+            if is_foreign or transcripts.ends_with_answer(job.path, read_to):
+                return
+        time.sleep(0.05)
+
+
 @_run.register
 def _capture_turn(job: jobs.CaptureTurn, workspace: Workspace) -> Outcome:
+    if job.wait_for:
+        _wait_for_answer(job, workspace)
     if not (transcript := _open(job.path)):
         return _GONE
     return _capture(
