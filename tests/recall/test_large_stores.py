@@ -7,6 +7,7 @@ from support.stores import import_notes
 from somtum.capture import replacements
 from somtum.recall import ranking
 from somtum.recall.embedding import packing, signs
+from somtum.store.index import keywords
 
 SIZE, BITS = 384, 4
 
@@ -76,3 +77,15 @@ def test_a_later_answer_replaces_the_earlier_among_many_alike(user, library, sma
         library.capture(talk.say(answer).path)
     replaced = user.sql("SELECT body FROM observations WHERE superseded_by IS NOT NULL")
     assert ["8000" in body for (body,) in replaced] == [True]
+
+
+def test_a_new_question_is_not_compared_with_all_that_share_a_common_word(
+    user, library, small_budgets, monkeypatch
+):
+    searches, best = [], keywords.best
+    monkeypatch.setattr(keywords, "best", lambda *given: searches.append(given) or best(*given))
+    for earlier, port in enumerate(("8000", "8443")):
+        talk = user.conversation(port).ask("Which port does the widget shelf use?")
+        library.capture(talk.say(f"It takes port {port}.").path)
+        assert len(user.sql("SELECT id FROM observations WHERE body LIKE '%port%'")) == earlier + 1
+        assert len(searches) == earlier

@@ -65,7 +65,7 @@ def _answers_again(new: Memory, old: Memory) -> bool:
     )
 
 
-def _most_alike(store: Store, terms: list[str]) -> list[int]:
+def _most_alike(store: Store, terms: list[str], is_question: bool) -> list[int]:
     """In a large store, only memories that share one of the rarer terms are ranked.
 
     Nearly all share a common one, and ranking them for each new memory takes quadratic time.
@@ -75,7 +75,11 @@ def _most_alike(store: Store, terms: list[str]) -> list[int]:
     totals = accumulate(holders.get(term, 0) for term in by_rarity)
     # A term that this memory alone holds finds no other, so one more than those is always taken.
     own = sum(holders.get(term, 0) <= 1 for term in terms)
-    rare = max(sum(total <= _MOST_RANKED for total in totals), own + 1)
+    affordable = sum(total <= _MOST_RANKED for total in totals)
+    # A question with a term of its own was never asked before, so common terms are not worth a search.
+    if is_question and affordable <= own and 1 in holders.values():
+        return []
+    rare = max(affordable, own + 1)
     if rare >= len(terms) or metadata.INDEXED_DOCS.get(store) <= _MOST_RANKED:
         return keywords.best(store, terms, [], Filter(), _CANDIDATES)
     return keywords.best(store, by_rarity[:rare], by_rarity[rare:], Filter(), _CANDIDATES)
@@ -90,7 +94,7 @@ def pairs(store: Store, memory: Memory, removed: frozenset[str]) -> Iterator[tup
     words = (
         decisions.terms(f"{memory.title} {memory.body[:400]}") if is_choice else _question(memory)
     )
-    docs = _most_alike(store, sorted(words)) if words else []
+    docs = _most_alike(store, sorted(words), is_question=not is_choice) if words else []
     for other in memory_reader.by_doc(store, docs).values():
         old, new = sorted((other, memory), key=lambda each: each.created_at)
         if other.id == memory.id or other.folder != memory.folder or old.tags:
