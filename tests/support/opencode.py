@@ -6,6 +6,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import sys
 import time
 import uuid
 from contextlib import closing, contextmanager
@@ -218,6 +219,9 @@ def _started(program, user, replies, *arguments):
                 if process.returncode is None:
                     os.killpg(process.pid, signal.SIGKILL)
                 server.shutdown()
+    if process.returncode == -signal.SIGKILL:
+        # A hook killed with the client may have queued a job, which waits for the next worker.
+        subprocess.run([sys.executable, "-m", "somtum.app.worker"], env=user.env, check=True)
     user.settle()
 
 
