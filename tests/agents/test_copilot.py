@@ -197,7 +197,9 @@ def test_a_turn_is_captured_though_it_is_written_down_after_its_hook(user, lines
         path.write_bytes(b"".join(lines[:lines_written]))
     payload = SAMPLE.payload(user, "post_session", path.parent.name, transcript=path)
     user.run("hook", "post_session", "--agent", "copilot", stdin=json.dumps(payload, default=str))
-    while list(user.data.glob("queue/capture_*.json")):  # Until the worker has taken the job.
+    deadline = time.monotonic() + 60
+    while list(user.data.glob("queue/capture_*.json")):
+        assert time.monotonic() < deadline, "the worker did not take the job"
         time.sleep(0.01)
     time.sleep(0.5)
     path.write_bytes(b"".join(lines))

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from threading import Thread
 
 from support.agents import ANSWER, ASK, ERROR, SESSION
 from support.real_client import strings
+from support.servers import free_port
 
 SUMMARY = "The cart was discussed."
 _TABLES = """
@@ -237,8 +237,7 @@ def run_opencode(program, user, prompt, *replies, resume=False):
 @contextmanager
 def serving(program, user, *replies):
     """`opencode serve`, whose API the terminal interface uses too: a function that posts, and the run."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = free_port()
 
     def post(path, **body):
         with closing(HTTPConnection("127.0.0.1", port, timeout=240)) as connection:

@@ -67,7 +67,7 @@ class Transcript(ABC):
 
 
 class Transcripts(ABC):
-    """`discovery.py`. The start hook calls `uncaptured`, so it imports its reader late."""
+    """`discovery.py`. The start hook uses it, so it imports its reader late."""
 
     # The hook at a turn's end may run before the turn is written down, and brings no answer.
     is_written_late = False
