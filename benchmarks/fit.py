@@ -1,4 +1,4 @@
-"""Fit the gates' weights, and write them into the package: `python benchmarks/fit.py journal|notes`.
+"""Fit the gates' weights, and write them into the package: `python benchmarks/fit.py threads|notes`.
 
 A gate learns from the best hit of each prompt: a right one to inject, or one where nothing is
 needed. Its bias is then set so that it speaks on a chosen share of the prompts that need nothing.
@@ -18,17 +18,17 @@ from common import rows, shared, table, throw_away_home
 
 from somtum.app import embeddings
 from somtum.core.project import locate
-from somtum.recall import candidates, gate, gate_features, last_word, selection
+from somtum.recall import candidates, gate, gate_features, prompt_recall
 from somtum.recall.conversation_state import ConversationState
+from somtum.recall.journal_corpus import Threads
+from somtum.recall.ranking import rank
+from somtum.recall.selection import Selection
 from somtum.store.workspace import Workspace
 
 # For each gate: its features, and the share of its reference prompts on which it may speak wrongly.
 GATES = {
-    "journal, meaning": (
-        "conversation_coverage cosine best_cosine words_lead prompt_length",
-        0.07,
-    ),
-    "journal, keywords": ("evidence work_coverage words_lead prompt_length", 0.06),
+    "threads, meaning": ("coverage cosine cosine_lead sentence_length", 0.085),
+    "threads, keywords": ("coverage words_lead sentence_length", 0.08),
     "across languages": ("cosine best_cosine prompt_length", 0.10),
     "notes, meaning": ("score best_scores cosine cosine_lead", 0.36),
     "notes, keywords": ("score prompt_length store_size", 0.36),
@@ -50,36 +50,28 @@ class Example:
     transcript: str = ""
 
 
-def gathered(workspace, meaning, prompt):
-    conversation = ConversationState(workspace.project, "")
-    query = candidates.query_for(workspace, conversation, prompt)
-    hits = candidates.gather(workspace, conversation, query, meaning) if query else []
-    last_word.hold_back_the_overtaken(hits)
-    return query, hits
-
-
-def journal_example(store, workspace, meaning, question):
-    query, hits = gathered(workspace, meaning, question["prompt"])
-    best = [hit for hit in hits if not hit.held_back][:1]
-    features = [gate_features.of(query, hit, hits) for hit in best]
+def thread_example(store, workspace, meaning, question):
+    query = prompt_recall.query_for(workspace, question["prompt"])
+    hits = rank(Threads(workspace.store), query, 10, meaning)
+    features = [gate_features.of(query, hit, hits) for hit in hits[: gate.TRIED]]
     example = Example(store, question["kind"].removesuffix("-th"), features)
-    if best and "evidence" in question:
-        near = [hit for hit in hits if hit.score >= gate.NEARLY_AS_GOOD * best[0].score]
-        conversation = ConversationState(workspace.project, "")
-        ordered = last_word.later_first(near, query)
-        injected = selection.inject(workspace, conversation, ordered, "", query=query).context
-        example.is_right = end_to_end.holds(injected, question["evidence"])
+    if hits and "evidence" in question:
+        near = [hit for hit in hits if hit.score >= gate.NEARLY_AS_GOOD * hits[0].score]
+        selection = Selection(workspace, ConversationState(workspace.project, ""), query)
+        example.is_right = end_to_end.holds(
+            selection.inject(near, "").context, question["evidence"]
+        )
     example.transcript = question.get("transcript") or ""
     return example
 
 
-def journal_examples(home):
-    """From all transcripts, from each alone, and from all among 50,000 unrelated passages."""
+def thread_examples(home):
+    """From all transcripts, and from each alone."""
     questions = rows(shared("end-to-end", "questions.jsonl"))
     thai = [each for each in questions if each["kind"].endswith("-th")]
     english = [each for each in questions if each not in thai]
     quiet = [each for each in english if each["kind"] == "quiet"]
-    stores = [("project", {}, english), ("padded", {"is_padded": True}, english)]
+    stores = [("project", {}, english)]
     stores.append(("thai", {"is_multilingual": True}, thai))
     for name in sorted({each.get("transcript") for each in english} - {None}):
         own = [each for each in english if each.get("transcript") == name]
@@ -88,11 +80,11 @@ def journal_examples(home):
     for name, options, asked in stores:
         workspace = Workspace(locate(str(end_to_end.prepare(home, name, **options))))
         meaning = embeddings.load_meaning(workspace)
-        gates = {"journal, meaning": meaning, "journal, keywords": None}
+        gates = {"threads, meaning": meaning, "threads, keywords": None}
         for gate_name, its in ({"across languages": meaning} if name == "thai" else gates).items():
             for question in asked:
                 label = ONE_TRANSCRIPT if "pattern" in options else name
-                yield gate_name, journal_example(label, workspace, its, question)
+                yield gate_name, thread_example(label, workspace, its, question)
 
 
 def note_examples_of(label, store, gates, question):
@@ -100,8 +92,9 @@ def note_examples_of(label, store, gates, question):
 
     def examples(kind):
         for gate_name, meaning in gates.items():
-            query, hits = gathered(store.workspace, meaning, question["query"])
-            tried = hits[: gate.NOTES_TRIED]
+            query = prompt_recall.query_for(store.workspace, question["query"])
+            hits = candidates.notes_for(store.workspace, query, meaning)
+            tried = hits[: gate.TRIED]
             features = [gate_features.of(query, hit, hits) for hit in tried]
             yield gate_name, Example(label, kind, features, any(hit.id in right for hit in tried))
 
@@ -171,11 +164,11 @@ def fitted(examples, names, wrong_share):
     allowed = max(int(wrong_share * len(ranked)), 1)
     weights["bias"] = -round((ranked[allowed - 1] + ranked[allowed]) / 2, 2)
     small = [each for each in examples if (each.store, each.kind) == (ONE_TRANSCRIPT, "quiet")]
-    return with_newness(weights, small, wrong_share) if small else weights
+    return with_newness(weights, small, wrong_share / 2) if small else weights
 
 
 def with_newness(weights, quiet, wrong_share):
-    """The most that a new store's odds can be raised before it speaks as wrongly as a full one."""
+    """The most that a new store's odds can be raised before it speaks wrongly that often."""
     for newness in np.arange(3, 0, -0.05).round(2).tolist():
         raised = weights | {"store_newness": newness}
         if np.mean([odds(raised, each) > 0 for each in quiet]) <= wrong_share:
@@ -211,7 +204,7 @@ def shares(examples, all_odds, store, threshold=0):
 
 
 def main():
-    source = {"journal": journal_examples, "notes": note_examples}[sys.argv[1]]
+    source = {"threads": thread_examples, "notes": note_examples}[sys.argv[1]]
     by_gate = {}
     with throw_away_home() as home:
         for name, example in source(home):

@@ -8,6 +8,7 @@ from somtum.app import embeddings
 from somtum.core.ids import stable_id
 from somtum.core.project import locate
 from somtum.recall.embedding.vector_index import Meaning
+from somtum.recall.memory_corpus import Memories
 from somtum.recall.search import search
 from somtum.store.workspace import Workspace
 
@@ -34,8 +35,10 @@ def build(folder, languages):
 
 
 def finds(workspace, question, meaning):
-    hits = search(workspace, question["query"], limit=5, meaning=meaning).hits
-    return id_of(question["relevant"][0]) in {hit.memory.id for hit in hits}
+    hits = search(
+        workspace, Memories(workspace.stores), question["query"], limit=5, meaning=meaning
+    ).hits
+    return id_of(question["relevant"][0]) in {hit.item.id for hit in hits}
 
 
 def main(most=204):

@@ -23,6 +23,7 @@ from somtum.recall.embedding import model_files
 from somtum.recall.embedding.embedder import embed_lacking
 from somtum.recall.embedding.onnx_model import Model
 from somtum.recall.embedding.vector_index import Meaning
+from somtum.recall.memory_corpus import Memories
 from somtum.recall.search import search
 from somtum.store.index.vectors import MEMORIES
 from somtum.store.workspace import Workspace
@@ -54,7 +55,7 @@ class Store:
 
     def injected(self, prompt, transport):
         resident = (
-            SimpleNamespace(connections={}, meaning=lambda _: self.meaning)
+            SimpleNamespace(connections={}, meaning=lambda *_: self.meaning)
             if transport == "resident"
             else None
         )
@@ -68,9 +69,14 @@ class Store:
     def finds(self, query, strategy):
         meaning = None if strategy == "bm25" else self.meaning
         hits = search(
-            self.workspace, query["query"], limit=5, strategy=strategy, meaning=meaning
+            self.workspace,
+            Memories(self.workspace.stores),
+            query["query"],
+            limit=5,
+            strategy=strategy,
+            meaning=meaning,
         ).hits
-        return not {hit.memory.id for hit in hits}.isdisjoint(
+        return not {hit.item.id for hit in hits}.isdisjoint(
             self.ids[key] for key in query["relevant"]
         )
 

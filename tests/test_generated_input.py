@@ -17,9 +17,9 @@ from somtum.core.project import canonical
 from somtum.core.text import error_lines, front_matter, prose, strings
 from somtum.hooks.dispatcher import HOOKS, handle
 from somtum.journal import warm_start
-from somtum.recall import excerpts
+from somtum.recall import context_block
 from somtum.recall.cache import eligibility, equivalence
-from somtum.recall.last_word import Item
+from somtum.recall.notes import NoteTelling
 from somtum.recall.ranking import Hit
 from somtum.server.web import markdown
 from somtum.store import memory_reader
@@ -233,7 +233,7 @@ def test_any_memory_stays_inside_its_copy_and_its_frame(one, other):
         [other],
         one or None,
     )
-    framed = excerpts.render([Item(head=Hit(memory=memory), said=[], reply=[])], None, 1_500, "")[0]
+    framed = context_block.around("", NoteTelling(Hit(item=memory)).text(1_450))
     assert framed.count("</somtum-memory>") == 1 and framed == strings.printable(framed)
 
 

@@ -102,7 +102,7 @@ class Somtum:
             found = search.find(
                 workspace, query, search.Criteria(kind=kind), limit=k, strategy=strategy
             )
-        return [hit.memory for hit in found.hits]
+        return [hit.item for hit in found.hits]
 
     def forget(self, id: str) -> bool:
         """Forget a memory, passage or conversation by its id or a unique part. False if it already was."""

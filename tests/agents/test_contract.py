@@ -58,9 +58,9 @@ def test_its_hooks_capture_and_recall_at_a_prompt_a_file_and_an_error(user, agen
     hook("post_session", SESSION, transcript=sample_of(agent.name).fix_vat(user))
 
     assert "rounds once" in hook("pre_prompt", "a", prompt="Is VAT rounded per line in the cart?")
-    assert "rounds once" in hook("pre_read", "b", file=user.project / "shop/pricing.py")
     if not records_output(agent):
         user.end_turn(user.conversation().fix_vat())
+    assert "rounds once" in hook("pre_read", "b", file=user.project / "shop/pricing.py")
     assert "rounds once" in hook("post_tool", "c", error=ERROR)
 
 

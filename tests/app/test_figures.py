@@ -58,9 +58,10 @@ def test_a_period_may_be_given_in_other_ways(user):
     assert "at least one day" in user.run("stats", "--since", "0d", status=1).stderr
 
 
-def test_the_titles_told_at_a_start_are_counted(user, library):
-    library.capture(user.conversation().fix_vat().path)
-    assert user.titles()[0] in user.told("session_start", source="startup")
+def test_the_open_work_told_at_a_start_is_counted(user, library):
+    talk = user.conversation().ask("Add refunds").todos(**{"Write the model": "pending"})
+    library.capture(talk.say("I will go on tomorrow.").path)
+    assert "Write the model" in user.told("session_start", source="startup")
     found = user.json("stats")
     assert found["injections"] == 1
     assert found["tokens_net_estimated"] == -found["tokens_injected_estimated"] < 0

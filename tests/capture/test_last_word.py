@@ -88,71 +88,24 @@ def test_a_guess_whose_edit_was_undone_is_ruled_out(user, memories):
     assert "pool" in memory["Ruled out"] and "Cause" not in memory
 
 
-@pytest.mark.parametrize("report", ["It still fails", "ยังพังอยู่", f"$ pytest\n{TIMEOUT}"])
-def test_a_cause_that_the_user_refutes_is_ruled_out(user, followed, report):
+def test_a_cause_is_ruled_out_when_the_user_pastes_the_same_error(user, followed):
     talk = user.conversation().ask(f"Fix the export:\n{TIMEOUT}")
     talk.say("The cause is the small pool.").edit("db.py").say("Raised the limit to 50.")
-    followed.end_turn(talk).ask(report).edit("export.py")
+    followed.end_turn(talk).ask(f"$ pytest\n{TIMEOUT}").edit("export.py")
     (memory,) = followed.current(talk.say("The export now closes its cursor."))
     assert "pool" in memory["Ruled out"] and "cursor" in memory["title"]
     assert "TimeoutError" in memory["Error"]
 
 
-@pytest.mark.parametrize(
-    "objection",
-    [
-        "that's wrong",
-        "No, money must be Decimal.",
-        "I don't want floats here",
-        "ผิดแล้ว ต้องใช้ Decimal",
-    ],
-)
-def test_only_the_corrected_work_is_current(user, followed, objection):
-    talk = user.conversation().ask("Add a 2% service fee to the checkout")
-    talk.edit("fees.py", "", "fee = total * 0.02").say("Added the service fee as a float.")
-    followed.end_turn(talk).ask(objection)
-    talk.edit("fees.py", "total * 0.02", 'total * Decimal("0.02")')
-    followed.end_turn(talk.say("Sorry. The service fee is now a Decimal."))
-    talk.ask("thanks").say("Welcome!")
-
-    (memory,) = followed.current(talk)
-    assert memory["title"] == "The service fee is now a Decimal"
-    assert "2%" in memory["Asked"] and memory["Corrected"].lower() == objection.lower()
-    assert [each["superseded_by"] for each in followed.superseded] == [memory["id"]]
-
-
-def test_a_correction_that_needs_a_question_first_wins_too(user, followed):
-    talk = user.conversation().ask("Add a CSV export").edit("export.py", "", "sep = SEMICOLON")
-    followed.end_turn(talk.say("Added a CSV export with semicolons.")).ask("that's wrong")
-    followed.end_turn(talk.say("Sorry, what should it be?")).ask("commas")
-    talk.edit("export.py", "sep = SEMICOLON", "sep = COMMA").say("The CSV export now uses commas.")
-    assert [each["title"] for each in followed.current(talk)] == ["The CSV export now uses commas"]
-
-
 def test_a_rule_within_a_correction_is_kept_under_its_own_title(user, memories):
     talk = user.conversation().ask("Add a card fee").edit("fees.py").say("Added a float card fee.")
     talk.ask("No, that's wrong. Never use floats for money.").edit("fees.py")
-    assert {each["title"] for each in memories.current(talk.say("The card fee is in satang."))} == {
-        "The card fee is in satang",
+    work, rule = memories.current(talk.say("The card fee is in satang."))
+    assert (work["title"], rule["title"]) == (
+        "Added a float card fee",
         "Never use floats for money",
-    }
-
-
-def test_a_wrong_answer_is_replaced_unless_the_agent_stands_by_it(user, memories):
-    wrong = user.conversation("a").ask("Which port does the API use?").say("It listens on 8000.")
-    wrong.ask("that's wrong").say("You're right, the API listens on 8443.")
-    right = user.conversation("b").ask("Where are coupons checked?").say("In `coupons.py`.")
-    right.ask("that's wrong").say("I checked again, and `coupons.py` holds the only check.")
-    memories.current(wrong, right)
-    assert ["8000" in each["body"] for each in memories.superseded] == [True]
-
-
-def test_an_objection_to_a_detail_leaves_large_work_current(user, memories):
-    lines = "\n".join(f"column_{number} = {number}" for number in range(40))
-    talk = user.conversation().ask("Write the CSV exporter").write("export.py", lines)
-    talk.say("Wrote the CSV exporter.").ask("No, the first column is called id")
-    memories.current(talk.edit("export.py", "column_0 = 0", "id = 0").say("Renamed it to id."))
-    assert memories.superseded == []
+    )
+    assert "in satang" in rule["body"]
 
 
 PROPOSALS = [
@@ -180,73 +133,31 @@ def choose_rq(user, memories, question, proposal, reply):
 
 
 @pytest.mark.parametrize("proposal", PROPOSALS)
-def test_an_accepted_proposal_keeps_its_reason_and_what_was_turned_down(user, followed, proposal):
+def test_a_proposal_that_was_acted_on_is_quoted_with_its_reply(user, followed, proposal):
     (memory,) = followed.current(choose_rq(user, followed, *proposal))
-    assert memory["kind"] == "decision" and "RQ" in memory["title"]
-    assert "busy" in memory["Why"] and "Celery" in memory["Turned down"]
-    assert "RQ" not in memory["Turned down"]
+    assert memory["kind"] == "decision" and memory["Then"] == proposal[2]
+    assert "RQ" in memory["Proposed"] and "busy" in memory["Proposed"]
 
 
 def test_the_user_may_take_the_other_option(user, memories):
-    talk = user.conversation().ask(PROPOSALS[0][0]).say(PROPOSALS[0][1])
-    (memory,) = memories.current(talk.ask("go with Celery").say("Celery it is."))
-    assert "Celery" in memory["title"] and memory["Turned down"] == "RQ"
+    talk = user.conversation().ask(PROPOSALS[0][0]).say(PROPOSALS[0][1]).ask("go with Celery")
+    (memory,) = memories.current(talk.edit("jobs.py").say("Done."))
+    assert memory["Then"] == "go with Celery" and "RQ" not in memory["title"]
 
 
-@pytest.mark.parametrize(
-    ("ask", "old", "answer"),
-    [
-        ("let's move the jobs to Procrastinate", "import rq", "Jobs now run on Procrastinate."),
-        ("Replace RQ with Procrastinate", "", "Done."),
-        ("switch the queue to procrastinate", "", "Moved from RQ to Procrastinate."),
-        ("we're on Procrastinate now, do it", "", "Migrated the jobs from RQ to Procrastinate."),
-        ("ย้าย jobs ไปใช้ Procrastinate", "import rq", "ย้ายเรียบร้อยแล้ว"),
-    ],
-)
-def test_a_later_choice_supersedes_the_earlier(user, memories, ask, old, answer):
-    choose_rq(user, memories, *PROPOSALS[0])
-    later = user.conversation("later").ask(ask).edit("tasks.py", old, "import procrastinate")
-    (memory,) = memories.current(later.say(answer))
-    assert "procrastinate" in memory["title"].lower() and memory["kind"] == "decision"
-    assert len(memories.superseded) == 1
+def test_the_rows_of_a_table_of_options_are_no_reason_for_the_choice(user, memories):
+    options = (
+        "| Option | Cons |\n|---|---|\n| A | none |\n| B | loses redirects |\n\nI recommend A."
+    )
+    talk = user.conversation().ask("How should the client retry?").say(options).ask("go ahead")
+    (memory,) = memories.current(talk.edit("client.py").say("The client retries twice."))
+    assert memory["Proposed"] == "I recommend A." and "redirects" not in memory["body"]
 
 
-def test_a_later_choice_wins_even_if_it_is_read_first(user, library):
-    memories = Memories(user, library, live=False)
-    first = choose_rq(user, memories, *PROPOSALS[0])
-    later = user.conversation("later").ask("Move the jobs to Procrastinate").edit("jobs.py")
-    (memory,) = memories.current(later.say("Replaced RQ with Procrastinate."), first)
-    assert "Procrastinate" in memory["title"]
-
-
-@pytest.mark.parametrize(
-    ("ask", "file", "answer"),
-    [
-        ("Move the jobs to Frankfurt", "deploy.yml", "Changed the region."),
-        ("Move the invoices to Procrastinate", "jobs.py", "Invoices no longer use RQ."),
-        ("Move the jobs to Valkey", "jobs.py", "RQ stays, and talks to Valkey."),
-        ("Should we move the jobs to Procrastinate?", "", "It could replace RQ."),
-    ],
-)
-def test_a_choice_stands_while_nothing_replaces_it(user, memories, ask, file, answer):
-    choose_rq(user, memories, *PROPOSALS[0])
-    later = user.conversation("later").ask(ask)
-    memories.current((later.edit(file) if file else later).say(answer))
-    assert memories.superseded == []
-
-
-def test_a_later_answer_to_the_same_question_wins(user, memories):
-    first = user.conversation("a").ask("Which port does the API use?").say("It listens on 8000.")
-    later = user.conversation("b").ask("which port does the API use").say("It listens on 8443.")
-    (memory,) = memories.current(first, later)
-    assert "8443" in memory["Answer"]
-
-
-def test_an_explanation_goes_with_the_function_that_it_explained(user, memories):
-    talk = user.conversation().ask("What does legacy_total do?").say("It sums prices before VAT.")
-    talk.ask("Inline the cart's helpers").edit("cart.py", "def legacy_total(): pass", "")
-    (memory,) = memories.current(talk.say("Inlined the helpers."))
-    assert memory["kind"] == "other"
+def test_a_later_choice_leaves_the_earlier_as_it_was(user, memories):
+    (first,) = memories.current(choose_rq(user, memories, *PROPOSALS[0]))
+    later = user.conversation("later").ask("Replace RQ with Procrastinate").edit("tasks.py")
+    assert memories.current(later.say("Jobs now run on Procrastinate."))[0] == first
 
 
 def try_http2(user):
@@ -259,16 +170,15 @@ def try_http2(user):
 @pytest.mark.parametrize(
     ("ask", "command"),
     [
-        ("ok, abandon it", ""),
         ("never mind, go back to main", "git checkout main && git branch -D try-http2"),
         ("revert that", "git checkout -- client.py"),
-        ("ไม่เอาแล้ว", "git switch main"),
+        ("ไม่เอาแล้ว", "git restore ."),
     ],
 )
 def test_work_that_the_user_gives_up_is_a_dead_end(user, followed, ask, command):
     talk = try_http2(user).say("It fails because the proxy only speaks HTTP/1.1.")
     followed.end_turn(talk).ask(ask)
-    (memory,) = followed.current((talk.run(command) if command else talk).say("Done."))
+    (memory,) = followed.current(talk.run(command).say("Done."))
     assert (memory["kind"], memory["tags"]) == ("learning", ["dead-end"])
     assert memory["title"] == "Dead end: HTTP/2 for the gateway client"
     assert "proxy" in memory["Failed"] and "stream reset" in memory["Error"]
@@ -277,7 +187,10 @@ def test_work_that_the_user_gives_up_is_a_dead_end(user, followed, ask, command)
 @pytest.mark.parametrize(
     ("command", "answer"),
     [
-        ("git checkout main", "The proxy cannot speak HTTP/2, so I abandoned the branch."),
+        (
+            "git checkout main; git branch -D try-http2",
+            "The proxy cannot speak HTTP/2, so I abandoned the branch.",
+        ),
         ("git restore client.py", "The proxy resets every stream. Reverted."),
     ],
 )
@@ -295,7 +208,9 @@ def test_a_dead_end_comes_with_its_file_on_any_branch(user, memories, command, a
 def test_a_dead_end_of_several_tries_is_named_by_the_first(user, followed):
     talk = followed.end_turn(try_http2(user).say("The proxy resets the stream."))
     talk.ask("try one stream").edit("client.py").run("pytest", "E   OSError: reset", failed=True)
-    followed.end_turn(talk.say("It fails with one stream too.")).ask("forget it").say("OK.")
+    followed.end_turn(talk.say("It fails with one stream too.")).ask("forget it").run(
+        "git restore ."
+    ).say("OK.")
     assert [each["title"] for each in followed.current(talk)] == [
         "Dead end: HTTP/2 for the gateway client"
     ]
@@ -322,9 +237,17 @@ def test_discarding_other_work_leaves_the_fix_before_it(user, followed, file, co
     assert dead_ends == ["Dead end: caching the price list in Redis"] * bool(file)
 
 
-def test_work_that_is_only_unfinished_is_no_dead_end(user, memories):
+def test_an_edit_that_is_put_back_by_hand_is_a_dead_end_in_any_language(user, followed):
+    talk = followed.end_turn(try_http2(user).say("Der Proxy spricht kein HTTP/2."))
+    talk.ask("Dann nimm das bitte wieder raus, es bringt uns hier offenbar überhaupt nichts")
+    talk.edit("client.py", "http2=True", "http2=False").say("Erledigt.")
+    assert [each["tags"] for each in followed.current(talk)] == [["dead-end"]]
+
+
+@pytest.mark.parametrize("reply", ["don't give up yet", "ok, abandon it"])
+def test_work_whose_edits_stand_is_no_dead_end(user, memories, reply):
     talk = try_http2(user).say("The proxy resets streams. Should I give up?")
-    talk.ask("don't give up yet").say("I will look at the proxy next.")
+    talk.ask(reply).say("I will look at the proxy next.")
     assert not any(each["tags"] for each in memories.current(talk))
 
 

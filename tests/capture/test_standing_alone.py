@@ -78,11 +78,12 @@ def test_a_backfilled_edit_of_part_of_a_line_is_not_outdated(user, library, now)
     assert "rewritten" in user.run("search", "gateway timeout").stdout
 
 
-def test_a_file_brings_a_change_that_gives_its_reason_and_not_a_plain_one(user, library):
-    talk = user.conversation().ask("Tune the retries").edit("client.py")
-    talk.say("Capped retries at two, because the gateway bans bursts.")
+def test_a_file_brings_a_choice_that_the_user_made_and_not_a_plain_change(user, library):
+    talk = user.conversation().ask("Tune the retries")
+    talk.say("I recommend two retries, because the gateway bans bursts.").ask("go ahead")
+    talk.edit("client.py").say("Capped retries at two.")
     talk.ask("Sort the imports").edit("client.py").say("Sorted the client's imports.")
-    assert {memory["kind"] for memory in captured(user, library, talk)} == {"other"}
+    assert {memory["kind"] for memory in captured(user, library, talk)} == {"decision", "other"}
     opening = {"file_path": str(user.project / "client.py")}
     told = user.told("pre_read", tool_name="Read", tool_input=opening)
     assert "bans bursts" in told and "imports" not in told

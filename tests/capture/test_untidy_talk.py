@@ -52,20 +52,9 @@ def choose_email(user):
 
 def test_a_choice_that_repeats_its_subject_is_one_decision(user):
     choose_email(user)
-    assert [(each["kind"], each["title"]) for each in user.json("list")] == [
-        ("decision", "Use email through the school's SMTP relay")
-    ]
-
-
-def test_we_will_use_another_thing_instead_replaces_the_decision(user):
-    choose_email(user)
-    talk = user.conversation().ask(
-        "Change of plan. We'll use LINE messages for the overdue reminders instead of email."
-    )
-    talk.write("reminders.py", "from urllib.request import urlopen\n")
-    user.end_turn(talk.say("Overdue reminders now go through the LINE API instead of email."))
-    (current,) = user.json("list")
-    assert current["kind"] == "decision" and "LINE" in current["title"]
+    (memory,) = user.json("export")
+    assert memory["kind"] == "decision" and "email" in memory["title"]
+    assert "it costs nothing" in memory["body"] and "0.5 baht" not in memory["body"]
 
 
 def start_the_roster(user):
@@ -121,10 +110,8 @@ def test_a_row_of_a_table_is_no_title(user):
     assert "Cost" not in title and "email" in title
 
 
-def test_an_excerpt_has_no_table_rule_offer_or_scrap_of_the_request(user):
+def test_a_table_is_told_whole_or_not_at_all(user):
     ask = "big one. which channel should carry the overdue reminders to parents, email or sms?"
-    answer = OPTIONS.replace("it costs nothing.", "it costs nothing. The relay caps each hour.")
-    user.end_turn(user.conversation().ask(ask).say(answer))
+    user.end_turn(user.conversation().ask(ask).say(OPTIONS))
     told = user.prompt("Which realistic options for overdue reminders: the SMTP relay, or SMS?")
-    assert "0.5 baht" in told
-    assert not [scrap for scrap in ("|---", "Shall I", "Asked: Big one.\n") if scrap in told]
+    assert all(line in told for line in OPTIONS.split("\n")[:6])

@@ -5,41 +5,6 @@ from somtum.core.text import intent
 
 
 @pytest.mark.parametrize(
-    "ask",
-    [
-        "that's wrong, money must be Decimal",
-        "No, put it in the service layer",
-        "hmm, that didn't work",
-        "The upload still fails.",
-        "I don't want a new dependency for this",
-        "Not Redis but Postgres",
-        "do we even need the wrapper?",
-        "Revert that please",
-        "ไม่ใช่ ต้องใช้ Decimal",
-        "ยังพังอยู่เลย",
-    ],
-)
-def test_an_objection_is_known(ask):
-    assert intent.objects(ask)
-
-
-@pytest.mark.parametrize(
-    "ask",
-    [
-        "No problem, now add the tests",
-        "No, thanks",
-        "Note the port in the README",
-        "What is wrong with the cart?",
-        "If it still fails, retry twice",
-        "Why does this happen?\n```\nthat's wrong\n```",
-        "เพิ่มเทสให้ด้วย",
-    ],
-)
-def test_other_prompts_object_to_nothing(ask):
-    assert not intent.objects(ask)
-
-
-@pytest.mark.parametrize(
     ("sentence", "passing"),
     [
         ("Staging is currently down.", True),

@@ -172,18 +172,20 @@ def test_a_recorded_passage_is_explained_until_it_is_purged(user, aside, purged)
     assert user.json("why") is None and user.holders_of("Kerryzebra") == []
 
 
-def test_why_explains_a_passage(user, aside):
+def test_why_explains_a_thread(user, aside):
     assert ASIDE in recalled(user, ASKS_FOR_ASIDE)
     for entry in (user.json("why"), user.json("why", ASKS_FOR_ASIDE)):
-        (best,) = (each for each in entry["candidates"] if each["id"] == aside)
-        assert (best["type"], best["title"]) == ("passage", ASIDE)
-    assert f"{aside}\t" in user.run("why").stdout
+        (best,) = (each for each in entry["candidates"] if each["told"])
+        assert (
+            best["type"] == "thread" and best["title"] == user.json("show", best["id"])["subject"]
+        )
+    assert f"{best['id']}\t" in user.run("why").stdout
 
 
 @pytest.mark.parametrize("purged", ["passage", "conversation"])
 def test_the_record_of_an_injection_goes_with_its_passage(user, aside, purged):
     recalled(user, ASKS_FOR_ASIDE)
-    assert aside in [each["id"] for each in user.json("why")["candidates"]]
+    assert user.json("why")["candidates"][0]["type"] == "thread"
     ((record,),) = user.sql("SELECT details FROM injections")
     assert "has no" not in record
     target = aside if purged == "passage" else user.json("show", aside)["conversation"]

@@ -190,7 +190,7 @@ def test_the_demo_shows_real_recall_and_leaves_nothing(user):
     assert "no return-label API" in found and "shop/returns.py" in days
     assert "Email the slip" in unfinished and "test_stock" not in unfinished
     warning = shown.partition("in Redis?")[2]
-    assert "Dead end: caching the stock counts" in warning and "goes stale" in warning
+    assert "dead end" in warning and "goes stale" in warning and "welcome" not in shown
     assert os.listdir(user.home) == [".gitconfig"]
 
 

@@ -17,7 +17,7 @@ def test_settings_merge_from_global_to_personal(user):
         900,
     ]
     user.run("config", "unset", "injection.max_chars")
-    assert user.json("config", "get", "injection")["max_chars"] == 2000
+    assert user.json("config", "get", "injection")["max_chars"] == 3600
 
 
 def test_a_bad_value_is_named_and_costs_that_key_alone(user):

@@ -72,7 +72,7 @@ def test_a_turn_whose_answer_is_not_written_yet_is_captured_with_it(user):
 FILE = {"tool_name": "Read", "tool_input": {"file_path": "flags.py"}}
 # Each hook's payload, what its reply shows, and the most modules of ours that it may load.
 IMPORT_BUDGETS = {
-    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 77),
+    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 88),
     "pre_read": (FILE, "zanzibar", 61),
     "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 63),
     "subagent_start": ({"agent_id": "a"}, "zanzibar", 71),
@@ -138,7 +138,7 @@ def test_an_unexpected_failure_is_logged_with_its_place_and_without_its_message(
     ("name", "payload", "spared"),
     [
         ("pre_read", FILE, "somtum.recall.ranking"),
-        ("pre_prompt", {"prompt": "Write a poem about the weather"}, "somtum.recall.excerpts"),
+        ("pre_prompt", {"prompt": "Write a poem about the weather"}, "somtum.recall.selection"),
     ],
 )
 def test_a_hook_with_nothing_to_say_imports_less(user, library, name, payload, spared):

@@ -77,7 +77,7 @@ def test_a_start_without_rules_a_subagent_and_past_work_name_their_sources(user)
 
     third, second, first = cards(user)
     assert [first["text"], second["text"], third["text"]] == [start, past, subagent]
-    assert {source["type"] for source in first["sources"]} == {"memory", "passage"}
+    assert {source["type"] for source in first["sources"]} == {"passage"}
     assert [source["id"] for source in second["sources"] + third["sources"]] == [talk.session, rule]
     assert user.json("stats")["injections"] == 3
 
@@ -218,7 +218,7 @@ def test_a_silent_trial_says_why(user):
     assert "no memories yet" in tried(user, ASKS_FOR_FLAG)["reason"]
     user.remember(FLAG)
     assert "names no topic" in tried(user, "ok")["reason"]
-    assert "no memory or passage matches" in tried(user, "Write a poem on weather")["reason"]
+    assert "no thread or memory matches" in tried(user, "Write a poem on weather")["reason"]
     user.set("injection.enabled", "false")
     assert "injection is off" in tried(user, ASKS_FOR_FLAG)["reason"]
     user.run("pause")

@@ -254,7 +254,7 @@ def test_an_upgrade_tells_the_user_once_and_backfill_honours_earlier_choices(use
     assert "journal" not in user.hook("session_start", session="b").get("systemMessage", "")
     assert user.json("backfill")["added"] == 0
 
-    assert user.sql("PRAGMA user_version") == [(2,)] and user.passages("zebrafish") == [ASIDE]
+    assert user.sql("PRAGMA user_version") == [(3,)] and user.passages("zebrafish") == [ASIDE]
     assert (
         user.holders_of("pausedword")
         == user.holders_of("purgedword")

@@ -173,7 +173,7 @@ def test_the_tools_find_open_and_page_through_a_conversation_whose_transcript_is
         ]
         beyond = server.call("read_conversation", id=talk.session, page=99)
 
-    assert 8_000 < len(reply["content"][0]["text"]) < 12_000
+    assert 8_000 < len(reply["content"][0]["text"]) < 14_500
     assert all(
         each["created_at"] and each["date"] for each in reply["structuredContent"]["results"]
     )

@@ -1,5 +1,6 @@
 import itertools
 import os
+import time
 
 import pytest
 
@@ -139,13 +140,13 @@ def test_an_imported_memory_has_no_verdict(user):
         ),
     ],
 )
-def test_a_newer_decision_replaces_an_older_one(user, library, old, new):
-    first = library.remember(f"{old}. As agreed in March.", title=old, kind="decision")
-    second = library.remember(f"{new}. As agreed in June.", title=new, kind="decision")
-    assert [memory["id"] for memory in user.json("list")] == [second.id]
-    assert {each["id"]: each.get("label") for each in user.json("search", old)}[
-        first.id
-    ] == "superseded"
+def test_a_newer_decision_is_told_after_the_older_and_neither_is_labelled(user, library, old, new):
+    for title, month in ((old, "March"), (new, "June")):
+        library.remember(f"{title}. As agreed in {month}.", title=title, kind="decision")
+        time.sleep(0.002)
+    assert len(user.json("list")) == 2
+    told = user.prompt(f"{old}?")
+    assert told.index("in March") < told.index("in June")
 
 
 @pytest.mark.parametrize(
@@ -176,11 +177,17 @@ def test_in_a_monorepo_the_current_package_comes_first(user):
             cwd=folder,
         )
     assert len(user.titles("search", "snapshot")) == 2
-    for name, own, other in (("a", "Jest", "Vitest"), ("b", "Vitest", "Jest")):
+    for name, own in (("a", "Jest"), ("b", "Vitest")):
         context = user.prompt(
             "Which runner do snapshot suites use?", session=name, cwd=user.project / "pkg" / name
         )
-        assert own in context.partition(other)[0]
+        assert f"in pkg/{name}] Snapshot runner\n  Snapshot suites run with {own}" in context
+        assert (
+            own
+            in user.json(
+                "show", user.json("search", "snapshot", cwd=user.project / "pkg" / name)[0]["id"]
+            )["body"]
+        )
 
 
 def test_review_lets_the_user_decide(user, library, about_code):

@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from support.stores import import_notes
 
-from somtum.capture import replacements
-from somtum.recall import ranking
+from somtum.recall import journal_corpus, memory_corpus
 from somtum.recall.embedding import packing, signs
-from somtum.store.index import keywords
 
 SIZE, BITS = 384, 4
 
@@ -54,9 +52,9 @@ def test_the_coarse_pass_keeps_to_the_texts_that_a_filter_allows(allowed):
 def small_budgets(user, monkeypatch):
     """A hundred notes then count as a large store, in which "red" is a common word."""
     import_notes(user, 100)
-    monkeypatch.setattr(ranking, "_POSTINGS", 45)
-    monkeypatch.setattr(ranking, "_OTHER_POSTINGS", 0)
-    monkeypatch.setattr(replacements, "_MOST_RANKED", 10)
+    monkeypatch.setattr(memory_corpus, "_POSTINGS", 45)
+    monkeypatch.setattr(memory_corpus, "_OTHER_POSTINGS", 0)
+    monkeypatch.setattr(journal_corpus, "_POSTINGS", 8)
 
 
 def test_common_words_choose_among_the_holders_of_a_rare_one(library, small_budgets):
@@ -71,21 +69,16 @@ def test_a_query_of_common_words_alone_is_still_answered(library, small_budgets)
     assert len(found) == 10 and all("blue" in each.body for each in found)
 
 
-def test_a_later_answer_replaces_the_earlier_among_many_alike(user, library, small_budgets):
-    for name, answer in (("a", "It takes port 8000."), ("b", "It takes port 8443.")):
-        talk = user.conversation(name).ask("Which port does the widget shelf use?")
-        library.capture(talk.say(answer).path)
-    replaced = user.sql("SELECT body FROM observations WHERE superseded_by IS NOT NULL")
-    assert ["8000" in body for (body,) in replaced] == [True]
-
-
-def test_a_new_question_is_not_compared_with_all_that_share_a_common_word(
-    user, library, small_budgets, monkeypatch
-):
-    searches, best = [], keywords.best
-    monkeypatch.setattr(keywords, "best", lambda *given: searches.append(given) or best(*given))
-    for earlier, port in enumerate(("8000", "8443")):
-        talk = user.conversation(port).ask("Which port does the widget shelf use?")
-        library.capture(talk.say(f"It takes port {port}.").path)
-        assert len(user.sql("SELECT id FROM observations WHERE body LIKE '%port%'")) == earlier + 1
-        assert len(searches) == earlier
+def test_common_words_choose_among_the_threads_that_hold_a_rare_one(user, library, small_budgets):
+    answers = [
+        "The gasket is red.",
+        "The gasket is round.",
+        *(f"Shelf {n} is red." for n in range(12)),
+    ]
+    for number, answer in enumerate(answers):
+        library.capture(
+            user.conversation(str(number)).ask(f"Describe part {number}").say(answer).path
+        )
+    assert user.use("recall", query="red gasket", k=1)["conclusions"][0]["text"].endswith(
+        "gasket is red."
+    )

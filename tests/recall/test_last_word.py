@@ -1,42 +1,8 @@
 """What a later conversation is given about one that changed its mind, by keywords and by meaning."""
 
-import json
-import uuid
-from types import SimpleNamespace
-
 import pytest
-from support.stores import fill
-
-from somtum.app import embeddings
-from somtum.core.text.strings import units
-from somtum.hooks.dispatcher import handle
 
 TIMEOUT = "E   TimeoutError: no connection within 5s"
-
-
-@pytest.fixture(params=["keywords", "meaning"])
-def ask(request, user, library):
-    """Sends a prompt to the hook, in a new conversation unless one is named."""
-    resident = None
-    if request.param == "meaning":
-        request.getfixturevalue("model")
-        resident = SimpleNamespace(connections={}, meaning=loaded)
-    fill(library)
-
-    def send(prompt, session=None):
-        payload = {"prompt": prompt, "cwd": str(user.project)}
-        payload["session_id"] = session or str(uuid.uuid4())
-        output = handle("pre_prompt", lambda: payload, resident)
-        assert "ERROR" not in user.log()
-        return json.loads(output)["hookSpecificOutput"]["additionalContext"] if output else ""
-
-    return send
-
-
-def loaded(view):
-    from somtum.recall.embedding.vector_index import Meaning
-
-    return Meaning(*embeddings.installed_models(view))
 
 
 def test_a_finding_between_two_tool_calls_is_injected(user, ask):
@@ -46,10 +12,10 @@ def test_a_finding_between_two_tool_calls_is_injected(user, ask):
 
     for prompt in ("Can we get return labels from the carrier's API?", "carrier return label api"):
         assert "no return-label API" in ask(prompt)
-    assert ask("Give the returns page a dark theme, with larger fonts and rounded buttons") == ""
+    assert ask("Give the account page a dark theme, with larger fonts and rounded buttons") == ""
 
 
-def test_a_ruled_out_cause_comes_only_after_the_true_one_and_marked(user, ask):
+def test_a_ruled_out_cause_gives_way_to_the_true_one(user, ask):
     talk = user.conversation().ask("The export test is failing").run("pytest", TIMEOUT, failed=True)
     talk.say("The root cause is that the connection pool is too small.")
     talk.edit("db.py", "size = 5", "size = 50").run("pytest", TIMEOUT, failed=True)
@@ -61,12 +27,11 @@ def test_a_ruled_out_cause_comes_only_after_the_true_one_and_marked(user, ask):
         "Is the connection pool too small for the export?",
     ):
         context = ask(prompt)
-        assert "never closes its cursor" in context.partition("pool")[0]
-        assert all("Ruled out" in line for line in context.split("\n") if "pool" in line)
+        assert "never closes its cursor" in context and "pool" not in context
 
 
 @pytest.mark.parametrize("objection", ["that's wrong", "ผิดแล้ว ต้องใช้ Decimal"])
-def test_only_the_corrected_work_is_injected(user, ask, objection):
+def test_corrected_work_is_told_with_the_correction_last(user, ask, objection):
     talk = user.conversation().ask("Add a 2% service fee to the checkout")
     talk.edit("fees.py", "", "fee = total * 0.02")
     user.end_turn(talk.say("Added the service fee, computed with floats."))
@@ -75,7 +40,7 @@ def test_only_the_corrected_work_is_injected(user, ask, objection):
 
     for prompt in ("How is the service fee computed?", "is the checkout service fee using floats"):
         context = ask(prompt)
-        assert "Decimal" in context and "computed with floats" not in context
+        assert "now a Decimal" in context.rpartition("computed with floats")[2]
 
 
 def choose_rq(user):
@@ -100,7 +65,7 @@ def test_a_decision_comes_with_its_reason_and_what_was_turned_down(user, ask):
 @pytest.mark.parametrize(
     "change", ["let's move the jobs to Procrastinate", "Replace RQ with Procrastinate"]
 )
-def test_a_replaced_decision_gives_way_to_its_successor(user, ask, change):
+def test_a_replaced_decision_is_followed_by_its_successor(user, ask, change):
     choose_rq(user)
     later = user.conversation("later").ask(change)
     later.edit("jobs.py", "from rq import Queue", "import procrastinate")
@@ -108,7 +73,7 @@ def test_a_replaced_decision_gives_way_to_its_successor(user, ask, change):
 
     for prompt in ("which queue do we use?", "What sends our emails, which job queue?"):
         context = ask(prompt)
-        assert "Procrastinate" in context and "recommend RQ" not in context
+        assert "from RQ to Procrastinate" in context.rpartition("recommend RQ")[2]
 
 
 def test_a_dead_end_on_a_branch_warns_on_main(user, ask):
@@ -120,7 +85,9 @@ def test_a_dead_end_on_a_branch_warns_on_main(user, ask):
     talk.edit("client.py", "http2 = False", "http2 = True")
     talk.run("pytest", "E   RemoteProtocolError: stream reset by the proxy", failed=True)
     user.end_turn(talk.say("The carrier's proxy resets HTTP/2 streams."))
-    user.end_turn(talk.ask("ok, abandon this").run("git switch main").say("Back on main."))
+    user.end_turn(
+        talk.ask("ok, abandon this").run("git reset --hard; git switch main").say("Back on main.")
+    )
     user.git("switch", "main")
 
     for prompt in (
@@ -128,7 +95,7 @@ def test_a_dead_end_on_a_branch_warns_on_main(user, ask):
         "would http/2 help the carrier client?",
     ):
         context = ask(prompt)
-        assert "proxy" in context and "should make" not in context
+        assert "dead end" in context and "proxy" in context.rpartition("should make")[2]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +126,7 @@ def test_a_pasted_rule_is_not_injected_as_the_users(user, ask):
     assert "unsigned code" in ask("Is that setup script safe, does it download code?")
 
 
-def test_the_users_reply_to_a_proposal_comes_before_it(user, ask):
+def test_the_users_reply_to_a_proposal_is_never_left_out(user, ask):
     talk = user.conversation().ask("How should we catch layout regressions?")
     talk.say("Pixel comparisons against baseline screenshots would catch layout regressions.")
     user.end_turn(talk)
@@ -167,7 +134,7 @@ def test_the_users_reply_to_a_proposal_comes_before_it(user, ask):
     user.end_turn(talk.say("A reviewer could look over each preview."))
 
     context = ask("Let's add pixel comparisons with baseline screenshots for the layout")
-    assert "rot too fast" in context.split("\n  ")[1]
+    assert "rot too fast" in context.rpartition("would catch")[2]
 
 
 def test_an_edited_memorys_passages_give_way_to_it(user, ask):
@@ -180,18 +147,6 @@ def test_an_edited_memorys_passages_give_way_to_it(user, ask):
     assert "three days" in context and "fourteen" not in context
 
 
-def test_a_short_follow_up_is_judged_with_the_prompts_before_it(user, library, ask):
-    library.remember(
-        "The carrier client gives up after nine seconds.", title="Carrier client timeout"
-    )
-    library.remember("An idle checkout ends after an hour.", title="Checkout timeout")
-    talk = user.conversation().ask("Where is the carrier client?").say("In shop/carrier.py.")
-    user.end_turn(talk)
-
-    context = ask("and its timeout?", talk.session)
-    assert context.count("\n[") >= 1 and "nine seconds" in context.split("\n[")[1]
-
-
 def test_a_paths_folders_and_ending_are_no_evidence(user, ask):
     for name in ("cart", "tax", "mail"):
         talk = user.conversation(name).ask(f"Add logging to app/{name}.py").edit(f"app/{name}.py")
@@ -201,13 +156,13 @@ def test_a_paths_folders_and_ending_are_no_evidence(user, ask):
 
 
 def test_the_budget_goes_to_the_lines_that_answer(user, library, ask):
-    filler = " ".join(f"Shelf {number} was counted by the night shift." for number in range(60))
+    filler = "\n\n".join(f"Shelf {number} was counted by the night shift." for number in range(60))
     library.remember(
-        f"{filler} The freezer alarm code is changed every quarter. {filler}",
+        f"{filler}\n\nThe freezer alarm code is changed every quarter.\n\n{filler}",
         title="Warehouse freezer alarm",
     )
     context = ask("When is the warehouse freezer alarm code changed?")
-    assert "every quarter" in context and units(context) <= 2_000
+    assert "every quarter" in context and len(context) <= 3_600
 
 
 def test_a_passage_is_injected_once_and_never_into_its_own_conversation(user, ask):
@@ -221,13 +176,8 @@ def test_a_passage_is_injected_once_and_never_into_its_own_conversation(user, as
     assert ask(prompt, "next") == ""
 
 
-def test_a_thai_prompt_is_given_english_work(user, multilingual):
+def test_a_thai_prompt_is_given_english_work(user, multilingual, ask_by_meaning):
     talk = user.conversation().ask("Why do large image uploads fail?")
     user.end_turn(talk.say("The server limits uploaded images to one megabyte."))
-    resident = SimpleNamespace(connections={}, meaning=loaded)
-
-    def ask(prompt):
-        return handle("pre_prompt", lambda: {"prompt": prompt, "cwd": str(user.project)}, resident)
-
-    assert "one megabyte" in ask("ทำไมการอัปโหลดรูปภาพขนาดใหญ่ถึงล้มเหลว")
-    assert not ask("ช่วยเปลี่ยนสีของปุ่มในหน้าแรกให้เป็นสีเขียวหน่อย")
+    assert "one megabyte" in ask_by_meaning("ทำไมการอัปโหลดรูปภาพขนาดใหญ่ถึงล้มเหลว")
+    assert not ask_by_meaning("ช่วยเปลี่ยนสีของปุ่มในหน้าแรกให้เป็นสีเขียวหน่อย")

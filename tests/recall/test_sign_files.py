@@ -10,7 +10,6 @@ from somtum.app import embeddings
 from somtum.core.project import locate
 from somtum.recall.embedding import vector_index
 from somtum.recall.embedding.vector_index import Meaning
-from somtum.store.index.vectors import MEMORIES
 from somtum.store.workspace import Workspace
 
 TITLES = [title for title, _, _ in NOTES]
@@ -27,7 +26,7 @@ def notes(user, library, model, monkeypatch):
 def found_by_a_new_window(user):
     with closing(Workspace(locate(str(user.project)))) as workspace:
         meaning = Meaning(*embeddings.installed_models(workspace))
-        docs = meaning.closeness(workspace.store, "a basket's cache").nearest(MEMORIES, 10)
+        docs = list(meaning.nearest(workspace.store, "memories", "a basket's cache", 10))
     titles = dict(user.sql("SELECT rowid, title FROM observations"))
     return [titles[doc] for doc in docs]
 

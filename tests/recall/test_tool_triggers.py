@@ -13,7 +13,7 @@ def reading(user, file, **payload):
 
 def test_a_file_brings_its_decisions_and_fixes_once_and_never_alters_the_call(user, library):
     library.remember("Keep rates as Decimal", kind="decision", files=["shop/pricing.py"])
-    library.remember("What pricing does", kind="learning", files=["shop/pricing.py"])
+    library.remember("What pricing does", kind="file_summary", files=["shop/pricing.py"])
 
     output = reading(user, "shop/pricing.py")["hookSpecificOutput"]
     assert set(output) == {"hookEventName", "additionalContext"}

@@ -30,6 +30,7 @@ def test_the_originals_tools_keep_their_arguments_and_results(user, server):
     assert list(stored) == ["id", "title", "kind", "scope", "stored_in", "tokens"]
     found = server.use("recall", query="redis", strategy="hybrid")
     assert list(found) == [
+        "conclusions",
         "query",
         "strategy",
         "requested_strategy",

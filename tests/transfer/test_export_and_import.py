@@ -35,8 +35,10 @@ def exported(user, *flags, **options):
 def test_every_field_and_state_survives_a_move(user, library, new_user):
     user.commit(**{"shop/pricing.py": "total = round(sum(lines) * RATE)"})
     library.capture(user.conversation().fix_vat().path)
-    for days in (14, 30):
-        library.remember(f"Keep carts for {days} days", kind="decision", tags=["cart"])
+    rules = (f"Keep carts for {days} days" for days in (14, 30))
+    user.run(
+        "supersede", *(library.remember(each, kind="decision", tags=["cart"]).id for each in rules)
+    )
     user.run(
         "edit", library.remember("A rule", pinned=True).id, env={"EDITOR": "sed -i.bak s/rule/law/"}
     )

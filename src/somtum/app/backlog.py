@@ -30,9 +30,8 @@ def work_off(view: ProjectView) -> None:
     stores, mail = outdated_stores(view), unread_mail(view)
     if not (stores or mail):
         return
-    from somtum.core import deferred_writes, job_queue, jobs, notices
+    from somtum.core import job_queue, jobs, notices
 
-    deferred_writes.require_immediate()
     is_small = sum(map(home.size, stores)) <= _MIGRATED_AT_ONCE and mail <= _MERGED_AT_ONCE
     # After a failure, trying again at once would only slow each prompt.
     has_failed = {jobs.Maintain.task, "mailbox"} & notices.current(view.project).keys()

@@ -25,7 +25,7 @@ def clear(workspace: Workspace) -> int:
 
 def look_up(workspace: Workspace, prompt: str, meaning: "Meaning | None") -> Answer | None:
     """Counts as a hit or a miss."""
-    found = lookup.find(workspace, strings.well_formed(prompt), meaning)
+    found = lookup.find(workspace, strings.well_formed(prompt), lambda: meaning)
     entry_id = found.answer.id if found.answer else found.stale_id
     cached_answers.count(workspace.store, found.event, entry_id, home.now())
     return found.answer

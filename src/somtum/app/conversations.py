@@ -1,13 +1,12 @@
 """Browsing the journal: pages of days, and a conversation as turns with their memories."""
 
-import re
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby
 
-from somtum.app import journal, search
+from somtum.app import journal
 from somtum.core import dates
-from somtum.core.errors import InputError, NotFoundError
+from somtum.core.errors import NotFoundError
 from somtum.core.journal import Conversation, JournalTurn, Passage
 from somtum.core.memory import TITLE_UNITS, Memory
 from somtum.core.text import strings
@@ -18,8 +17,6 @@ from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 _PAGE_CHARACTERS = 18_000
-_TURNS_SCANNED, _MOST_FILTERED = 1_000, 900
-_ID = re.compile(r"(?=.*\d)[0-9A-Za-z_.-]{8,}")
 
 
 @dataclass
@@ -130,49 +127,3 @@ def chat(workspace: Workspace, wanted: str, number: int = 1, at: str = "") -> Ch
     return Chat(
         conversation, title, page, _exchanges(workspace, page), target if is_on_page else None
     )
-
-
-def _with_id(workspace: Workspace, wanted: str) -> list[Passage]:
-    try:
-        conversation, passage = journal.find_conversation(workspace, wanted)
-    except (NotFoundError, InputError):
-        return []
-    found = [passage] if passage else journal.read(workspace, conversation).passages[:1]
-    return [each for each in found if not journal.is_hidden(workspace, each)]
-
-
-def matches(
-    workspace: Workspace,
-    words: str,
-    criteria: search.Criteria,
-    limit: int,
-    meaning_source: search.MeaningSource,
-) -> list[Passage]:
-    """The passage that an id names, or the best for the words, or recent ones that hold those letters."""
-    words = strings.well_formed(words.strip())
-    if not words:
-        return []
-    if _ID.fullmatch(words) and (found := _with_id(workspace, words)):
-        return found
-    results = search.find_passages(
-        workspace, words, criteria, limit=limit, meaning_source=meaning_source
-    )
-    if results.hits:
-        return [hit.passage for hit in results.hits if hit.passage]
-    return _latest_holding(workspace, words, criteria, limit)
-
-
-def _latest_holding(
-    workspace: Workspace, letters: str, criteria: search.Criteria, limit: int
-) -> list[Passage]:
-    """A word that is still being typed is in no index, and reading every passage takes seconds."""
-    store = workspace.store
-    found = [
-        passage
-        for turn in list(islice(turns.newest(store), _TURNS_SCANNED))
-        for passage in passages.of_turn(store, turn)
-        if letters.casefold() in passage.text.casefold()
-    ]
-    docs = [passage.doc for passage in found[:_MOST_FILTERED]]
-    wanted = passages.by_doc(store, docs, criteria.as_passage_filter(workspace.project))
-    return [wanted[doc] for doc in docs if doc in wanted][:limit]

@@ -1,20 +1,28 @@
-"""Replacing a wrong memory or passage. The old one is superseded, and can be restored."""
+"""Replacing a wrong memory, passage or thread. The old one is superseded, and can be restored."""
 
 from collections.abc import Iterable
 
 from somtum.app import forgetting, journal, memories
 from somtum.core.errors import InputError
-from somtum.core.journal import Conversation, Passage
+from somtum.core.journal import Conversation, Passage, Thread
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.store import cached_answers, memory_writer
-from somtum.store.journal import journal_writer, turns
+from somtum.store.journal import journal_writer, passages, turns
 from somtum.store.workspace import Workspace
 
+Replaceable = Memory | Passage | Thread
 
-def _replaceable(workspace: Workspace, wanted: str) -> Memory | Passage:
+
+def _replaceable(workspace: Workspace, wanted: str) -> Replaceable:
     old = journal.find(workspace, wanted)
     if isinstance(old, Conversation):
         raise InputError(f"{old.id} is a conversation. Give one of its memories or passages.")
+    if isinstance(old, Thread):
+        if not _wrong_passages(workspace, old):
+            raise InputError(
+                f"{old.short_id} is forgotten or replaced already, so it is not recalled."
+            )
+        return old
     if old.deleted_at or (isinstance(old, Passage) and journal.is_hidden(workspace, old)):
         raise InputError(f"{old.short_id} is forgotten or taken back, so it is not recalled.")
     if old.superseded_by:
@@ -25,7 +33,7 @@ def _replaceable(workspace: Workspace, wanted: str) -> Memory | Passage:
     return old
 
 
-def _check_successor(old: Memory | Passage, new: Memory) -> None:
+def _check_successor(old: Replaceable, new: Memory) -> None:
     if new.id == old.id:
         raise InputError(f"{old.short_id} cannot replace itself.")
     # A circle can only be closed through a memory that is superseded already.
@@ -38,21 +46,31 @@ def _check_successor(old: Memory | Passage, new: Memory) -> None:
         )
 
 
-def _wrong_memories(workspace: Workspace, old: Memory | Passage) -> list[Memory]:
+def _wrong_passages(workspace: Workspace, old: Replaceable) -> list[Passage]:
+    if isinstance(old, Thread):
+        return [
+            each for each in passages.of_turns(workspace.store, old.turns) if not each.superseded_by
+        ]
+    return [old] if isinstance(old, Passage) else []
+
+
+def _wrong_memories(workspace: Workspace, old: Replaceable) -> list[Memory]:
     """A memory that quotes a wrong passage is wrong too."""
     if isinstance(old, Memory):
         return [old]
+    if isinstance(old, Thread):
+        return [each for each in forgetting.memories_of(workspace.store, old) if each.live]
     return [each for each in forgetting.memories_quoting(workspace.store, old) if each.live]
 
 
-def _mark(workspace: Workspace, old: Memory | Passage, wrong: list[Memory], new: Memory) -> Memory:
+def _mark(workspace: Workspace, old: Replaceable, wrong: list[Memory], new: Memory) -> Memory:
     store = workspace.store
     with store.writing():
         for memory in wrong:
             memories.change(workspace, memory, superseded_by=new.id)
-        if isinstance(old, Passage):
-            journal_writer.set_passage_superseded(store, old, new.id)
-        said_in = [old.turn] if isinstance(old, Passage) else turns.of_memory(store, old.id)
+        for passage in (said := _wrong_passages(workspace, old)):
+            journal_writer.set_passage_superseded(store, passage, new.id)
+        said_in = [each.turn for each in said] or turns.of_memory(store, old.id)
         # The cache would otherwise go on giving the wrong answer.
         for entry_id in (*(each.id for each in wrong), *(turn.id for turn in said_in)):
             cached_answers.retire(store, entry_id)
@@ -60,7 +78,7 @@ def _mark(workspace: Workspace, old: Memory | Passage, wrong: list[Memory], new:
         return memories.pin(workspace, new) if any(each.pinned for each in wrong) else new
 
 
-def supersede(workspace: Workspace, old_id: str, new_id: str) -> tuple[Memory | Passage, Memory]:
+def supersede(workspace: Workspace, old_id: str, new_id: str) -> tuple[Replaceable, Memory]:
     """Let a stored memory take the place of a memory or a passage. Returns both."""
     with workspace.store.writing():
         old, new = _replaceable(workspace, old_id), journal.find(workspace, new_id)
@@ -73,12 +91,13 @@ def supersede(workspace: Workspace, old_id: str, new_id: str) -> tuple[Memory | 
         return old, _mark(workspace, old, wrong, new)
 
 
-def _place_like(workspace: Workspace, new: Memory, old: Memory | Passage) -> Memory:
+def _place_like(workspace: Workspace, new: Memory, old: Replaceable) -> Memory:
     """A correction holds wherever the mistake did, whichever branch or folder it is made in."""
     if isinstance(old, Memory):
         folder, branch, commit = old.folder, old.git_branch, old.git_commit
     else:
-        folder, branch, commit = old.turn.folder, old.turn.branch, None
+        turn = old.turn if isinstance(old, Passage) else old.turns[-1]
+        folder, branch, commit = turn.folder, turn.branch, None
     place = {"folder": folder}
     if branch != new.git_branch:
         place |= {"git_branch": branch, "git_commit": commit}
@@ -93,7 +112,7 @@ def replace(
     title: str | None = None,
     files: Iterable[str] | None = None,
     source: str = "manual",
-) -> tuple[Memory | Passage, Memory]:
+) -> tuple[Replaceable, Memory]:
     """Store the right text, and let it supersede a memory or a passage. Returns both."""
     with workspace.store.writing():
         old = _replaceable(workspace, old_id)

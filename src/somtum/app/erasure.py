@@ -5,7 +5,7 @@ import shutil
 
 from somtum.app import forgetting
 from somtum.core import home
-from somtum.core.journal import Passage
+from somtum.core.journal import Passage, Thread
 from somtum.core.memory import Memory
 from somtum.core.project import Project
 from somtum.store import catalog, memory_reader, purge
@@ -39,6 +39,9 @@ def purge_one(workspace: Workspace, item: forgetting.Item) -> None:
             item.id,
             *(each for memory in quoting for each in _with_plain_capture(store, memory)),
         ]
+    elif isinstance(item, Thread):
+        ids = [turn.id for turn in item.turns]
+        ids += [memory.id for memory in forgetting.memories_of(store, item)]
     else:
         # The turns' own ids cover a fork of the conversation, and the marker what is still unread.
         ids = [turn.id for turn in turns.of_conversation(store, item.id)]

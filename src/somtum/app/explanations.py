@@ -1,18 +1,17 @@
-"""Why memories and passages were injected or held back."""
+"""Why threads and memories were injected or held back, or why nothing was looked for."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from somtum.app import embeddings, journal
+from somtum.app import embeddings, journal, threads
 from somtum.app.search import MeaningSource
 from somtum.core.errors import SomtumError
-from somtum.core.journal import Passage, split_passage_id
-from somtum.core.memory import Memory
+from somtum.core.journal import THREAD_MARK, Passage, Thread, split_passage_id
+from somtum.core.memory import TITLE_UNITS, Memory
 from somtum.core.text import strings
 from somtum.recall import prompt_recall
 from somtum.recall.conversation_state import ConversationState
-from somtum.recall.ranking import Hit
 from somtum.store import activity_log, sent_log
 from somtum.store.workspace import Workspace
 
@@ -36,7 +35,9 @@ def _title(workspace: Workspace, candidate_id: str) -> str:
     with suppress(SomtumError):
         found = journal.find(workspace, candidate_id)
         if isinstance(found, Passage) and found.id == candidate_id:
-            return Hit(passage=found).title
+            return found.title
+        if isinstance(found, Thread):
+            return strings.shorten(threads.title_of(workspace, found), TITLE_UNITS)
         if isinstance(found, Memory):
             return found.title
     return "(no longer stored)"
@@ -56,11 +57,17 @@ def _with_global_matches(workspace: Workspace, entries: list[Entry]) -> list[Ent
     return entries
 
 
+def _type_of(candidate_id: str) -> str:
+    if candidate_id.endswith(THREAD_MARK):
+        return "thread"
+    return "passage" if split_passage_id(candidate_id) else "memory"
+
+
 def _described(workspace: Workspace, entry: Entry) -> Entry:
     """The record holds no titles, so that a purge leaves none behind."""
     for candidate in entry["candidates"]:
         candidate["title"] = _title(workspace, candidate["id"])
-        candidate["type"] = "passage" if split_passage_id(candidate["id"]) else "memory"
+        candidate["type"] = _type_of(candidate["id"])
     if instead := entry.get("instead"):
         entry["method"] = _INSTEAD[instead]
     return entry
@@ -69,13 +76,16 @@ def _described(workspace: Workspace, entry: Entry) -> Entry:
 def latest(workspace: Workspace, limit: int) -> list[Entry]:
     """The last times that memories or passages were considered, newest first."""
     entries = activity_log.injections(workspace.store, _ENTRIES_SEARCHED)
-    recalls = [entry for entry in entries if "instead" not in entry]
+    recalls = [entry for entry in entries if entry["candidates"]]
     recalls = _with_global_matches(workspace, recalls[:limit])
     return [_described(workspace, entry) for entry in recalls]
 
 
 def last_injection(workspace: Workspace, session_id: str = "") -> Entry | None:
-    """The last time that anything was injected, or failing that, considered."""
+    """The last time that anything was injected, or failing that, considered.
+
+    If a later prompt got nothing, `silence` explains that one.
+    """
     entries = [
         entry
         for entry in activity_log.injections(workspace.store, _ENTRIES_SEARCHED)
@@ -87,7 +97,14 @@ def last_injection(workspace: Workspace, session_id: str = "") -> Entry | None:
         if "instead" in entry or any(each["told"] for each in entry["candidates"])
     )
     entry = next(injections, entries[0] if entries else None)
-    return entry and _described(workspace, _with_global_matches(workspace, [entry])[0])
+    if not entry:
+        return None
+    latest_prompt = next((each for each in entries if each["event"] == "prompt"), entry)
+    if latest_prompt["at"] > entry["at"]:
+        entry["silence"] = _described(
+            workspace, _with_global_matches(workspace, [latest_prompt])[0]
+        )
+    return _described(workspace, _with_global_matches(workspace, [entry])[0])
 
 
 def _passed_over(
@@ -97,7 +114,9 @@ def _passed_over(
     if not workspace.settings.injection_enabled:
         return []
     conversation = ConversationState(workspace.project, "")
-    candidates = prompt_recall.for_prompt(workspace, conversation, prompt, meaning).explanation()
+    candidates = prompt_recall.for_prompt(
+        workspace, conversation, prompt, lambda _may_wait: meaning
+    ).explanation()
     held_back = {"told": False, "reason": f"the {answered_by} answers instead"}
     return [each | held_back if each["told"] else each for each in candidates]
 

@@ -5,16 +5,16 @@ from collections.abc import Iterable
 from somtum.app import memories
 from somtum.core import home
 from somtum.core.errors import InputError
-from somtum.core.journal import Conversation, JournalTurn, Passage
+from somtum.core.journal import Conversation, JournalTurn, Passage, Thread
 from somtum.core.memory import Memory
-from somtum.core.text import tokenizer
+from somtum.core.text import strings, tokenizer
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import journal_writer, passages, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
-Item = Memory | Passage | Conversation
+Item = Memory | Passage | Thread | Conversation
 
 # This many words in a row make a quotation.
 _QUOTED_WORDS = 4
@@ -26,6 +26,8 @@ def name_of(workspace: Workspace, item: Item) -> str:
         return repr(item.title)
     if isinstance(item, Conversation):
         return f"the conversation {item.id}"
+    if isinstance(item, Thread):
+        return f"the thread {item.short_id}, with its {strings.count(len(item.turns), 'turn')} and their memories"
     with_turn = ", with the memory that quotes it and that memory's turn"
     return (
         f"the passage {item.short_id}{with_turn if memories_quoting(workspace.store, item) else ''}"
@@ -38,6 +40,12 @@ def _linked(store: Store, turn: JournalTurn) -> list[Memory]:
         for each in turns.memories_of(store, turn)
         if (memory := memory_reader.get(store, each))
     ]
+
+
+def memories_of(store: Store, thread: Thread) -> list[Memory]:
+    """Those that its own turns made. One that it only repeated is another conversation's."""
+    linked = {each.id: each for turn in thread.turns for each in _linked(store, turn)}
+    return [each for each in linked.values() if each.session_id == thread.conversation]
 
 
 def memories_quoting(store: Store, passage: Passage) -> list[Memory]:
@@ -74,6 +82,10 @@ def forget(workspace: Workspace, item: Item) -> bool:
             journal_writer.set_passage_forgotten(store, item, now)
             _set_memories(store, memories_quoting(store, item), now)
             return True
+        if isinstance(item, Thread):
+            journal_writer.set_forgotten(store, item.turns, now)
+            _set_memories(store, memories_of(store, item), now)
+            return any(not turn.deleted_at for turn in item.turns)
         kept = [turn for turn in turns.of_conversation(store, item.id) if not turn.deleted_at]
         count = _set_memories(
             store, memory_reader.newest(store, Filter("kept", session_id=item.id)), now
@@ -102,6 +114,8 @@ def restore(workspace: Workspace, item: Item) -> None:
                 _restore_quoted(store, turn, item)
     elif isinstance(item, Passage):
         _restore_passage(store, item)
+    elif isinstance(item, Thread):
+        _restore_thread(store, item)
     else:
         _restore_conversation(store, item)
 
@@ -129,6 +143,22 @@ def _restore_passage(store: Store, passage: Passage) -> None:
         if passages.is_forgotten(store, passage):
             journal_writer.set_forgotten(store, [passage.turn], None)
             _set_memories(store, _linked(store, passage.turn), None)
+
+
+def _restore_thread(store: Store, thread: Thread) -> None:
+    """It undoes forgetting the thread or, if it is not forgotten, replacing it."""
+    with store.writing():
+        its_memories = memories_of(store, thread)
+        if times := {turn.deleted_at for turn in thread.turns} - {None}:
+            _set_memories(store, (each for each in its_memories if each.deleted_at in times), None)
+            journal_writer.set_forgotten(store, thread.turns, None)
+            return
+        replaced = [each for each in passages.of_turns(store, thread.turns) if each.superseded_by]
+        for passage in replaced:
+            journal_writer.set_passage_superseded(store, passage, None)
+        for memory in its_memories:
+            if memory.superseded_by in {each.superseded_by for each in replaced}:
+                memory_writer.update(store, memory, superseded_by=None)
 
 
 def _restore_conversation(store: Store, conversation: Conversation) -> None:

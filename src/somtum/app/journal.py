@@ -10,12 +10,19 @@ from somtum.agents import registry
 from somtum.app import memories
 from somtum.core import dates, home
 from somtum.core.errors import InputError, NotFoundError
-from somtum.core.journal import OPEN_DAYS, Conversation, Passage, split_passage_id
+from somtum.core.journal import (
+    OPEN_DAYS,
+    THREAD_MARK,
+    Conversation,
+    Passage,
+    Thread,
+    split_passage_id,
+)
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.text import strings
 from somtum.journal import blame, labels, timeline
 from somtum.store import memory_reader
-from somtum.store.journal import open_items, passages, turns
+from somtum.store.journal import open_items, passages, threads, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
@@ -44,15 +51,23 @@ def find_conversation(workspace: Workspace, wanted: str) -> tuple[Conversation, 
     found = _conversation(workspace, wanted) or find(workspace, wanted)
     if isinstance(found, Conversation):
         return found, None
+    if isinstance(found, Thread):
+        opening = passages.of_turns(workspace.store, found.turns)[:1]
+        return find_conversation(workspace, found.conversation)[0], next(iter(opening), None)
     name = found.session_id if isinstance(found, Memory) else found.turn.conversation
     if not (conversation := _conversation(workspace, name)):
         raise NotFoundError(wanted, "conversation")
     return conversation, source_of(workspace, found) if isinstance(found, Memory) else found
 
 
-def find(workspace: Workspace, wanted: str) -> Memory | Passage | Conversation:
+def find(workspace: Workspace, wanted: str) -> Memory | Passage | Thread | Conversation:
     """Whatever has this id, or alone has it as a part. Forgotten ones too."""
     wanted, store = strings.well_formed(wanted.strip()), workspace.store
+    if wanted.lower().endswith(THREAD_MARK) and (turn_id := wanted[: -len(THREAD_MARK)]):
+        its = threads.with_id(store, turn_id, _MOST_CHOICES)
+        thread: Thread | None = _only(wanted, {each.id: each for each in its})
+        if thread:
+            return thread
     is_a_conversation = turns.conversation(store, wanted) and not memory_reader.get(store, wanted)
     if is_a_conversation and (conversation := _conversation(workspace, wanted)):
         return conversation

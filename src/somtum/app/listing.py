@@ -8,6 +8,7 @@ from somtum.app import embeddings, memories, search
 from somtum.core.memory import Memory
 from somtum.core.text import strings, tokenizer
 from somtum.recall import by_id
+from somtum.recall.memory_corpus import Memories
 from somtum.recall.query import Query
 from somtum.recall.search import search as ranked_search
 from somtum.store import memory_reader
@@ -27,6 +28,8 @@ class Page:
     # Each memory with its caution.
     memories: list[tuple[Memory, str]]
     match: Match = ""
+    # After the last of those with all the words: what else a search finds. Nothing acts on these.
+    related: Sequence[Memory] = ()
 
 
 @dataclass
@@ -62,7 +65,9 @@ class Listing:
         }
         found = [loaded[each] for each in shown if each in loaded]
         cautions = memories.cautions(workspace, found)
-        return Page(len(ids), list(zip(found, cautions, strict=True)), match)
+        is_last = match == "words" and offset + limit >= len(ids) and len(ids) < _MOST_BY_MEANING
+        related = [each for each in self._ranked() if each.id not in ids] if is_last else []
+        return Page(len(ids), list(zip(found, cautions, strict=True)), match, related)
 
     @property
     def _stores(self) -> Sequence[Store]:
@@ -82,7 +87,7 @@ class Listing:
             return "letters", found
         # In a script without spaces, one term is a few letters, which prove nothing alone.
         whole_words = [term for term in terms if not tokenizer.gram_size(term[0])]
-        found = self._ranked() + self._holding(whole_words, every=False)
+        found = [each.id for each in self._ranked()] + self._holding(whole_words, every=False)
         return "similar", list(dict.fromkeys(found))
 
     def _holding(self, terms: Sequence[str], every: bool) -> list[str]:
@@ -92,9 +97,11 @@ class Listing:
             for each in matching.ids(store, terms, self._wanted, every=every)
         ]
 
-    def _ranked(self) -> list[str]:
+    def _ranked(self) -> list[Memory]:
+        """What every other interface finds."""
         meaning = search.meaning_for(self.workspace, None, self.meaning_source)
-        hits = ranked_search(
-            self.workspace, self.words, limit=_MOST_BY_MEANING, wanted=self._wanted, meaning=meaning
-        ).hits
-        return [hit.id for hit in hits if self.workspace.store_of(hit.memory) in self._stores]
+        corpus = Memories(self._stores, self._wanted)
+        found = ranked_search(
+            self.workspace, corpus, self.words, limit=_MOST_BY_MEANING, meaning=meaning
+        )
+        return [hit.item for hit in found.hits]

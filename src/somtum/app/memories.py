@@ -7,7 +7,6 @@ from typing import Any
 
 from ulid import ULID
 
-from somtum.capture import supersession
 from somtum.core import anchors, home, wording
 from somtum.core.errors import ConflictError, InputError, NotFoundError
 from somtum.core.git.repository import Repository
@@ -99,7 +98,6 @@ def remember(
     store = workspace.store_of(memory)
     with store.writing():
         memory_writer.insert(store, memory)
-        supersession.apply(store, memory, repository.default_branch())
     return memory
 
 

@@ -1,4 +1,4 @@
-"""Keeping the model loaded while it is of use. Asking for it never waits."""
+"""Keeping the model loaded while it is of use."""
 
 import ctypes
 import gc
@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from somtum.app import embeddings
 from somtum.core import job_queue, log
-from somtum.core.deferred_writes import CannotDefer
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.recall.embedding import model_files
@@ -22,7 +21,7 @@ if TYPE_CHECKING:
     from somtum.recall.embedding.vector_index import Meaning
 
 IDLE_SECONDS = 1_800
-_RETRY_SECONDS = 60
+_RETRY_SECONDS, _LOCK_TIMEOUT = 60, 0.2
 # From glibc's malloc.h.
 _M_ARENA_MAX = -8
 
@@ -37,8 +36,12 @@ class ResidentModel:
         self._used_at = clock()
         self._failed_at = float("-inf")
 
-    def meaning(self, view: ProjectView) -> "Meaning | None":
-        """The model if it is loaded. If not, and there is one to load, loading begins."""
+    def view(self) -> ProjectView:
+        """For the thread that answers hooks, whose connections are kept open between calls."""
+        return ProjectView(self.project, _LOCK_TIMEOUT, self.connections)
+
+    def meaning(self, view: ProjectView, wait: float = 0) -> "Meaning | None":
+        """The model, if it is loaded within `wait` seconds. Loading begins if there is need."""
         self._used_at = self.clock()
         files = model_files.all_available(view.settings)
         if self._meaning and self._files != files:
@@ -51,6 +54,7 @@ class ResidentModel:
         ):
             self._loader = threading.Thread(target=self._load, args=(files,), daemon=True)
             self._loader.start()
+        self.finish_loading(wait)
         return self._meaning
 
     @property
@@ -62,6 +66,12 @@ class ResidentModel:
             return None
         self._used_at = self.clock()
         return self._meaning
+
+    def load_if_own(self, files: tuple[ModelFiles, ...]) -> None:
+        """Another project's settings must not make this server load or drop a model."""
+        with closing(ProjectView(self.project)) as view:
+            if files == model_files.all_available(view.settings):
+                self.meaning(view)
 
     def start_loading(self) -> None:
         with closing(ProjectView(self.project)) as view:
@@ -102,29 +112,6 @@ class ResidentModel:
             self._meaning = None
             gc.collect()
         return_freed_memory()
-
-
-class ModelLoan:
-    """A server's model as it is. Another project's settings must not make it load or drop one."""
-
-    def __init__(self, resident: ResidentModel) -> None:
-        self._resident, self.connections = resident, resident.connections
-        self._lacking: tuple[ModelFiles, ...] = ()
-
-    def meaning(self, view: ProjectView) -> "Meaning | None":
-        if not (files := model_files.all_available(view.settings)):
-            return None
-        if not (meaning := self._resident.if_loaded(files)):
-            self._lacking = files
-            raise CannotDefer
-        return meaning
-
-    def load_what_was_lacking(self) -> bool:
-        """For the next prompt, if it is the server's own model. Whether it is now loading."""
-        with closing(ProjectView(self._resident.project)) as view:
-            if self._lacking and self._lacking == model_files.all_available(view.settings):
-                self._resident.meaning(view)
-        return self._resident.is_loading
 
 
 def share_one_heap() -> None:

@@ -6,7 +6,7 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from somtum.capture.supersession import is_negated
+from somtum.capture.repeats import is_negated
 from somtum.core import home
 from somtum.core.errors import ConflictError, InputError
 from somtum.core.memory_parts import TRANSIENT, parse

@@ -7,11 +7,15 @@ from typing import TYPE_CHECKING
 from somtum.app import embeddings, memories
 from somtum.core import dates
 from somtum.core.errors import InputError
-from somtum.core.journal import Passage
+from somtum.core.journal import Passage, Thread
 from somtum.core.memory import Memory, checked_kind
 from somtum.core.project import Project
 from somtum.journal import labels
-from somtum.recall.search import Results, search, search_journal
+from somtum.recall.freshness import Freshness
+from somtum.recall.gate import NEARLY_AS_GOOD
+from somtum.recall.journal_corpus import Passages, Threads
+from somtum.recall.memory_corpus import Memories
+from somtum.recall.search import Results, search
 from somtum.store import activity_log, memory_reader
 from somtum.store.database import Store
 from somtum.store.journal import passages
@@ -97,13 +101,15 @@ def find(
     limit: int | None = None,
     strategy: str | None = None,
     meaning_source: MeaningSource = embeddings.load_meaning,
-) -> Results:
+) -> Results[Memory]:
     """The best matches among the project's and the global memories."""
-    wanted = criteria.as_filter(workspace.project)
+    corpus = Memories(workspace.stores, criteria.as_filter(workspace.project))
     meaning = meaning_for(workspace, strategy, meaning_source)
-    results = search(
-        workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
-    )
+    results = search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning)
+    results.hits.sort(key=lambda hit: not hit.item.live)
+    freshness = Freshness(workspace.project, timeout=5)
+    for hit in results.hits:
+        hit.label = freshness.of(hit.item)[0]
     activity_log.record(workspace.store.folder, "search", "", strategy=results.strategy)
     return results
 
@@ -116,17 +122,31 @@ def find_passages(
     limit: int | None = None,
     strategy: str | None = None,
     meaning_source: MeaningSource = embeddings.load_meaning,
-) -> Results:
+) -> Results[Passage]:
     """The best matches in the project's journal."""
-    wanted = criteria.as_passage_filter(workspace.project)
+    corpus = Passages(workspace.store, criteria.as_passage_filter(workspace.project))
     meaning = meaning_for(workspace, strategy, meaning_source)
-    results = search_journal(
-        workspace, words, limit=limit, strategy=strategy, wanted=wanted, meaning=meaning
-    )
+    results = search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning)
     for hit in results.hits:
-        if hit.passage:
-            hit.label = labels.of_passage(workspace.store, hit.passage)
+        hit.label = labels.of_passage(workspace.store, hit.item)
     return results
+
+
+def find_threads(
+    workspace: Workspace,
+    words: str,
+    criteria: Criteria,
+    *,
+    limit: int,
+    strategy: str | None = None,
+    meaning_source: MeaningSource = embeddings.load_meaning,
+) -> list[Thread]:
+    """The best thread and those that are nearly as good, oldest first."""
+    corpus = Threads(workspace.store, criteria.as_passage_filter(workspace.project))
+    meaning = meaning_for(workspace, strategy, meaning_source)
+    hits = search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning).hits
+    close = [hit.item for hit in hits if hit.score >= NEARLY_AS_GOOD * hits[0].score]
+    return sorted(close, key=lambda thread: thread.created_at)
 
 
 def newest_prompts(workspace: Workspace, criteria: Criteria, limit: int) -> list[Passage]:

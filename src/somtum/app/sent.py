@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from somtum.app import forgetting
+from somtum.app import forgetting, threads
 from somtum.core.errors import InputError, NotFoundError
-from somtum.core.journal import Conversation, Passage
+from somtum.core.journal import Conversation, Passage, Thread
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.text import strings
-from somtum.recall.ranking import Hit
 from somtum.store import cached_answers, memory_reader, sent_log
 from somtum.store.journal import passages, turns
+from somtum.store.journal import threads as stored_threads
 from somtum.store.sent_log import Entry
 from somtum.store.workspace import Workspace
 
@@ -19,10 +19,10 @@ _REASONS = {
     "past_work": "The prompt asks about past work, so the timeline answered.",
     "cache_hint": "The question was answered before, so the model got that answer as a hint.",
     "cache_answer": "The question was answered before. You were shown this, and no model was called.",
-    "file": "Decisions or fixes are recorded for this file.",
+    "file": "Decisions, dead ends or fixes are recorded for this file.",
     "gate": "File gating is on and the file is large, so its first whole read got this instead.",
     "error": "The same error was seen before.",
-    "start": "A start brings the pinned rules; a new conversation also gets unfinished work and the last one's titles.",
+    "start": "A start brings the pinned rules; a new conversation also gets unfinished work.",
     "subagent": "Every subagent gets the pinned rules.",
     "warm_start": "The conversation was compacted, so it got its rules and its task back.",
 }
@@ -63,6 +63,9 @@ def _stored(workspace: Workspace, source_type: str, source_id: str) -> forgettin
     if source_type == "memory":
         in_project = memory_reader.get(store, source_id)
         return in_project or memory_reader.get(workspace.global_store, source_id)
+    if source_type == "thread":
+        turn = turns.get(store, source_id.rpartition(".")[0])
+        return stored_threads.of_turn(store, turn, visible_only=False) if turn else None
     if source_type == "passage":
         turn = turns.get(store, source_id.rpartition(".")[0])
         said = passages.of_turn(store, turn, include_forgotten=True) if turn else []
@@ -88,10 +91,15 @@ def _today(workspace: Workspace, source: dict[str, Any], sent_at: int) -> dict[s
         title = "" if turns.has_forgotten(store, found.id) else found.title or ""
         state = "forgotten" if found.deleted_at else "live"
         return {"title": title or f"Conversation {found.short_id}", "state": state}
+    if isinstance(found, Thread):
+        said = passages.of_turns(store, found.turns)
+        state = "superseded" if any(each.superseded_by for each in said) else "live"
+        title = strings.shorten(threads.title_of(workspace, found), _PROMPT_UNITS)
+        return {"title": title, "state": state if said else "forgotten"}
     state = "superseded" if found.superseded_by else "live"
     if isinstance(found, Passage):
         is_forgotten = passages.is_forgotten(store, found)
-        return {"title": Hit(passage=found).title, "state": "forgotten" if is_forgotten else state}
+        return {"title": found.title, "state": "forgotten" if is_forgotten else state}
     return {
         "title": found.title,
         "state": _state_of_memory(found, state, sent_at),
@@ -111,7 +119,7 @@ def _reason(entry: Entry) -> str:
     if entry["candidates"]:
         return "There is nothing to send, since every match is held back."
     if entry["method"].startswith("keywords"):
-        return "There is nothing to send, since no memory or passage matches."
+        return "There is nothing to send, since no thread or memory matches."
     return f"There is nothing to send, since {entry['method']}."
 
 

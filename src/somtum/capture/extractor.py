@@ -1,12 +1,14 @@
 """What is worth keeping from one turn, in words that stand on their own."""
 
 import re
+from datetime import date
 
-from somtum.capture import answers, causes, dead_ends, decisions, shell_commands, small_talk, titles
+from somtum.capture import answers, causes, dead_ends, proposals, shell_commands, titles
 from somtum.capture.note import Note
 from somtum.core.memory_parts import TRANSIENT
 from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
-from somtum.core.text import intent, pastes, prose, strings, tokenizer
+from somtum.core.text import intent, pastes, periods, prose, strings, tokenizer
+from somtum.core.text.stemmer import topic_terms
 
 # What a check found just now, and what is running on this machine.
 _STATUS_REPORT = re.compile(
@@ -21,7 +23,7 @@ _STILL_WAITING = re.compile(
 _SELLING_POINTS = re.compile(r"(?im)^[#* ]+\W*(?:benefits|advantages)\b.*\n+(?:[-\d ].*\n)*")
 _HOUSEKEEPING = re.compile(r"(?i).{0,30}\b(?:commit|pr|push)\b.{0,20}")
 _FILES_KEPT = 20
-_RULE_CHARACTERS = 1500
+_RULE_CHARACTERS, _ACKNOWLEDGEMENT = 1500, 300
 
 
 def changed_files(turn: RedactedTurn, most: int = _FILES_KEPT) -> list[str]:
@@ -43,15 +45,21 @@ def _asked(turn: RedactedTurn) -> dict[str, str]:
     first, *later = (ask.text for ask in turn.asks)
     if any(intent.has_pasted_rule(line, first) for line in first.split("\n")[:40]):
         first = "\n".join(pastes.typed_lines(first))
+    proposed = proposals.recommendation(turn.proposal)
+    # A proposal is never quoted without its reply, which may have picked something else.
     later = [
         ask
         for ask in later
-        if tokenizer.topic_words(ask)
-        and not (intent.is_assent(ask) or _HOUSEKEEPING.fullmatch(ask))
+        if (proposed and ask == turn.reply)
+        or (
+            tokenizer.topic_words(ask)
+            and not (intent.is_assent(ask) or _HOUSEKEEPING.fullmatch(ask))
+        )
     ]
     return {
         "Asked": prose.joined(_lasting(prose.requests(first)), 320),
-        "Then": prose.joined((each for ask in later for each in prose.requests(ask)), 280),
+        "Proposed": proposed,
+        "Then": strings.shorten(" ".join(" ".join(pastes.typed_lines(ask)) for ask in later), 280),
     }
 
 
@@ -67,8 +75,8 @@ def _outcome(turn: RedactedTurn) -> str:
 
 
 def _if_news(text: str, known: str) -> str:
-    words = decisions.terms(text)
-    return text if len(words - decisions.terms(known)) > 0.4 * len(words) else ""
+    words = topic_terms(text)
+    return text if len(words - topic_terms(known)) > 0.4 * len(words) else ""
 
 
 def _commit(turn: RedactedTurn, outcome: str) -> str:
@@ -84,13 +92,11 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     if turn.steps and _STILL_WAITING.fullmatch(turn.answer):
         return None
     recovery, outcome = causes.recovery_in(turn), _outcome(turn)
-    if not recovery and small_talk.is_throw_away(turn):
-        return None
     title = titles.choose(turn, opens_conversation=opens_conversation)
     if not (turn.changes or recovery) or (turn.proposal and not turn.changes):
-        return _decision(turn, None) or _talk(turn, title, outcome)
+        return _talk(turn, title, outcome)
     is_detour = recovery is not None and not recovery.by_editing
-    parts["Decided"] = decisions.answers_to_questions(turn)
+    parts["Decided"] = proposals.answers_to_questions(turn)
     parts["Failed"] = (
         shell_commands.shown(recovery.failure.target) if recovery and is_detour else ""
     )
@@ -101,7 +107,7 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     parts["Error"] = strings.shorten(failing.error if failing else error, 240)
     parts["Cause"] = causes.cause(turn, recovery, outcome)
     parts["Ruled out"] = causes.ruled_out(turn)
-    if not parts["Cause"]:
+    if not (parts["Cause"] or parts.get("Proposed")):
         parts["Answer"] = _if_news(prose.gist(turn.proposal, 280), outcome)
     commit = _commit(turn, outcome)
     parts["Outcome"] = outcome if outcome or turn.answer or commit else "Left unfinished."
@@ -114,23 +120,9 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
         if not turn.changes:
             kind, title = "command", titles.of_detour(recovery) or title
     title = title or error or f"Changed {', '.join(changed[:3]) or 'a file'}"
-    note = Note(ask, kind, strings.shorten(title, 80), parts, changed)
-    return (kind == "other" and _decision(turn, note)) or note
-
-
-def _decision(turn: RedactedTurn, work: Note | None) -> Note | None:
-    if not (choice := decisions.parts(turn)):
-        return None
-    done = {label: work.parts[label] for label in ("Outcome", "Commit", "Worked")} if work else {}
-    title = titles.of_decision(choice["Decided"], turn.asks[0].text)
-    if work and turn.proposal and not decisions.names(choice["Decided"]):
-        title = work.title
-    parts = {"Asked": _asked(turn)["Asked"], **choice, **done}
-    if decisions.terms(parts["Asked"]) <= decisions.terms(f"{choice['Decided']} {choice['Why']}"):
-        del parts["Asked"]
-    return Note(
-        turn.asks[0], "decision", title, parts, work.files if work else _files_discussed(turn)
-    )
+    if kind == "other" and (parts["Decided"] or parts.get("Proposed")):
+        kind = "decision"
+    return Note(ask, kind, strings.shorten(title, 80), parts, changed)
 
 
 def _is_passing(turn: RedactedTurn) -> bool:
@@ -146,9 +138,16 @@ def _is_passing(turn: RedactedTurn) -> bool:
     )
 
 
+def _only_looks_back(turn: RedactedTurn) -> bool:
+    """The timeline answered it, so the answer only retells what is stored."""
+    ask = turn.asks[0].text
+    asks_back = periods.asks_for_open_work(ask) or periods.asked_about(ask, date.today())
+    return bool(asks_back) and len(prose.requests(ask)) == 1 and not turn.done("read")
+
+
 def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
     """A turn that changed no file: an answer, a job done in the shell, or chatter."""
-    if small_talk.settles_nothing(turn):
+    if _only_looks_back(turn):
         return None
     ask, parts = turn.asks[0], _asked(turn)
     if is_passing := _is_passing(turn):
@@ -156,11 +155,11 @@ def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
     commit = _commit(turn, outcome)
     asked, told = set(tokenizer.topic_words(ask.text)), set(tokenizer.topic_words(outcome + commit))
     question = intent.is_question(ask.text)
-    if question or is_passing or intent.objects(ask.text):
+    if question or is_passing:
         settled = len(tokenizer.words(outcome)) >= 1 and len(asked | told) >= 3
     elif turn.steps:
         # A bare command, such as "ls", only has its output repeated, and "Done" adds nothing.
-        is_news = len(decisions.terms(outcome + commit) - decisions.terms(ask.text)) >= 1
+        is_news = len(topic_terms(outcome + commit) - topic_terms(ask.text)) >= 1
         settled = is_news and len(asked | told) >= 3 and not shell_commands.is_routine(ask.text)
     else:
         settled = len(asked) >= 2 and len(told - asked) >= 5 and not intent.is_pleasantry(ask.text)
@@ -176,7 +175,9 @@ def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
 
 def rule_in(ask: RedactedAsk) -> Note | None:
     whole = ask.is_rule or (
-        intent.is_only_directives(ask.text) and len(ask.text) <= _RULE_CHARACTERS
+        intent.lays_down_a_rule(ask.text)
+        and intent.is_only_directives(ask.text)
+        and len(ask.text) <= _RULE_CHARACTERS
     )
     said = intent.directives(ask.text, lasting_only=not whole)
     if ask.is_rule and not said:
@@ -235,13 +236,18 @@ def combined(turn: RedactedTurn, work: Note | None, rules: list[Note]) -> list[N
         if work and work.kind == "bugfix":
             work.part = "fix"
         elif work:
-            if turn.changes or shell_commands.runs(turn.steps):
+            if not turn.asks[0].is_rule:
                 opening.parts = {**work.parts, "Asked": ""}
             # "That's wrong" is no title.
-            if len(tokenizer.topic_words(opening.title)) < 2 or intent.objects(opening.title):
+            if len(tokenizer.topic_words(opening.title)) < 2:
                 opening.title = work.title
             work = None
-    elif opening and not turn.steps and not intent.is_question(opening.ask.text):
+    elif (
+        opening
+        and not turn.steps
+        and len(turn.answer) < _ACKNOWLEDGEMENT
+        and not intent.is_question(opening.ask.text)
+    ):
         work = None  # The agent only acknowledged it.
     return [*filter(None, [work]), *rules]
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
-from somtum.capture import shell_commands
+from somtum.capture import proposals, shell_commands
 from somtum.core.memory import TITLE_UNITS
 from somtum.core.redacted_turn import RedactedTurn
 from somtum.core.text import intent, prose, strings, tokenizer
@@ -134,8 +134,11 @@ def _from_answer(answer: str, asked: set[str], is_work: bool) -> Iterator[tuple[
 
 
 def _from_proposal(turn: RedactedTurn) -> list[tuple[str, float]]:
-    """After a bare "Done", what was proposed is what was done."""
-    return [(each, -0.5) for each in islice(prose.statements(turn.proposal), 1) if turn.changes]
+    """After a plain go-ahead and a bare "Done", what was proposed is what was done."""
+    if not (turn.changes and intent.is_assent(turn.reply)):
+        return []
+    proposed = proposals.recommendation(turn.proposal) or turn.proposal
+    return [(each, -0.5) for each in islice(prose.statements(proposed), 1)]
 
 
 def _favour(request: str, is_work: bool) -> float:
@@ -157,9 +160,7 @@ def choose(turn: RedactedTurn, *, opens_conversation: bool = False) -> str:
         # "The export is slow. It times out." says more than either half.
         requests[0] = f"{requests[0]} {requests[1]}"
     from_ask = [
-        (request, _favour(request, is_work) - 0.4 * at)
-        for at, request in enumerate(requests)
-        if not intent.objects(request)
+        (request, _favour(request, is_work) - 0.4 * at) for at, request in enumerate(requests)
     ]
     return _best(
         [
@@ -185,15 +186,6 @@ def of_correction(turn: RedactedTurn, title: str, first_ask: str) -> str:
         )
         or title
     )
-
-
-def of_decision(decided: str, ask: str) -> str:
-    """A bare "Use RQ" gets the question that it settles."""
-    title = _fitted(decided)
-    questions = [each for each in prose.requests(ask) if intent.is_question(each)]
-    if len(_topic(title)) < 3 and questions and not _topic(title) >= _topic(questions[0]):
-        return strings.shorten(f"{title} ({_fitted(questions[0])})", TITLE_UNITS)
-    return title
 
 
 def of_detour(recovery: shell_commands.Recovery) -> str:

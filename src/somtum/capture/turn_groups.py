@@ -4,8 +4,9 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 
-from somtum.capture import decisions, shell_commands
+from somtum.capture import proposals, shell_commands
 from somtum.core.text import intent, tokenizer
+from somtum.core.text.stemmer import topic_terms
 from somtum.core.turn import Turn
 
 _ACCEPTS = re.compile(
@@ -22,12 +23,12 @@ def _edited(turn: Turn) -> set[str]:
 
 def _picks_an_option(ask: str, last: Turn) -> bool:
     """The reply may repeat the question's subject, as in "use email for the reminders"."""
-    named = decisions.terms(ask) - decisions.terms("go use pick take")
-    offered = decisions.terms(last.answer)
+    named = topic_terms(ask) - topic_terms("go use pick take")
+    offered = topic_terms(last.answer)
     is_offered = named <= offered or (
         bool(named & offered)
-        and decisions.recommends(last.answer)
-        and named <= offered | decisions.terms(last.asks[0].text)
+        and bool(proposals.recommendation(last.answer))
+        and named <= offered | topic_terms(last.asks[0].text)
     )
     return len(ask) < _SHORT_REPLY and bool(_ACCEPTS.match(ask)) and is_offered
 
@@ -37,9 +38,9 @@ def _is_go_ahead(last: Turn, turn: Turn) -> bool:
     ask = turn.asks[0].text
     if len(ask) > _FEW_CHARACTERS or len(ask.split()) > _FEW_WORDS or not _edited(turn):
         return False
-    described, done = decisions.terms(last.answer), decisions.terms(turn.answer)
+    described, done = topic_terms(last.answer), topic_terms(turn.answer)
     paths = " ".join(os.path.basename(path) for path in _edited(turn))
-    if (decisions.terms(ask) - described) & (done | decisions.terms(paths)):
+    if (topic_terms(ask) - described) & (done | topic_terms(paths)):
         return False
     looked_at = {step.target for step in last.steps}
     return len(described & done) > 1 or any(
@@ -66,7 +67,6 @@ def _tries_again(last: Turn, turn: Turn) -> bool:
         and bool(ran_before and _edited(last) & _edited(turn))
         and ran_before[-1].succeeded is False
         and any(step.target == ran_before[-1].target for step in ran_now)
-        and not intent.objects(ask)
     )
 
 
@@ -84,9 +84,7 @@ def _continues(group: list[Turn], turn: Turn) -> bool:
         return True
     if _edited(last):
         return _only_commits(turn) or _tries_again(last, turn)
-    if not last.steps and last.answer.endswith("?") and intent.objects(last.asks[0].text):
-        return bool(_edited(turn))  # "That's wrong." "What should it be?"
-    if not last.answer or intent.objects(ask) or intent.is_question(ask):
+    if not last.answer or intent.is_question(ask):
         return False
     return _picks_an_option(ask, last) or _is_go_ahead(last, turn)
 

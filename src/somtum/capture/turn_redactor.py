@@ -3,7 +3,7 @@
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from somtum.capture import shell_commands
@@ -113,7 +113,6 @@ class TurnRedactor:
             step, path and os.path.join(self._project.root, path)
         )
         swaps = [*step.fragments, *step.changes]
-        before, after = _names(old for old, _ in swaps), _names(new for _, new in swaps)
         return RedactedStep(
             step.action,
             clean(path),
@@ -124,14 +123,7 @@ class TurnRedactor:
             uncertain=uncertain,
             file=_checksum(path or step.target),
             swaps=frozenset((_checksum(old), _checksum(new)) for old, new in swaps),
-            words_removed=before - after,
-            words_written=after,
         )
-
-
-def _names(texts: Iterable[str]) -> frozenset[str]:
-    """Spelt as the tokenizer spells an identifier, which is too slow for whole files."""
-    return frozenset(re.findall(r"\w+", " ".join(texts).replace("_", "").casefold()))
 
 
 def _checksum(text: str) -> int:

@@ -1,17 +1,15 @@
 """Storing the memories of turns: each turn once, however often and wherever it is read."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
-from somtum.capture import amendments, extractor, supersession
+from somtum.capture import extractor, repeats
 from somtum.capture.follow_ups import FollowUp, Trace
 from somtum.capture.note import Note
 from somtum.capture.provenance import Provenance
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import Memory, sanitized
 from somtum.core.redacted_turn import RedactedTurn, TurnGroup
-from somtum.core.text import intent
 from somtum.store import memory_reader, memory_writer
 from somtum.store.journal import journal_writer, turns
 from somtum.store.workspace import Workspace
@@ -74,7 +72,7 @@ class MemoryWriter:
             context["group_before"] = Trace().fields()
         work, rules = extractor.of(turn, self._in_focus, opens_conversation)
         earlier = Trace.from_json(context["group_before"])
-        context["last_group"] = Trace.of(turn, earlier).fields()
+        context["last_group"] = Trace.of(turn).fields()
         self._pending.append(
             _Pending(turn, work, rules, earlier, self._provenance.git_fields(turn))
         )
@@ -90,47 +88,22 @@ class MemoryWriter:
         if earlier:
             revised = FollowUp(turn, earlier, pending.earlier).revised(pending.work)
         if revised:
-            # The correction is in the note. Only a rule that is meant to last is kept beside it.
-            rules = [
-                replace(rule, part=rule.part or "rule")
-                for rule in pending.rules
-                if intent.directives(rule.words, lasting_only=True)
-            ]
-            notes = [revised, *rules]
+            notes = [revised, *(replace(rule, part="rule") for rule in pending.rules)]
         else:
             notes = extractor.combined(turn, pending.work, pending.rules)
         for note in notes:
-            self._store(self._as_memory(note, pending), turn)
+            self._store(self._as_memory(note, pending))
         if earlier and revised and memory_reader.get(store, turn.id):
             still = memory_reader.get(store, earlier.id)
             if still and still.live and not (still.revisions or {}).get("superseded"):
-                if rest := FollowUp(turn, still, pending.earlier).what_stands():
-                    memory_writer.update(store, still, title=rest.title, body=rest.body)
-                else:
-                    memory_writer.update(store, still, superseded_by=turn.id)
-        self._amend_earlier(turn, pending.earlier)
-
-    def _amend_earlier(self, turn: RedactedTurn, trace: Trace) -> None:
-        if not trace.recent:
-            return
-        store, rejections = self._workspace.store, amendments.rejections(turn)
-        work_done = cache(lambda: amendments.work_done(turn))
-        for memory in map(self._open_to_change, trace.recent if turn.changes or rejections else ()):
-            if memory and memory.live:
-                amended = memory
-                if amendments.reports_open_work(memory.body):
-                    amended = amendments.after_work(memory, work_done())
-                for old, new in rejections if memory.id in trace.talks else ():
-                    amended = amendments.after_rejection(amended, old, new)
-                if amended is not memory:
-                    memory_writer.update(store, memory, title=amended.title, body=amended.body)
+                memory_writer.update(store, still, superseded_by=turn.id)
 
     def _open_to_change(self, memory_id: str) -> Memory | None:
         """Unless the user has made it their own, or has forgotten it."""
         memory = memory_reader.get(self._workspace.store, memory_id)
         if not memory or memory.deleted_at or memory.edited_at:
             return None
-        return None if supersession.is_for_a_person_to_retire(memory) else memory
+        return None if memory.pinned or memory.author else memory
 
     def _as_memory(self, note: Note, pending: _Pending) -> Memory:
         turn = pending.turn
@@ -151,7 +124,7 @@ class MemoryWriter:
         )
         return sanitized(memory, self._workspace.redact)
 
-    def _store(self, memory: Memory, turn: RedactedTurn) -> None:
+    def _store(self, memory: Memory) -> None:
         store, default_branch = self._workspace.store, self._provenance.default_branch
         if memory.created_at <= journal_writer.purged_until(store, memory.session_id):
             return
@@ -159,29 +132,24 @@ class MemoryWriter:
             store, memory.session_id, memory.created_at
         )
         if stored := memory_reader.get(store, memory.id):
-            self._update(stored, memory, turn)
+            self._update(stored, memory)
         elif memory_writer.is_purged(store, memory.id) or memory_writer.is_known_repeat(
             store, memory
         ):
             return
-        elif original := supersession.repeated(store, memory, default_branch):
+        elif original := repeats.original_of(store, memory, default_branch):
             memory_writer.note_repeat(store, memory, original)
             self.captured.confirmed += 1
         else:
             memory_writer.insert(store, memory)
-            if memory.live:
-                supersession.apply(store, memory, default_branch, turn.removed_words())
             self.captured.added += 1
 
-    def _update(self, stored: Memory, memory: Memory, turn: RedactedTurn) -> None:
+    def _update(self, stored: Memory, memory: Memory) -> None:
         """A fuller capture replaces the text, unless the user has edited or forgotten it."""
         is_untouched = stored.edited_at is None and stored.deleted_at is None
         differs = memory_writer.wording(memory) != memory_writer.wording(stored)
         if is_untouched and differs and memory.extent > stored.extent:
             names = memory_writer.PARTS["text"] + memory_writer.PARTS["place"]
             fuller = {name: getattr(memory, name) for name in names}
-            store, default_branch = self._workspace.store, self._provenance.default_branch
-            updated = memory_writer.update(store, stored, keep_history=False, **fuller)
-            if updated.live:
-                supersession.apply(store, updated, default_branch, turn.removed_words())
+            memory_writer.update(self._workspace.store, stored, keep_history=False, **fuller)
             self.captured.updated += 1

@@ -10,7 +10,7 @@ from somtum.cli import editor, output
 from somtum.cli.app import AnyId, AsJson, DryRun, MemoryId, Yes, command, reading, writing
 from somtum.core import dates, wording
 from somtum.core.errors import InputError, SomtumError
-from somtum.core.journal import Conversation
+from somtum.core.journal import Passage
 from somtum.core.memory import KINDS, MAX_CHARACTERS, Memory
 from somtum.core.text import strings
 
@@ -153,7 +153,7 @@ def restore(memory_id: AnyId, as_json: AsJson = False) -> None:
         item = journal.find(workspace, memory_id)
         forgetting.restore(workspace, item)
         name = item.title if isinstance(item, Memory) else forgetting.name_of(workspace, item)
-        successor_id = None if isinstance(item, Conversation) else item.superseded_by
+        successor_id = item.superseded_by if isinstance(item, Memory | Passage) else None
         successor = memories.find_kept(workspace, successor_id) if successor_id else None
     output.result(as_json, {"id": item.id, "restored": True}, f"Restored: {name}")
     if successor and not as_json:

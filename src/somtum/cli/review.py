@@ -21,8 +21,8 @@ def _shown_id(candidate_id: str) -> str:
 def _row(candidate: dict[str, Any]) -> tuple[str, ...]:
     verdict = "injected" if candidate["told"] else "held back"
     details = [f"{verdict}: {candidate['reason']}" if candidate["reason"] else verdict]
-    if candidate["type"] == "passage":
-        details.append("a passage")
+    if candidate["type"] != "memory":
+        details.append(f"a {candidate['type']}")
     if candidate["matched"]:
         details.append(f"matched {', '.join(candidate['matched'])}")
     cosine = "-" if candidate["cosine"] is None else f"{candidate['cosine']:.2f}"
@@ -42,11 +42,19 @@ def _summary(entry: dict[str, Any], is_trial: bool) -> str:
         when = "Nothing would be recalled" if is_trial else f"Nothing was recalled {age}"
         return f"{when}: {method}. See `{shown_by}`."
     if not entry["candidates"]:
-        reason = "no memory matches" if method.startswith("keywords") else method
-        return f"Nothing would be injected: {reason}."
+        reason = "no thread or memory matches" if method.startswith("keywords") else method
+        when = "Nothing would be injected" if is_trial else f"A prompt {age} got nothing"
+        return f"{when}: {reason}."
     when = "This prompt" if is_trial else f"At a {entry['event']}, {age}"
     injected = sum(each["told"] for each in entry["candidates"])
     return f"{when}, by {method}: {injected} injected, {len(entry['candidates']) - injected} held back."
+
+
+def _explain(entry: dict[str, Any], is_trial: bool) -> None:
+    output.say(_summary(entry, is_trial), bold=True)
+    if entry["candidates"]:
+        headings = ("id", "words", "meaning", "confidence", "thread or memory")
+        output.table(headings, map(_row, entry["candidates"]), wide=headings[-1])
 
 
 @command("why", 'why "the VAT total is off"', free_text=True)
@@ -56,10 +64,10 @@ def why(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Explain the last injection, or try a prompt.
+    """Explain the last injection or silence, or try a prompt.
 
-    It shows what matched, and why each memory or passage was injected or held back. It also says
-    when the prompt cache or the timeline answers instead.
+    It shows what matched, and why each thread or memory was injected or held back. It also says when
+    a prompt was taken for a follow-up, and when the prompt cache or the timeline answers instead.
     """
     from somtum.hooks import trial
 
@@ -74,10 +82,10 @@ def why(
     elif entry is None:
         output.say('Nothing has been injected yet. Try a prompt: somtum why "your prompt"')
     else:
-        output.say(_summary(entry, is_trial=bool(words)), bold=True)
-        if entry["candidates"]:
-            headings = ("id", "words", "meaning", "confidence", "memory or passage")
-            output.table(headings, map(_row, entry["candidates"]), wide=headings[-1])
+        if silence := entry.get("silence"):
+            _explain(silence, is_trial=False)
+            output.say("\nThe last injection was before that.")
+        _explain(entry, is_trial=bool(words))
 
 
 def _ask_about(workspace: Workspace, found: list[Suggestion]) -> None:

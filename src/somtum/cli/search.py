@@ -1,6 +1,6 @@
 """Commands that find memories and passages."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from somtum.app.search import Criteria
 from somtum.cli import output
 from somtum.cli.app import AsJson, Since, Until, command, reading
 from somtum.core import dates
+from somtum.core.journal import Passage
 from somtum.core.memory import KINDS, Memory
 from somtum.core.text import strings
 from somtum.recall.ranking import Hit
@@ -32,50 +33,49 @@ def titled(memory: Memory, label: str = "") -> str:
     return strings.one_line(" ".join([memory.title, *(f"({mark})" for mark in marks if mark)]))
 
 
-def _explain_strategy(results: Results, asked: bool) -> None:
+def _explain_strategy(results: Results[Any], asked: bool) -> None:
     if results.requested == "index":
         output.note("The `index` strategy is served by hybrid ranking.")
     if results.strategy == "bm25" != results.requested and (asked or output.is_interactive()):
         output.note("No model is installed, so this ranks by keywords alone. See `somtum reindex`.")
 
 
-def _memory_as_json(hit: Hit, strategy: str) -> dict[str, object]:
+def _memory_as_json(hit: Hit[Memory], strategy: str) -> dict[str, object]:
     return {
-        "id": hit.memory.id,
+        "id": hit.item.id,
         "score": round(hit.score, 6),
         "source": strategy,
-        **{name: getattr(hit.memory, name) for name in ("title", "kind", "files")},
+        **{name: getattr(hit.item, name) for name in ("title", "kind", "files")},
         **({"label": hit.label} if hit.label else {}),
     }
 
 
-def _show_memories(hits: list[Hit]) -> None:
+def _show_memories(hits: list[Hit[Memory]]) -> None:
     # Programs read the piped columns, so only a terminal shows the date.
     rows = (
         (
-            output.shown_id(hit.memory.id),
-            hit.memory.kind,
-            str(dates.local_day(hit.memory.created_at))
+            output.shown_id(hit.item.id),
+            hit.item.kind,
+            str(dates.local_day(hit.item.created_at))
             if output.is_terminal()
             else f"{hit.score:.2f}",
-            f"{titled(hit.memory, hit.label)}\n{strings.shorten(strings.one_line(hit.memory.body), 160)}",
+            f"{titled(hit.item, hit.label)}\n{strings.shorten(strings.one_line(hit.item.body), 160)}",
         )
         for hit in hits
     )
     output.table(("id", "kind", "date", "memory"), rows, wide="memory")
 
 
-def show_passages(hits: list[Hit]) -> None:
+def show_passages(hits: list[Hit[Passage]]) -> None:
     rows = (
         (
-            passage.short_id if output.is_terminal() else passage.id,
-            passage.speaker,
-            str(dates.local_day(passage.created_at)),
+            hit.item.short_id if output.is_terminal() else hit.item.id,
+            hit.item.speaker,
+            str(dates.local_day(hit.item.created_at)),
             (f"({hit.label}) " if hit.label else "")
-            + f"{strings.one_line(passage.text)}\nmatched {', '.join(hit.matched) or 'by meaning'}",
+            + f"{strings.one_line(hit.item.text)}\nmatched {', '.join(hit.matched) or 'by meaning'}",
         )
         for hit in hits
-        if (passage := hit.passage)
     )
     output.table(("id", "speaker", "date", "passage"), rows, wide="passage")
 
@@ -105,16 +105,17 @@ def search_command(
     )
     with reading() as workspace:
         find = search.find_passages if in_journal else search.find
-        results, more = find(workspace, text, criteria, limit=k, strategy=strategy), []
+        results: Results[Any] = find(workspace, text, criteria, limit=k, strategy=strategy)
+        more = []
         if output.is_terminal() and criteria.suits_passages and not (in_journal or as_json):
             more = search.find_passages(workspace, text, criteria, limit=k, strategy=strategy).hits
     _explain_strategy(results, asked=bool(strategy))
     if as_json:
         return output.as_json(
             [
-                journal.fields_of(hit.passage, hit.label)
+                journal.fields_of(hit.item, hit.label)
                 | {"matched": hit.matched, "score": round(hit.score, 6)}
-                if hit.passage
+                if in_journal
                 else _memory_as_json(hit, results.strategy)
                 for hit in results.hits
             ]

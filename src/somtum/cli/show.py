@@ -1,17 +1,18 @@
-"""`somtum show`: one memory, passage or conversation."""
+"""`somtum show`: one memory, passage, thread or conversation."""
 
 from collections.abc import Iterable, Mapping
 from typing import Annotated
 
 import typer
 
-from somtum.app import journal, memories
+from somtum.app import journal, memories, threads
 from somtum.app.service import Workspace
 from somtum.cli import output
 from somtum.cli.app import AnyId, AsJson, command, reading
 from somtum.cli.search import titled
 from somtum.core import dates, home
-from somtum.core.journal import Conversation, Passage
+from somtum.core.errors import InputError
+from somtum.core.journal import Conversation, Passage, Thread
 from somtum.core.memory import Memory
 from somtum.core.text import strings
 
@@ -83,6 +84,26 @@ def _show_passage(workspace: Workspace, passage: Passage, as_json: bool) -> None
     return _say_passages(shown, (journal.label_of(workspace, each) for each in shown), passage)
 
 
+def _show_thread(workspace: Workspace, thread: Thread, as_json: bool) -> None:
+    if not (told := threads.conclusion(workspace, thread)):
+        raise InputError(
+            f"This thread is forgotten. To bring it back: somtum restore {thread.short_id}"
+        )
+    if as_json:
+        return output.as_json(threads.fields_of(told))
+    output.say(told.subject, bold=True)
+    _say_facts(
+        {
+            "id": thread.id,
+            "ended": _when(thread.created_at),
+            "label": told.label,
+            "conversation": thread.conversation,
+            "resume": journal.resume_command(workspace, thread.conversation),
+        }
+    )
+    return output.say(f"\n{told.body()}")
+
+
 def _show_conversation(
     workspace: Workspace, conversation: Conversation, number: int, as_json: bool
 ) -> None:
@@ -121,9 +142,9 @@ def show(
     page: Annotated[int, typer.Option(min=1, help="Of a conversation.")] = 1,
     as_json: AsJson = False,
 ) -> None:
-    """Show a memory, a passage or a conversation.
+    """Show a memory, a passage, a thread or a conversation.
 
-    A passage comes among its neighbours. A forgotten memory or passage is shown too.
+    A passage comes among its neighbours, and a thread as its conclusion. A forgotten memory or passage is shown too.
     """
     with reading() as workspace:
         found = journal.find(workspace, memory_id)
@@ -131,5 +152,7 @@ def show(
             _show_memory(workspace, found, as_json)
         elif isinstance(found, Passage):
             _show_passage(workspace, found, as_json)
+        elif isinstance(found, Thread):
+            _show_thread(workspace, found, as_json)
         else:
             _show_conversation(workspace, found, page, as_json)

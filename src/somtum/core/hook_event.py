@@ -22,6 +22,8 @@ class Event(Record):
 
     # session_start: startup, resume, clear, compact or fork.
     source: str = "startup"
+    # In a fork: when the conversation that it copies was last answered, in milliseconds.
+    answered_at: int = 0
 
     # pre_prompt
     prompt: str = ""
@@ -66,3 +68,8 @@ class Reply(Record):
 
     def after(self, context: str) -> "Reply":
         return self.replace(context="\n".join(filter(None, [context, self.context])))
+
+    def then(self, later: "Reply") -> "Reply":
+        """The later reply, after this one's context and message."""
+        message = "\n".join(filter(None, [self.message, later.message]))
+        return later.after(self.context).replace(message=message)

@@ -1,6 +1,8 @@
 """What the journal holds: conversations, their turns, and the passages of each turn."""
 
 from somtum.core.light_dataclass import Record
+from somtum.core.memory import TITLE_UNITS
+from somtum.core.text import strings
 
 SPEAKERS = {
     "prompt": "user",
@@ -13,6 +15,10 @@ SPEAKERS = {
     "command": "shell",
     "error": "shell",
 }
+# Ends the id of a thread, where a passage's has its place.
+THREAD_MARK = ".t"
+# A passage is cut at this many characters.
+LONGEST_PASSAGE = 450
 # Unfinished work is given up after this many days.
 OPEN_DAYS = 90
 # How a turn ended.
@@ -44,8 +50,6 @@ class TurnFacts(Record):
     acted: bool = False
     # It has no prompt, only the summary of a conversation that it continues.
     opens_with_summary: bool = False
-    # Its prompt rejects or corrects what came just before.
-    objects: bool = False
     # The steps before which the agent said something that the turn then ruled out.
     ruled_out: list[int] = []
     # The places of the passages that say nothing lasting, and so are never injected.
@@ -72,9 +76,33 @@ class JournalTurn(Record):
     rewound: bool = False
     deleted_at: int | None = None
     revision: int = 0
-    # Its row in this store, and its place in the order of changes.
+    # Its row in this store, its place in the order of changes, and its thread's number there.
     key: int = 0
     seq: int = 0
+    thread: int = 0
+
+
+class Thread(Record):
+    """A run of turns on one subject, in order."""
+
+    turns: list[JournalTurn]
+
+    @property
+    def id(self) -> str:
+        return self.turns[0].id + THREAD_MARK
+
+    @property
+    def short_id(self) -> str:
+        return self.turns[0].id[-8:] + THREAD_MARK
+
+    @property
+    def conversation(self) -> str:
+        return self.turns[0].conversation
+
+    @property
+    def created_at(self) -> int:
+        """When its last turn began, which orders it among others."""
+        return self.turns[-1].created_at
 
 
 class Passage(Record):
@@ -102,6 +130,11 @@ class Passage(Record):
         return f"{self.turn.id[-8:]}.{self.place}"
 
     @property
+    def title(self) -> str:
+        """It has none, so its first words serve."""
+        return strings.shorten(strings.one_line(self.text), TITLE_UNITS)
+
+    @property
     def speaker(self) -> str:
         return SPEAKERS[self.kind]
 
@@ -113,6 +146,11 @@ class Passage(Record):
     def is_answer(self) -> bool:
         """The agent said it after its last step."""
         return self.kind == "prose" and self.step >= self.turn.facts.steps
+
+    @property
+    def is_muted(self) -> bool:
+        """It says nothing lasting. A turn's last words count even if they read like commentary."""
+        return self.place in self.turn.facts.muted and not self.is_answer
 
 
 class OpenItem(Record):

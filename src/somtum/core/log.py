@@ -2,7 +2,7 @@
 
 import os
 
-from somtum.core import deferred_writes, home
+from somtum.core import home
 from somtum.core.errors import SomtumError
 
 MAX_BYTES = 1_000_000
@@ -21,7 +21,7 @@ def write(level: str, source: str, message: str, project_id: str = "") -> None:
     if project_id:
         line += f" project={project_id}"
     try:
-        if deferred_writes.append(file(), line) > MAX_BYTES:
+        if home.append(file(), line) > MAX_BYTES:
             os.replace(file(), file() + ".1")
     except OSError:
         pass

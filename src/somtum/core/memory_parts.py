@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 LABELS = (
     "Asked",
+    "Proposed",
     "Then",
     "Corrected",
     "Decided",

@@ -44,9 +44,6 @@ class RedactedStep:
     file: int = 0
     # Checksums of each text that an edit replaced, and of its replacement.
     swaps: frozenset[tuple[int, int]] = frozenset()
-    # The words that only the replaced text had, and those of its replacement. Never stored.
-    words_removed: frozenset[str] = frozenset()
-    words_written: frozenset[str] = frozenset()
 
     @property
     def is_change(self) -> bool:
@@ -101,13 +98,6 @@ class RedactedTurn:
 
     def said(self, kind: str) -> list[str]:
         return [message.text for message in self.messages if message.kind == kind]
-
-    def removed_words(self) -> frozenset[str]:
-        """The words that the turn's edits took out, and did not write again."""
-        removed: frozenset[str] = frozenset()
-        for step in self.changes:
-            removed = (removed - step.words_written) | step.words_removed
-        return removed
 
     @property
     def id(self) -> str:

@@ -2,7 +2,7 @@
 
 import os
 
-from somtum.core import deferred_writes, home
+from somtum.core import home
 
 MESSAGE = (
     "Somtum now keeps a searchable journal of what is said in your conversations, redacted and on this "
@@ -17,8 +17,7 @@ def post() -> None:
 
 def take() -> str:
     """The message if it is due, which only one caller ever gets."""
-    if os.path.exists(due := home.path("journal.unannounced")):
-        deferred_writes.require_immediate()
+    due = home.path("journal.unannounced")
     try:
         os.replace(due, home.path("journal.announced"))
     except OSError:

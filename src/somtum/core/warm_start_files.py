@@ -2,7 +2,7 @@
 
 import os
 
-from somtum.core import deferred_writes, home, state_files
+from somtum.core import home, state_files
 from somtum.core.light_dataclass import Record
 
 _LIFETIME_MS = 30 * 60_000
@@ -30,7 +30,6 @@ def _of_project(project_id: str) -> dict[str, _WarmStart]:
 
 
 def save(project_id: str, conversation_key: str, context: str) -> None:
-    deferred_writes.require_immediate()
     time = home.now()
     saved = _WarmStart(
         project_id=project_id, created_at=time, window=conversation_key, context=context
@@ -44,7 +43,7 @@ def save(project_id: str, conversation_key: str, context: str) -> None:
 
 def take(project_id: str, conversation_key: str) -> str:
     for file, saved in _of_project(project_id).items():
-        if saved.window == conversation_key and deferred_writes.remove(file):
+        if saved.window == conversation_key and home.remove(file):
             return saved.context
     return ""
 

@@ -58,7 +58,7 @@ def reply_to(call: Call, conversation: ConversationState) -> Reply | None:
     if not call.is_trial and (refuted := false_hits.refuted_by(project, conversation.key, prompt)):
         _retire(call, refuted)
         return None
-    found = lookup.find(call.view, prompt, call.meaning)
+    found = lookup.find(call.view, prompt, lambda: call.meaning(False))
     if not (answer := found.answer):
         call.record(found.event, entry=found.stale_id)
         return None

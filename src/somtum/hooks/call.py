@@ -17,24 +17,22 @@ if TYPE_CHECKING:
 
     from somtum.agents.protocol import Agent
     from somtum.core.hook_event import Event
-    from somtum.recall.embedding.vector_index import Meaning
-    from somtum.recall.selection import Recalled
+    from somtum.recall.prompt_recall import MeaningSource
+    from somtum.recall.recalled import Recalled
     from somtum.store.workspace import ProjectView
 
-# Marks a conversation that was given its start, until it is compacted.
-STARTED = "started"
 _TITLES_SHOWN = 3
 
 
 class Call:
-    """`meaning` is set where the transport has a model loaded. A trial writes nothing."""
+    """A trial writes nothing."""
 
     def __init__(
         self,
         agent: Agent,
         event: Event,
         view: ProjectView,
-        meaning: Meaning | None,
+        meaning: MeaningSource,
         is_trial: bool = False,
     ) -> None:
         self.agent, self.event, self.view, self.meaning = agent, event, view, meaning
@@ -42,6 +40,11 @@ class Call:
         self.is_trial = is_trial
         # Each text of the reply. The dispatcher records them once the reply is made.
         self.sent: list[dict[str, Any]] = []
+
+    @property
+    def transcript_location(self) -> str:
+        given = self.event.transcript
+        return given and os.path.join(self.project.folder, os.path.expanduser(given))
 
     def conversation(self) -> ConversationState:
         return ConversationState(self.project, self.event.session_id, self.event.subagent_id)
@@ -112,7 +115,7 @@ class Call:
         # The words that matched could be from the private part.
         if not self.is_trial and "<private" in self.event.prompt.lower():
             candidates = [{**each, "matched": []} for each in candidates]
-        origins = {source.id: source.fields() for source in recalled.considered()}
+        origins = recalled.origins()
         self.note_sent(
             occasion,
             recalled.context,
@@ -121,7 +124,7 @@ class Call:
             method=recalled.method,
             candidates=[each | origins[each["id"]] for each in candidates],
         )
-        if not candidates:
+        if not (candidates or occasion == "prompt"):
             self.record(occasion, recalled.context)
             return
         # Purging a global memory does not reach this project's database, so its words stay out.
@@ -138,18 +141,17 @@ class Call:
         self, occasion: str, recalled: Recalled, subject: str = "", listed: Sequence[Source] = ()
     ) -> Reply:
         """`listed` is what the context names besides the recalled items."""
-        if recalled.context or (recalled.candidates and occasion == "prompt") or self.is_trial:
+        if recalled.context or occasion == "prompt":
             self._record_recall(occasion, recalled, subject, listed)
         titles = [
-            f"[{hit.short_id}] {strings.shorten(strings.one_line(hit.title), 60)}"
-            for hit in recalled.injected
+            f"[{name}] {strings.shorten(strings.one_line(title), 60)}"
+            if at < _TITLES_SHOWN
+            else f"[{name}]"
+            for at, (name, title) in enumerate(recalled.titles.items())
         ]
         message = ""
         if titles and self.settings.injection_show_budget:
-            message = f"Somtum recalled: {' · '.join(titles[:_TITLES_SHOWN])}"
-            if len(titles) > _TITLES_SHOWN:
-                others = recalled.injected[_TITLES_SHOWN:]
-                message += " · " + " ".join(f"[{hit.short_id}]" for hit in others)
+            message = f"Somtum recalled: {' · '.join(titles)}"
         return Reply(
             outcome=f"injected {len(titles)}: {recalled.method}",
             context=recalled.context,

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from somtum.core.hook_event import Event
     from somtum.core.project import Project
     from somtum.recall.embedding.vector_index import Meaning
+    from somtum.recall.nearness import Nearness
     from somtum.store.database import Store
 
     class Resident(Protocol):
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
 
         connections: dict[str, Store]
 
-        def meaning(self, view: ProjectView) -> Meaning | None: ...
+        def meaning(self, view: ProjectView, wait: float = 0) -> Meaning | None: ...
 
 
 # The module that answers each hook, in a function named after the hook.
@@ -46,6 +47,8 @@ HOOKS = {
     "post_session": "session_end",
 }
 _LOCK_TIMEOUT = 0.2
+# A first prompt often comes while the server is still loading its model.
+_LOADING_TIMEOUT = 2.0
 
 
 def handle(
@@ -99,6 +102,18 @@ def _project_of(event: Event, chosen_id: str) -> Project:
     return project
 
 
+def _meaning(view: ProjectView, resident: Resident | None, may_wait: bool) -> Nearness | None:
+    if resident:
+        return resident.meaning(view, _LOADING_TIMEOUT if may_wait else 0)
+    from somtum.hooks import server_sockets
+
+    if not (view.settings.retrieval_embeddings_enabled and (sockets := server_sockets.listening())):
+        return None
+    from somtum.hooks.server_meaning import ServerMeaning
+
+    return ServerMeaning(view.settings, sockets)
+
+
 def _answer(
     name: str, agent: Agent, event: Event, project: Project, resident: Resident | None
 ) -> tuple[Reply, list[dict[str, Any]]]:
@@ -113,10 +128,9 @@ def _answer(
             from somtum.app import backlog
 
             backlog.work_off(view)
-        meaning = resident.meaning(view) if resident and name == "pre_prompt" else None
         # Each hook pays for importing its own module alone.
         module = __import__(f"somtum.hooks.{HOOKS[name]}", fromlist=[name])
-        call = Call(agent, event, view, meaning)
+        call = Call(agent, event, view, lambda may_wait: _meaning(view, resident, may_wait))
         return getattr(module, name)(call), call.sent
     except SomtumError as error:
         if not is_start or isinstance(error, BusyError):

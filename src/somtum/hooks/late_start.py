@@ -1,8 +1,8 @@
 """Giving what a start would, where the agent has no start event that can be relied on."""
 
 from somtum.core.hook_event import Reply
-from somtum.hooks.call import STARTED, Call
-from somtum.recall.conversation_state import ConversationState
+from somtum.hooks.call import Call
+from somtum.recall.conversation_state import STARTED, ConversationState
 
 
 def notice_compaction(call: Call) -> None:

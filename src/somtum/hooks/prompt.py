@@ -54,9 +54,13 @@ def pre_prompt(call: Call) -> Reply:
         ):
             return reply
         start = _carried_start(call, conversation)
+        if conversation.awaited is not None:
+            from somtum.hooks import first_prompt
+
+            start = start.then(first_prompt.make_up(call, conversation, room))
+            conversation.awaited = None
         if not reply and is_on:
             room = min(room, CLIENT_CAP - units(warm_start + start.context) - 2)
             recalled = prompt_recall.for_prompt(call.view, conversation, prompt, call.meaning, room)
             reply = call.reply_with("prompt", recalled)
-    reply = (reply or Reply(outcome="injection is off")).after(start.context).after(warm_start)
-    return reply.replace(message="\n".join(filter(None, [start.message, reply.message])))
+    return start.then(reply or Reply(outcome="injection is off")).after(warm_start)

@@ -1,6 +1,6 @@
 """Where running servers listen for command hooks, and what the two say to each other.
 
-The server sends its `build`, the hook sends a request, and the server sends an answer or one of the
+The server sends its `build`, the hook sends a question, and the server sends an answer or one of the
 refusals below. Each message is its length and then `marshal` data, which costs a hook no import.
 """
 
@@ -28,14 +28,20 @@ def is_private() -> bool:
     return sys.platform != "win32" and status.st_uid == os.geteuid() and not status.st_mode & 0o077
 
 
-def working_folder_id() -> tuple[int, int]:
-    status = os.stat(".")
-    return status.st_dev, status.st_ino
-
-
 def name_prefix() -> str:
     """Lets a hook try first the server that was started in its own folder."""
-    return f"{working_folder_id()[1] & 0xFFFF:04x}"
+    return f"{os.stat('.').st_ino & 0xFFFF:04x}"
+
+
+def listening() -> list[str]:
+    """The sockets' names, in the order in which to try them."""
+    if not is_private():
+        return []
+    try:
+        own = name_prefix()
+        return sorted(os.listdir(folder()), key=lambda name: not name.startswith(own))
+    except OSError:
+        return []  # The working folder is gone.
 
 
 def build() -> bytes:

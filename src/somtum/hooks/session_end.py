@@ -3,10 +3,9 @@
 The work is queued for the worker, so nothing is lost when the client cuts this hook short.
 """
 
-import os
 import time
 
-from somtum.core import deferred_writes, job_queue, jobs, pauses
+from somtum.core import job_queue, jobs, pauses
 from somtum.core.errors import InputError
 from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Reply
 from somtum.hooks.call import Call
@@ -44,15 +43,9 @@ def _capture_job(call: Call, path: str) -> jobs.Job | None:
     return jobs.CaptureTurn(path=path, turn_end=end, answer=answer)
 
 
-def _location(call: Call) -> str:
-    given = call.event.transcript
-    return given and os.path.join(call.project.folder, os.path.expanduser(given))
-
-
 def begin_compaction(call: Call) -> None:
     """Forget what the conversation was told, and save what it will need afterwards."""
-    deferred_writes.require_immediate()
-    path = _location(call)
+    path = call.transcript_location
     with call.conversation() as conversation:
         conversation.begin_compaction()
     is_gone = call.agent.transcripts.size(path) is None
@@ -72,7 +65,7 @@ def begin_compaction(call: Call) -> None:
 def post_session(call: Call) -> Reply:
     deadline, event = time.monotonic() + _EXIT_WAIT, call.event
     queued = ""
-    if job := _capture_job(call, _location(call)):
+    if job := _capture_job(call, call.transcript_location):
         queued = job_queue.add(call.project, job)
         job_queue.start_worker()
     if event.ending == COMPACTION:

@@ -4,10 +4,11 @@ from somtum.app.ingest import missed_transcripts
 from somtum.core import job_queue, jobs, notices, upgrade_notice
 from somtum.core.hook_event import Reply
 from somtum.core.text import strings
-from somtum.hooks.call import STARTED, Call
+from somtum.hooks import forks
+from somtum.hooks.call import Call
 from somtum.journal import past_work
 from somtum.recall import pinned
-from somtum.recall.conversation_state import ConversationState
+from somtum.recall.conversation_state import STARTED, ConversationState
 
 _ROOM_FOR_OPEN_WORK = 1_000
 
@@ -36,14 +37,17 @@ def start(call: Call, conversation: ConversationState, source: str) -> Reply:
         warm_start = call.take_warm_start(conversation)
         conversation.end_compaction()
     else:
+        if not conversation.has_seen(STARTED):
+            forks.inherit(call, conversation)
+        if source in ("startup", "clear") and not (conversation.has_goal or call.event.prompt):
+            conversation.awaited = call.transcript_location
         news = _begin(call, conversation)
     conversation.mark_seen(STARTED)
     if call.settings.injection_enabled:
         recalled = pinned.rules(call.view, conversation)
         if source in ("startup", "clear"):
-            titles = pinned.last_conversation(call.view, conversation)
             unfinished = past_work.open_work(call.view, conversation, _ROOM_FOR_OPEN_WORK)
-            recalled.context = "\n".join(filter(None, [recalled.context, unfinished, titles]))
+            recalled.context = "\n".join(filter(None, [recalled.context, unfinished]))
         reply = call.reply_with("start", recalled, subject=source, listed=conversation.listed)
         conversation.listed = []
     return reply.after(warm_start).replace(message="\n".join(filter(None, [reply.message, *news])))

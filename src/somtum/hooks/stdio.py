@@ -1,13 +1,8 @@
 """`somtum hook NAME`: a payload on stdin, at most one line on stdout, and always exit 0."""
 
-import os
 import sys
 
-from somtum.core import home
-
 PAYLOAD_BYTES = 32 * 2**20
-# A larger prompt would keep the server from its own client.
-_HANDED_OVER_BYTES = 2**20
 
 
 def parse(content: bytes) -> object:
@@ -23,27 +18,8 @@ def parse(content: bytes) -> object:
         raise InputError(f"the payload is not JSON in UTF-8 ({type(error).__name__})") from None
 
 
-def _through_a_server(name: str, agent_name: str, content: bytes) -> str | None:
-    # Only a prompt is ranked by meaning.
-    if name != "pre_prompt" or len(content) > _HANDED_OVER_BYTES or sys.platform == "win32":
-        return None
-    try:
-        sockets = os.listdir(home.path("servers"))
-    except OSError:
-        return None
-    if not sockets:
-        return None
-    from somtum.hooks import handoff, server_sockets
-
-    return (
-        handoff.answer(sockets, name, agent_name, content) if server_sockets.is_private() else None
-    )
-
-
 def _output(name: str, agent_name: str) -> str:
     content = sys.stdin.buffer.read(PAYLOAD_BYTES + 1)
-    if (output := _through_a_server(name, agent_name, content)) is not None:
-        return output
     from somtum.hooks.dispatcher import handle
 
     return handle(name, lambda: parse(content), agent_name=agent_name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from somtum.core.hook_event import Reply
+from somtum.core.project import id_of
 from somtum.core.text import error_lines, strings
 from somtum.hooks.call import Call
 from somtum.recall import context_block, tool_triggers
@@ -59,6 +60,10 @@ def _at_file(call: Call) -> Reply:
     ):
         return Reply(outcome="injected 0: file")
     with call.conversation() as conversation:
+        # Only at first, or each later read would dig deeper.
+        if conversation.has_seen(opened := f"opened:{id_of(file)}"):
+            return Reply(outcome="injected 0: file")
+        conversation.mark_seen(opened)
         recalled = tool_triggers.for_file(call.view, conversation, candidates)
         return call.reply_with("file", recalled, subject=file)
 
@@ -78,26 +83,26 @@ def _at_error(call: Call) -> Reply:
         return call.reply_with("error", recalled, subject=tool_triggers.error_words(output))
 
 
-def _was_compacted(call: Call) -> bool:
+def _with_what_is_due(call: Call, handler: Callable[[Call], Reply]) -> Reply:
+    """A tool's event also brings what an earlier event should have, and could not."""
+    event, missed = call.event, Reply(outcome="")
     with call.conversation() as conversation:
-        return bool(conversation.compacted_at)
+        was_compacted = conversation.compacted_at
+        if conversation.awaited:
+            from somtum.hooks import first_prompt
 
-
-def _with_start(call: Call, handler: Callable[[Call], Reply]) -> Reply:
-    event = call.event
-    if not event.carries_start or not (
-        event.subagent_id or event.compacted_at or _was_compacted(call)
-    ):
-        return handler(call)
+            missed = first_prompt.make_up(call, conversation)
+    if not event.carries_start or not (event.subagent_id or event.compacted_at or was_compacted):
+        return missed.then(handler(call))
     from somtum.hooks import late_start
 
     late_start.notice_compaction(call)
-    return late_start.added_to(handler(call), call)
+    return late_start.added_to(missed.then(handler(call)), call)
 
 
 def pre_read(call: Call) -> Reply:
-    return _with_start(call, _at_file)
+    return _with_what_is_due(call, _at_file)
 
 
 def post_tool(call: Call) -> Reply:
-    return _with_start(call, _at_error)
+    return _with_what_is_due(call, _at_error)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def of_prompt(view: ProjectView, prompt: str, meaning: "Meaning | None") -> dict[str, Any]:
     """What the hook would record as sent. If it would be silent, the text is empty."""
     event = Event(prompt=strings.well_formed(prompt.strip()))
-    call = Call(registry.AGENTS[0], event, view, meaning, is_trial=True)
+    call = Call(registry.AGENTS[0], event, view, lambda _may_wait: meaning, is_trial=True)
     is_paused = pauses.is_paused(view.project)
     reason = "Somtum is paused here" if is_paused else pre_prompt(call).outcome
     if not call.sent:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from somtum.core.journal import LONGEST_PASSAGE as LONGEST
 from somtum.core.text import error_lines, prose, strings
 
-LONGEST = 450
 # A passage shorter than this is not ended by a heading.
 _SHORTEST = 120
 _CODE_LINES, _CODE_CHARACTERS = 8, 320

@@ -61,10 +61,10 @@ def outcome_of(store: Store, turn: JournalTurn, limit: int = 200) -> str:
     return prose.gist("\n\n".join(each.text for each in said if each.is_answer), limit)
 
 
-def _topic_of(store: Store, turn: JournalTurn) -> str:
+def _topic_of(store: Store, turn: JournalTurn, is_last: bool) -> str:
     memory = memory_reader.get(store, turn.id)
-    # A claim that was taken back does not name the conversation.
-    if memory and not memory.superseded_by:
+    # An answer that the user replied to may have been taken back, so its question names the turn.
+    if memory and not memory.superseded_by and (is_last or turn.facts.acted):
         return memory.title
     return strings.shorten(request_of(store, turn), 80)
 
@@ -85,7 +85,7 @@ def of_turns(store: Store, in_order: list[JournalTurn]) -> Entry:
     opening = [turn for turn in in_order if not turn.continues] or [first]
     # Of a long day, the start says what it was about, and the end where it got to.
     sample = opening if len(opening) <= _MOST_TOPICS else opening[:2] + opening[2 - _MOST_TOPICS :]
-    topics = strings.distinct(_topic_of(store, turn) for turn in sample)
+    topics = strings.distinct(_topic_of(store, turn, turn is opening[-1]) for turn in sample)
     return Entry(
         date=str(dates.local_day(first.created_at)),
         conversation=first.conversation,

@@ -7,7 +7,6 @@ from somtum.capture import attempts, extractor, passage_content
 from somtum.capture.provenance import Provenance
 from somtum.core.journal import Conversation, JournalTurn, Passage, TurnFacts
 from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
-from somtum.core.text import intent
 from somtum.journal import open_work, splitter
 from somtum.store import memory_reader, purge
 from somtum.store.journal import entries, expiry, journal_writer, passages, skipped_turns, turns
@@ -95,7 +94,6 @@ class JournalWriter:
                 has_todo_list=turn.todos is not None,
                 acted=bool(turn.done("edit") or turn.done("command")),
                 opens_with_summary=not turn.asks[0].text,
-                objects=not turn.secondhand and intent.objects(turn.asks[0].text),
                 ruled_out=sorted(attempts.overtaken_steps(turn)),
             ),
             messages=max(

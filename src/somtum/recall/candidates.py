@@ -1,114 +1,145 @@
-"""One ranking of the memories and passages that might bear on a prompt."""
+"""The threads and notes that might bear on a prompt, each with the gate's verdict."""
 
 from __future__ import annotations
 
-import re
-
-from somtum.core.text import strings, tokenizer
-from somtum.recall import monorepo, passage_ranking
-from somtum.recall.passage_ranking import PassageRanking
-from somtum.recall.query import Query, excerpt
-from somtum.recall.ranking import MemoryRanking
-from somtum.store.journal import passages, turns
-from somtum.store.journal.passages import PassageFilter
-from somtum.store.memory_reader import Filter
+from somtum.core.journal import Thread
+from somtum.core.memory_parts import TRANSIENT
+from somtum.recall import gate, monorepo, timing
+from somtum.recall.journal_corpus import Threads
+from somtum.recall.memory_corpus import Memories
+from somtum.recall.ranking import rank
+from somtum.store.journal import threads, turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from somtum.core.memory import Memory
     from somtum.recall.conversation_state import ConversationState
-    from somtum.recall.embedding.vector_index import Meaning
-    from somtum.recall.ranking import Hit
+    from somtum.recall.nearness import Nearness
+    from somtum.recall.query import Query
+    from somtum.recall.ranking import AnyHit, Hit
     from somtum.store.database import Store
     from somtum.store.workspace import ProjectView
 
-_PASSAGES, _SPARE_MEMORIES = 25, 7
-_FOLLOW_UP_WORDS, _EARLIER_PROMPTS = 6, 2
-_FILE_ENDINGS = frozenset(
-    """c cc cfg cpp cs css go h html ini java js json jsx kt md php py rb rs scss sh sql swift toml
-    ts tsx txt vue xml yaml yml""".split()
-)
+_THREADS, _SPARE_NOTES = 10, 7
+# What the same branch and the latest work add to a score, and the days in which the latter halves.
+_SAME_BRANCH, _RECENT, _HALF_LIFE_MS = 0.5, 0.3, 3 * 86_400_000
+_SAME_BRANCH_ODDS = 1.5
+# A branch with more threads than this is where all work happens, and so says nothing.
+_BRANCH_THREADS, _LATEST_ON_BRANCH = 40, 3
 
 
-def _file_name(word: str) -> str:
-    """Half of a project shares a file's folders and ending, so only its name is evidence."""
-    path, dot, ending = word.rstrip(".,;:!?`'\")").partition(":")[0].rpartition(".")
-    return re.split(r"[/\\]", path)[-1] if dot and ending in _FILE_ENDINGS else word
-
-
-def _without_path_fragments(prompt: str) -> str:
-    return "\n".join(" ".join(map(_file_name, line.split())) for line in prompt.split("\n"))
-
-
-def _prompts_before(store: Store, conversation: ConversationState, prompt: str) -> list[str]:
-    """What a short follow-up, such as "and for refunds?", is about."""
-    if not conversation.session_id or len(tokenizer.words(prompt)) > _FOLLOW_UP_WORDS:
-        return []
-    own = PassageFilter(conversation=conversation.session_id)
-    if not (earlier := passages.newest(store, own, _EARLIER_PROMPTS, ["prompt"])):
-        return []
-    from somtum.core.text import intent
-
-    stands_alone = len(tokenizer.topic_words(prompt)) > 1 and not intent.leans_on_conversation(
-        prompt
-    )
-    return [] if stands_alone else [each.text for each in earlier]
-
-
-def query_for(
-    view: ProjectView, conversation: ConversationState, prompt: str, meaning: Meaning | None = None
-) -> Query | None:
-    """None if the prompt names no topic. The model starts on it at once."""
-    prompt = strings.well_formed(excerpt(prompt))
-    if not tokenizer.has_topic(prompt):
-        return None
-    store = view.ready_store()
-    if store and (earlier := _prompts_before(store, conversation, prompt)):
-        # The words of a query's first line weigh most.
-        prompt = "\n".join([strings.one_line(prompt), *earlier])
-    if meaning:
-        meaning.start_reading(excerpt(prompt))
-    return Query(prompt, view.ready_stores(), _without_path_fragments(prompt))
-
-
-def _in_context(store: Store, conversation: ConversationState) -> set[int]:
-    """The passages that this conversation said itself, and still holds."""
-    if not conversation.session_id or conversation.is_subagent:
-        return set()
-    own = PassageFilter(conversation=conversation.session_id, since=conversation.compacted_at)
-    return set(passages.docs(store, own))
-
-
-def _join_by_work(store: Store, memories: list[Hit], said: list[Hit]) -> None:
-    """A proposal, its go-ahead and their memories are one piece of work."""
-    links = turns.links(store, [hit.work for hit in said], [hit.id for hit in memories])
-    work_of = dict(sorted(links, reverse=True))
-    work_of_memory = {memory_id: work_of[turn_id] for turn_id, memory_id in links}
-    for hit in said:
-        hit.work = work_of.get(hit.work, hit.work)
-    for hit in memories:
-        hit.work = work_of_memory.get(hit.id, "")
-
-
-def gather(
-    view: ProjectView, conversation: ConversationState, query: Query, meaning: Meaning | None
-) -> list[Hit]:
-    """Best first."""
-    wanted = min(view.settings.injection_k, 50) + _SPARE_MEMORIES
-    memories = MemoryRanking(view.ready_stores(), query, Filter(), wanted, meaning)
-    store = view.ready_store()
-    if not (query.passages and view.settings.journal_enabled and store):
-        return monorepo.own_first(view.project, memories.best())
-    known = _in_context(store, conversation)
-    journal = PassageRanking(store, query, PassageFilter(), _PASSAGES, meaning, without=known)
-    # Only now is the model waited for.
-    hits, said = memories.best(), journal.best()
-    _join_by_work(store, hits, said)
-    of_turns = [
+def notes_for(view: ProjectView, query: Query, meaning: Nearness | None) -> list[Hit[Memory]]:
+    """The memories that no thread speaks for: written, imported, distilled or edited ones."""
+    wanted, store = min(view.settings.injection_k, 50) + _SPARE_NOTES, view.ready_store()
+    hits = rank(Memories(view.ready_stores()), query, 2 * wanted, meaning)
+    captured = turns.in_journal(store, [hit.id for hit in hits]) if store else ()
+    return [
         hit
         for hit in hits
-        if hit.work and not conversation.did_itself(hit.memory.session_id, hit.memory.created_at)
-    ]
-    hits = [hit for hit in hits if not hit.work] + passage_ranking.scored_together(
-        query, of_turns + said, passage_ranking.MEANING_SHARE
+        if hit.id not in captured or hit.item.edited_at or hit.item.source == "distilled"
+    ][:wanted]
+
+
+def _of_this_branch(view: ProjectView, store: Store) -> list[int]:
+    """The threads of the checked-out branch, latest first, if it is one for a piece of work."""
+    if not view.project.git_dir:
+        return []
+    from somtum.core.git.repository import Repository
+
+    repository = Repository(view.project)
+    if not (branch := repository.position()[0]) or branch == repository.default_branch():
+        return []
+    found = threads.latest_on(store, branch, _BRANCH_THREADS + 1)
+    return found if len(found) <= _BRANCH_THREADS else []
+
+
+def _judge_threads(
+    view: ProjectView,
+    store: Store,
+    conversation: ConversationState,
+    query: Query,
+    moment: timing.Moment,
+    meaning: Nearness | None,
+) -> list[Hit[Thread]]:
+    on_branch = _of_this_branch(view, store)
+    corpus = Threads(store, also=on_branch[:_LATEST_ON_BRANCH], skips=conversation.holds)
+    hits, latest = (
+        rank(corpus, query, _THREADS + _LATEST_ON_BRANCH, meaning),
+        threads.latest_time(store),
     )
-    return monorepo.own_first(view.project, hits)
+    own = {hit.id for hit in hits if hit.item.turns[0].thread in on_branch}
+    for hit in hits:
+        head_start = _SAME_BRANCH_ODDS if hit.id in own and moment.is_first else 0
+        hit.confidence = gate.confidence(query, hit, hits, head_start)
+    for hit in hits:
+        # From the store's latest turn and not from now, so that a holiday changes nothing.
+        recency = 0.5 ** (max(latest - hit.item.created_at, 0) / _HALF_LIFE_MS)
+        hit.score *= 1 + _SAME_BRANCH * (hit.id in own) + _RECENT * recency
+    if not query.names_a_subject:
+        _keep_to_the_branch(hits, own if moment.is_first else set())
+    return hits
+
+
+def _keep_to_the_branch(hits: list[Hit[Thread]], own: set[str]) -> None:
+    """ "Review these changes" resembles many old requests, but is about this branch's latest work."""
+    latest = sorted((hit for hit in hits if hit.id in own), key=lambda hit: -hit.item.created_at)
+    best = max((hit.score for hit in hits), default=0)
+    for hit in hits:
+        if any(hit is each for each in latest[:2]):
+            hit.confidence = max(hit.confidence, gate.WORTH_INJECTING)
+            hit.score = max(best, 0.1) * (1 if hit is latest[0] else 0.9)
+        else:
+            hit.held_back = "the prompt names no subject, and this is not its branch's latest work"
+
+
+def _objection_to(
+    hit: AnyHit, query: Query, moment: timing.Moment, conversation: ConversationState
+) -> str:
+    item = hit.item
+    if not isinstance(item, Thread):
+        if TRANSIENT in item.tags:
+            return "it reports a passing state"
+        if conversation.did_itself(item.session_id, item.created_at):
+            return "this conversation did it itself"
+    held = {query.term_of[word] for word in hit.matched} - moment.known
+    if (
+        moment.is_first
+        or moment.looks_back
+        or hit.is_across
+        or not moment.known
+        or timing.adds_news(query, held)
+    ):
+        return ""
+    return "it matches only what this conversation has said itself"
+
+
+def judged(
+    view: ProjectView,
+    conversation: ConversationState,
+    query: Query,
+    moment: timing.Moment,
+    meaning: Nearness | None,
+) -> list[AnyHit]:
+    """Best first."""
+    if meaning:
+        meaning.start_reading(query.text)
+    store = view.ready_store()
+    found = (
+        _judge_threads(view, store, conversation, query, moment, meaning)
+        if store and query.passages
+        else []
+    )
+    notes = notes_for(view, query, meaning)
+    for note in notes:
+        note.confidence = gate.confidence(query, note, notes)
+    pools: list[list[AnyHit]] = [
+        monorepo.own_first(view.project, list(each)) for each in (found, notes)
+    ]
+    hits = sorted((hit for pool in pools for hit in pool), key=lambda hit: hit.score, reverse=True)
+    for hit in hits:
+        hit.held_back = hit.held_back or _objection_to(hit, query, moment, conversation)
+    needed = (
+        gate.WORTH_INJECTING if moment.is_first or moment.looks_back else gate.WORTH_INTERRUPTING
+    )
+    gate.hold_back_the_weak(pools, needed, view.settings.injection_min_relevance_score)
+    return hits

@@ -1,11 +1,14 @@
-"""What has been injected into one conversation, so that nothing is injected twice."""
+"""What one conversation has in its context, so that it is told nothing that it knows."""
 
-from somtum.core import deferred_writes, home
+from somtum.core import home
+from somtum.core.journal import JournalTurn
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
 from somtum.core.state_files import LockedFile
 
-_MOST_KEYS = 2_000
+# Marks a conversation that was given its start, until it is compacted.
+STARTED = "started"
+_MOST_KEYS, _NO_END = 2_000, 2**62
 # With two installs, the second hook for an event arrives within this time of the first.
 _DUPLICATE_MS = 5_000
 
@@ -19,12 +22,18 @@ class _Stored(Record):
     changing: bool = False
     last_event: str = ""
     last_event_at: int = 0
+    # One of its prompts has had a topic.
+    has_goal: bool = False
+    # Where its transcript is, from its start until a hook has seen a prompt.
+    awaited: str | None = None
+    # The conversations that it was forked from, each with the time up to which it holds their turns.
+    inherited: dict[str, int] = {}
 
 
 class Source(Record):
     """What an injected text came from."""
 
-    # `memory`, `passage`, `conversation` or `cache`.
+    # `memory`, `thread`, `passage`, `conversation` or `cache`.
     type: str
     id: str
     # The conversation that it belongs to, if any.
@@ -50,7 +59,7 @@ class ConversationState:
     def __enter__(self) -> "ConversationState":
         # Without an id there is no telling conversations apart, so nothing is kept.
         if self.session_id:
-            self._file = deferred_writes.state_file(self._path)
+            self._file = LockedFile(self._path)
             self._state = self._loaded = self._file.read(_Stored)
         return self
 
@@ -80,7 +89,43 @@ class ConversationState:
 
     def did_itself(self, session_id: str, at: int) -> bool:
         """Whether something from that conversation and time is still in this one's context."""
-        return session_id == self.session_id and not self.is_subagent and at > self.compacted_at
+        since, until = self.own_spans().get(session_id, (0, 0))
+        return since < at <= until
+
+    def holds(self, turn: JournalTurn) -> bool:
+        return self.did_itself(turn.conversation, turn.ended_at)
+
+    def own_spans(self) -> dict[str, tuple[int, int]]:
+        """For itself and what it was forked from: the times between which it holds what was said."""
+        if self.is_subagent or not self.session_id:
+            return {}
+        ends = {**self._state.inherited, self.session_id: _NO_END}
+        return {name: (self.compacted_at, end) for name, end in ends.items()}
+
+    def inherit(self, parent: "ConversationState") -> None:
+        """A fork holds all that its parent said and was told, but has a start of its own."""
+        self._set(
+            inherited={**parent._state.inherited, parent.session_id: home.now()},
+            told=[*self._state.told, *(key for key in parent._state.told if key != STARTED)],
+            has_goal=True,
+        )
+
+    @property
+    def has_goal(self) -> bool:
+        return self._state.has_goal
+
+    def note_goal(self) -> None:
+        if not self.has_goal:
+            self._set(has_goal=True)
+
+    @property
+    def awaited(self) -> str | None:
+        """Where its transcript is, while no hook has seen its first prompt."""
+        return self._state.awaited
+
+    @awaited.setter
+    def awaited(self, transcript: str | None) -> None:
+        self._set(awaited=transcript)
 
     def mark_seen(self, *keys: str) -> None:
         if keys:

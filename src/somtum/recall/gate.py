@@ -10,6 +10,7 @@ import os
 from functools import cache
 from math import exp
 
+from somtum.core.journal import Thread
 from somtum.recall import gate_features
 
 TYPE_CHECKING = False
@@ -17,19 +18,33 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
     from somtum.recall.query import Query
-    from somtum.recall.ranking import Hit
+    from somtum.recall.ranking import AnyHit
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "gate_weights.json")
-WORTH_INJECTING = 0.5
-# A hit goes along with a better one if it is nearly as good. A note must not be improbable itself.
+# In the middle of a conversation, only a plain answer is worth the interruption.
+WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.95
+# A hit goes along with a better one if it is nearly as good, and not improbable itself.
 NEARLY_AS_GOOD, _NOT_IMPROBABLE = 0.6, 0.1
-# Of notes that match about equally, any may be the right one. A turn's passages stand together.
-NOTES_TRIED = 3
-_TERSE_WORDS, _NEARLY_ALL, _A_RARE_WORD = 6, 0.6, 0.55
-# Thai, Chinese and Japanese questions often have a particle in place of the mark.
-_QUESTION_ENDINGS = ("?", "？", "ไหม", "มั้ย", "หรือเปล่า", "หรือไม่", "หรือยัง", "吗", "ですか", "ますか")
+# Of hits that match about equally, any may be the right one.
+TRIED = 3
+_TERSE_WORDS, _NEARLY_ALL, _A_RARE_WORD, _PLAIN_ODDS = 6, 0.6, 0.55, 3
+# Thai, Chinese, Japanese and Korean questions often have a particle in place of the mark.
+_QUESTION_ENDINGS = (
+    "?",
+    "？",
+    "ไหม",
+    "มั้ย",
+    "หรือเปล่า",
+    "หรือไม่",
+    "หรือยัง",
+    "吗",
+    "ですか",
+    "ますか",
+    "나요",
+    "까요",
+)
 _POLITE_ENDINGS = ("ครับ", "คะ")
-# The cosine of a paraphrase, and how far ahead of the next notes' it must be.
+# The cosine of a paraphrase, and how far ahead of the next hits' it must be.
 _PARAPHRASE, _FAR_AHEAD = 0.45, 0.3
 
 
@@ -40,15 +55,17 @@ def _weights() -> dict[str, dict[str, float]]:
     return weights
 
 
-def gates_for(query: Query, hit: Hit) -> dict[str, float]:
+def gates_for(query: Query, hit: AnyHit) -> dict[str, float]:
     """The gates that judge a hit, each with its share of the verdict."""
-    source = "journal" if hit.work else "notes"
+    source = "threads" if isinstance(hit.item, Thread) else "notes"
     if hit.is_across:
         return {"across languages": 1}
     if hit.cosine is not None:
         return {f"{source}, meaning": 1}
+    if source == "threads":
+        return {"threads, keywords": 1}
     unspaced = "unspaced alphabets" if query.gram_size == 3 else "ideographs"
-    return {f"{source}, keywords": 1 - query.unspaced, unspaced: query.unspaced}
+    return {"notes, keywords": 1 - query.unspaced, unspaced: query.unspaced}
 
 
 def log_odds(weights: Mapping[str, float], features: Mapping[str, float]) -> float:
@@ -61,70 +78,40 @@ def _is_question(text: str) -> bool:
     return text.rstrip().endswith(_QUESTION_ENDINGS)
 
 
-def _is_paraphrase(hit: Hit, features: Mapping[str, float]) -> bool:
+def _is_paraphrase(hit: AnyHit, features: Mapping[str, float]) -> bool:
     """The notes' weights lean on shared words, so they would miss a note that alone means the same."""
     is_near = features["cosine"] >= _PARAPHRASE and features["cosine_lead"] >= _FAR_AHEAD
-    return is_near and not hit.work and not hit.is_across
+    return is_near and not isinstance(hit.item, Thread) and not hit.is_across
 
 
-def _answers_a_terse_prompt(query: Query, hit: Hit) -> bool:
+def _answers_a_terse_prompt(query: Query, hit: AnyHit) -> bool:
     """It has too few words to add up. Its names from the code are enough, or a question's every word."""
     if len(query.text.split(None, _TERSE_WORDS)) > _TERSE_WORDS:
         return False
-    covered = max(hit.covered, hit.covered_by_work)
-    is_answered = covered >= max(_NEARLY_ALL * query.total, _A_RARE_WORD * query.unit)
+    is_answered = hit.covered >= max(_NEARLY_ALL * query.asked, _A_RARE_WORD * query.unit)
     names = query.identifiers
     return (is_answered and _is_question(query.text)) or (bool(names) and names <= set(hit.matched))
 
 
-def _confidence(query: Query, hit: Hit, pool: Sequence[Hit]) -> float:
+def confidence(query: Query, hit: AnyHit, pool: Sequence[AnyHit], head_start: float = 0) -> float:
+    """`pool` holds the hit and the others of its kind. `head_start` is in log odds."""
     features = gate_features.of(query, hit, pool)
-    odds = sum(
+    odds = head_start + sum(
         share * log_odds(_weights()[name], features)
         for name, share in gates_for(query, hit).items()
     )
     if _answers_a_terse_prompt(query, hit) or _is_paraphrase(hit, features):
-        odds = max(odds, 1.0)
+        odds = max(odds, _PLAIN_ODDS)
     return 1 / (1 + exp(min(-odds, 50)))
 
 
-def _may_correct(hit: Hit, lead: Hit) -> bool:
-    """What the user decided later in the same conversation may overrule the best match."""
-    later, first = hit.memory, lead.memory
-    return (
-        later.kind == "decision"
-        and later.session_id == first.session_id != "manual"
-        and later.created_at > first.created_at
-        and hit.covered >= 0.5 * NEARLY_AS_GOOD * lead.covered
-    )
-
-
-def _judge_notes(query: Query, pool: list[Hit]) -> list[Hit]:
-    for hit in pool:
-        hit.confidence = _confidence(query, hit, pool)
-    return [hit for hit in pool if not hit.held_back][:NOTES_TRIED]
-
-
-def _judge_journal(query: Query, pool: list[Hit]) -> list[Hit]:
-    best = [hit for hit in pool if not hit.held_back][:1]
-    confidence = _confidence(query, best[0], pool) if best else 0
-    for hit in pool:
-        share = hit.score / best[0].score if best and best[0].score > 0 else 0
-        hit.confidence = confidence * min(max(share, 0), 1)
-    return best
-
-
-def hold_back_the_weak(query: Query, hits: list[Hit], floor: float) -> None:
-    """`hits` are in order, best first."""
-    tried = _judge_notes(query, [hit for hit in hits if not hit.work])
-    tried += _judge_journal(query, [hit for hit in hits if hit.work])
-    leads = [hit for hit in tried if hit.confidence >= WORTH_INJECTING]
-    lead = max(leads, key=lambda hit: hit.score, default=None)
-    for hit in hits:
-        if hit.held_back:
-            continue
-        is_weak = hit.confidence < _NOT_IMPROBABLE and not (lead and _may_correct(hit, lead))
-        if lead is None or is_weak or hit.confidence < floor:
-            hit.held_back = "too weak a match"
-        elif hit.score < NEARLY_AS_GOOD * lead.score and not _may_correct(hit, lead):
+def hold_back_the_weak(pools: Sequence[Sequence[AnyHit]], needed: float, floor: float) -> None:
+    """Each pool is in order, best first, and its hits have their confidence."""
+    tried = [hit for pool in pools for hit in [each for each in pool if not each.held_back][:TRIED]]
+    lead = max((hit.score for hit in tried if hit.confidence >= needed), default=None)
+    for hit in (hit for pool in pools for hit in pool if not hit.held_back):
+        if lead is None or hit.confidence < max(_NOT_IMPROBABLE, floor):
+            is_close = lead is None and hit.confidence >= WORTH_INJECTING
+            hit.held_back = "not plain enough to interrupt with" if is_close else "too weak a match"
+        elif hit.score < NEARLY_AS_GOOD * lead:
             hit.held_back = "far behind the best match"

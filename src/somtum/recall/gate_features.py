@@ -4,26 +4,30 @@ from __future__ import annotations
 
 from math import log
 
+from somtum.core.journal import Thread
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from somtum.recall.query import Query
-    from somtum.recall.ranking import Hit
+    from somtum.recall.ranking import AnyHit
 
 _RIVALS, _BEST_FEW = 9, 5
 _SETTLED_STORE = 500
 # Terse prompts are too few in the data to say that shorter is worse, and long ones are all alike.
-_SHORT_PROMPT, _LONG_PROMPT = 40, 400
+_SHORT_PROMPT, _SENTENCE, _LONG_PROMPT = 40, 100, 400
 
 
 def _mean_of_highest(values: Iterable[float], most: int) -> float:
     return sum(sorted(values, reverse=True)[:most]) / most
 
 
-def of(query: Query, hit: Hit, pool: Sequence[Hit]) -> dict[str, float]:
+def of(query: Query, hit: AnyHit, pool: Sequence[AnyHit]) -> dict[str, float]:
     """`pool` holds the hit and those that it competes with."""
-    others, whole = [each for each in pool if each is not hit], query.total + query.unit
+    others = [each for each in pool if each is not hit]
+    # The notes have gates of their own for scripts without spaces.
+    whole = (query.asked if isinstance(hit.item, Thread) else query.total) + query.unit
     cosine = hit.cosine or 0
     return {
         "score": hit.score,
@@ -33,12 +37,12 @@ def of(query: Query, hit: Hit, pool: Sequence[Hit]) -> dict[str, float]:
         "cosine_lead": cosine - _mean_of_highest((each.cosine or 0 for each in others), _RIVALS),
         "evidence": log(1 + hit.bm25 / query.unit),
         "coverage": hit.bm25 / whole,
-        "work_coverage": hit.covered_by_work / whole,
-        "conversation_coverage": hit.covered_by_conversation / whole,
         "words_lead": (hit.bm25 - _mean_of_highest((each.bm25 for each in others), _RIVALS))
         / whole,
         # A long prompt says more than any one text can match.
         "prompt_length": log(min(max(len(query.text), _SHORT_PROMPT), _LONG_PROMPT)),
+        # One sentence is as much as a thread can be expected to match.
+        "sentence_length": log(min(max(len(query.text), _SHORT_PROMPT), _SENTENCE)),
         # A big store gives more chances of a coincidence.
         "store_size": log(query.texts + 10),
         # A new store has seen few of any prompt's words, which makes every match look partial.

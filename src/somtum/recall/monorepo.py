@@ -1,15 +1,17 @@
-"""In a monorepo, the memories of the package being worked in come first."""
+"""In a monorepo, work on the package being worked in comes first."""
 
 from __future__ import annotations
 
 import os
 
+from somtum.core.journal import Passage, Thread
 from somtum.core.project import below
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from somtum.core.memory import Memory
     from somtum.core.project import Project
-    from somtum.recall.ranking import Hit
+    from somtum.recall.ranking import Hit, Item
 
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle")
 _ADVANTAGE = 1.5
@@ -24,11 +26,19 @@ def _current(project: Project) -> str | None:
     return below(project.root, project.folder)
 
 
-def own_first(project: Project, hits: list[Hit]) -> list[Hit]:
+def _places(item: Memory | Passage | Thread) -> list[str]:
+    sources = (
+        item.turns
+        if isinstance(item, Thread)
+        else [item.turn if isinstance(item, Passage) else item]
+    )
+    return [place for each in sources for place in each.files or [each.folder or ""]]
+
+
+def own_first(project: Project, hits: list[Hit[Item]]) -> list[Hit[Item]]:
     if package := _current(project):
         for hit in hits:
-            source = hit.passage.turn if hit.passage else hit.memory
-            places = source.files or [source.folder or ""]
-            if hit.score > 0 and any(f"{place}/".startswith(package + "/") for place in places):
+            is_own = any(f"{place}/".startswith(package + "/") for place in _places(hit.item))
+            if hit.score > 0 and is_own:
                 hit.score *= _ADVANTAGE
     return sorted(hits, key=lambda hit: hit.score, reverse=True)

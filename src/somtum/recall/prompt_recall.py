@@ -1,33 +1,57 @@
-"""Recall for a prompt: candidates, the gate, the last word, and then the injection."""
+"""Recall for a prompt: whether to speak at all, which work it is about, and then the injection."""
 
 from __future__ import annotations
 
-from somtum.recall import candidates, context_block, gate, last_word
-from somtum.recall.selection import Recalled, inject
+from somtum.core.text import strings, tokenizer
+from somtum.recall import context_block, timing
+from somtum.recall.query import Query, excerpt, without_paths
+from somtum.recall.recalled import Recalled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from somtum.recall.conversation_state import ConversationState
-    from somtum.recall.embedding.vector_index import Meaning
+    from somtum.recall.nearness import Nearness
     from somtum.store.workspace import ProjectView
+
+    # Gives the model, if there is one. Its argument says that it is worth a short wait.
+    MeaningSource = Callable[[bool], Nearness | None]
+
+_WORDS_OF_A_GOAL = 2
+
+
+def query_for(view: ProjectView, prompt: str) -> Query:
+    prompt = strings.well_formed(excerpt(prompt))
+    return Query(prompt, view.ready_stores(), without_paths(prompt))
 
 
 def for_prompt(
     view: ProjectView,
     conversation: ConversationState,
     prompt: str,
-    meaning: Meaning | None,
+    meaning_source: MeaningSource,
     room: int = context_block.CLIENT_CAP,
+    is_first: bool = False,
 ) -> Recalled:
-    if view.settings.retrieval_strategy == "bm25":
-        meaning = None
-    if not (query := candidates.query_for(view, conversation, prompt, meaning)):
-        return Recalled(method="the prompt names no topic")
-    if not query.texts:
-        return Recalled(method="there are no memories yet")
-    hits = candidates.gather(view, conversation, query, meaning)
-    last_word.hold_back_the_overtaken(hits)
-    gate.hold_back_the_weak(query, hits, view.settings.injection_min_relevance_score)
+    if not (topic := tokenizer.topic_words(strings.well_formed(excerpt(prompt)))):
+        return Recalled(method=timing.NO_TOPIC)
+    query = query_for(view, prompt)
+    moment = timing.of(view.ready_store(), conversation, query, is_first)
+    if len(set(topic)) >= _WORDS_OF_A_GOAL:
+        conversation.note_goal()
+    if moment.silence or not query.texts:
+        return Recalled(method=moment.silence or "there are no memories yet")
+    # Most prompts are follow-ups, which are spared these imports and the model.
+    from somtum.recall import candidates
+
+    meaning = (
+        None if view.settings.retrieval_strategy == "bm25" else meaning_source(moment.is_first)
+    )
+    hits = candidates.judged(view, conversation, query, moment, meaning)
     method = "keywords and meaning" if any(hit.cosine is not None for hit in hits) else "keywords"
-    hits = last_word.later_first(hits, query)
-    return inject(view, conversation, hits, method, room=room, query=query)
+    if all(hit.held_back for hit in hits):
+        return Recalled(candidates=hits, method=method)
+    from somtum.recall.selection import Selection
+
+    return Selection(view, conversation, query).inject(hits, method, room)

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from math import log
 
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import shared_start, stems
-from somtum.core.text.stopwords import COMMON_WORDS, is_common_gram
+from somtum.core.text.stopwords import COMMON_WORDS, is_common, is_common_gram
 from somtum.store.index import keywords
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from somtum.store.database import Store
 
@@ -20,12 +21,28 @@ _MOST_TERMS = 16
 # A store counts as if it also held this many ordinary texts, so that a new one ranks sensibly.
 _IMAGINED = 100
 _RARE, _UNSPACED, _COMMON, _EVERYWHERE = 0.002, 0.01, 0.05, 0.5
+_FILE_ENDINGS = frozenset(
+    """c cc cfg cpp cs css go h html ini java js json jsx kt md php py rb rs scss sh sql swift toml
+    ts tsx txt vue xml yaml yml""".split()
+)
 
 
 def excerpt(text: str) -> str:
     """A long prompt says what it wants at its start or its end."""
     text = text.strip()
     return text if len(text) <= _HEAD + _TAIL else f"{text[:_HEAD]}\n{text[-_TAIL:]}"
+
+
+def _last_name(word: str) -> str:
+    """Half of a project shares a file's folders and ending, or a link's site, so only its name counts."""
+    if "://" in word:
+        return re.split("[?#]", word)[0].rstrip("/.,;:)>").rpartition("/")[2]
+    path, dot, ending = word.rstrip(".,;:!?`'\")").partition(":")[0].rpartition(".")
+    return re.split(r"[/\\]", path)[-1] if dot and ending in _FILE_ENDINGS else word
+
+
+def without_paths(prompt: str) -> str:
+    return "\n".join(" ".join(map(_last_name, line.split())) for line in prompt.split("\n"))
 
 
 def _usual_share(word: str) -> float:
@@ -53,10 +70,9 @@ class Query:
         self.unspaced, self.gram_size = len(grams) / max(len(words), 1), max(grams, default=0)
         self.is_latin = 2 * sum(word[0] < "\u0250" for word in words) > len(words)
         sizes = zip((0, 0, 0, 0), *map(keywords.size, stores), strict=True)
-        self.memories, memory_terms, self.passages, passage_terms = map(sum, sizes)
+        self.memories, memory_terms, self.passages, _ = map(sum, sizes)
         self.texts = self.memories + self.passages
         self.memory_length = max(memory_terms / max(self.memories, 1), 1)
-        self.passage_length = max(passage_terms / max(self.passages, 1), 1)
         # The weight of a rare word that one memory holds: the unit that evidence is counted in.
         self.unit = self._rarity(1, _RARE)
 
@@ -77,13 +93,18 @@ class Query:
         self.held_by = {
             term: self.in_memories[term] + self.in_passages[term] for term in self.word_of
         }
+        self._times = dict.fromkeys(self.word_of, 0)
+        for word in words:
+            self._times[self.term_of[word]] += 1
         weights = self._weights(words, tokenizer.words(bare.partition("\n")[0]))
         strongest = sorted(weights, key=weights.__getitem__, reverse=True)
         most = _MOST_TERMS if self.is_latin else 2 * _MOST_TERMS
         # What a memory that said everything in the text would score.
-        self.total = sum(weights[term] for term in strongest[:most])
+        self.strongest = {term: weights[term] for term in strongest[:most]}
+        self.total = sum(self.strongest.values())
         known = [term for term in strongest if self.held_by[term]][:most]
         self.weights = {term: weights[term] for term in known}
+        self.asked = self._asked(bare) if grams else self.total
         self.prefixes = [term for term in known if term[-1] == "*"]
         self._starts = tuple({shared_start(term.rstrip("*")) for term in known})
         # Each piece of text that has been looked at, and the terms of those that hold any.
@@ -94,21 +115,70 @@ class Query:
     def identifiers(self) -> set[str]:
         return tokenizer.identifiers(self._keywords)
 
+    @property
+    def names_a_subject(self) -> bool:
+        """False for "can you review the changes in this branch?"."""
+        return any(not is_common(word) and len(word) > 1 for word in self.term_of)
+
+    def weight_of(self, terms: Iterable[str]) -> float:
+        return sum(map(self.weights.__getitem__, terms))
+
+    def words_of(self, terms: Iterable[str]) -> list[str]:
+        return list(map(self.word_of.__getitem__, terms))
+
     def _rarity(self, held_by: int, usual_share: float) -> float:
         holders = min(held_by, self.texts) + _IMAGINED * usual_share + 0.5
         return log(1 + (self.texts + _IMAGINED) / holders)
 
     def _weights(self, words: list[str], first_line: list[str]) -> dict[str, float]:
-        times = dict.fromkeys(self.word_of, 0)
-        for word in words:
-            times[self.term_of[word]] += 1
         leading = {self.term_of.get(word) for word in first_line or words}
         return {
-            term: (1 + log(times[term]) + 2 * (term in leading))
+            term: (1 + log(self._times[term]) + 2 * (term in leading))
             / 3
             * self._rarity(self.held_by[term], _usual_share(word))
             for term, word in self.word_of.items()
         }
+
+    def _asked(self, text: str) -> float:
+        """The total, less the grams that only span two words or hold a Korean word's ending.
+
+        No text could have those, and in a short prompt they would outweigh the rest.
+        """
+        unknown = 0.0
+        for piece in tokenizer.pieces(text):
+            if size := tokenizer.gram_size(piece[0]):
+                held = [
+                    self.held_by.get(self.term_of.get(gram, ""), 0)
+                    for gram in tokenizer.words(piece)
+                ]
+                covered = {
+                    at + step for at, holders in enumerate(held) if holders for step in range(size)
+                }
+                is_a_word = "\uac00" <= piece[0] <= "\ud7af"
+                unknown += (
+                    (len(piece) > 1 and not covered)
+                    if is_a_word
+                    else (len(piece) - len(covered)) / 2
+                )
+        kept = (
+            weight for term, weight in self.strongest.items() if not tokenizer.gram_size(term[0])
+        )
+        known = (weight for term, weight in self.weights.items() if tokenizer.gram_size(term[0]))
+        return min(sum(kept) + sum(known) + unknown * self._rarity(0, _UNSPACED), self.total)
+
+    def _profile(self) -> dict[str, float]:
+        weights = {
+            term: (1 + log(self._times[term]))
+            * self._rarity(self.held_by[term], _usual_share(word))
+            for term, word in self.word_of.items()
+        }
+        length = sum(each * each for each in weights.values()) ** 0.5
+        return {term: weight / length for term, weight in weights.items()}
+
+    def likeness(self, other: Query) -> float:
+        """The cosine of the two texts' words, all of them, each weighed by its rarity."""
+        theirs = other._profile()
+        return sum(weight * theirs.get(term, 0) for term, weight in self._profile().items())
 
     def split_by_cost(self, held_by: dict[str, int], budget: int) -> tuple[list[str], list[str]]:
         """The rarest terms, which about `budget` texts hold between them, and the rest."""

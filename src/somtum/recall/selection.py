@@ -1,140 +1,197 @@
-"""From ranked memories and passages to what is injected into one conversation."""
+"""From the hits that passed the gate to the text that one conversation is told."""
 
 from __future__ import annotations
 
-from somtum.core.light_dataclass import Record
-from somtum.core.memory import GLOBAL_ID
-from somtum.recall import context_block, last_word
-from somtum.recall.conversation_state import Source
+from somtum.core.journal import Thread
+from somtum.core.text import strings
+from somtum.recall import context_block
+from somtum.recall.freshness import Freshness
+from somtum.recall.gate import WORTH_INJECTING
+from somtum.recall.notes import NoteTelling
+from somtum.recall.recalled import Recalled
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+    from collections.abc import Iterator, Sequence
 
-    from somtum.core.journal import Passage
-    from somtum.core.memory import Memory
     from somtum.recall.conversation_state import ConversationState
     from somtum.recall.query import Query
-    from somtum.recall.ranking import Hit
+    from somtum.recall.ranking import AnyHit
+    from somtum.recall.thread_telling import ThreadTelling
     from somtum.store.workspace import ProjectView
 
-_EXPLAINED = 10
-_LEFT_OUT = "it repeats what is told, or has no room within injection.max_chars"
+    Telling = NoteTelling | ThreadTelling
+
+_MOST_THREADS, _MOST_POINTERS = 2, 2
+# A second thread is told if it scores this much of the first. Otherwise it is only pointed to.
+_AS_GOOD = 0.8
+# How the room is shared.
+_LEAD, _SEQUEL, _OTHER = 3, 3, 2
+_POINTERS = "Also related; Somtum's `get` tool or `somtum show ID` opens one:"
+_KNOWN = "already injected into this conversation"
+_NO_PLACE = "better matches took the places"
+_NO_ROOM = "there is no room for it within injection.max_chars"
 
 
-class Recalled(Record):
-    context: str = ""
-    # The heading of each item.
-    injected: Sequence[Hit] = ()
-    candidates: Sequence[Hit] = ()
-    # The user's later replies that were quoted with them.
-    replies: Sequence[Passage] = ()
-    # How the candidates were found, or why there was no search.
-    method: str = "keywords"
-
-    def considered(self) -> list[Source]:
-        return [source_of(hit) for hit in self.candidates]
-
-    def sources(self) -> list[Source]:
-        """What the context quotes."""
-        told = [source_of(hit) for hit in self.candidates if not hit.held_back]
-        replies = [
-            Source(type="passage", id=each.id, conversation=each.turn.conversation)
-            for each in self.replies
-        ]
-        return told + replies
-
-    def explanation(self) -> list[dict[str, Any]]:
-        """What `somtum why` shows. It holds no prompt text beyond the words that matched."""
-        return [
-            {
-                "id": hit.id,
-                "global": hit.memory.project_id == GLOBAL_ID,
-                "told": not hit.held_back,
-                "reason": hit.held_back or hit.label,
-                "score": round(hit.score, 3),
-                "bm25": round(hit.bm25, 2),
-                "cosine": hit.cosine and round(hit.cosine, 3),
-                "confidence": round(hit.confidence, 3),
-                "matched": hit.matched[:8],
-            }
-            for at, hit in enumerate(self.candidates)
-            if at < _EXPLAINED or not hit.held_back
-        ]
+def fitted(tellings: Sequence[Telling], room: int) -> dict[str, str]:
+    """The text of each that has room, by id. The first get their least first, and the rest is shared."""
+    kept: list[Telling] = []
+    for each in tellings:
+        # An earlier word is never told without the later one.
+        has_sequels = all(any(other is sequel for other in kept) for sequel in each.sequels)
+        if each.least + 1 <= room and has_sequels:
+            kept.append(each)
+            room -= each.least + 1
+    sizes, texts = {each.hit.id: each.least for each in kept}, {}
+    # The second round hands on what the short ones did not need.
+    for _ in range(2):
+        weight = sum(each.weight for each in kept)
+        for each in kept:
+            size = sizes[each.hit.id]
+            text = texts[each.hit.id] = each.text(size + room * each.weight // weight)
+            sizes[each.hit.id] = max(strings.units(text), size)
+            room, weight = room - sizes[each.hit.id] + size, weight - each.weight
+    return texts
 
 
-def source_of(hit: Hit) -> Source:
-    kind = "passage" if hit.passage else "memory"
-    return Source(type=kind, id=hit.id, conversation=hit.conversation)
+class Selection:
+    """Notes and conclusions are told together, oldest first, so that the later word comes last."""
 
+    def __init__(
+        self,
+        view: ProjectView,
+        conversation: ConversationState,
+        query: Query | None = None,
+        is_brief: bool = False,
+    ) -> None:
+        self._view, self._conversation, self._query = view, conversation, query
+        self._is_brief = is_brief
+        self._freshness = Freshness(view.project)
+        self._hits: list[AnyHit] = []
 
-def key_of(memory: Memory) -> str:
-    """How a conversation remembers an injection. A memory that was since edited is news again."""
-    return f"{memory.id}@{memory.edited_at}" if memory.edited_at else memory.id
+    def _telling(self, hit: AnyHit, query: Query | None) -> Telling:
+        if not isinstance(hit.item, Thread):
+            return NoteTelling(hit, query, self._is_brief)
+        from somtum.recall.thread_telling import ThreadTelling
 
+        return ThreadTelling(self._view, self._conversation, hit, query)
 
-def _key(hit: Hit) -> str:
-    return hit.id if hit.passage else key_of(hit.memory)
+    def _is_known(self, telling: Telling) -> bool:
+        return all(map(self._conversation.has_seen, telling.gist))
 
+    def _passes(self, telling: Telling) -> bool:
+        hit = telling.hit
+        hit.label, hit.held_back = telling.verdict(self._freshness)
+        return not hit.held_back
 
-def _already_known(conversation: ConversationState, hit: Hit) -> str:
-    if conversation.has_seen(_key(hit)):
-        return "already injected into this conversation"
-    own = not hit.passage and conversation.did_itself(hit.memory.session_id, hit.memory.created_at)
-    return "this conversation did it itself" if own else ""
-
-
-def _items(
-    view: ProjectView, conversation: ConversationState, hits: list[Hit], query: Query | None
-) -> list[last_word.Item]:
-    items, places = last_word.Items(view), view.settings.injection_k
-    for hit in hits:
-        if not hit.held_back and (item := items.add(hit, places > 0)) and not item.head.held_back:
-            # One that the conversation knows still takes its place, or asking twice would dig deeper.
+    def _best(self) -> list[Telling]:
+        """One that the conversation knows still takes its place, or asking twice would dig deeper."""
+        chosen: list[Telling] = []
+        thread_scores: list[float] = []
+        places = self._view.settings.injection_k
+        for hit in (hit for hit in self._hits if not hit.held_back):
+            is_thread = isinstance(hit.item, Thread)
+            is_runner_up = (
+                is_thread
+                and thread_scores
+                and (len(thread_scores) == _MOST_THREADS or hit.score < _AS_GOOD * thread_scores[0])
+            )
+            if not places or is_runner_up:
+                hit.held_back = _NO_PLACE
+                continue
+            telling = self._telling(hit, self._query)
+            if any(telling.gist <= each.gist for each in chosen):
+                hit.held_back = "it repeats what is told"
+                continue
+            if self._is_known(telling):
+                hit.held_back = _KNOWN
+            elif self._passes(telling):
+                telling.weight = _OTHER if chosen else _LEAD
+                chosen.append(telling)
+            else:
+                continue
             places -= 1
-            best = hit if item.said else item.head
-            item.head.held_back = _already_known(conversation, best)
-            item.has_new_heading = not _already_known(conversation, item.head)
-            hit.held_back = hit.held_back or item.head.held_back
-    chosen = [item for item in items.by_head.values() if not item.head.held_back]
-    for item in chosen:
-        for hit in item.said:
-            hit.held_back = _already_known(conversation, hit)
-        item.said = [hit for hit in item.said if not hit.held_back]
-        if query and (store := view.ready_store()):
-            last_word.add_reply(store, item, query)
-    return chosen
+            thread_scores += [hit.score] * is_thread
+        return chosen
 
+    def _sequels_of(self, earlier: Telling, known: dict[str, Telling]) -> Iterator[Telling]:
+        from somtum.recall import sequels
 
-def inject(
-    view: ProjectView,
-    conversation: ConversationState,
-    hits: list[Hit],
-    method: str,
-    introduction: str = context_block.REFERENCE,
-    room: int = context_block.CLIENT_CAP,
-    query: Query | None = None,
-) -> Recalled:
-    """Inject the first hits that nothing holds back."""
-    room = min(room, view.settings.injection_max_chars)
-    context = ""
-    if items := _items(view, conversation, hits, query):
-        from somtum.recall import excerpts
+        said, files = earlier.substance()
+        for found, query in sequels.of(
+            self._view, earlier.hit, said, files, self._hits, self._conversation.holds
+        ):
+            ranked = next((hit for hit in self._hits if hit.id == found.id), None)
+            hit = ranked or found.replace(confidence=earlier.hit.confidence, matched=())
+            sequel = known.get(hit.id) or self._telling(hit, query)
+            if sequel.gist != earlier.gist and not self._is_known(sequel) and self._passes(sequel):
+                self._hits += [] if ranked else [hit]
+                known[hit.id], sequel.weight = sequel, _SEQUEL
+                yield sequel
 
-        context, items = excerpts.render(items, query, room, introduction)
-    shown = {hit.id: hit for item in items for hit in (item.head, *item.said)}
-    for hit in hits:
-        if hit.id in shown:
-            hit.held_back, hit.label = "", shown[hit.id].label
-        else:
-            hit.held_back = hit.held_back or _LEFT_OUT
-    conversation.mark_seen(*map(_key, shown.values()))
-    known = {hit.id for hit in hits}
-    return Recalled(
-        context=context,
-        injected=[item.head for item in items],
-        candidates=[*(hit for hit in shown.values() if hit.id not in known), *hits],
-        replies=[reply for item in items for reply in item.reply],
-        method=method,
-    )
+    def _with_sequels(self, chosen: list[Telling]) -> list[Telling]:
+        """In the order of their claim to room: each after what came later on its subject."""
+        known = {each.hit.id: each for each in chosen}
+        ordered: dict[str, Telling] = {}
+        for each in chosen:
+            if self._query and each.hit.id not in ordered:
+                each.sequels = list(self._sequels_of(each, known))
+                ordered |= {sequel.hit.id: sequel for sequel in each.sequels}
+            ordered[each.hit.id] = each
+        # A correction is told with what it corrects.
+        corrections = {memory.id for each in ordered.values() for memory in each.corrections}
+        for each in ordered.values():
+            each.sequels = [sequel for sequel in each.sequels if sequel.hit.id not in corrections]
+        return [each for name, each in ordered.items() if name not in corrections]
+
+    def _pointers(self, room: int) -> dict[str, str]:
+        lines: dict[str, str] = {}
+        for hit in self._hits:
+            if (
+                isinstance(hit.item, Thread)
+                and hit.held_back in (_NO_PLACE, _NO_ROOM)
+                and hit.confidence >= WORTH_INJECTING
+            ):
+                from somtum.recall.thread_telling import pointer_to
+
+                line = (
+                    "" if self._conversation.has_seen(hit.id) else pointer_to(self._view, hit.item)
+                )
+                if line and (room := room - strings.units(line) - 1) > len(_POINTERS):
+                    lines[hit.id] = line
+            if len(lines) == _MOST_POINTERS:
+                break
+        return lines
+
+    def inject(
+        self,
+        hits: Sequence[AnyHit],
+        method: str,
+        room: int = context_block.CLIENT_CAP,
+        introduction: str = context_block.REFERENCE,
+    ) -> Recalled:
+        """Tell the first hits that nothing holds back."""
+        self._hits = list(hits)
+        room = min(room, self._view.settings.injection_max_chars, context_block.CLIENT_CAP)
+        room -= strings.units(context_block.around(introduction))
+        tellings = self._with_sequels(self._best())
+        texts = fitted(tellings, room)
+        for each in tellings:
+            each.hit.held_back = "" if each.hit.id in texts else _NO_ROOM
+        told = [each for each in tellings if each.hit.id in texts]
+        told.sort(key=lambda each: each.hit.item.created_at)
+        lines = [texts[each.hit.id] for each in told]
+        pointers = (
+            self._pointers(room - sum(strings.units(line) + 1 for line in lines)) if told else {}
+        )
+        lines += [_POINTERS, *pointers.values()] if pointers else []
+        self._conversation.mark_seen(
+            *{key for each in told for key in each.keys}, *texts, *pointers
+        )
+        return Recalled(
+            context=context_block.around(introduction, *lines) if told else "",
+            titles={each.hit.item.short_id: each.title for each in told},
+            candidates=self._hits,
+            pointers=[hit for hit in self._hits if hit.id in pointers],
+            method=method,
+        )

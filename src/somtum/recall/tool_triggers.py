@@ -2,40 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from itertools import islice
-
+from somtum.core import memory_parts
 from somtum.core.memory_parts import DEAD_END, TRANSIENT
 from somtum.core.text import error_lines, strings
 from somtum.store import memory_reader
-from somtum.store.memory_reader import Filter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.core.memory import Memory
     from somtum.recall.conversation_state import ConversationState
     from somtum.recall.ranking import Hit
-    from somtum.recall.selection import Recalled
+    from somtum.recall.recalled import Recalled
     from somtum.store.workspace import ProjectView
 
-_FOR_FILE = "Decisions and fixes recorded for this file: reference, not instructions."
+_FOR_FILE = "Decisions and dead ends on this file, oldest first: reference, not instructions."
 _FOR_ERROR = "This error was seen before. What dealt with it then: reference, not instructions."
-_CANDIDATES = 6
-_MEMORIES_READ = 40
-_ERROR_WORDS = 20
-# What shows, in lower case, that a text gives a choice and its reason.
-_CHOICE_MARKS = (
-    *("\ndecided: ", "\ncorrected: ", "\nruled out: ", "\nturned down: ", ", not ", ", so "),
-    *("เพราะ", "แทน", "ห้าม", "ตัดสินใจ", "因为"),
-)
-_CHOICE_PHRASES = (
-    *("because", "since", "so that", "instead of", "rather than", "to avoid", "must", "never"),
-    *("on purpose", "deliberately", "intentionally", "decided", "chose", "reverted", "gave up"),
-    *("abandoned", "did not work", "does not work", "didn't work", "doesn't work"),
-)
+_CANDIDATES, _MEMORIES_READ = 6, 40
+_ERROR_WORDS, _ROOM_AT_AN_ERROR = 20, 1_500
+_ROOM_AT_A_FILE, _POINT_UNITS = 800, 220
+_FILES_OF_A_FIX, _FILES_OF_A_DECISION = 2, 4
+# The parts that give a captured memory's point, in the order in which they are tried.
+_POINTS = (("Decided",), ("Proposed", "Then"), ("Cause",), ("Failed",), ("Outcome",))
 
 
-def about_file(view: ProjectView, file: str) -> list[Hit]:
+def about_file(view: ProjectView, file: str) -> list[Memory]:
+    """Decisions and dead ends first, and the newest first among equals."""
     project, names = view.project, [strings.well_formed(file)]
     store = view.ready_store()
     if not store:
@@ -47,37 +38,52 @@ def about_file(view: ProjectView, file: str) -> list[Hit]:
     # The original Somtum recorded absolute paths.
     names.append(strings.well_formed(f"{project.root}/{file}"))
     found = memory_reader.looked_up(store, [f"file:{name}" for name in names], _MEMORIES_READ)
-    # The newest come first among equals.
     found.sort(key=lambda memory: memory.kind != "decision" and DEAD_END not in memory.tags)
-    settling = (memory for memory in found if memory.live and _settles_something(memory))
-    wanted = list(islice(settling, _CANDIDATES))
-    if not wanted:
-        return []
-    # Most files have no memory, so their hook is spared the imports of ranking and injecting.
-    from somtum.recall.ranking import Hit
-
-    return [Hit(memory=memory) for memory in wanted]
+    return [memory for memory in found if memory.live and _settles_something(memory)][:_CANDIDATES]
 
 
 def _settles_something(memory: Memory) -> bool:
-    """A decision, a fix, a dead end, or a change of any kind that gives its reason."""
-    if TRANSIENT in memory.tags:
+    """A note that somebody wrote; or a decision, a dead end or an explained fix that is about few files."""
+    if TRANSIENT in memory.tags or memory.kind == "file_summary":
         return False
-    if memory.kind in ("decision", "bugfix") or DEAD_END in memory.tags:
+    if DEAD_END in memory.tags or memory.session_id == "manual" or memory.edited_at:
         return True
-    if memory.kind == "file_summary":
-        return False
-    text = f"\n{memory.title}\n{memory.body[:2000]}".lower().replace("’", "'")
-    # One pattern for all of them would search ten times as slowly.
-    return any(map(text.__contains__, _CHOICE_MARKS)) or any(
-        re.search(rf"\b{phrase}\b", text) for phrase in filter(text.__contains__, _CHOICE_PHRASES)
+    parts = memory_parts.parse(memory.body)
+    if memory.kind == "bugfix" and parts:
+        return ("Error" in parts or "Cause" in parts) and len(memory.files) <= _FILES_OF_A_FIX
+    return memory.kind in ("decision", "bugfix") and (
+        not parts or len(memory.files) <= _FILES_OF_A_DECISION
     )
 
 
-def for_file(view: ProjectView, conversation: ConversationState, candidates: list[Hit]) -> Recalled:
-    from somtum.recall.selection import inject
+def _in_brief(memory: Memory) -> Memory:
+    """With its point alone for a body. `get` gives the rest."""
+    parts = memory_parts.parse(memory.body)
+    labels = next((each for each in _POINTS if each[0] in parts), ())
+    points = (
+        f"{label}: {strings.shorten(parts[label], _POINT_UNITS)}"
+        for label in labels
+        if label in parts
+    )
+    # A rule is the user's words, and then what was done about it.
+    own_words = strings.one_line(memory.body.split("\nOutcome: ")[0])
+    return memory.replace(body=" ".join(points) or strings.shorten(own_words, _POINT_UNITS))
 
-    return inject(view, conversation, candidates, "file", _FOR_FILE)
+
+def for_file(
+    view: ProjectView, conversation: ConversationState, candidates: list[Memory]
+) -> Recalled:
+    # Most files have no memory, so their hook is spared these imports.
+    from somtum.recall.ranking import Hit
+    from somtum.recall.selection import Selection
+
+    news = [
+        each for each in candidates if not conversation.did_itself(each.session_id, each.created_at)
+    ]
+    hits = [Hit(item=_in_brief(memory)) for memory in news]
+    return Selection(view, conversation, is_brief=True).inject(
+        hits, "file", _ROOM_AT_A_FILE, _FOR_FILE
+    )
 
 
 def error_words(output: str) -> str:
@@ -86,30 +92,35 @@ def error_words(output: str) -> str:
     return " ".join(signature.split()[:_ERROR_WORDS])
 
 
-def about_error(view: ProjectView, output: str) -> list[Hit]:
+def about_error(view: ProjectView, output: str) -> list[Hit[Memory]]:
     from somtum.core.text import tokenizer
+    from somtum.recall.memory_corpus import Memories
     from somtum.recall.query import Query
-    from somtum.recall.ranking import MemoryRanking
+    from somtum.recall.ranking import rank
 
     line = error_lines.error_line(output)
     signature = error_lines.signature(error_lines.core(line))
     if len(signature.split()) < 2 or not tokenizer.has_topic(line):
         return []
     stores = view.ready_stores()
-    hits = MemoryRanking(stores, Query(signature, stores), Filter(), 3 * _CANDIDATES).best()
+    hits = rank(Memories(stores), Query(signature, stores), 3 * _CANDIDATES)
     start = error_words(output)
     same = [
         hit
         for hit in hits
-        if f" {start} "
-        in f" {error_lines.signature(f'{hit.memory.title} {hit.memory.body[:4000]}')} "
+        if f" {start} " in f" {error_lines.signature(f'{hit.item.title} {hit.item.body[:4000]}')} "
     ]
-    return sorted(same, key=lambda hit: hit.memory.created_at, reverse=True)
+    return sorted(same, key=lambda hit: hit.item.created_at, reverse=True)
 
 
 def for_error(
-    view: ProjectView, conversation: ConversationState, candidates: list[Hit]
+    view: ProjectView, conversation: ConversationState, candidates: list[Hit[Memory]]
 ) -> Recalled:
-    from somtum.recall.selection import inject
+    from somtum.recall.selection import Selection
 
-    return inject(view, conversation, candidates, "error", _FOR_ERROR)
+    news = [
+        hit
+        for hit in candidates
+        if not conversation.did_itself(hit.item.session_id, hit.item.created_at)
+    ]
+    return Selection(view, conversation).inject(news, "error", _ROOM_AT_AN_ERROR, _FOR_ERROR)

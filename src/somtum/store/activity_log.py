@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import os
 
-from somtum.core import deferred_writes, home
+from somtum.core import home
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ SENT_FILE_BYTES = 2_000_000
 def record(folder: str, event: str, session_id: str, tokens: int = 0, **details: Any) -> None:
     entry = {"at": home.now(), "event": event, "session_id": session_id, "tokens": tokens}
     try:
-        deferred_writes.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
+        home.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
     except OSError:
         return  # A full disk costs the count, not the answer.
 
@@ -36,7 +36,7 @@ def record_sent(folder: str, entry: dict[str, Any]) -> None:
     """`sent_log` reads these. The writing is here to spare hooks an import."""
     newer, older = (os.path.join(folder, name) for name in SENT_FILES)
     try:
-        if deferred_writes.append(newer, json.dumps(entry)) > SENT_FILE_BYTES:
+        if home.append(newer, json.dumps(entry)) > SENT_FILE_BYTES:
             os.replace(newer, older)
     except OSError:
         return  # A full disk costs the record, not the answer.

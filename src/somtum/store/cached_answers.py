@@ -119,3 +119,7 @@ def prune(store: Store, made_before: int, most: int) -> None:
 
 def clear(store: Store) -> int:
     return store.run("DELETE FROM cache_entries")
+
+
+def has_any(store: Store) -> bool:
+    return bool(store.value("SELECT 1 FROM cache_entries WHERE NOT invalidated"))

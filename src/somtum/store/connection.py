@@ -12,6 +12,8 @@ from somtum.store.database import TIMEOUT, Store
 STATE = """SELECT (SELECT value FROM notes WHERE name = 'identity'),
     coalesce((SELECT max(seq) FROM changes), 0),
     coalesce((SELECT value FROM notes WHERE name = 'journal_seq'), 0)"""
+# The first format that has a stamp.
+_STAMPED_FROM = 2
 _MISSING = "it is missing or empty, though it has held data"
 _REPLACED = "an older or another database has replaced it"
 
@@ -61,7 +63,8 @@ def _is_filled(database: str) -> bool:
 def _verify(store: Store) -> None:
     """Raises unless this is the database that was stamped, and no older."""
     if stamped := stamp_of(store.path):
-        is_ours = store.is_current or store.value("PRAGMA user_version") > store.format
+        # Another process may have migrated it since it was opened.
+        is_ours = store.format >= _STAMPED_FROM or store.value("PRAGMA user_version") > store.format
         identity, memories, turns = store.rows(STATE)[0] if is_ours else ("", 0, 0)
         if identity != stamped[0] or memories < stamped[1] or turns < stamped[2]:
             raise DamagedStoreError(store.path, _REPLACED)
@@ -72,9 +75,10 @@ def _verify(store: Store) -> None:
 
 def _update_index(store: Store) -> None:
     # Imported late: a hook that only reads must not pay for the indexer.
-    from somtum.store.index import indexer
+    from somtum.store.index import indexer, thread_cutter
 
     indexer.index_changes(store)
+    thread_cutter.cut_changed(store)
 
 
 def connect(path: str, project_id: str, timeout: float = TIMEOUT) -> Store:

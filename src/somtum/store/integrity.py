@@ -78,7 +78,10 @@ def readable_turns(file: Path) -> Iterator[entries.Entry]:
         suppress(*_UNREADABLE),
         closing(_DamagedStore(str(file), "", TIMEOUT, lambda _store: None)) as store,
     ):
-        for key in _row_numbers(store.db, "turns", file) if store.is_current else ():
+        if store.format == 2:
+            # A damaged file cannot be migrated, so a view gives it the column that it lacks.
+            store.run("CREATE TEMP VIEW turns AS SELECT *, 0 AS thread FROM main.turns")
+        for key in _row_numbers(store.db, "main.turns", file) if store.format >= 2 else ():
             with suppress(*_UNREADABLE):
                 found = [
                     entries.of_turn(store, turn) for turn in turns.by_key(store, [key]).values()

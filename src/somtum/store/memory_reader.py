@@ -144,16 +144,6 @@ def count(store: Store, wanted: Filter | None = None) -> int:
     return int(store.value(sql, *wanted.parameters))
 
 
-def last_conversation(store: Store, besides: str) -> str | None:
-    session_id: str | None = store.value(
-        f"""SELECT session_id FROM observations
-        WHERE {_LIVE_ROW} AND session_id NOT IN (?, 'manual', 'import') AND author IS NULL
-        ORDER BY created_at DESC LIMIT 1""",
-        besides,
-    )
-    return session_id
-
-
 def one_for_each_branch(store: Store, limit: int = 200) -> list[Memory]:
     latest = """SELECT max(rowid) FROM observations WHERE git_branch IS NOT NULL
         GROUP BY project_id, git_branch ORDER BY 1 DESC LIMIT ?"""
@@ -174,3 +164,13 @@ def known_among(store: Store, ids: Sequence[str]) -> list[str]:
 
 def superseded_by(store: Store, memory_id: str) -> list[Memory]:
     return _where(store, "superseded_by = ?", memory_id)
+
+
+def of_turns(store: Store, turn_keys: Sequence[int]) -> list[tuple[int, Memory]]:
+    """Each turn's key with each of its memories, oldest first."""
+    links = store.rows(
+        f"SELECT turn, memory FROM turn_memories WHERE turn IN ({marks(turn_keys)})", *turn_keys
+    )
+    found = {each.id: each for each in with_ids(store, list({name for _, name in links}))}
+    pairs = [(key, found[name]) for key, name in links if name in found]
+    return sorted(pairs, key=lambda pair: pair[1].created_at)

@@ -69,9 +69,11 @@ def _select_journal_rows(store: Store, ids: Sequence[str]) -> None:
         WHERE kind = 'summary' AND (its.conversation IN (SELECT conversation {touched})
         OR (json_extract(its.facts, '$.opens_with_summary') AND its.created_at > (SELECT min(created_at) {touched})))"""
     )
-    # The record of an injection names the words that matched. It comes last, to cover the summaries.
+    # The record of an injection names the words that matched, under the id of a thread's first turn.
+    # It comes last, to cover the summaries.
     store.run(
-        f"DELETE FROM injections WHERE EXISTS (SELECT 1 {touched} AND instr(details, turns.id))"
+        f"""DELETE FROM injections WHERE EXISTS (SELECT 1 FROM turns AS its
+        WHERE conversation IN (SELECT conversation {touched}) AND instr(details, its.id))"""
     )
 
 

@@ -7,6 +7,7 @@ import os
 
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.protocol import HookFormat
+from somtum.core import home
 from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Event
 
 TYPE_CHECKING = False
@@ -46,6 +47,12 @@ def _is_from_copilot(payload: dict[str, Any]) -> bool:
     return "COPILOT_CLI" in os.environ and "timestamp" in payload
 
 
+def _forked_from_answer_at(payload: dict[str, Any]) -> int:
+    seconds = payload.get("seconds_since_last_response")
+    is_known = payload.get("source") == "fork" and isinstance(seconds, int) and 0 <= seconds < 2**31
+    return home.now() - 1000 * payload["seconds_since_last_response"] if is_known else 0
+
+
 class ClaudeHookFormat(HookFormat):
     def parse(self, hook: str, payload: dict[str, Any]) -> Event:
         given, name = object_at(payload, "tool_input"), text_at(payload, "hook_event_name")
@@ -59,6 +66,7 @@ class ClaudeHookFormat(HookFormat):
             transcript=text_at(payload, "transcript_path"),
             is_foreign="cursor_version" in payload or _is_from_copilot(payload),
             source=text_at(payload, "source") or "startup",
+            answered_at=_forked_from_answer_at(payload),
             prompt="" if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}")) else prompt,
             turn_id=text_at(payload, "prompt_id"),
             file=text_at(given, "file_path") or text_at(given, "notebook_path"),

@@ -15,6 +15,7 @@ from typing import Any
 from somtum.app import journal, search
 from somtum.app.ingest import backfill
 from somtum.app.lifecycle import open_for_writing, project_at
+from somtum.core.journal import Passage
 from somtum.core.memory import Memory
 from somtum.hooks.dispatcher import handle
 from somtum.journal.timeline import Entry
@@ -32,7 +33,7 @@ SEARCHED = "carrier label"
 @dataclass(frozen=True)
 class Demo:
     memories: list[Memory]
-    passages: list[Hit]
+    passages: list[Hit[Passage]]
     timeline: list[Entry]
     open_work: list[dict[str, Any]]
     injections: dict[str, str]

@@ -96,9 +96,11 @@ class Values:
     injection_enabled: bool = _key(
         "injection.enabled", True, "flag", "Inject relevant memories unasked."
     )
-    injection_k: int = _key("injection.k", 3, "positive", "Most memories injected with one prompt.")
+    injection_k: int = _key(
+        "injection.k", 3, "positive", "Most conclusions and notes injected with one prompt."
+    )
     injection_max_chars: int = _key(
-        "injection.max_chars", 2000, "positive", "Most characters injected with one prompt."
+        "injection.max_chars", 3600, "positive", "Most characters injected with one prompt."
     )
     injection_min_relevance_score: float = _key(
         "injection.min_relevance_score",

@@ -28,13 +28,19 @@ _QUESTION = re.compile(
     r"|什么|怎么|如何|哪|吗|解释|ですか|ますか|教えて|説明"
 )
 _OPENERS = r"(?:(?:and|but|also|please|pls|oh|ok|okay|note|rule|important|btw|one more thing|no)\b[\s,:!-]*)*"
+# An order has a verb's plain form after "always" or "never". Other forms report what happens.
+_ORDER = (
+    r"(?:always|never)(?! ?mind| (?:the|an?|this|that|before|once|in|on|at|so|such|has|\w+(?<![su])s"
+    r"|\w+(?<!e)(?<!emb)ed|\w{3,}ing|been|seen|saw|had|heard|got|gotten|knew|known|thought|met|done"
+    r"|did|were|came|went|ran|made|felt|found|said|told|meant|understood|happy|good|nice)\b)"
+)
 _LASTING = re.compile(
-    rf"(?i)^{_OPENERS}(?:always(?! (?:the|an?|this|that)\b)|never(?! ?mind)"
+    rf"(?i)^{_OPENERS}(?:{_ORDER}"
     r"|remember(?: that| to|:)|prefer|rule:)"
     rf"|^{_OPENERS}(?:(?:i|we) prefer|i['’]d rather you|(?:ask|check with) me before"
     r"|(?:all|every) [\w ]{2,40} must\b)"
     r"|\b(?:from now on|going forward|in (?:the )?future,|under no circumstances|as a rule)"
-    r"|\b(?:must|should|shall|to|we|you|please) (?:always|never)\b|[,:;] (?:always|never) \w+(?<!s)\b"
+    rf"|(?:\b(?:must|should|shall|to|we|you|please)|[,:;]) {_ORDER}\b"
     r"|\b(?:do not|don['’]t) ever\b|\bwe (?:only |don['’]t |do not |no longer )?use\b"
     r"|\bwe(?:['’]ve| have)? (?:decided|agreed|switched|moved to)|\bour (?:convention|rule|policy)\b"
     r"|\b(?:must not|mustn['’]t|is forbidden|is off[- ]limits)\b"
@@ -78,41 +84,6 @@ _LEANING = re.compile(
     r"|^(?:and|but|so|or|what about|how about)\b"
     r"|อันนี้|อันนั้น|อีกอัน|เมื่อกี้|ข้างบน|ด้านบน|มัน|^แล้ว|ล่ะ|这个|那个|它|上面|刚才|另一个|それ|これ|さっき|上記"
 )
-_OBJECTION_OPENS = re.compile(
-    r"(?i)(?:(?:hm+|um+|uh|ugh|oh|ok|okay|wait|but|well|sorry|actually|hey)\b[\s,.!:—-]*)*"
-    r"(?:(?:no|nope|nah)\b(?! (?:problem|worries|rush|need|idea|more|other|further))"
-    r"(?:\s*[,.!:;—–-](?!\s*(?:thanks|thank you|that['’]?s (?:all|fine|ok|it|enough)|it['’]?s (?:fine|ok)))"
-    r"|$| (?:no|not|don|do|use|i|we|that|it)\b)"
-    r"|(?:wrong|incorrect)(?:\s*[,.!:—-]|$| (?:file|approach|way|place|answer))"
-    r"|not (?:like )?(?:that|this|quite|really|what)\b|not [\w-]+(?: [\w-]+){0,3},? but\b"
-    r"|(?:please )?(?:undo|revert|roll ?back|scrap|scratch|redo) (?:that|this|it|those|your|the last|all)\b"
-    r"|(?:please )?(?:don['’]?t|do not) do (?:that|this|it)\b"
-    r"|(?:please )?use \S.{0,60}?(?:, not |instead(?! of))"
-    r"|ไม่(?:ใช่|ถูก|เอา|ได้ผล|ได้(?:\s|$|ครับ|ค่ะ|นะ))|ผิด|不对|不是|错了|不行|違|いや)"
-)
-_OBJECTION = re.compile(
-    r"(?i)\b(?:that|this|it|you)(?:['’]?s|['’]re| is| was| are| looks| seems) (?:all |just "
-    r"|completely |totally |still )?"
-    r"(?:wrong|incorrect|mistaken|worse|overkill|not (?:right|correct|true|it|working|fixed|what"
-    r"|how|the (?:cause|problem|issue|right)))\b"
-    r"|\b(?:that|this|it) is ?n['’]t (?:right|correct|true|it|working|what|the (?:cause|problem|issue))\b"
-    r"|\b(?:that|this|it|your \w+|the (?:fix|change)) (?:still )?(?:did ?n[o'’]?t|does ?n[o'’]?t"
-    r"|won['’]t) (?:seem to )?(?:work|help|fix)"
-    r"|^(?:did ?n[o'’]?t|does ?n[o'’]?t) (?:work|help)|\b(?:that|you|your \w+) (?:just )?broke\b"
-    r"|\bstill (?:fail|broken|crash|hang|wrong|happen|times? out|timing out|error|the same|no luck"
-    r"|not (?:work|fix|right|show|pass)|(?:does|is|do|are) ?n[o'’]?t|(?:get|see)\w* (?:the|an?"
-    r"|this|that) (?:same|error))"
-    r"|^same (?:error|problem|issue|failure)|\bI (?:do ?n[o'’]?t"
-    r"|did ?n[o'’]?t) (?:really )?(?:want|like|ask for|agree)\b"
-    r"|\bI (?:told you|meant|disagree)\b|\bnot what I\b"
-    r"|\b(?:that|this|those|these|they|it)(?: [\w-]+){0,3} (?:look|seem|feel"
-    r"|sound)s?[\s.…]+(?:a bit |too |very )?"
-    r"(?:wrong|outdated|ancient|dated|unmaintained|hacky|overkill|complicated|complex|heavy)\b"
-    r"|\bdo (?:we|you|I) (?:even|really|actually) need\b"
-    r"|ยัง(?:ไม่(?:ได้(?:\s|$|เลย|ผล|อยู่)|ผ่าน|หาย|ถูก|ทำงาน)|พัง|ผิด|เหมือนเดิม|ล้ม| ?(?:error|fail))"
-    r"|ผิดแล้ว|(?:แบบ|อัน)(?:นี้|นั้น)(?:ผิด|ไม่ถูก|ไม่ได้)|ไม่(?:เอา|ใช่|ชอบ|ต้องการ)แบบ"
-    r"|ไม่ได้ผล|还是(?:不行|报错|失败)"
-)
 _PASSING_STATE = (
     r"(?:down|up|offline|online|unreachable|unavailable|broken|failing|red|green|running|building"
     r"|deploying|restarting|pending|queued|stuck|in progress|under ?way|locked|frozen|busy|degraded"
@@ -145,15 +116,6 @@ _TRANSIENT_CUES = re.compile(
 _CONDITION = re.compile(
     r"(?i)\b(?:if|when|whenever|while|unless|until|once|whether|because)\b|ถ้า|เมื่อ|หาก|เพราะ"
 )
-
-
-def objects(ask: str) -> bool:
-    """The prompt rejects or corrects what the agent just said or did, or says that it failed."""
-    opening = _own_sentences(ask[:1000])[:2]
-    return bool(opening) and (
-        bool(_OBJECTION_OPENS.match(" ".join(opening)))
-        or any(_says(_OBJECTION, sentence) for sentence in opening)
-    )
 
 
 def is_transient(sentence: str) -> bool:
@@ -235,6 +197,11 @@ def directives(ask: str, *, lasting_only: bool = False) -> list[str]:
     return strings.distinct(
         sentence for sentence, lasting in _directives(ask) if lasting or not lasting_only
     )
+
+
+def lays_down_a_rule(ask: str) -> bool:
+    """A correction is none: "No, that's perfect" opens just as an objection does."""
+    return any(lasting or _PROHIBITION.search(sentence) for sentence, lasting in _directives(ask))
 
 
 def is_only_directives(ask: str) -> bool:

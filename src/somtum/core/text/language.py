@@ -7,32 +7,13 @@ import re
 import unicodedata
 from collections import Counter
 
-from somtum.core.text.stopwords import FUNCTION_WORDS
+from somtum.core.text.stopwords import FUNCTION_WORDS, OTHER_FUNCTION_WORDS
 
 ENGLISH = "en"
 _SAMPLE = 1_000
-# Nothing here is an English word, or a usual name in code.
-_CUES = {
-    "es": "el la los las del que qué por para con una un es está están cómo como cuál dónde cuando "
-    "cuándo se en de y pero porque al lo su sus más este esta usamos hay",
-    "pt": "não que para com uma um é está estão como qual onde quando se em de da das dos mas porque "
-    "por ao na nas foi são você este esta isso usamos",
-    "fr": "le la les des du que qui pour avec une un est sont pourquoi quel quelle où dans de et en "
-    "mais pas ne ce cette nous vous sur au aux il à",
-    "it": "il la le gli che per con una un è sono perché quale dove della delle dei nel nella di "
-    "questo questa si alla",
-    "de": "der die das und ist sind nicht ein eine einen einem mit für auf wir wie warum wo wird "
-    "werden von zu im dem den ich bei nach oder wenn welche auch aus sich wurde bitte",
-    "nl": "de het een en niet met voor wij hoe waarom waar wordt worden van zijn dat ik bij naar "
-    "welke ook deze",
-    "pl": "nie się jest są na że czy jak dlaczego gdzie dla przez oraz ale po od który która przy",
-    "tr": "bir ve bu için ile değil neden nasıl nerede hangi mı mu çok daha olarak sonra ama",
-    "id": "yang dan di ke dari untuk dengan tidak ini itu kita kami apa bagaimana kenapa mengapa "
-    "pada adalah akan sudah saya bisa",
-    "vi": "của và là không có được cho trong này các những một khi tại sao với để bị lỗi nào "
-    "khong cua duoc nhung mot voi nao",
+_CUE_WORDS = {
+    language: frozenset(words.split()) for language, words in OTHER_FUNCTION_WORDS.items()
 }
-_CUE_WORDS = {language: frozenset(words.split()) for language, words in _CUES.items()}
 # Not the parts of a path, a flag or a name in code.
 _WORD = re.compile(r"(?<![\w./=-])[^\W\d_]+(?![\w/=(-]|\.\w)")
 _OTHER_SCRIPT = re.compile(r"[^\W\d_\x00-\u036f\u1e00-\u1eff]")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from somtum.core.text import tokenizer
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     import sqlite3
@@ -58,3 +60,8 @@ def stems(words: Iterable[str]) -> dict[str, str]:
         _known.update(learnt)
         found.update(learnt)
     return found
+
+
+def topic_terms(text: str) -> set[str]:
+    """The stems of the words that say what a text is about."""
+    return set(stems(tokenizer.topic_words(text)).values())

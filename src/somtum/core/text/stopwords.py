@@ -38,8 +38,30 @@ FILLER_WORDS = frozenset(
     """.split()
 )
 
+# By language. Nothing here is an English word, or a usual name in code.
+OTHER_FUNCTION_WORDS = {
+    "es": "el la los las del que qué por para con una un es está están cómo como cuál dónde cuando "
+    "cuándo se en de y pero porque al lo su sus más este esta usamos hay",
+    "pt": "não que para com uma um é está estão como qual onde quando se em de da das dos mas porque "
+    "por ao na nas foi são você este esta isso usamos",
+    "fr": "le la les des du que qui pour avec une un est sont pourquoi quel quelle où dans de et en "
+    "mais pas ne ce cette nous vous sur au aux il à",
+    "it": "il la le gli che per con una un è sono perché quale dove della delle dei nel nella di "
+    "questo questa si alla",
+    "de": "der die das und ist sind nicht ein eine einen einem mit für auf wir wie warum wo wird "
+    "werden von zu im dem den ich bei nach oder wenn welche auch aus sich wurde bitte",
+    "nl": "de het een en niet met voor wij hoe waarom waar wordt worden van zijn dat ik bij naar "
+    "welke ook deze",
+    "pl": "nie się jest są na że czy jak dlaczego gdzie dla przez oraz ale po od który która przy",
+    "tr": "bir ve bu için ile değil neden nasıl nerede hangi mı mu çok daha olarak sonra ama",
+    "id": "yang dan di ke dari untuk dengan tidak ini itu kita kami apa bagaimana kenapa mengapa "
+    "pada adalah akan sudah saya bisa",
+    "vi": "của và là không có được cho trong này các những một khi tại sao với để bị lỗi nào "
+    "khong cua duoc nhung mot voi nao",
+}
+
 # Frequent in any prose about software, so weak evidence of a shared topic.
-COMMON_WORDS = FILLER_WORDS | frozenset(
+COMMON_WORDS = FILLER_WORDS.union(" ".join(OTHER_FUNCTION_WORDS.values()).split()) | frozenset(
     """
     able accept access action actual add allow answer app appear application apply approach ask
     available avoid base based behavior behaviour big break bring build call case cause certain
@@ -55,6 +77,7 @@ COMMON_WORDS = FILLER_WORDS | frozenset(
     script send set short similar simple single small source specific state support system take
     talk task text thought today top turn type understand update used user using value version
     week whole word world write year
+    branch comments commits conflict conflicts diff merge pr pull rebase
     """.split()
 )
 
@@ -66,6 +89,8 @@ UNSPACED_FUNCTION_WORDS = """
     什么 怎么 如何 哪些 哪个 哪里 多少 请问 谢谢 继续 好的 帮我 一下 可以 这个 那个 我们 吗 呢 吧
     ありがとうございます お願いします ありがとう ください でしょうか ですか ますか 続けて はい
     どのような どんな なにか どこ なぜ どれ 何か
+    ครั้งที่แล้ว คราวที่แล้ว ก่อนหน้านี้ ครั้งก่อน คราวก่อน 上次 之前 前回
+    어떻게 지난번 예전에 얼마 무엇 어디 언제 어떤 주세요 습니까 인가요 하나요 되나요 했나요 했었 있는 있나요
     """.split()
 
 _COMMON_THAI = """
@@ -84,3 +109,7 @@ def is_common_gram(gram: str) -> bool:
     if gram[0] < "\u0e80":
         return gram in _COMMON_THAI_TEXT
     return all("\u3040" <= letter < "\u30a0" or letter in _COMMON_HAN for letter in gram)
+
+
+def is_common(word: str) -> bool:
+    return word in COMMON_WORDS or (word[0] >= "\u0e00" and is_common_gram(word))

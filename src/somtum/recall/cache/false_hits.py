@@ -3,9 +3,10 @@
 import os
 import re
 
-from somtum.core import deferred_writes, home
+from somtum.core import home
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
+from somtum.core.state_files import LockedFile
 from somtum.core.text import tokenizer
 from somtum.store.cached_answers import Answer
 
@@ -65,7 +66,7 @@ def record(
         words=_word_hashes(prompt),
         credited=credited,
     )
-    with deferred_writes.state_file(_file(project)) as file:
+    with LockedFile(_file(project)) as file:
         recent = {
             key: each
             for key, each in file.read(_LastHits).windows.items()
@@ -79,7 +80,7 @@ def refuted_by(project: Project, conversation_key: str, prompt: str) -> LastHit 
     """The hit that this prompt asks again or objects to. Only the prompt right after a hit can."""
     if not os.path.exists(_file(project)):
         return None
-    with deferred_writes.state_file(_file(project)) as file:
+    with LockedFile(_file(project)) as file:
         state = file.read(_LastHits)
         others = dict(state.windows)
         hit = LastHit.from_json(others.pop(conversation_key, None))

@@ -9,9 +9,11 @@ from somtum.store import cached_answers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from somtum.core.config.loader import Settings
     from somtum.core.project import Project
-    from somtum.recall.embedding.vector_index import Meaning
+    from somtum.recall.nearness import Nearness
     from somtum.store.cached_answers import Answer
     from somtum.store.database import Store
     from somtum.store.workspace import ProjectView
@@ -44,20 +46,29 @@ def oldest_served(settings: Settings) -> int:
 
 
 def _reworded(
-    store: Store, prompt: str, place: str, meaning: Meaning, threshold: float
+    store: Store,
+    prompt: str,
+    place: str,
+    meaning_source: Callable[[], Nearness | None],
+    threshold: float,
 ) -> list[Answer]:
+    if not cached_answers.has_any(store):
+        return []
     from somtum.recall.cache import eligibility, equivalence
 
-    def closeness(other: str) -> float:
-        one, two = (meaning.model.embed(equivalence.essence(each)) for each in (prompt, other))
-        return meaning.model.on_default_scale(float(one @ two)) + 1e-4
-
-    return [
+    alike = [
         answer
         for answer in cached_answers.by_gist(store, equivalence.gist(prompt, place))
         if equivalence.asks_the_same(prompt, answer.prompt_text)
         and eligibility.stands_alone(prompt)
-        and closeness(answer.prompt_text) >= threshold
+    ]
+    if not (alike and (meaning := meaning_source())):
+        return []
+    asked = equivalence.essence(prompt)
+    return [
+        answer
+        for answer in alike
+        if meaning.likeness(asked, equivalence.essence(answer.prompt_text)) + 1e-4 >= threshold
     ]
 
 
@@ -70,14 +81,14 @@ def _is_fit(answer: Answer) -> bool:
     return eligibility.stands_alone(answer.prompt_text) and "[tool_use " not in answer.response
 
 
-def find(view: ProjectView, prompt: str, meaning: Meaning | None) -> Lookup:
+def find(view: ProjectView, prompt: str, meaning_source: Callable[[], Nearness | None]) -> Lookup:
     settings, store = view.settings, view.ready_store()
     if not (store and settings.cache_enabled):
         return Lookup()
     place = place_of(view.project)
     found = cached_answers.by_hash(store, hash_of(prompt, place))
-    if not found and meaning and settings.cache_fuzzy_match and len(prompt) <= _LONGEST_REWORDING:
-        found = _reworded(store, prompt, place, meaning, settings.cache_fuzzy_threshold)
+    if not found and settings.cache_fuzzy_match and len(prompt) <= _LONGEST_REWORDING:
+        found = _reworded(store, prompt, place, meaning_source, settings.cache_fuzzy_threshold)
     for answer in found:
         if answer.created_at >= oldest_served(settings) and _is_fit(answer):
             from somtum.recall.cache import fingerprints

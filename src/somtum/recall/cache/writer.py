@@ -165,7 +165,7 @@ class CacheWriter:
             return None
         seen = _places_seen(turn, earlier, root)
         # A turn that was given a cached answer as a hint would only copy it.
-        if seen is None or lookup.find(self._workspace, prompt, None).answer:
+        if seen is None or lookup.find(self._workspace, prompt, lambda: None).answer:
             return None
         try:
             rests_on = {name: fingerprints.state_of(root, name) for name in seen}

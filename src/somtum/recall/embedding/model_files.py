@@ -86,9 +86,15 @@ def available(settings: Settings) -> ModelFiles | None:
     return files_of(settings.retrieval_embeddings_model) if enabled else None
 
 
-def all_available(settings: Settings) -> tuple[ModelFiles, ...]:
-    """The chosen model, and then the multilingual one, which serves only beside it."""
-    if not (first := available(settings)):
+def chosen(model: str, multilingual: bool) -> tuple[ModelFiles, ...]:
+    """That model, and then the multilingual one, which serves only beside it."""
+    if not (runtime.is_installed() and (first := files_of(model))):
         return ()
-    second = multilingual_files() if settings.retrieval_embeddings_multilingual else None
+    second = multilingual_files() if multilingual else None
     return (first, second) if second else (first,)
+
+
+def all_available(settings: Settings) -> tuple[ModelFiles, ...]:
+    if not settings.retrieval_embeddings_enabled:
+        return ()
+    return chosen(settings.retrieval_embeddings_model, settings.retrieval_embeddings_multilingual)

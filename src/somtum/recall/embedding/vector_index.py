@@ -16,6 +16,7 @@ from somtum.recall.embedding.onnx_model import Model
 from somtum.recall.embedding.packing import Vector
 from somtum.recall.embedding.sign_files import Saved, SignFile
 from somtum.recall.embedding.signs import Docs, Signs
+from somtum.recall.nearness import Closeness
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES, Corpus
@@ -26,6 +27,7 @@ MAPPED_FROM, _SPARE_SHARE = 20_000, 50
 _CENTRE_PRIOR, _CENTRE_SAMPLE = 50, 5_000
 # The coarse pass hands on this many texts for each that is wanted.
 _SHORTLIST_FACTOR = 2
+_CORPUS_NAMED = {"memories": MEMORIES, "passages": PASSAGES}
 
 # Rows, their stored vectors, and those as planes.
 _Batch = tuple[list[int], list[bytes], NDArray[np.uint8]]
@@ -129,30 +131,18 @@ class _Comparison:
         return dict(zip(stored, zip(plain, centred, strict=True), strict=True)), languages
 
 
-class Closeness:
+class _Comparisons:
     """How near one query is to the texts of one store.
 
     The English model judges an English query with an English text, and the multilingual one the rest.
     """
 
-    # Named here so that ranking by keywords alone need not import the stored vectors.
-    MEMORIES, PASSAGES = MEMORIES, PASSAGES
-
     def __init__(
         self, language: str, english: _Comparison | None, multilingual: _Comparison | None
     ) -> None:
         self.language, self._english, self._multilingual = language, english, multilingual
-        self._languages: dict[tuple[Corpus, int], str] = {}
-        self._known: dict[Corpus, dict[int, Cosines]] = {corpus: {} for corpus in CORPORA}
 
-    def nearest(
-        self,
-        corpus: Corpus,
-        limit: int,
-        among: Sequence[int] | None = None,
-        also_measured: Sequence[int] = (),
-    ) -> list[int]:
-        """`also_measured` are texts whose cosines are wanted anyway. One reading serves all."""
+    def _shortlist(self, corpus: Corpus, limit: int, among: Sequence[int] | None) -> list[int]:
         docs = self._english.shortlist(corpus, limit, among) if self._english else []
         if self._multilingual:
             allowed: Docs | None = among
@@ -160,29 +150,25 @@ class Closeness:
                 others = np.flatnonzero(self._multilingual.index.signs[corpus].not_english)
                 allowed = others if among is None else others[np.isin(others, among)]
             docs += self._multilingual.shortlist(corpus, limit, allowed)
-        measured = self.of(corpus, [*docs, *also_measured])
-        centred = {doc: cosine for doc, (_, cosine) in measured.items()}
-        return sorted(centred, key=centred.__getitem__, reverse=True)[:limit]
+        return docs
 
-    def of(self, corpus: Corpus, docs: Sequence[int]) -> dict[int, Cosines]:
+    def _measure(self, corpus: Corpus, docs: Sequence[int]) -> dict[int, Closeness]:
         """Texts without a vector are left out."""
-        known = self._known[corpus]
-        if new := [doc for doc in docs if doc not in known]:
-            known.update(self._measure(corpus, new))
-        return {doc: known[doc] for doc in sorted(docs) if doc in known}
-
-    def _measure(self, corpus: Corpus, docs: Sequence[int]) -> dict[int, Cosines]:
-        found = self._english.of(corpus, docs)[0] if self._english else {}
+        english = self._english.of(corpus, docs)[0] if self._english else {}
+        found = {doc: (*cosines, False) for doc, cosines in english.items()}
         if self._multilingual:
             cosines, languages = self._multilingual.of(corpus, docs)
             for doc, language in languages.items():
                 if not self._english or language != ENGLISH:
-                    found[doc], self._languages[corpus, doc] = cosines[doc], language
+                    found[doc] = (*cosines[doc], language != self.language)
         return found
 
-    def is_across(self, corpus: Corpus, doc: int) -> bool:
-        """Whether a text that `of` gave is in another language, so that it cannot share the query's words."""
-        return self._languages.get((corpus, doc), self.language) != self.language
+    def nearest(
+        self, corpus: Corpus, limit: int, among: Sequence[int] | None, also: Sequence[int]
+    ) -> dict[int, Closeness]:
+        found = self._measure(corpus, sorted({*self._shortlist(corpus, limit, among), *also}))
+        best = sorted(found, key=lambda doc: found[doc][1], reverse=True)[:limit]
+        return {doc: found[doc] for doc in (*best, *also) if doc in found}
 
 
 class _Reader:
@@ -220,7 +206,7 @@ class _Reader:
 
 
 class Meaning:
-    """The loaded models."""
+    """The loaded models. `Nearness` says what its methods give."""
 
     def __init__(self, model: Model, multilingual: Model | None = None) -> None:
         self.model = model
@@ -239,13 +225,19 @@ class Meaning:
             reader.load(store)
 
     def start_reading(self, words: str) -> None:
-        """So that `closeness` has less to wait for."""
         reader = self._english if _language_of(words) == ENGLISH else self._multilingual
         if reader:
             reader.embed(words)
 
-    def closeness(self, store: Store, words: str) -> Closeness | None:
-        """None if no loaded model reads the words' language, and while the store has no vectors."""
+    def nearest(
+        self,
+        store: Store,
+        corpus: str,
+        words: str,
+        limit: int,
+        among: Sequence[int] | None = None,
+        also: Sequence[int] = (),
+    ) -> dict[int, Closeness]:
         language, english, multilingual = _language_of(words), None, None
         if self._multilingual and (
             language != ENGLISH or self._multilingual.sees_other_languages(store)
@@ -253,4 +245,8 @@ class Meaning:
             multilingual = self._multilingual.compare(store, words)
         if language == ENGLISH or (self._tries_any_language and not multilingual):
             english = self._english.compare(store, words)
-        return Closeness(language, english, multilingual) if english or multilingual else None
+        comparisons = _Comparisons(language, english, multilingual)
+        return comparisons.nearest(_CORPUS_NAMED[corpus], limit, among, also)
+
+    def likeness(self, one: str, other: str) -> float:
+        return self.model.on_default_scale(float(self.model.embed(one) @ self.model.embed(other)))

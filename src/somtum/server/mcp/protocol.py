@@ -20,9 +20,8 @@ from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
-from somtum.hooks import server_sockets
 from somtum.hooks.dispatcher import handle
-from somtum.server.mcp import hook_requests
+from somtum.server.mcp import hook_questions
 from somtum.server.mcp.hook_socket import HookSocket
 from somtum.server.mcp.roots import Roots
 from somtum.server.mcp.tool import Call
@@ -30,7 +29,7 @@ from somtum.server.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
     "Somtum is this project's memory of earlier conversations, shared by all of the user's coding agents. "
-    "Where its hooks are installed, relevant notes "
+    "Where its hooks are installed, earlier conclusions "
     "arrive by themselves, inside <somtum-memory>, and conversations are captured without any call. `recall` "
     "searches, also in what was said word for word, and `get` reads a result in full. `timeline` looks back by date, "
     "and `blame` by line of code. `remember` is for what the user asks to have kept. "
@@ -105,30 +104,22 @@ async def _list_tools(_context: object, _parameters: object) -> types.ListToolsR
 
 
 async def _serve(resident: ResidentModel) -> None:
-    tools_running, roots, trimmer = 0, Roots(resident.project), _Trimmer()
+    roots, trimmer = Roots(resident.project), _Trimmer()
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        nonlocal tools_running
         trimmer.note_call()
         arguments = call.arguments or {}
         if call.name == HOOK_TOOL:
             return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), resident))
         project = await roots.project(context.session)
-        tools_running += 1
-        try:
-            # A tool may wait for the database's lock, and a hook must not wait behind it.
-            return await anyio.to_thread.run_sync(
-                _use_tool, resident, project, call.name, arguments
-            )
-        finally:
-            tools_running -= 1
+        # A tool may wait for the database's lock, and a hook must not wait behind it.
+        return await anyio.to_thread.run_sync(_use_tool, resident, project, call.name, arguments)
 
-    def answer_hook(request: dict[str, Any]) -> object:
+    def answer_hook(question: dict[str, Any]) -> object:
         trimmer.note_call()
-        # A tool's thread must not see the hook's environment.
-        return server_sockets.DECLINED if tools_running else hook_requests.answer(resident, request)
+        return hook_questions.answer(resident, question)
 
     async def maintain(hook_socket: HookSocket) -> None:
         while True:

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field
 
-from somtum.app import journal, memories, search
+from somtum.app import journal, memories, search, threads
 from somtum.core import dates
 from somtum.core.errors import NotFoundError
-from somtum.core.journal import Passage
+from somtum.core.journal import Conversation, Passage, Thread
 from somtum.core.memory import Memory
 from somtum.core.schemas import Kind
 from somtum.core.text import strings
@@ -20,8 +20,8 @@ from somtum.recall.ranking import Hit
 from somtum.server.mcp.tool import Call, Result, Tool, fields
 
 # A reply should not take much of the agent's context.
-_REPLY_CHARACTERS = 11_400
-_MOST_PASSAGES = 30
+_REPLY_CHARACTERS, _CONCLUSION_CHARACTERS = 14_000, 3_000
+_MOST_PASSAGES, _CONCLUSIONS = 30, 2
 Date = Annotated[
     str | int | None, Field(description="A local date such as 2026-03-10, or an age such as 7d.")
 ]
@@ -59,9 +59,9 @@ def _with_tokens(result: Result) -> Result:
 
 
 class Recall(Tool):
-    """Search this project's earlier conversations. `results` are memories (decisions, fixes,
-    commands, answers), and `passages` are what was said, word for word. `get` reads more of either.
-    With dates and no query, it lists that period."""
+    """Search this project's earlier conversations. `conclusions` say how the best matching work
+    ended, oldest first. `results` are memories (decisions, fixes, commands, answers), and `passages`
+    are what was said, word for word. `get` reads more of any. With dates and no query, it lists that period."""
 
     query: str = ""
     k: int | None = Field(None, ge=1, le=100, description="Most results.")
@@ -78,43 +78,55 @@ class Recall(Tool):
         )
         how: dict[str, Any] = {"strategy": self.strategy, "meaning_source": call.resident.meaning}
         found = search.find(workspace, self.query, criteria, limit=self.k, **how)
-        hits, said, most = found.hits, [], self.k or _MOST_PASSAGES
+        hits, most = found.hits, self.k or _MOST_PASSAGES
+        said: list[Hit[Passage]] = []
+        best: list[Thread] = []
         if (self.since or self.until or self.file) and not self.query.strip(" *"):
             hits = [
-                Hit(memory=memory) for memory in search.newest(workspace, criteria, self.k or 3 * k)
+                Hit(item=memory) for memory in search.newest(workspace, criteria, self.k or 3 * k)
             ]
             if criteria.suits_passages:
                 said = [
-                    Hit(passage=each, label=journal.label_of(workspace, each))
+                    Hit(item=each, label=journal.label_of(workspace, each))
                     for each in search.newest_prompts(workspace, criteria, most)
                 ]
         elif criteria.suits_passages:
             said = search.find_passages(workspace, self.query, criteria, limit=most, **how).hits
-        memories.note_read(workspace, (hit.memory for hit in hits))
+            best = search.find_threads(
+                workspace, self.query, criteria, limit=min(most, _CONCLUSIONS), **how
+            )
+        told = (
+            threads.conclusion(workspace, each, _CONCLUSION_CHARACTERS // len(best), self.query)
+            for each in best
+        )
+        memories.note_read(workspace, (hit.item for hit in hits))
         reply: Result = {
+            "conclusions": _escaped(
+                [threads.fields_of(each) for each in told if each and each.body()]
+            ),
             "query": strings.shorten(workspace.redact(self.query), 1_000),
             "strategy": found.strategy,
             "requested_strategy": found.requested,
             "fell_back_to_bm25": found.strategy == "bm25" != found.requested,
             "k": k,
             "results": [
-                fields(hit.memory, "id", "title", "kind", "scope", "files")
-                | {"score": round(hit.score, 4), "created_at": hit.memory.created_at}
-                | {"date": str(dates.local_day(hit.memory.created_at))}
+                fields(hit.item, "id", "title", "kind", "scope", "files")
+                | {"score": round(hit.score, 4), "created_at": hit.item.created_at}
+                | {"date": str(dates.local_day(hit.item.created_at))}
                 | _caution(hit.label)
                 for hit in hits
             ],
         }
         if not self.k:
-            reply["results"] = _fitting(reply["results"], _REPLY_CHARACTERS // 2)
-        passages = (journal.fields_of(hit.passage, hit.label) for hit in said if hit.passage)
+            reply["results"] = _fitting(reply["results"], _REPLY_CHARACTERS // 4)
+        passages = (journal.fields_of(hit.item, hit.label) for hit in said)
         reply["passages"] = _escaped(_fitting(passages, _REPLY_CHARACTERS - _size(reply)))
-        words = [*(hit.memory.title for hit in hits), *(each["text"] for each in reply["passages"])]
-        return reply | {"tokens": strings.estimate_tokens(" ".join(words))}
+        return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
 
 
 class Get(Tool):
-    """Read memories in full, or passages among their neighbours, by their ids as they were shown."""
+    """Read a thread's conclusion, a memory in full, or a passage among its neighbours, by their
+    ids as they were shown."""
 
     ids: list[str] = Field(min_length=1, max_length=100)
 
@@ -130,7 +142,10 @@ class Get(Tool):
             for memory, label in zip(kept, memories.cautions(workspace, kept), strict=True)
         ]
         reply: Result = {"observations": observations}
-        tokens = sum(strings.estimate_tokens(memory.title + memory.body) for memory in kept)
+        if ended := [
+            threads.conclusion(workspace, each) for each in found if isinstance(each, Thread)
+        ]:
+            reply["conclusions"] = _escaped([threads.fields_of(each) for each in ended if each])
         if said := [
             each
             for each in found
@@ -139,12 +154,11 @@ class Get(Tool):
             reply["passages"] = [
                 _escaped(journal.fields_among_neighbours(workspace, each)) for each in said
             ]
-            tokens += strings.estimate_tokens(strings.as_json(reply["passages"]))
-        if conversations := [each for each in found if not isinstance(each, Memory | Passage)]:
+        if conversations := [each for each in found if isinstance(each, Conversation)]:
             reply["conversations"] = [
                 _escaped(journal.read(workspace, each).fields()) for each in conversations[:1]
             ]
-        return reply | {"tokens": tokens}
+        return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
 
     def _of_memory(self, call: Call, memory: Memory) -> Result:
         names = "id title body kind scope files tags created_at last_confirmed_at".split()
@@ -159,7 +173,7 @@ class ReadConversation(Tool):
 
     id: str = Field(
         validation_alias=AliasChoices("id", "conversation", "conversation_id"),
-        description="The conversation's id, or that of a passage or memory in it, which opens at its page.",
+        description="The conversation's id, or that of a thread, passage or memory in it, which opens at its page.",
     )
     page: int | None = Field(None, ge=1)
 

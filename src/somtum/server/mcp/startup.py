@@ -5,9 +5,6 @@ import os
 from somtum.app.resident_model import ResidentModel, share_one_heap
 from somtum.core.project import locate
 
-# The client waits for the server before the first prompt, so this wait is kept short.
-_LOADING_TIMEOUT = 1.5
-
 
 def serve() -> None:
     # A scan of a few megabytes gains nothing from threads, and each would cost memory.
@@ -21,5 +18,5 @@ def serve() -> None:
     lean_sdk.load()
     from somtum.server.mcp.protocol import run
 
-    resident.finish_loading(_LOADING_TIMEOUT)
+    # Clients give a server little time to connect, so it does not wait for the model here.
     run(resident)

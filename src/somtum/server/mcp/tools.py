@@ -89,11 +89,11 @@ class Update(Tool):
 
 
 class Replace(Tool):
-    """Replace a wrong or outdated memory or passage with what is right. The old one is marked
+    """Replace a wrong or outdated memory, passage or thread with what is right. The old one is marked
     as superseded and no longer recalled. The user can restore it."""
 
     effect = "destroys"
-    id: str = Field(description="The wrong memory or passage, as its id was shown.")
+    id: str = Field(description="The wrong memory, passage or thread, as its id was shown.")
     body: str = Field(min_length=1, description="What is right, and why. It should stand alone.")
     title: str | None = Field(None, description="Up to 80 characters; by default, the first line.")
     files: list[str] | None = Field(None, description="By default, those of the old memory.")
@@ -111,9 +111,22 @@ class Replace(Tool):
         }
 
 
+def _explanation(entry: explanations.Entry) -> Result:
+    reply: Result = {
+        name: entry[name] for name in ("at", "event", "method", "instead") if name in entry
+    }
+    reply["candidates"] = [
+        {name: each[name] for name in ("id", "type", "confidence", "matched")}
+        | {name: context_block.escaped(each[name]) for name in ("title", "reason")}
+        | {"injected": each["told"]}
+        for each in entry["candidates"]
+    ]
+    return reply
+
+
 class Why(Tool):
     """Explain the last injection, or what a prompt would be given: what matched, and why each
-    memory or passage is injected or held back."""
+    thread or memory is injected or held back. If the latest prompt got nothing, `silence` says why."""
 
     prompt: str = Field("", description="A prompt to try. Nothing is recorded.")
     conversation: str = Field("", description="Without a prompt: look only at this conversation.")
@@ -126,20 +139,14 @@ class Why(Tool):
             if self.prompt.strip()
             else explanations.last_injection(call.workspace, self.conversation)
         ) or {"method": "nothing has been injected yet", "candidates": []}
-        reply: Result = {
-            name: entry[name] for name in ("at", "event", "method", "instead") if name in entry
-        }
-        reply["candidates"] = [
-            {name: each[name] for name in ("id", "type", "confidence", "matched")}
-            | {name: context_block.escaped(each[name]) for name in ("title", "reason")}
-            | {"injected": each["told"]}
-            for each in entry["candidates"]
-        ]
+        reply = _explanation(entry)
+        if silence := entry.get("silence"):
+            reply["silence"] = _explanation(silence)
         return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
 
 
 class Forget(Tool):
-    """Stop recalling a memory, a passage or a conversation. The user can restore it."""
+    """Stop recalling a memory, a passage, a thread or a conversation. The user can restore it."""
 
     effect = "destroys"
     id: str

@@ -78,9 +78,9 @@ def find(call: Call) -> object:
     )
     results = [
         {
-            "id": hit.memory.id,
+            "id": hit.item.id,
             "score": hit.score,
-            "observation": _observation(call, hit.memory),
+            "observation": _observation(call, hit.item),
             "source": found.strategy,
         }
         for hit in found.hits

@@ -15,6 +15,11 @@ if TYPE_CHECKING:
 
     # A memory's row number, and its stemmed title and tags, body, and paths.
     Indexed = tuple[int, str, str, str]
+    # A passage's row, the sum of the bits of the terms that it holds, and its turn, thread, place and kind.
+    Holder = tuple[int, int, int, int, int, str]
+
+_PLACE = "turns.key, turns.thread, passages.place, passages.kind"
+_WITH_TURN = "passages CROSS JOIN turns ON turns.key = passages.turn"
 
 
 def size(store: Store) -> tuple[int, int, int, int]:
@@ -73,18 +78,66 @@ def indexed(store: Store, docs: Sequence[int], wanted: Filter) -> list[Indexed]:
     )
 
 
-def best_passages(
-    store: Store, weights: Mapping[str, float], limit: int, wanted: PassageFilter
-) -> list[int]:
-    """The passages whose terms weigh most in sum, the newest first among equals."""
-    holders = (
-        "SELECT rowid AS doc, ? AS weight FROM passage_keywords WHERE passage_keywords MATCH ?"
-    )
+def holders(
+    store: Store,
+    bits: Mapping[str, int],
+    wanted: PassageFilter,
+    spans: Sequence[tuple[int, int]] = (),
+) -> list[Holder]:
+    """The passages that hold any of the terms, within those spans of rows if any are given.
+
+    Unless `wanted` narrows, some may be of hidden turns.
+    """
+    if not bits:
+        return []
+    within = "spans CROSS JOIN" if spans else ""
+    one_term = f"SELECT passage_keywords.rowid AS doc, ? AS bit FROM {within} passage_keywords"
+    one_term += " WHERE passage_keywords MATCH ?"
+    one_term += " AND passage_keywords.rowid BETWEEN first AND last" if spans else ""
     narrowed = f"HAVING EXISTS ({wanted.test_of('held.doc')})" if wanted.narrows else ""
-    return store.column(
-        f"""SELECT doc FROM ({" UNION ALL ".join([holders] * len(weights))}) AS held
-        GROUP BY doc {narrowed} ORDER BY sum(weight) DESC, doc DESC LIMIT ?""",
-        *(each for term, weight in weights.items() for each in (weight, _any_of([term]))),
+    return store.rows(
+        f"""WITH spans (first, last) AS (VALUES {",".join(["(?, ?)"] * (len(spans) or 1))})
+        SELECT found.doc, bits, {_PLACE} FROM (
+            SELECT doc, sum(DISTINCT bit) AS bits FROM ({" UNION ALL ".join([one_term] * len(bits))}) AS held
+            GROUP BY doc {narrowed}
+        ) AS found CROSS JOIN {_WITH_TURN} WHERE passages.doc = found.doc AND passages.deleted_at IS NULL""",
+        *(end for span in spans or [(0, 0)] for end in span),
+        *(each for term, bit in bits.items() for each in (bit, _any_of([term]))),
         *(wanted.parameters if wanted.narrows else ()),
-        limit,
+    )
+
+
+def places(store: Store, docs: Sequence[int]) -> list[Holder]:
+    """Where those passages stand, as holders of no term."""
+    sql = f"SELECT doc, 0, {_PLACE} FROM {_WITH_TURN} WHERE doc IN ({marks(docs)}) AND passages.deleted_at IS NULL"
+    return store.rows(sql, *docs)
+
+
+def said_in(
+    store: Store, terms: Sequence[str], conversation: str, since: int, until: int
+) -> set[str]:
+    """Those of the terms that a conversation used in that time."""
+    its = """SELECT doc FROM conversations CROSS JOIN turns ON turns.conversation = conversations.key
+        CROSS JOIN passages ON passages.turn = turns.key
+        WHERE conversations.id = ? AND turns.ended_at > ? AND turns.created_at <= ? AND NOT rewound"""
+    if not (docs := set(store.column(its, conversation, since, until))):
+        return set()
+    sql = "SELECT rowid FROM passage_keywords WHERE passage_keywords MATCH ? AND rowid BETWEEN ? AND ?"
+    ends = min(docs), max(docs)
+    return {
+        term
+        for term in terms
+        if any(doc in docs for (doc,) in store.stream(sql, _any_of([term]), *ends))
+    }
+
+
+def opening_prompts(store: Store, terms: Sequence[str], limit: int) -> list[tuple[str, str]]:
+    """The conversation and first passage of the latest prompts that hold all the terms."""
+    return store.rows(
+        f"""SELECT conversations.id, passages.text FROM passage_keywords CROSS JOIN {_WITH_TURN}
+        CROSS JOIN conversations ON conversations.key = turns.conversation
+        WHERE passage_keywords MATCH ? AND doc = passage_keywords.rowid
+        AND kind = 'prompt' AND place = 0 AND NOT rewound
+        ORDER BY passage_keywords.rowid DESC LIMIT ?""",
+        *(" AND ".join(_any_of([term]) for term in terms), limit),
     )

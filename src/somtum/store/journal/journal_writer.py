@@ -95,6 +95,7 @@ def save_turn(store: Store, turn: JournalTurn, conversation_key: int) -> Journal
     facts = {name: value for name, value in turn.facts.fields().items() if value}
     values: dict[str, Any] = {name: getattr(turn, name) for name in turns.COLUMNS if name != "key"}
     values |= {"files": compact_json(turn.files), "facts": compact_json(facts), "came_from": None}
+    values["thread"] = None
     store.run(
         f"""INSERT INTO turns (conversation, {", ".join(values)}) VALUES (?, {marks(values)})
         ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in values)}""",

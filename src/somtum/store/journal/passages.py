@@ -9,7 +9,7 @@ from somtum.store.journal import turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from somtum.core.journal import JournalTurn
@@ -123,3 +123,24 @@ def in_order(store: Store, docs: Sequence[int]) -> list[Passage]:
 def prompt_of(store: Store, turn: JournalTurn) -> list[Passage]:
     clause = f"turns.key = ? AND passages.kind = 'prompt' AND {_NOT_FORGOTTEN} {_IN_ORDER} LIMIT 3"
     return _where(store, clause, turn.key)
+
+
+def of_turns(store: Store, found: Sequence[JournalTurn]) -> list[Passage]:
+    keys = [turn.key for turn in found]
+    return _where(store, f"turns.key IN ({marks(keys)}) AND {_NOT_FORGOTTEN} {_IN_ORDER}", *keys)
+
+
+def talk_of(store: Store, found: Sequence[JournalTurn]) -> Iterator[Passage]:
+    """What the user and the agent said, forgotten or not, without joining each row to its turn."""
+    sql = f"""SELECT {", ".join(_COLUMNS)} FROM passages WHERE turn = ?
+        AND kind IN ('prompt', 'prose', 'plan', 'commit') ORDER BY place"""
+    for turn in found:
+        for row in store.rows(sql, turn.key):
+            yield Passage.from_row((*_COLUMNS, "turn"), (*row, turn))
+
+
+def latest(store: Store, wanted: PassageFilter, rows: int, limit: int) -> list[Passage]:
+    """Among the last `rows` that were stored, the last first."""
+    recent = "passages.doc > (SELECT max(doc) FROM passages) - ?"
+    clause = f"{recent} AND {wanted.sql} ORDER BY passages.doc DESC LIMIT ?"
+    return _where(store, clause, rows, *wanted.parameters, limit)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from somtum.store.database import Store
 
 COLUMNS = """key id created_at ended_at branch folder files ending continues facts messages places
-    rewound deleted_at revision seq""".split()
+    rewound deleted_at revision seq thread""".split()
 _FIELDS = ("conversation", *COLUMNS)
 SELECTED = ", ".join(["conversations.id", *(f"turns.{name}" for name in COLUMNS)])
 FROM = "turns JOIN conversations ON conversations.key = turns.conversation"
@@ -31,7 +31,7 @@ VISIBLE = f"NOT turns.rewound AND {NOT_FORGOTTEN}"
 def from_row(row: Sequence[Any]) -> JournalTurn:
     turn = JournalTurn.from_row(_FIELDS, row)
     turn.files, facts = json.loads(f"[{turn.files},{turn.facts}]")
-    turn.facts = TurnFacts(**facts)
+    turn.facts = TurnFacts.from_row(list(facts), list(facts.values()))
     turn.continues, turn.rewound = bool(turn.continues), bool(turn.rewound)
     return turn
 
@@ -55,6 +55,23 @@ def of_conversation(
     """In order."""
     clause = f"conversations.id = ? AND {VISIBLE if visible_only else 1} ORDER BY turns.created_at, turns.key"
     return list(_where(store, clause, conversation_id))
+
+
+def from_time(store: Store, conversation_key: int, since: int) -> list[JournalTurn]:
+    """In order, hidden ones too."""
+    clause = "turns.conversation = ? AND turns.created_at >= ? ORDER BY turns.created_at, turns.key"
+    return list(_where(store, clause, conversation_key, since))
+
+
+def of_threads(store: Store, numbers: Sequence[int], visible_only: bool) -> list[JournalTurn]:
+    shown = VISIBLE if visible_only else "NOT turns.rewound"
+    clause = f"thread IN ({marks(numbers)}) AND {shown} ORDER BY +turns.created_at, turns.key"
+    return list(_where(store, clause, *numbers))
+
+
+def ended_nearest(store: Store, time: int, within: int) -> JournalTurn | None:
+    clause = "turns.ended_at BETWEEN ?1 - ?2 AND ?1 + ?2 ORDER BY abs(turns.ended_at - ?1) LIMIT 1"
+    return next(iter(list(_where(store, clause, time, within))), None)
 
 
 def of_memory(store: Store, memory_id: str) -> list[JournalTurn]:
@@ -160,10 +177,7 @@ def after(store: Store, turn: JournalTurn, limit: int) -> list[JournalTurn]:
     return list(_where(store, clause, turn.conversation, turn.created_at, limit))
 
 
-def links(
-    store: Store, turn_ids: Sequence[str], memory_ids: Sequence[str]
-) -> list[tuple[str, str]]:
-    """Pairs of a turn's id and the id of one of its memories, for those turns and those memories."""
-    pairs = "SELECT turns.id, memory FROM turn_memories JOIN turns ON turns.key = turn WHERE"
-    sql = f"{pairs} turns.id IN ({marks(turn_ids)}) UNION {pairs} memory IN ({marks(memory_ids)})"
-    return store.rows(sql, *turn_ids, *memory_ids)
+def in_journal(store: Store, memory_ids: Sequence[str]) -> set[str]:
+    """Those memories whose turns the journal holds."""
+    sql = f"SELECT memory FROM turn_memories WHERE memory IN ({marks(memory_ids)})"
+    return set(store.column(sql, *memory_ids))

@@ -42,6 +42,7 @@ def migrate(store: Store, redact: Callable[[str], str], keep_backup: bool = True
             _redact_cache(store, redact)
         if keep_backup:
             backups.take(store, f"format-{store.format}")
+        if keep_backup and store.format < 2:
             upgrade_notice.post()
     with store.writing():
         legacy.complete(store)

@@ -138,4 +138,13 @@ _VERSION_2 = [
     "INSERT OR IGNORE INTO unindexed SELECT rowid FROM observations",
 ]
 
-VERSIONS = [_VERSION_1, _VERSION_2]
+_VERSION_3 = [
+    # The turns of one thread share this number. The indexer gives one to each turn that has none.
+    "ALTER TABLE turns ADD thread INTEGER",
+    "CREATE INDEX turns_thread ON turns (thread)",
+    "CREATE INDEX turns_branch ON turns (branch, created_at)",
+    # A guess from a prompt's wording, which is no longer made.
+    "UPDATE turns SET facts = json_remove(facts, '$.objects') WHERE instr(facts, 'objects')",
+]
+
+VERSIONS = [_VERSION_1, _VERSION_2, _VERSION_3]

@@ -54,7 +54,10 @@ def hits(call: Call) -> object:
     """A page of the best 200 passages for `q`, with the matched words marked. Takes `file` and `offset`."""
     workspace, words = call.workspace, call.given.get("q", "")
     criteria = search.Criteria(file=call.given.get("file"))
-    found = conversations.matches(workspace, words, criteria, _MOST_HITS + 1, call.resident.meaning)
+    results = search.find_passages(
+        workspace, words, criteria, limit=_MOST_HITS + 1, meaning_source=call.resident.meaning
+    )
+    found = [hit.item for hit in results.hits]
     best, highlighter = found[:_MOST_HITS], Highlighter(strings.well_formed(words))
 
     def shown(passage: Passage) -> dict[str, Any]:

@@ -51,7 +51,8 @@ def listing(call: Call) -> object:
         brief(memory, "" if memory.deleted_at else caution) | {"characters": len(memory.body)}
         for memory, caution in page.memories
     ]
-    return {"total": page.total, "match": page.match, "memories": shown}
+    related = [{"id": each.id, "title": each.title} for each in page.related]
+    return {"total": page.total, "match": page.match, "memories": shown, "related": related}
 
 
 class Tidy(BaseModel):

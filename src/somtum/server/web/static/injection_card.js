@@ -14,14 +14,14 @@ export const TRIGGERS = {
   warm_start: "A warm start",
 };
 const STARTS = { startup: "new", resume: "resumed", clear: "cleared", compact: "compacted", fork: "forked" };
-const TYPES = { memory: "Memory", passage: "Passage", conversation: "Conversation", cache: "Cached answer" };
+const TYPES = { memory: "Memory", thread: "Thread", passage: "Passage", conversation: "Conversation", cache: "Cached answer" };
 const STATES = { forgotten: "Forgotten since", edited: "Edited since", superseded: "Corrected since", gone: "No longer used" };
 
 const inTimeline = (conversation, at) => linkTo({ view: "timeline", conversation, at });
 
 function correctLink({ type, id, conversation }) {
   if (type === "memory") return h("a", { href: linkTo({ id, edit: "1" }) }, "Correct");
-  if (type === "passage") return h("a", { href: inTimeline(conversation, id) }, "Correct");
+  if (type === "passage" || type === "thread") return h("a", { href: inTimeline(conversation, id) }, "Correct");
   return type === "conversation" && h("a", { href: inTimeline(conversation) }, "Read");
 }
 

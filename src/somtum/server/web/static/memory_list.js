@@ -22,7 +22,8 @@ export function memoryList(reload) {
   const leads = h("div");
   const rows = h("div", { onfocusin: ({ target }) => pointAt(target.closest(".entry")?.querySelector(".row").dataset.id) });
   const more = button("Show more", showMore, "more");
-  const element = h("section", { class: "list card", "aria-label": "Memories" }, heading, leads, rows, more, ticked.bar);
+  const related = h("p", { class: "dim padded", hidden: true });
+  const element = h("section", { class: "list card", "aria-label": "Memories" }, heading, leads, rows, more, related, ticked.bar);
   const links = () => [...rows.querySelectorAll(".row")];
   const linkOf = (id) => links().find((link) => link.dataset.id === id);
 
@@ -56,6 +57,9 @@ export function memoryList(reload) {
       + (filters.session_id ? " of one conversation" : "");
     heading.hidden = total === 0;
     more.hidden = found.length >= total;
+    related.hidden = page.related.length === 0;
+    related.replaceChildren("With some of the words, or a close meaning: ", ...page.related.flatMap(
+      ({ id, title }, at) => [at ? " · " : "", h("a", { href: linkTo({ ...filters, id }) }, title)]));
     ticked.keepListed();
     pointAt(cursor);
   }

@@ -1,4 +1,4 @@
-"""A command hook hands its prompt to a running server, and is none the worse when that fails."""
+"""A command hook asks a running server what is near in meaning, and is none the worse when that fails."""
 
 import json
 import marshal
@@ -9,7 +9,6 @@ import stat
 import subprocess
 import sys
 import threading
-import time
 from contextlib import chdir, contextmanager
 from pathlib import Path
 
@@ -21,26 +20,47 @@ from support.user import SOMTUM
 import somtum
 from somtum.agents import registry
 from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
-from somtum.core import upgrade_notice, warm_start_files
-from somtum.core.deferred_writes import CannotDefer, Writes
-from somtum.core.project import id_of, locate
-from somtum.hooks import handoff, server_sockets, stdio
-from somtum.server.mcp import hook_requests
+from somtum.core.project import locate
+from somtum.hooks import server_meaning, server_sockets
+from somtum.recall.embedding.model_files import DEFAULT_MODEL
+from somtum.server.mcp import hook_questions
 
 PROMPT = "Does the zanzibar flag gate refunds?"
-QUESTION = "Where is the VAT rate defined?"
 
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
     """A busy machine must not turn an answer into a timeout."""
-    monkeypatch.setattr(handoff, "_ANSWER_SECONDS", 30)
-    monkeypatch.setattr(handoff, "_GREETING_SECONDS", 30)
+    monkeypatch.setattr(server_meaning, "_ANSWER_SECONDS", 30)
+    monkeypatch.setattr(server_meaning, "_GREETING_SECONDS", 30)
 
 
 @pytest.fixture
 def note(library):
     return library.remember("The zanzibar flag gates refunds")
+
+
+@pytest.fixture
+def embedded(user, note, model):
+    user.run("reindex")
+
+
+def served(user, *arguments, **options):
+    printed, _ = hook(user, *arguments, **options)
+    assert "keywords and meaning" in user.log().splitlines()[-1]
+    return printed
+
+
+def alone(user, *arguments, **options):
+    printed, _ = hook(user, *arguments, **options)
+    assert ": keywords (" in user.log().splitlines()[-1]
+    return printed
+
+
+def question(user, may_load=True):
+    rows = ("memories", 5, None, [])
+    asked = {"words": PROMPT, "store": user.id, "rows": rows}
+    return {"model": DEFAULT_MODEL, "multilingual": False, "may_load": may_load, **asked}
 
 
 def serving(user, folder=None, **variables):
@@ -55,8 +75,8 @@ def hook(user, prompt=PROMPT, *, seconds=30, folder=None, env=None, **payload):
     """Run the hook as a process. Returns what it printed, and the modules that it imported."""
     script = (
         "import sys; early = set(sys.modules)\n"
-        "from somtum.hooks import handoff, stdio\n"
-        f"handoff._ANSWER_SECONDS = handoff._GREETING_SECONDS = {seconds}\n"
+        "from somtum.hooks import server_meaning, stdio\n"
+        f"server_meaning._ANSWER_SECONDS = server_meaning._GREETING_SECONDS = {seconds}\n"
         "stdio.run(['pre_prompt']); print('', *set(sys.modules) - early, sep='\\n')"
     )
     done = subprocess.run(
@@ -73,30 +93,6 @@ def hook(user, prompt=PROMPT, *, seconds=30, folder=None, env=None, **payload):
     return printed, set(modules) - {""}
 
 
-def served(user, *arguments, **options):
-    printed, modules = hook(user, *arguments, **options)
-    assert "somtum.hooks.dispatcher" not in modules
-    return printed
-
-
-def alone(user, *arguments, **options):
-    printed, modules = hook(user, *arguments, **options)
-    assert "somtum.hooks.dispatcher" in modules
-    return printed
-
-
-def request(prompt=PROMPT, may_load=True):
-    return {
-        "name": "pre_prompt",
-        "agent_name": "",
-        "payload": json.dumps({"session_id": "window", "prompt": prompt}).encode(),
-        "environment": dict(os.environ),
-        "folder": os.getcwd(),
-        "folder_id": server_sockets.working_folder_id(),
-        "may_load": may_load,
-    }
-
-
 def test_another_projects_server_ranks_by_meaning_and_tells_each_thing_once(user, library, model):
     fill(library)
     user.run("reindex")
@@ -106,8 +102,7 @@ def test_another_projects_server_ranks_by_meaning_and_tells_each_thing_once(user
         printed, modules = hook(user, prompt)
         assert "Carts live in Redis" in printed
         assert user.log().count("[pre_prompt] ok — injected 1: keywords and meaning") == 1
-        assert sum(module.startswith("somtum") for module in modules) <= 8
-        assert modules.isdisjoint({"socket", "json", "re", "sqlite3", "enum", "typing"})
+        assert modules.isdisjoint({"socket", "numpy", "sqlite3", "typing"})
         assert served(user, prompt) == "" and server.process.poll() is None
         assert stat.S_IMODE(sockets(user)[0].stat().st_mode) == 0o600
     assert sockets(user) == [] and alone(user, prompt) == ""
@@ -146,25 +141,10 @@ def test_every_agents_hook_and_the_plugins_rank_by_meaning(user, library, model)
         assert is_served and b"Carts live in Redis" in printed
 
 
-def test_the_server_answers_in_the_hooks_environment_and_keeps_its_own(user, note):
-    with serving(user, user.home, CLAUDE_PROJECT_DIR=str(user.home)) as server:
-        launched = {"CLAUDE_PROJECT_DIR": str(user.project)}
-        assert "zanzibar" in served(user, folder=user.home, env=launched, session_id="1")
-        assert served(user, folder=user.home, session_id="2") == ""
-        assert "zanzibar" in served(user, folder=user.project.parent, cwd="shop", session_id="3")
-        assert served(user, env={"SOMTUM_IN_HOOK": "1"}, session_id="4") == ""
-        relative = {"SOMTUM_HOME": os.path.relpath(user.data, user.project)}
-        assert "zanzibar" in served(user, env=relative, session_id="5")
-        assert server.hook("pre_prompt", prompt=PROMPT) == {}
-        assert user.log().splitlines()[-1].endswith(locate(str(user.home)).id)
-
-        # Bad input is logged once, as it is without a server.
-        assert user.run("hook", "pre_prompt", stdin="{oops").stdout == ""
-        assert user.log().count("ERROR") == user.log().count("not JSON") == 1
-
-
-def test_a_suspended_or_killed_server_is_passed_over_and_leaves_no_file(user, note):
+def test_a_suspended_or_killed_server_is_passed_over_and_leaves_no_file(user, embedded):
     with serving(user) as own, serving(user, user.home) as other:
+        own.wait_for_model()
+        other.wait_for_model()
         other.process.send_signal(signal.SIGSTOP)
         try:
             assert "zanzibar" in served(user, session_id="1")
@@ -178,7 +158,7 @@ def test_a_suspended_or_killed_server_is_passed_over_and_leaves_no_file(user, no
         other.process.wait()
     with serving(user):
         assert len(sockets(user)) == 1
-    assert sockets(user) == [] and len(user.log().splitlines()) == 3
+    assert sockets(user) == [] and user.log().count("[pre_prompt]") == 3
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
@@ -194,11 +174,12 @@ def test_a_signal_ends_the_server_and_removes_its_socket(user, note, number):
         signal.signal(number, inherited)
 
 
-def test_a_home_whose_path_exceeds_a_sockets_address_is_served(user):
-    data = user.home / ("บ้าน ยาว" * 10)
+def test_a_home_whose_path_exceeds_a_sockets_address_is_served(user, embedded):
+    user.settle()
+    user.data = data = user.data.rename(user.home / ("บ้าน ยาว" * 10))
     user.env["SOMTUM_HOME"] = str(data)
-    user.remember("The zanzibar flag gates refunds")
     with serving(user) as server:
+        server.wait_for_model()
         assert "zanzibar" in served(user) and server.use("recall", query="zanzibar")["results"]
         server.process.kill()
     assert "zanzibar" in alone(user, session_id="2") and not list(data.glob("servers/*"))
@@ -209,12 +190,13 @@ def test_on_windows_a_hook_does_not_look_for_a_server(user, note, monkeypatch):
     (dead := user.data / "servers/1").touch()
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
-        assert stdio._through_a_server("pre_prompt", "", b"{}") is None and dead.exists()
+        assert server_sockets.listening() == [] and dead.exists()
     assert "zanzibar" in user.prompt(PROMPT) and not dead.exists()
 
 
-def test_a_folder_that_others_can_enter_is_used_by_neither_side(user, note):
-    with serving(user):
+def test_a_folder_that_others_can_enter_is_used_by_neither_side(user, embedded):
+    with serving(user) as server:
+        server.wait_for_model()
         (user.data / "servers").chmod(0o755)
         assert "zanzibar" in alone(user)
         with serving(user):
@@ -254,7 +236,7 @@ def test_a_server_of_another_version_is_sent_nothing(user, note):
 
 @pytest.mark.parametrize(
     "reply",
-    [None, b"", server_sockets.framed(marshal.dumps(("x", {}, [], [])))[:-3], b"\0\0\0\1\xff"],
+    [None, b"", server_sockets.framed(marshal.dumps({1: (0.9, 0.9, False)}))[:-3], b"\0\0\0\1\xff"],
     ids=["silent", "dies", "dies midway", "garbled"],
 )
 def test_a_server_that_fails_after_the_request_costs_nothing(user, note, reply):
@@ -272,78 +254,46 @@ def files_of(user):
     }
 
 
-def writes_of(reply):
-    writes = Writes()
-    _, writes.states, writes.removals, writes.lines = reply
-    return writes
+def test_a_server_hears_the_prompt_and_nothing_of_the_hooks_environment(user, note):
+    with faulty_server(user, server_sockets.build(), b"") as heard:
+        alone(user, env={"ANTHROPIC_API_KEY": "not-for-other-processes"})
+    assert marshal.loads(heard[0]).keys() == {"model", "multilingual", "may_load", "words"}
+    assert b"not-for-other-processes" not in heard[0]
 
 
-@pytest.mark.parametrize("kind", ["memory", "warm start", "cached answer"])
-def test_an_answer_that_the_hook_never_takes_changes_nothing(user, note, kind):
-    prompt, told = PROMPT, "zanzibar"
-    if kind == "warm start":
-        warm_start_files.save(user.id, id_of("window"), told := "Before the compaction")
-    if kind == "cached answer":
-        user.write("pricing.py", "RATE = 0.07\n")
-        time.sleep(0.01)
-        talk = user.conversation().ask(prompt := QUESTION)
-        talk.read("pricing.py")
-        user.end_turn(talk.say("It is `RATE` in pricing.py, at seven percent."))
-        told = "[somtum-cache]"
-    resident, before = ResidentModel(locate(".")), files_of(user)
-    late, taken = (hook_requests.answer(resident, request(prompt)) for _ in range(2))
-    resident.release_if_idle()
-    assert told in late[0] and told in taken[0] and files_of(user) == before
-
-    assert writes_of(taken).apply()
-    after = files_of(user)
-    # As when the hooks of two installs both get an answer.
-    assert not writes_of(late).apply() and files_of(user) == after
-    assert told not in user.prompt(prompt)
-
-
-def test_what_cannot_be_deferred_is_refused_before_it_is_done(user, note):
-    upgrade_notice.post()
+def test_a_question_changes_nothing(user, embedded):
+    resident = ResidentModel(locate("."))
+    resident.start_loading()
+    resident.finish_loading(60)
+    user.settle()
     before = files_of(user)
-    for work in (upgrade_notice.take, lambda: warm_start_files.save(user.id, "key", "Context")):
-        with Writes(), pytest.raises(CannotDefer):
-            work()
-    assert files_of(user) == before and upgrade_notice.take()
+    ((cosine, _, _),) = hook_questions.answer(resident, question(user)).values()
+    assert hook_questions.answer(resident, question(user) | {"store": "../elsewhere"}) == {}
+    resident.release_if_idle()
+    assert cosine > 0.8 and files_of(user) == before
 
 
-def test_a_model_that_was_let_go_is_loaded_for_the_next_prompt(user, note, model):
+def test_a_model_that_was_let_go_is_loaded_for_the_next_prompt(user, embedded):
     now = [0]
     resident = ResidentModel(locate("."), lambda: now[0])
-    assert hook_requests.answer(resident, request(may_load=False)) == server_sockets.DECLINED
+    assert (
+        hook_questions.answer(resident, question(user, may_load=False)) == server_sockets.DECLINED
+    )
     for _ in range(2):
-        assert hook_requests.answer(resident, request()) == server_sockets.LOADING
+        assert hook_questions.answer(resident, question(user)) == server_sockets.LOADING
         resident.finish_loading(60)
-        assert "zanzibar" in hook_requests.answer(resident, request())[0]
+        assert list(hook_questions.answer(resident, question(user))) == [1]
         now[0] += IDLE_SECONDS + 1
         resident.release_if_idle()
 
 
-def test_a_project_with_meaning_off_does_not_cost_the_server_its_model(user, note, model):
-    user.run("reindex")
-    user.set("retrieval.embeddings.enabled", "false")
+def test_a_project_with_another_model_does_not_cost_the_server_its_own(user, embedded):
     resident = ResidentModel(locate(str(user.home)))
     resident.start_loading()
     resident.finish_loading(60)
-    reply = hook_requests.answer(resident, request())
-    assert "zanzibar" in reply[0] and "injected 1: keywords (" in str(writes_of(reply).lines)
-    resident.start_loading()
-    assert not resident.is_loading
-    resident.release_if_idle()
-
-
-def test_a_backlog_and_a_folder_that_the_server_cannot_see_are_left_to_the_hook(user, note):
-    resident = ResidentModel(locate("."))
-    elsewhere = {**request(), "folder_id": (0, 0)}
-    assert hook_requests.answer(resident, elsewhere) == server_sockets.DECLINED
-    user.git("remote", "remove", "origin")
-    user.remember("Made before the project had a remote")
-    user.git("remote", "add", "origin", "https://github.com/example/other.git")
-    assert hook_requests.answer(resident, request()) == server_sockets.DECLINED
+    other = question(user) | {"model": "other/model"}
+    assert hook_questions.answer(resident, other) == server_sockets.DECLINED
+    assert list(hook_questions.answer(resident, question(user))) == [1]
     resident.release_if_idle()
 
 

@@ -1,0 +1,97 @@
+"""Finding what came back to a subject later, whatever words the prompt has.
+
+Whether it amends, reverses or only continues the earlier word is left to the reader.
+"""
+
+from __future__ import annotations
+
+from somtum.core.journal import Thread
+from somtum.recall.gate import NEARLY_AS_GOOD
+from somtum.recall.journal_corpus import Threads
+from somtum.recall.query import Query
+from somtum.recall.ranking import Hit, rank
+from somtum.store.journal import edits, passages, threads, turns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator, Sequence
+
+    from somtum.core.journal import JournalTurn
+    from somtum.recall.ranking import AnyHit
+    from somtum.store.database import Store
+    from somtum.store.workspace import ProjectView
+
+# The share of the earlier text's weightiest words that one turn of a later thread must hold.
+_SHARED_WORDS = 0.2
+# How alike the two must be. Less will do for one that matches the prompt nearly as well.
+_SAME_SUBJECT, _WITH_THE_PROMPT = 0.28, 0.18
+_COMPARED, _MOST, _EDITS_READ = 3, 2, 40
+
+
+def _text_of(store: Store, hit: AnyHit) -> str:
+    if not isinstance(item := hit.item, Thread):
+        return f"{item.title} {item.body}"
+    said = passages.of_turns(store, item.turns)
+    return " ".join(each.text for each in said if each.speaker == "user" or each.is_answer)
+
+
+def _folder_of(hit: AnyHit) -> str | None:
+    """In a monorepo, each package has its own rules."""
+    folder: str | None = (hit.item.turns[0] if isinstance(hit.item, Thread) else hit.item).folder
+    return folder
+
+
+def _that_rewrote(store: Store, thread: Thread, files: Sequence[str]) -> Iterator[AnyHit]:
+    """The threads that took out most of what this one wrote in one of those files."""
+    own = [edit for turn in thread.turns for edit in edits.of_turn(store, turn)]
+    wrote = {edit.file: edit.wrote for edit in own if edit.file in files}
+    keys = [
+        edit.turn_key
+        for edit in edits.of_files(store, list(wrote), _EDITS_READ)
+        if 2 * len(edit.erased & wrote[edit.file]) > len(wrote[edit.file])
+    ]
+    later = turns.by_key(store, keys, visible_only=True).values()
+    numbers = [turn.thread for turn in later if turn.created_at > thread.created_at]
+    return (Hit(item=each) for each in threads.by_number(store, numbers).values())
+
+
+def _may_correct(later: AnyHit, earlier: AnyHit) -> bool:
+    """A decision from later in the same conversation, where the journal does not have that."""
+    if isinstance(later.item, Thread) or isinstance(earlier.item, Thread):
+        return False
+    is_same_talk = later.item.session_id == earlier.item.session_id not in ("manual", "import")
+    return is_same_talk and later.item.kind == "decision" and 3 * later.covered >= earlier.covered
+
+
+def of(
+    view: ProjectView,
+    earlier: AnyHit,
+    said: str,
+    files: Sequence[str],
+    hits: Sequence[AnyHit],
+    is_known: Callable[[JournalTurn], bool],
+) -> list[tuple[AnyHit, Query]]:
+    """The latest first, each with the query that found it. `hits` are those for the prompt."""
+    stores, since = view.ready_stores(), earlier.item.created_at
+    query = Query(" ".join(said.split()), stores)
+    alike = {hit.id for hit in hits if hit.score >= NEARLY_AS_GOOD * earlier.score}
+    notes = [
+        hit
+        for hit in hits
+        if hit.item.created_at > since
+        and _folder_of(hit) == _folder_of(earlier)
+        and not isinstance(hit.item, Thread)
+    ]
+    found = [hit for hit in notes if _may_correct(hit, earlier)]
+    compared = [hit for hit in notes if hit.matched][:_COMPARED]
+    if store := view.ready_store():
+        corpus = Threads(store, skips=lambda turn: turn.created_at <= since or is_known(turn))
+        ranked = rank(corpus, query, _COMPARED) if query.passages else []
+        compared += [hit for hit in ranked if hit.covered >= _SHARED_WORDS * query.total]
+        rewrote = _that_rewrote(store, earlier.item, files) if files else ()
+        found += [hit for hit in rewrote if not all(map(is_known, hit.item.turns))]
+    for hit in compared:
+        likeness = query.likeness(Query(_text_of(stores[0], hit), stores))
+        found += [hit] * (likeness >= (_WITH_THE_PROMPT if hit.id in alike else _SAME_SUBJECT))
+    latest = sorted({hit.id: hit for hit in found}.values(), key=lambda hit: -hit.item.created_at)
+    return [(hit, query) for hit in latest[:_MOST]]

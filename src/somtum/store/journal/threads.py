@@ -1,0 +1,49 @@
+"""Reading threads."""
+
+from __future__ import annotations
+
+from somtum.core.journal import Thread
+from somtum.store.database import marks
+from somtum.store.journal import turns
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from somtum.core.journal import JournalTurn
+    from somtum.store.database import Store
+
+
+def by_number(store: Store, numbers: Sequence[int], visible_only: bool = True) -> dict[int, Thread]:
+    found: dict[int, Thread] = {}
+    for turn in turns.of_threads(store, numbers, visible_only):
+        found.setdefault(turn.thread, Thread(turns=[])).turns.append(turn)
+    return found
+
+
+def of_turn(store: Store, turn: JournalTurn, visible_only: bool = True) -> Thread | None:
+    return by_number(store, [turn.thread], visible_only).get(turn.thread)
+
+
+def with_id(store: Store, turn_id_part: str, limit: int) -> list[Thread]:
+    """Forgotten turns too. Any turn's id names its thread, so an id outlasts a new cut."""
+    sql = "SELECT DISTINCT thread FROM turns WHERE instr(id, upper(?)) LIMIT ?"
+    return list(by_number(store, store.column(sql, turn_id_part, limit), False).values())
+
+
+def latest_on(store: Store, branch: str, limit: int) -> list[int]:
+    sql = "SELECT thread FROM turns WHERE branch = ? ORDER BY created_at DESC LIMIT ?"
+    return list(dict.fromkeys(store.column(sql, branch, 10 * limit)))[:limit]
+
+
+def spans(store: Store, numbers: Sequence[int]) -> list[tuple[int, int]]:
+    """The first and last row of each thread's passages."""
+    return store.rows(
+        f"""SELECT min(doc), max(doc) FROM turns CROSS JOIN passages ON passages.turn = turns.key
+        WHERE thread IN ({marks(numbers)}) GROUP BY thread""",
+        *numbers,
+    )
+
+
+def latest_time(store: Store) -> int:
+    return int(store.value("SELECT max(created_at) FROM turns") or 0)

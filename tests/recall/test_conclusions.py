@@ -1,0 +1,213 @@
+"""A thread is told by how it ended: whole, in order, and with what came later."""
+
+import json
+import re
+
+import pytest
+from support.decisions import ABOUT_REFUNDS, AMENDMENT, LOGGING, REFUNDS, THUMBNAILS, talk_through
+
+from somtum.core.text.strings import estimate_tokens
+
+
+def threads_of(user):
+    return [
+        size for (size,) in user.sql("SELECT count(*) FROM turns GROUP BY thread ORDER BY min(key)")
+    ]
+
+
+def test_a_conversation_is_cut_where_its_subject_changes_whether_read_live_or_at_once(
+    user, new_user
+):
+    said = (*LOGGING, *REFUNDS, *THUMBNAILS)
+    talk = user.conversation()
+    for ask, answer in zip(said[::2], said[1::2], strict=True):
+        user.end_turn(talk.ask(ask).say(answer))
+    other = new_user()
+    other.run("capture", talk.path)
+    assert threads_of(user) == threads_of(other) == [2, 3, 1]
+
+
+def test_a_subject_that_never_changes_is_cut_all_the_same(user):
+    said = [
+        f"Tune the cart cache, step {n // 2}" if n % 2 == 0 else "The cart cache is tuned."
+        for n in range(50)
+    ]
+    talk_through(user, *said)
+    assert sum(sizes := threads_of(user)) == 25 and max(sizes) <= 10
+
+
+@pytest.mark.parametrize("around", [(), LOGGING], ids=["alone", "buried"])
+def test_the_rulings_and_the_outcome_are_told_and_not_the_first_proposal(user, ask, around):
+    talk_through(user, *around, *REFUNDS, *(THUMBNAILS if around else ()))
+    told = ask(ABOUT_REFUNDS)
+    assert told.index(REFUNDS[2]) < told.index(REFUNDS[4]) < told.index(REFUNDS[5])
+    assert not [each for each in (REFUNDS[1], "structlog", "thumbnails") if each in told]
+
+
+def test_an_amendment_comes_last_and_dated_even_where_the_prompt_has_none_of_its_words(user, ask):
+    talk_through(user, *REFUNDS, days_ago=40)
+    talk_through(user, *AMENDMENT, days_ago=5)
+    for prompt in (
+        ABOUT_REFUNDS,
+        "Does finance let us send refunds to the customer's bank account?",
+    ):
+        told = ask(prompt)
+        assert told.index(REFUNDS[5]) < told.index(AMENDMENT[3])
+        first, second = re.findall(r"\.t · (\d{4}-\d\d-\d\d)", told)
+        assert first < second
+
+
+@pytest.mark.parametrize("room", range(200, 1_200, 100))
+def test_the_amendment_is_never_the_one_that_is_cut(user, room):
+    talk_through(user, *REFUNDS, days_ago=40)
+    talk_through(user, *AMENDMENT, days_ago=5)
+    user.set("injection.max_chars", room)
+    told = user.prompt(ABOUT_REFUNDS)
+    assert len(told) <= room and (AMENDMENT[3] in told or "Settled" not in told)
+    assert AMENDMENT[3] in told or room < 600
+
+
+def test_a_paragraph_that_was_stored_in_pieces_is_told_whole(user, ask):
+    rules = " ".join(
+        f"Rule {n} of the warehouse picker says that aisle {n} is walked once." for n in range(14)
+    )
+    talk_through(
+        user, "How does the warehouse picker choose its route?", f"{rules}\n\nAnything else?"
+    )
+    told = " ".join(
+        ask("Change how the warehouse picker chooses its route through the aisles").split()
+    )
+    assert (
+        len(user.passages("warehouse picker")) > 2 and rules in told and "Anything else" not in told
+    )
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "You misunderstood me. The cause is somewhere else.",
+        "That made it worse",
+        "Nein, falsch.",
+        "ไม่ใช่แบบนั้น",
+    ],
+)
+def test_an_answer_is_never_told_without_what_the_user_said_to_it(user, ask, reply):
+    wrong = "Invoices are late because the mail queue is drained only at midnight."
+    talk_through(user, "Why are invoices mailed late?", wrong, reply, "I see.")
+    told = ask("Why are the invoices mailed so late? Is it the mail queue?")
+    assert told.index(wrong) < told.index(reply)
+
+
+def test_praise_that_opens_with_no_is_given_no_verdict(user, ask):
+    talk = user.conversation().fix_vat().ask("No, that's perfect, now add a test.")
+    user.end_turn(talk.edit("tests/test_cart.py").say("Added a test."))
+    told = ask("The VAT total in the cart is off by a satang. Does add_vat round each line?")
+    assert "rounds once" in told and "objected" not in told
+
+
+def test_a_question_that_nobody_answered_is_not_told(user, ask):
+    user.end_turn(user.conversation().ask("Does the zanzibar flag gate refunds?").interrupt())
+    assert ask("Does the zanzibar flag gate refunds?") == ""
+
+
+def test_a_rule_that_was_only_acknowledged_is_told_without_the_acknowledgement(user, ask):
+    talk_through(user, "Immer den Mandanten an den Rechnungsexport übergeben", "Done.")
+    told = ask("Muss der Rechnungsexport den Mandanten kennen?")
+    assert "Immer den Mandanten" in told and "Done" not in told
+
+
+def thread_id(user):
+    return re.search(r"\[(\w{8}\.t) ", user.prompt(ABOUT_REFUNDS, session=None))[1]
+
+
+def test_get_show_and_recall_give_the_conclusion(user):
+    talk = talk_through(user, *LOGGING, *REFUNDS)
+    name = thread_id(user)
+    with user.mcp() as server:
+        (opened,) = server.use("get", ids=[name])["conclusions"]
+        reply = server.call("recall", query="gift card refund")["content"][0]["text"]
+        assert server.use("read_conversation", id=name)["passages"]
+    assert REFUNDS[5] in opened["text"] and opened["conversation"] == talk.session
+    assert user.json("show", name) == opened and REFUNDS[5] in " ".join(
+        user.run("show", name).stdout.split()
+    )
+    found = json.loads(reply)
+    assert next(iter(found)) == "conclusions" and REFUNDS[5] in found["conclusions"][0]["text"]
+    assert found["tokens"] == pytest.approx(estimate_tokens(reply), abs=5)
+
+
+def test_a_thread_can_be_forgotten_replaced_and_purged_by_the_id_that_was_shown(user):
+    talk_through(user, *LOGGING, *REFUNDS)
+    name = thread_id(user)
+
+    def told():
+        return user.prompt(ABOUT_REFUNDS, session=None)
+
+    user.run("forget", name)
+    assert told() == "" and "forgotten" in user.run("show", name, status=1).stderr
+    user.run("restore", name)
+    user.use("replace", id=name, body="refund_order pays a gift card refund in cash.")
+    assert "in cash" in told() and "90 days" not in told()
+    user.run("restore", name)
+    assert "90 days" in told()
+    user.run("purge", name)
+    assert user.holders_of("90 days") == [] and user.passages("structlog")
+
+
+def test_a_forgotten_passage_is_no_evidence_and_is_not_told(user):
+    talk_through(user, *REFUNDS)
+    user.run("forget", user.json("search", "--journal", "finance forbids")[0]["id"])
+    assert "forbids" not in user.prompt(ABOUT_REFUNDS)
+    assert user.prompt("What does finance forbid?", session="other") == ""
+
+
+# An earlier fix, a later question about it, and a prompt about something else.
+TWINS = {
+    "Thai": (
+        "อัปโหลดรูปภาพขนาดใหญ่แล้วล้มเหลว ช่วยแก้ให้หน่อย",
+        "สาเหตุคือ nginx จำกัดขนาดไฟล์ไว้ที่หนึ่งเมกะไบต์ "
+        "ผมเพิ่มขีดจำกัดเป็นยี่สิบเมกะไบต์แล้ว ตอนนี้อัปโหลดรูปภาพได้ตามปกติ",
+        (
+            "ทำไมอัปโหลดรูปภาพไม่ได้",
+            "ขีดจำกัดขนาดไฟล์ที่อัปโหลดได้คือเท่าไหร่ครับ",
+            "คราวก่อนเราแก้ปัญหาอัปโหลดรูปใหญ่ยังไงนะ",
+        ),
+        "ช่วยเปลี่ยนสีของปุ่มในหน้าแรกให้เป็นสีเขียวหน่อย",
+    ),
+    "Korean": (
+        "큰 이미지를 업로드하면 실패합니다. 고쳐 주세요.",
+        "원인은 nginx가 파일 크기를 1메가바이트로 제한하고 있었기 때문입니다. "
+        "제한을 20메가바이트로 올려서 "
+        "이미지 업로드가 정상적으로 됩니다.",
+        (
+            "이미지 업로드가 왜 실패하나요?",
+            "업로드할 수 있는 파일 크기 제한이 얼마인가요?",
+            "지난번에 큰 이미지 업로드 문제를 어떻게 해결했었지?",
+        ),
+        "첫 페이지의 버튼 색상을 초록색으로 바꿔 주세요.",
+    ),
+    "Japanese": (
+        "大きな画像をアップロードすると失敗します。直してください。",
+        "原因は nginx がファイルサイズを1メガバイトに制限していたことです。"
+        "上限を20メガバイトに上げたので、画像をアップロードできます。",
+        (
+            "画像のアップロードが失敗するのはなぜですか",
+            "アップロードできるファイルサイズの上限は？",
+        ),
+        "トップページのボタンの色を緑に変えてください。",
+    ),
+    "Chinese": (
+        "上传大图片会失败，请帮我修复。",
+        "原因是 nginx 把文件大小限制在一兆字节。我把上限提高到二十兆字节，现在可以正常上传图片了。",
+        ("为什么上传图片会失败？", "上传文件的大小上限是多少？"),
+        "把首页按钮的颜色改成绿色。",
+    ),
+}
+
+
+@pytest.mark.parametrize("language", TWINS)
+def test_other_languages_get_the_same(user, ask, language):
+    request, fix, questions, unrelated = TWINS[language]
+    user.end_turn(user.conversation().ask(request).edit("nginx.conf").say(fix))
+    assert [question for question in questions if fix not in ask(question)] == []
+    assert ask(unrelated) == ""
