@@ -5,6 +5,7 @@ import re
 import sys
 
 import pytest
+from support.decisions import ABOUT_REFUNDS, AMENDMENT, REFUNDS
 from support.real_client import Message, strings, tool
 from support.stores import fill
 
@@ -54,9 +55,56 @@ def test_what_one_conversation_learns_is_injected_into_the_next(user, claude, ho
     fix_vat(user, claude)
 
     assert [memory["kind"] for memory in user.json("list")] == ["bugfix"]
-    assert claude(RELATED).reached_model("failed: AssertionError: VAT total is one satang short")
-    assert not claude("Write a haiku about autumn leaves").reached_model("satang short")
+    assert claude(RELATED).reached_model(FIX)
+    assert not claude("Write a haiku about autumn leaves").reached_model(FIX)
     assert "ERROR" not in user.log()
+
+
+def talk_through(claude, said):
+    session = None
+    for prompt, reply in zip(said[::2], said[1::2], strict=True):
+        session = claude(prompt, reply, resume=session).session_id
+    return session
+
+
+@pytest.mark.parametrize("hooks", ["command", "resident"])
+def test_a_decision_and_its_amendment_reach_a_third_conversation_at_its_first_prompt_only(
+    user, claude, hooks
+):
+    user.run("init", "-y", "--hooks", hooks)
+    talk_through(claude, REFUNDS)
+    talk_through(claude, AMENDMENT)
+
+    third = claude(ABOUT_REFUNDS, "I changed refund_order, so that it handles an expired card.")
+    (told,) = (text for text in strings(third.requests[0]) if "<somtum-memory>" in text)
+    assert told.index("Nothing goes to a bank account") < told.index("now valid for one year")
+    assert "every gift card refund to the customer's bank" not in told
+    for follow_up in ("Add a test for the expired card", "Show that again", "Now commit it"):
+        run = claude(follow_up, resume=third.session_id)
+        assert times_injected(run, "<somtum-memory>") == 1
+    assert "ERROR" not in user.log()
+
+
+@pytest.mark.parametrize("hooks", ["command", "resident"])
+def test_a_fork_is_told_nothing_that_it_said_itself(user, claude, hooks):
+    user.run("init", "-y", "--hooks", hooks)
+    original = talk_through(claude, REFUNDS)
+
+    fork = claude(ABOUT_REFUNDS, resume=original, args=["--fork-session"])
+    assert fork.reached_model("Finance forbids that") and not fork.reached_model("<somtum-memory>")
+    assert claude(ABOUT_REFUNDS).reached_model("Nothing goes to a bank account")
+
+
+def test_a_first_prompt_that_the_server_missed_is_answered_at_the_next_event(user, claude):
+    user.run("init", "-y")
+    talk_through(claude, REFUNDS)
+    state = user.home / ".claude/.claude.json"
+    state.write_text(state.read_text().replace('"mcp"', '"--version"'))
+    missed = claude(ABOUT_REFUNDS, "Shall I start?")
+    state.write_text(state.read_text().replace('"--version"', '"mcp"'))
+
+    assert not missed.reached_model("Nothing goes to a bank account")
+    assert claude("yes", resume=missed.session_id).reached_model("Nothing goes to a bank account")
 
 
 def test_with_three_installs_nothing_happens_twice(user, claude, library):
@@ -71,7 +119,7 @@ def test_with_three_installs_nothing_happens_twice(user, claude, library):
     library.remember("The DBA owns the migrations.", title="Never touch them", pinned=True)
 
     run = claude(RELATED)
-    assert (times_injected(run, "satang short"), times_injected(run, "The DBA owns")) == (1, 1)
+    assert (times_injected(run, FIX), times_injected(run, "The DBA owns")) == (1, 1)
     assert len(user.titles()) == 2
 
 
@@ -97,7 +145,7 @@ def test_an_edit_and_a_repeated_error_bring_the_fix_through_the_resident_path(us
         tool("Write", file_path=pricing, content="x = 1\n"),
         tool("Read", file_path=pricing),
     )
-    assert not edit.reached_model("satang short", 0) and edit.reached_model("satang short")
+    assert not edit.reached_model(FIX, 0) and edit.reached_model(FIX)
     break_vat(user)
     for command in (CHECK, f"{CHECK} 2>&1 | tail -5"):
         error = claude("go ahead", tool("Bash", command=command))
@@ -191,7 +239,7 @@ def test_the_slash_commands_work_unprompted_and_are_neither_captured_nor_given_r
     def command(typed, name, resume=None, **arguments):
         call = tool(f"mcp__somtum__{name}", **arguments)
         run = claude(typed, call, reply, allowed_tools=[], resume=resume)
-        assert resume or not run.reached_model("Notes from earlier work")
+        assert resume or not run.reached_model("From earlier work")
         return run
 
     command(f"/somtum:remember {fact}", "remember", title=fact, body=fact)
@@ -225,7 +273,7 @@ def test_the_agent_replaces_a_wrong_memory_by_the_id_that_it_was_shown(user, cla
     claude(question, "The invoice jobs run on the RQ queue, because Redis is already there.")
 
     def replace_it(request):
-        shown = re.search(r"\[(\w{8}(?:\.\d+)?) · ", " ".join(strings(request["messages"])))
+        shown = re.search(r"\[(\w{8}(?:\.\w+)?) · ", " ".join(strings(request["messages"])))
         body = "Invoice jobs run on the Procrastinate queue."
         return tool("mcp__somtum__replace", id=shown[1], body=body)
 

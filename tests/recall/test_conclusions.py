@@ -120,6 +120,30 @@ def thread_id(user):
     return re.search(r"\[(\w{8}\.t) ", user.prompt(ABOUT_REFUNDS, session=None))[1]
 
 
+def test_the_same_request_that_led_to_nothing_does_not_take_the_decisions_place(user, ask):
+    talk_through(user, *REFUNDS)
+    talk_through(user, ABOUT_REFUNDS, "OK", days_ago=1)
+    told = ask(ABOUT_REFUNDS)
+    assert "Nothing goes to a bank account" in told and "refund failed" not in told
+
+
+def test_a_thread_that_is_told_again_for_another_part_still_ends_with_its_outcome(user):
+    parts = [
+        f"Step {n} of the ledger export copies batch {n} to the archive." * 9 for n in range(6)
+    ]
+    talk_through(
+        user,
+        "How does the ledger export work?",
+        "\n\n".join([*parts, "The ledger export signs each file with the zanzibar key."]),
+        "Stop signing in the ledger export",
+        "The ledger export no longer signs anything.",
+    )
+    user.set("injection.max_chars", "700")
+    user.prompt("How does the ledger export copy a batch to the archive?")
+    again = user.prompt("What did we say about the zanzibar key?")
+    assert again.index("zanzibar key") < again.index("no longer signs anything")
+
+
 def test_get_show_and_recall_give_the_conclusion(user):
     talk = talk_through(user, *LOGGING, *REFUNDS)
     name = thread_id(user)

@@ -7,6 +7,7 @@ from somtum.core.journal import Thread
 from somtum.recall import conclusions
 from somtum.recall.conclusions import Conclusion
 from somtum.recall.freshness import Freshness
+from somtum.recall.outline import subject_of
 from somtum.recall.query import Query
 from somtum.store.journal import passages, threads
 from somtum.store.workspace import Workspace
@@ -29,7 +30,7 @@ def conclusion(
 
 def title_of(workspace: Workspace, thread: Thread) -> str:
     said = (each for turn in thread.turns for each in passages.of_turn(workspace.store, turn))
-    return conclusions.subject_of(said) or f"Thread {thread.short_id}"
+    return subject_of(said) or f"Thread {thread.short_id}"
 
 
 def fields_of(told: Conclusion) -> dict[str, Any]:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from math import log
+
 from somtum.core.journal import Thread
 from somtum.core.memory_parts import TRANSIENT
+from somtum.core.text import tokenizer
 from somtum.recall import gate, monorepo, timing
 from somtum.recall.journal_corpus import Threads
 from somtum.recall.memory_corpus import Memories
 from somtum.recall.ranking import rank
-from somtum.store.journal import threads, turns
+from somtum.store.journal import passages, threads, turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,10 +23,10 @@ if TYPE_CHECKING:
     from somtum.store.database import Store
     from somtum.store.workspace import ProjectView
 
-_THREADS, _SPARE_NOTES = 10, 7
+_THREADS, _SPARE_NOTES, _PLACES_OF_A_TRY = 10, 7, 4
 # What the same branch and the latest work add to a score, and the days in which the latter halves.
 _SAME_BRANCH, _RECENT, _HALF_LIFE_MS = 0.5, 0.3, 3 * 86_400_000
-_SAME_BRANCH_ODDS = 1.5
+_SAME_BRANCH_ODDS, _COINCIDENCE, _FITTED_PASSAGES = 1.5, 0.2, 2_000
 # A branch with more threads than this is where all work happens, and so says nothing.
 _BRANCH_THREADS, _LATEST_ON_BRANCH = 40, 3
 
@@ -53,6 +56,20 @@ def _of_this_branch(view: ProjectView, store: Store) -> list[int]:
     return found if len(found) <= _BRANCH_THREADS else []
 
 
+def _shares_a_subject(hit: Hit[Thread], moment: timing.Moment) -> bool:
+    is_meant = hit.is_across or (not hit.matched and moment.is_first)
+    return is_meant or bool(hit.telling)
+
+
+def _only_echoes(store: Store, thread: Thread, query: Query) -> bool:
+    """An earlier try of the same request, which led to nothing, would outrank all that did."""
+    (turn, *later) = thread.turns
+    if later or turn.files or turn.places > _PLACES_OF_A_TRY:
+        return False
+    said = " ".join(each.text for each in passages.of_turns(store, [turn]) if not each.is_muted)
+    return tokenizer.words(said) == tokenizer.words(query.text)
+
+
 def _judge_threads(
     view: ProjectView,
     store: Store,
@@ -67,17 +84,25 @@ def _judge_threads(
         rank(corpus, query, _THREADS + _LATEST_ON_BRANCH, meaning),
         threads.latest_time(store),
     )
+    echoes = [hit for hit in hits[: gate.TRIED] if _only_echoes(store, hit.item, query)]
+    for hit in echoes:
+        hit.confidence, hit.held_back = 0, gate.ECHO
+    hits = [hit for hit in hits if not hit.held_back]
+    # A large journal gives more chances of a coincidence than the one that the gate was fitted on.
+    by_chance = _COINCIDENCE * log(max(query.passages / _FITTED_PASSAGES, 1))
     own = {hit.id for hit in hits if hit.item.turns[0].thread in on_branch}
     for hit in hits:
         head_start = _SAME_BRANCH_ODDS if hit.id in own and moment.is_first else 0
-        hit.confidence = gate.confidence(query, hit, hits, head_start)
+        hit.confidence = gate.confidence(query, hit, hits, head_start - by_chance)
+        if not (head_start or _shares_a_subject(hit, moment)):
+            hit.held_back = "it shares the request's form, but not its subject"
     for hit in hits:
         # From the store's latest turn and not from now, so that a holiday changes nothing.
         recency = 0.5 ** (max(latest - hit.item.created_at, 0) / _HALF_LIFE_MS)
         hit.score *= 1 + _SAME_BRANCH * (hit.id in own) + _RECENT * recency
     if not query.names_a_subject:
         _keep_to_the_branch(hits, own if moment.is_first else set())
-    return hits
+    return hits + echoes
 
 
 def _keep_to_the_branch(hits: list[Hit[Thread]], own: set[str]) -> None:
@@ -86,7 +111,7 @@ def _keep_to_the_branch(hits: list[Hit[Thread]], own: set[str]) -> None:
     best = max((hit.score for hit in hits), default=0)
     for hit in hits:
         if any(hit is each for each in latest[:2]):
-            hit.confidence = max(hit.confidence, gate.WORTH_INJECTING)
+            hit.confidence, hit.held_back = max(hit.confidence, gate.WORTH_INJECTING), ""
             hit.score = max(best, 0.1) * (1 if hit is latest[0] else 0.9)
         else:
             hit.held_back = "the prompt names no subject, and this is not its branch's latest work"
@@ -138,8 +163,6 @@ def judged(
     hits = sorted((hit for pool in pools for hit in pool), key=lambda hit: hit.score, reverse=True)
     for hit in hits:
         hit.held_back = hit.held_back or _objection_to(hit, query, moment, conversation)
-    needed = (
-        gate.WORTH_INJECTING if moment.is_first or moment.looks_back else gate.WORTH_INTERRUPTING
-    )
+    needed = gate.WORTH_INJECTING if moment.is_first else gate.WORTH_INTERRUPTING
     gate.hold_back_the_weak(pools, needed, view.settings.injection_min_relevance_score)
     return hits

@@ -22,11 +22,13 @@ if TYPE_CHECKING:
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "gate_weights.json")
 # In the middle of a conversation, only a plain answer is worth the interruption.
-WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.95
+WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.9
 # A hit goes along with a better one if it is nearly as good, and not improbable itself.
-NEARLY_AS_GOOD, _NOT_IMPROBABLE = 0.6, 0.1
+# A thread takes more room than a note, so it must be likelier.
+NEARLY_AS_GOOD, _NOT_IMPROBABLE, _LIKELY_ENOUGH = 0.6, 0.1, 0.3
 # Of hits that match about equally, any may be the right one.
 TRIED = 3
+ECHO = "it is the same request, and nothing came of it"
 _TERSE_WORDS, _NEARLY_ALL, _A_RARE_WORD, _PLAIN_ODDS = 6, 0.6, 0.55, 3
 # Thai, Chinese, Japanese and Korean questions often have a particle in place of the mark.
 _QUESTION_ENDINGS = (
@@ -110,7 +112,8 @@ def hold_back_the_weak(pools: Sequence[Sequence[AnyHit]], needed: float, floor: 
     tried = [hit for pool in pools for hit in [each for each in pool if not each.held_back][:TRIED]]
     lead = max((hit.score for hit in tried if hit.confidence >= needed), default=None)
     for hit in (hit for pool in pools for hit in pool if not hit.held_back):
-        if lead is None or hit.confidence < max(_NOT_IMPROBABLE, floor):
+        least = _LIKELY_ENOUGH if isinstance(hit.item, Thread) else _NOT_IMPROBABLE
+        if lead is None or hit.confidence < max(least, floor):
             is_close = lead is None and hit.confidence >= WORTH_INJECTING
             hit.held_back = "not plain enough to interrupt with" if is_close else "too weak a match"
         elif hit.score < NEARLY_AS_GOOD * lead:

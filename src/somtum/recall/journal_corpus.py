@@ -30,6 +30,8 @@ _OWN_SHARE, _TURN_CONTEXT, _THREAD_CONTEXT = 0.25, 0.45, 0.3
 _USUAL_PASSAGES, _HIGHEST_SATURATION = 40, 2.2
 # Letters are looked for in the latest passages only, since reading all would take seconds.
 _ROWS_SCANNED, _MOST_FOUND = 100_000, 2_000
+# A user's turns of phrase and pasted addresses are rare among passages, but recur in many threads.
+_FEW_THREADS, _FEW_SHARE = 20, 0.12
 _NEAREST_FEW, _WITH_NEIGHBOURS = 3, 6
 
 
@@ -62,6 +64,12 @@ class _Evidence:
         budget = query.passages * 99 if wanted.narrows else _POSTINGS
         rare, self._common = query.split_by_cost(query.in_passages, budget)
         self._add(keywords.holders(store, self._bits(rare), wanted))
+        few = max(_FEW_THREADS, _FEW_SHARE * query.passages / _USUAL_PASSAGES)
+        self.telling = {
+            term
+            for term, bit in self._bits(filter(query.is_specific, rare)).items()
+            if sum(bool(held & bit) for held in self.by_thread.values()) <= few
+        }
 
     def _bits(self, terms: Iterable[str]) -> dict[str, int]:
         return {term: self.weights.bits[term] for term in terms}
@@ -168,6 +176,7 @@ class Threads:
             + _THREAD_SHARE * spread / _HIGHEST_SATURATION,
             covered=max(map(weights.__getitem__, by_turn.values())),
             matched=query.words_of(terms),
+            telling=[term for term in terms if term in evidence.telling],
         )
         if near := {doc: evidence.near[doc] for doc in counted if doc in evidence.near}:
             best = sorted(near.values(), key=lambda each: each[1], reverse=True)[:_NEAREST_FEW]

@@ -6,7 +6,6 @@ import re
 from functools import cached_property
 
 from somtum.core.journal import LONGEST_PASSAGE
-from somtum.core.light_dataclass import Record
 from somtum.core.project import id_of
 from somtum.core.text import tokenizer
 
@@ -24,10 +23,13 @@ _LINK = r"\[([^\[\]\n]{1,120})\]\((?!http)[^()\s]{1,300}\)"
 _FIRST_SENTENCE = r".*?(?:[.!?](?=\s)|[。！？]|$)"
 
 
-class Paragraph(Record):
-    text: str
-    # Those that it was put together from. All are of one message.
-    passages: list[Passage]
+class Paragraph:
+    """`passages` are those that it was put together from. All are of one message."""
+
+    def __init__(self, text: str, passages: list[Passage]) -> None:
+        self.text, self.passages = text, passages
+        # Its place in its thread, and how well it matches a prompt: from 0 to 1 for the thread's best.
+        self.order, self.match = 0, 0.0
 
     @property
     def first(self) -> Passage:

@@ -23,7 +23,9 @@ _WORDS_OF_A_GOAL = 2
 
 def query_for(view: ProjectView, prompt: str) -> Query:
     prompt = strings.well_formed(excerpt(prompt))
-    return Query(prompt, view.ready_stores(), without_paths(prompt))
+    # To the model, any two links to one site would mean the same.
+    bare = without_paths(prompt)
+    return Query(bare if "://" in prompt else prompt, view.ready_stores(), bare)
 
 
 def for_prompt(

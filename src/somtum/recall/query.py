@@ -118,7 +118,11 @@ class Query:
     @property
     def names_a_subject(self) -> bool:
         """False for "can you review the changes in this branch?"."""
-        return any(not is_common(word) and len(word) > 1 for word in self.term_of)
+        return any(map(self.is_specific, self.word_of))
+
+    def is_specific(self, term: str) -> bool:
+        word = self.word_of[term]
+        return not (is_common(word) or len(word) < 2 or (word.isdigit() and len(word) < 3))
 
     def weight_of(self, terms: Iterable[str]) -> float:
         return sum(map(self.weights.__getitem__, terms))

@@ -49,6 +49,8 @@ class Hit(Record, Generic[Item]):
     centred: float | None = None
     # It is in another language than the query, so they share few words however alike they are.
     is_across: bool = False
+    # Of a thread: the matched terms that name a subject, being neither everyday words nor in many threads.
+    telling: Sequence[str] = ()
     # Of a thread: the centred cosine of each passage that was measured, by its row.
     nearness: Mapping[int, float] = {}
     confidence: float = 1.0

@@ -6,7 +6,7 @@ from somtum.core.journal import Thread
 from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.recall.freshness import Freshness
-from somtum.recall.gate import WORTH_INJECTING
+from somtum.recall.gate import ECHO, WORTH_INJECTING
 from somtum.recall.notes import NoteTelling
 from somtum.recall.recalled import Recalled
 
@@ -122,6 +122,8 @@ class Selection:
             self._view, earlier.hit, said, files, self._hits, self._conversation.holds
         ):
             ranked = next((hit for hit in self._hits if hit.id == found.id), None)
+            if ranked and ranked.held_back == ECHO:
+                continue
             hit = ranked or found.replace(confidence=earlier.hit.confidence, matched=())
             sequel = known.get(hit.id) or self._telling(hit, query)
             if sequel.gist != earlier.gist and not self._is_known(sequel) and self._passes(sequel):

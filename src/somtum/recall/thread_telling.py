@@ -7,6 +7,7 @@ from functools import cached_property
 from somtum.core.journal import Thread
 from somtum.recall import conclusions, notes
 from somtum.recall.aftermath import Aftermath
+from somtum.recall.outline import subject_of
 from somtum.store.journal import passages
 
 TYPE_CHECKING = False
@@ -29,9 +30,7 @@ def pointer_to(view: ProjectView, thread: Thread) -> str:
     if not (store := view.ready_store()):
         return ""
     aftermath = Aftermath(store, thread)
-    subject = conclusions.subject_of(
-        list(filter(aftermath.stands, passages.prompt_of(store, thread.turns[0])))
-    )
+    subject = subject_of(list(filter(aftermath.stands, passages.prompt_of(store, thread.turns[0]))))
     pointer = conclusions.Conclusion(
         thread=thread, subject=subject, label=aftermath.label([turn.key for turn in thread.turns])
     )
@@ -53,7 +52,7 @@ class ThreadTelling:
         self._writer = conclusions.Writer(
             view.ready_stores()[0], own, query, hit.nearness, conversation.has_seen
         )
-        self.corrections = self._writer.aftermath.corrections
+        self.corrections = self._writer.corrections
         # What it is known by; and, once it has a text, how a conversation remembers being told that.
         self.gist = self._writer.gist | set(map(notes.key_of, self.corrections)) or {
             f"told:{hit.id}"

@@ -1,0 +1,129 @@
+"""Which paragraphs of a thread are worth telling, and which must go together.
+
+Nothing is judged by its wording. A paragraph's worth follows from its place, and from its match.
+"""
+
+from __future__ import annotations
+
+from somtum.core.text import strings, tokenizer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from somtum.recall.outline import Exchange, Outline
+    from somtum.recall.paragraphs import Paragraph
+
+SUBJECT_UNITS = 200
+# Paragraphs that match this well answer the prompt, and so many of them come before the rest.
+ANSWERS, _SURELY_TOLD = 0.75, 3
+# A later paragraph that matches this nearly as well has the last word.
+_NEARLY = 0.7
+# For each place: what it is worth in itself, and what a full match adds.
+_OUTCOME, _RULING, _FINDING = (0.7, 0.7), (0.65, 0.5), (0.25, 0.9)
+_DOCUMENT, _ASIDE, _PROPOSAL, _LEFT_OUT = (0.05, 0.9), (0.0, 0.9), (0.0, 0.55), (0.0, 0.0)
+_WORTH_TELLING = 0.5
+# Each paragraph of an answer is worth this much less than the one before.
+_DECLINE, _MOST_DECLINE = 0.08, 0.32
+_WORDS_OF_A_RULING = 3
+
+
+def _place_of_users(
+    outline: Outline, exchange: Exchange, paragraph: Paragraph
+) -> tuple[float, float]:
+    is_opening = exchange is outline.opening
+    if paragraph in exchange.prompt and is_opening:
+        is_in_heading = strings.one_line(paragraph.text) in outline.subject[:SUBJECT_UNITS]
+        # It states the problem. Only where nothing followed may the rest of it be a ruling.
+        if is_in_heading or exchange is not outline.outcome:
+            return _LEFT_OUT
+    is_reply = not is_opening and paragraph in exchange.reply and not exchange.only_asks
+    says_enough = len(tokenizer.topic_words(paragraph.text)) >= _WORDS_OF_A_RULING
+    if says_enough and (is_reply or paragraph.first.kind == "choice"):
+        return _RULING
+    return _PROPOSAL if paragraph.is_prose else _LEFT_OUT
+
+
+def _place_of_answer(outline: Outline, exchange: Exchange) -> tuple[float, float]:
+    following = exchange.following
+    # After a go-ahead, the proposal is what was done, and gives the reasons for that.
+    if exchange is outline.outcome or (
+        following and following is outline.outcome and following.turn.continues
+    ):
+        return _OUTCOME
+    # An answer that rests on no work, and that the user then replied to, was a proposal.
+    was_replied_to = following and not following.only_asks
+    return _PROPOSAL if was_replied_to and not exchange.turn.facts.steps else _FINDING
+
+
+def _place_of(outline: Outline, exchange: Exchange, paragraph: Paragraph) -> tuple[float, float]:
+    if paragraph.is_muted:
+        return _LEFT_OUT
+    if paragraph.first.speaker == "user":
+        return _place_of_users(outline, exchange, paragraph)
+    if paragraph in exchange.answer:
+        base, share = _place_of_answer(outline, exchange)
+        return base and base - min(
+            _DECLINE * exchange.answer.index(paragraph), _MOST_DECLINE
+        ), share
+    if exchange is outline.outcome and paragraph is exchange.last_remark:
+        return _OUTCOME
+    return _ASIDE if paragraph.first.kind in ("prose", "command") else _DOCUMENT
+
+
+def _with_its_context(
+    outline: Outline, exchange: Exchange, paragraph: Paragraph
+) -> list[Paragraph]:
+    """A statement never goes without the user's reply to it, nor a question without its answer."""
+    if paragraph.first.speaker == "user":
+        if paragraph.is_question:
+            return [paragraph, exchange.answer[0]] if exchange.answer else []
+        return [paragraph]
+    told = (
+        [*exchange.reply, paragraph]
+        if exchange.only_asks and exchange is not outline.opening
+        else [paragraph]
+    )
+    if not (following := exchange.following):
+        is_unanswered = paragraph.is_question and len(exchange.answer) > 1
+        return [] if is_unanswered else told + outline.afterword
+    if following.only_asks:
+        return [*told, *following.reply, following.answer[0]] if following.answer else told
+    return told + following.reply
+
+
+def _last_word_on(outline: Outline, paragraph: Paragraph) -> Paragraph | None:
+    """The last of a later message that matches the prompt nearly as well."""
+    if paragraph.first.speaker == "user" or paragraph.match < _NEARLY:
+        return None
+    # What is said in the middle of the work is the likeliest to be taken back in other words.
+    needed = paragraph.match * (_NEARLY if paragraph.first.is_answer else _NEARLY**2)
+    for later in reversed(outline.said):
+        if (later.first.turn.key, later.first.step) == (
+            paragraph.first.turn.key,
+            paragraph.first.step,
+        ):
+            return None
+        if later.match >= needed and later.first.speaker != "shell" and not later.is_muted:
+            return later
+    return None
+
+
+def wanted(outline: Outline) -> list[list[Paragraph]]:
+    """The groups that are worth telling, the most needed first. The first says how it ended."""
+    owner = {each: exchange for exchange in outline.exchanges for each in exchange.said}
+    place = {each: _place_of(outline, exchange, each) for each, exchange in owner.items()}
+    worth = {
+        each: base * owner[each].relevance + share * each.match
+        for each, (base, share) in place.items()
+    }
+    worthy = [each for each in owner if worth[each] >= _WORTH_TELLING]
+    worthy.sort(key=lambda each: (worth[each], each.order), reverse=True)
+    answering = [each for each in worthy if each.match >= ANSWERS][:_SURELY_TOLD]
+    ending = outline.outcome.answer[:1] if outline.outcome else []
+    groups = []
+    for each in dict.fromkeys([*ending, *answering, *worthy]):
+        group = _with_its_context(outline, owner[each], each)
+        if later := _last_word_on(outline, each):
+            group = [] if place[each] == _PROPOSAL else group
+            group += _with_its_context(outline, owner[later], later)
+        groups.append(list(dict.fromkeys(group)))
+    return list(filter(None, groups))
