@@ -8,9 +8,12 @@ import json
 import os
 import runpy
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from support import ROOT
+from support.decisions import ABOUT_REFUNDS
 from support.user import SOMTUM
 
 import somtum
@@ -122,6 +125,47 @@ def test_a_home_and_a_remote_of_format_1_open_whole(user, new_user, released_hom
     other = new_user()
     other.run("sync", "--remote", user.home / "remote")
     assert as_then(other.json("export", "--include-deleted")) == released_home
+
+
+def records_of(export):
+    """The one fact that format 3 no longer keeps is a guess from wording, and nothing a user stored."""
+    records = [json.loads(line) for line in export.splitlines()]
+    for record in records:
+        record.get("facts", {}).pop("objects", None)
+    return sorted(records, key=lambda record: (record.get("type", ""), record["id"]))
+
+
+@pytest.mark.parametrize("source", ["home", "remote", "export.jsonl"])
+def test_what_format_2_stored_opens_whole_and_gets_its_threads(user, source):
+    stored = FIXTURES / "format-2" / source
+    if source == "home":
+        shutil.copytree(stored, user.data)
+    elif source == "remote":
+        user.set("sync.journal", "true")
+        user.run("sync", "--remote", shutil.copytree(stored, user.home / "remote"))
+    else:
+        user.run("import", stored)
+
+    export = user.run("export", "--journal", "--include-deleted", "--format", "jsonl").stdout
+    assert records_of(export) == records_of((FIXTURES / "format-2/export.jsonl").read_text())
+    told = user.prompt(ABOUT_REFUNDS)
+    assert told.index("Nothing goes to a bank account") < told.index("now valid for one year")
+    assert "structlog" not in told and user.holders_of("Lanczos") == []
+
+
+def test_a_damaged_database_of_format_2_gives_up_its_journal(user):
+    shutil.copytree(FIXTURES / "format-2/home", user.data)
+    (database,) = user.data.glob("projects/*/db.sqlite")
+    with closing(sqlite3.connect(database)) as db:
+        (size,) = db.execute("PRAGMA page_size").fetchone()
+        (page,) = db.execute("SELECT rootpage FROM sqlite_master WHERE name = 'notes'").fetchone()
+    with database.open("r+b") as file:
+        file.seek((page - 1) * size)
+        file.write(b"\xff" * size)
+
+    user.run("list", status=1)
+    user.run("doctor", "--fix", status=None)
+    assert "Finance forbids that" in user.run("search", "--journal", "finance").stdout
 
 
 def test_json_shapes(user, released_home):
