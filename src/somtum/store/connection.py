@@ -75,7 +75,8 @@ def _verify(store: Store) -> None:
 
 def _update_index(store: Store) -> None:
     # Imported late: a hook that only reads must not pay for the indexer.
-    from somtum.store.index import indexer, thread_cutter
+    from somtum.store.index import indexer
+    from somtum.store.journal import thread_cutter
 
     indexer.index_changes(store)
     thread_cutter.cut_changed(store)
