@@ -18,7 +18,7 @@ OptionalId = Annotated[
     str | None,
     typer.Argument(
         metavar="[ID]",
-        help="The id of a memory, a passage or a conversation, or a unique part of it.",
+        help="The id of a memory, a passage, a thread or a conversation, or a unique part of it.",
     ),
 ]
 
@@ -91,7 +91,7 @@ def edit(memory_id: MemoryId) -> None:
 @command("supersede", "supersede 7TQ4M2XK 9HB3W6RD")
 def supersede(
     old_id: Annotated[
-        str, typer.Argument(metavar="OLD", help="The id of the wrong memory or passage.")
+        str, typer.Argument(metavar="OLD", help="The id of the wrong memory, passage or thread.")
     ],
     new_id: Annotated[str, typer.Argument(metavar="NEW", help="The id of the right memory.")],
     as_json: AsJson = False,
@@ -102,7 +102,11 @@ def supersede(
     """
     with writing() as workspace:
         old, new = corrections.supersede(workspace, old_id, new_id)
-    name = repr(old.title) if isinstance(old, Memory) else f"the passage {old.short_id}"
+    name = (
+        repr(old.title)
+        if isinstance(old, Memory)
+        else f"the {type(old).__name__.lower()} {old.short_id}"
+    )
     message = (
         f"{new.title!r}{' (pinned)' if new.pinned else ''} now replaces {name}. "
         f"To undo: somtum restore {old.short_id}"
@@ -120,7 +124,7 @@ def forget(
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
-    """Stop recalling a memory, passage or conversation.
+    """Stop recalling a memory, passage, thread or conversation.
 
     A memory takes the passages of its turn with it. This can be undone.
     """
@@ -194,7 +198,7 @@ def purge(
 ) -> None:
     """Erase for good, from the backups too.
 
-    Give the id of a memory, a passage or a conversation, or an age for all that were forgotten before it.
+    Give the id of a memory, a passage, a thread or a conversation, or an age for all that were forgotten before it.
     """
     if bool(memory_id) == bool(older_than):
         raise InputError("Give either an id or --older-than AGE, such as 30d.")

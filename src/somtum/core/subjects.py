@@ -17,7 +17,7 @@ _SAME_SUBJECT, _BY_CHANCE = 0.11, 0.6
 # Real work drifts with no clear break, so a run that is longer is cut at its weakest link.
 _MOST_TURNS, _MOST_CHARACTERS = 10, 14_000
 _PROMPT_READ, _ANSWER_READ, _ANSWER_COUNTED = 1_000, 1_500, 3_000
-_FULL_REQUEST = 5
+_FULL_REQUEST, _FULL_EXCHANGE = 5, 8
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,12 @@ def _links(exchanges: Sequence[Exchange]) -> list[float]:
         names_a_subject = asked & said or _words_in(asked) >= (
             2 if "?" in each.prompt else _FULL_REQUEST
         )
+        # "Make it 15 minutes" and "Done" are too few words to show that they are about something else.
+        is_brief = _words_in(asked | said) < _FULL_EXCHANGE and not (
+            each.files or each.prompt.rstrip().endswith(("?", "？"))
+        )
         terms.append(asked | said)
-        ties.append(2 if each.continues else 0 if names_a_subject else 1)
+        ties.append(2 if each.continues else 0 if names_a_subject and not is_brief else 1)
     links, start = [], 0
     for at, tie in enumerate(ties):
         before = terms[max(at - _LOOK_BACK, start) : at]

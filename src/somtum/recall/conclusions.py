@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from somtum.core.light_dataclass import Record
 from somtum.core.text import strings, tokenizer
 from somtum.recall import context_block, excerpts, paragraphs
@@ -24,6 +26,10 @@ _REPEATED = 0.8
 # The most that a speaker's name and the indent add to a paragraph.
 _LABEL_UNITS = 19
 _SPEAKERS = {"plan": "Agent's plan", "commit": "Commit message", "choice": "User chose"}
+# The start of a quoted line that could pass for another speaker's, or for a heading.
+_POSING = re.compile(
+    r"(?i)\W*(?:(?:user|agent|subagent|shell|changed|corrected|commit message)\b[^:]{0,30}:|[\w.]+ ·)"
+)
 
 
 class Conclusion(Record):
@@ -50,7 +56,9 @@ class Conclusion(Record):
             first = each.first
             speaker = _SPEAKERS.get(first.kind) or first.speaker.capitalize()
             is_same_voice = (speaker, first.turn.key) == last
-            lines.append(each.text if is_same_voice else f"{speaker}: {each.text}")
+            quoted = each.text.splitlines()
+            opening = [] if is_same_voice else [f"{speaker}: {quoted.pop(0)}"]
+            lines += [*opening, *(f"> {line}" if _POSING.match(line) else line for line in quoted)]
             last = speaker, first.turn.key
         if self.files:
             lines.append(f"Changed: {', '.join(self.files)}")

@@ -23,7 +23,7 @@ _DOCUMENT, _ASIDE, _PROPOSAL, _LEFT_OUT = (0.05, 0.9), (0.0, 0.9), (0.0, 0.55), 
 _WORTH_TELLING = 0.5
 # Each paragraph of an answer is worth this much less than the one before.
 _DECLINE, _MOST_DECLINE = 0.08, 0.32
-_WORDS_OF_A_RULING = 3
+_WORDS_OF_A_RULING, _BRIEF = 3, 100
 
 
 def _place_of_users(
@@ -77,9 +77,11 @@ def _with_its_context(
         if paragraph.is_question:
             return [paragraph, exchange.answer[0]] if exchange.answer else []
         return [paragraph]
+    # "Understood" says nothing without what was understood.
+    leans_on_prompt = exchange.only_asks or sum(len(each.text) for each in exchange.answer) < _BRIEF
     told = (
         [*exchange.reply, paragraph]
-        if exchange.only_asks and exchange is not outline.opening
+        if leans_on_prompt and exchange is not outline.opening
         else [paragraph]
     )
     if not (following := exchange.following):

@@ -44,7 +44,8 @@ class Paragraph:
     def is_muted(self) -> bool:
         """It says nothing lasting, as "Done!" or "Staging is down right now" does."""
         is_muted = all(each.is_muted for each in self.passages)
-        return is_muted or (len(self.text) < _INTRODUCTION and not tokenizer.has_topic(self.text))
+        is_bare = len(self.text) < _INTRODUCTION and not any(map(str.isdigit, self.text))
+        return is_muted or (is_bare and not tokenizer.has_topic(self.text))
 
     @property
     def is_prose(self) -> bool:

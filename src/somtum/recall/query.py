@@ -93,9 +93,9 @@ class Query:
         self.held_by = {
             term: self.in_memories[term] + self.in_passages[term] for term in self.word_of
         }
-        self._times = dict.fromkeys(self.word_of, 0)
+        self.times = dict.fromkeys(self.word_of, 0)
         for word in words:
-            self._times[self.term_of[word]] += 1
+            self.times[self.term_of[word]] += 1
         weights = self._weights(words, tokenizer.words(bare.partition("\n")[0]))
         strongest = sorted(weights, key=weights.__getitem__, reverse=True)
         most = _MOST_TERMS if self.is_latin else 2 * _MOST_TERMS
@@ -137,7 +137,7 @@ class Query:
     def _weights(self, words: list[str], first_line: list[str]) -> dict[str, float]:
         leading = {self.term_of.get(word) for word in first_line or words}
         return {
-            term: (1 + log(self._times[term]) + 2 * (term in leading))
+            term: (1 + log(self.times[term]) + 2 * (term in leading))
             / 3
             * self._rarity(self.held_by[term], _usual_share(word))
             for term, word in self.word_of.items()
@@ -172,8 +172,7 @@ class Query:
 
     def _profile(self) -> dict[str, float]:
         weights = {
-            term: (1 + log(self._times[term]))
-            * self._rarity(self.held_by[term], _usual_share(word))
+            term: (1 + log(self.times[term])) * self._rarity(self.held_by[term], _usual_share(word))
             for term, word in self.word_of.items()
         }
         length = sum(each * each for each in weights.values()) ** 0.5

@@ -6,6 +6,7 @@ Whether it amends, reverses or only continues the earlier word is left to the re
 from __future__ import annotations
 
 from somtum.core.journal import Thread
+from somtum.core.text import tokenizer
 from somtum.recall.gate import NEARLY_AS_GOOD
 from somtum.recall.journal_corpus import Threads
 from somtum.recall.query import Query
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _SHARED_WORDS = 0.2
 # How alike the two must be. Less will do for one that matches the prompt nearly as well.
 _SAME_SUBJECT, _WITH_THE_PROMPT = 0.28, 0.18
+_SHORT_REQUEST, _FEW_PASSAGES = 200, 8
 _COMPARED, _MOST, _EDITS_READ = 3, 2, 40
 
 
@@ -33,6 +35,23 @@ def _text_of(store: Store, hit: AnyHit) -> str:
         return f"{item.title} {item.body}"
     said = passages.of_turns(store, item.turns)
     return " ".join(each.text for each in said if each.speaker == "user" or each.is_answer)
+
+
+def _takes_up(store: Store, later: Thread, settled: Query) -> bool:
+    """Its short request names what the earlier one kept naming, and little else does: "scrap Celery"."""
+    asked = " ".join(
+        each.text
+        for turn in later.turns
+        for each in passages.prompt_of(store, turn)[:1]
+        if len(each.text) < _SHORT_REQUEST
+    )
+    return any(
+        settled.is_specific(term)
+        and not tokenizer.gram_size(term[0])
+        and settled.times[term] > 1
+        and settled.in_passages[term] <= _FEW_PASSAGES
+        for term in settled.terms_in([asked])[0]
+    )
 
 
 def _folder_of(hit: AnyHit) -> str | None:
@@ -88,6 +107,8 @@ def of(
         corpus = Threads(store, skips=lambda turn: turn.created_at <= since or is_known(turn))
         ranked = rank(corpus, query, _COMPARED) if query.passages else []
         compared += [hit for hit in ranked if hit.covered >= _SHARED_WORDS * query.total]
+        whole = Query(_text_of(store, earlier), stores) if ranked else query
+        found += [hit for hit in ranked if _takes_up(store, hit.item, whole)]
         rewrote = _that_rewrote(store, earlier.item, files) if files else ()
         found += [hit for hit in rewrote if not all(map(is_known, hit.item.turns))]
     for hit in compared:
