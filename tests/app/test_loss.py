@@ -97,7 +97,7 @@ def test_neither_rebuild_nor_rotation_removes_a_last_copy(user):
     with closing(connect(str(file), user.id)) as store:
         for _ in range(4):
             os.utime(backups.of(store)[-1], (0, 0))
-            backups.take_weekly(store)
+            backups.take_due(store)
         assert len(backups.of(store)) == 3 and old.exists()
     fix(user)
     assert user.titles() == ["Kept"] and user.holders_of("quokka")

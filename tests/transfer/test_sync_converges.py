@@ -13,7 +13,7 @@ from support.random_work import RandomWork
 from somtum.app.lifecycle import project_at
 from somtum.app.service import writing
 from somtum.core import home
-from somtum.store import memory_reader, memory_writer, purge
+from somtum.store import markers, memory_reader, memory_writer
 from somtum.store.journal import entries, turns
 from somtum.transfer import journal_records
 from somtum.transfer.remotes import addresses
@@ -92,7 +92,7 @@ class Devices:
                 turn.id: journal_records.to_record(entries.of_turn(store, turn))
                 for turn in turns.changed_after(store, 0)
             }
-            return memories, journal, set(purge.purged_ids(store))
+            return memories, journal, set(markers.all_in(store))
 
 
 def simulate(devices, work, steps, copies_a_home):

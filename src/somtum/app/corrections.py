@@ -6,8 +6,9 @@ from somtum.app import forgetting, journal, memories
 from somtum.core.errors import InputError
 from somtum.core.journal import Conversation, Passage, Thread
 from somtum.core.memory import GLOBAL_ID, Memory
+from somtum.core.memory_parts import CORRECTION
 from somtum.store import cached_answers, memory_writer
-from somtum.store.journal import journal_writer, passages, turns
+from somtum.store.journal import derived, journal_writer, passages, turns
 from somtum.store.workspace import Workspace
 
 Replaceable = Memory | Passage | Thread
@@ -49,24 +50,31 @@ def _check_successor(old: Replaceable, new: Memory) -> None:
 def _wrong_passages(workspace: Workspace, old: Replaceable) -> list[Passage]:
     if isinstance(old, Thread):
         return [
-            each for each in passages.of_turns(workspace.store, old.turns) if not each.superseded_by
+            each
+            for at, each in enumerate(passages.of_turns(workspace.store, old.turns))
+            # The opening question stays, or the correction would have no subject.
+            if not (
+                each.superseded_by
+                or (at == 0 and each.kind == "prompt" and each.text.endswith(("?", "？")))
+            )
         ]
     return [old] if isinstance(old, Passage) else []
 
 
 def _wrong_memories(workspace: Workspace, old: Replaceable) -> list[Memory]:
-    """A memory that quotes a wrong passage is wrong too."""
+    """Of a passage, those that quote it. They are made again without it."""
     if isinstance(old, Memory):
         return [old]
     if isinstance(old, Thread):
         return [each for each in forgetting.memories_of(workspace.store, old) if each.live]
-    return [each for each in forgetting.memories_quoting(workspace.store, old) if each.live]
+    quoting = derived.changed_by(workspace.store, [derived.Said(old.doc, old.turn.key, old.text)])
+    return [each for each, _ in quoting if each.live]
 
 
 def _mark(workspace: Workspace, old: Replaceable, wrong: list[Memory], new: Memory) -> Memory:
     store = workspace.store
-    with store.writing():
-        for memory in wrong:
+    with derived.following(store, forgetting.conversation_of(old)):
+        for memory in [] if isinstance(old, Passage) else wrong:
             memories.change(workspace, memory, superseded_by=new.id)
         for passage in (said := _wrong_passages(workspace, old)):
             journal_writer.set_passage_superseded(store, passage, new.id)
@@ -124,6 +132,7 @@ def replace(
             title=title,
             kind=like.kind if like else "learning",
             files=files if files is not None else like.files if like else (),
+            tags=[CORRECTION],
             scope=like.scope if like else "project",
             source=source,
         )

@@ -2,15 +2,18 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 
 from somtum.app import forgetting
 from somtum.core import home
-from somtum.core.journal import Passage, Thread
+from somtum.core.journal import JournalTurn, Passage, Thread
 from somtum.core.memory import Memory
+from somtum.core.memory_parts import CORRECTION
 from somtum.core.project import Project
-from somtum.store import catalog, memory_reader, purge
+from somtum.core.withheld import Withheld
+from somtum.store import catalog, lasting, markers, memory_reader, purge
 from somtum.store.database import Store
-from somtum.store.journal import journal_writer, turns
+from somtum.store.journal import derived, passages, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes import git_clone
@@ -28,28 +31,48 @@ def _with_plain_capture(store: Store, memory: Memory) -> list[str]:
     return sorted({memory.id, *own_notes, *replaced})
 
 
-def purge_one(workspace: Workspace, item: forgetting.Item) -> None:
-    store = workspace.store
+def _written_during(store: Store, its_turns: Sequence[JournalTurn]) -> list[Memory]:
+    """The corrections that were typed into these turns, and the notes that the agent made of them."""
+    said = [
+        each for turn in its_turns for each in passages.of_turn(store, turn, include_forgotten=True)
+    ]
+    own = [memory for _, memory in memory_reader.of_turns(store, [turn.key for turn in its_turns])]
+    successors = {each.superseded_by for each in said} | {each.superseded_by for each in own}
+    found = [
+        each
+        for each in memory_reader.with_ids(store, list(filter(None, successors)))
+        if CORRECTION in each.tags
+    ]
+    for turn in its_turns:
+        during = Filter("all", session_id="manual", since=turn.created_at, until=turn.ended_at)
+        if notes := [each for each in memory_reader.newest(store, during) if each.source == "mcp"]:
+            withheld = Withheld(each.text for each in said if each.turn.id == turn.id)
+            found += [each for each in notes if withheld.is_in(f"{each.title}. {each.body}")]
+    return found
+
+
+def markers_for(store: Store, item: forgetting.Item) -> list[str]:
     if isinstance(item, Memory):
-        store = workspace.store_of(item)
-        ids = _with_plain_capture(store, item)
-    elif isinstance(item, Passage):
-        quoting = forgetting.memories_quoting(store, item)
-        ids = [
-            item.id,
-            *(each for memory in quoting for each in _with_plain_capture(store, memory)),
-        ]
-    elif isinstance(item, Thread):
-        ids = [turn.id for turn in item.turns]
-        ids += [memory.id for memory in forgetting.memories_of(store, item)]
+        return _with_plain_capture(store, item)
+    if isinstance(item, Passage):
+        return [item.id]
+    if isinstance(item, Thread):
+        its_turns, own, more = item.turns, forgetting.memories_of(store, item), []
     else:
-        # The turns' own ids cover a fork of the conversation, and the marker what is still unread.
-        ids = [turn.id for turn in turns.of_conversation(store, item.id)]
-        ids += [
-            memory.id for memory in memory_reader.newest(store, Filter("all", session_id=item.id))
-        ]
-        ids.append(journal_writer.purge_marker(item.id, home.now()))
-    purge.purge(store, ids)
+        its_turns = turns.of_conversation(store, item.id)
+        own = list(memory_reader.newest(store, Filter("all", session_id=item.id)))
+        # The turns' own markers cover a fork of the conversation, and this one what is still unread.
+        more = [markers.of_conversation(item.id, home.now())]
+    keys = {turn.key for turn in its_turns}
+    # A memory that other turns gave too would take those with it, so it is made again from them.
+    only_here = [each for each in own if keys.issuperset(derived.turns_of(store, each))]
+    ids = [each.id for each in (*only_here, *_written_during(store, its_turns))]
+    return [*ids, *(markers.of_turn(turn.id) for turn in its_turns), *more]
+
+
+def purge_one(workspace: Workspace, item: forgetting.Item) -> None:
+    store = workspace.store_of(item) if isinstance(item, Memory) else workspace.store
+    purge.purge(store, markers_for(store, item))
 
 
 def erase_traces(workspace: Workspace) -> list[str]:
@@ -61,16 +84,7 @@ def erase_traces(workspace: Workspace) -> list[str]:
             cautions.append(
                 f"Another program is reading {store.path}, so the text leaves that file only at a later command."
             )
-        if os.path.isdir(aside := os.path.join(store.folder, "damaged")):
-            cautions.append(
-                f"A damaged database in {aside} may still hold the text. Remove that folder."
-            )
     git_clone.remove_leftovers(workspace.project)
-    if git_clone.was_used(workspace.project):
-        cautions.append(
-            "What was synced to a git remote stays in its history, and in every clone of it. To drop "
-            "that history, sync every device, then delete the project's somtum-sync/ branch there."
-        )
     return cautions
 
 
@@ -86,16 +100,21 @@ def purge_forgotten(workspace: Workspace, before: int, dry_run: bool = False) ->
 
 
 def reset(project: Project) -> None:
-    """Remove all that is stored for a project, under its former ids too. Settings and pauses stay."""
-    for store_id in (project.id, *catalog.former_stores(project)):
-        _remove_files(project.replace(id=store_id))
+    """Remove all that is stored for a project, under its former ids too.
+
+    Its settings stay, and so does the record of what was paused, kept out or purged.
+    """
+    every = [project.replace(id=each) for each in (project.id, *catalog.former_stores(project))]
+    lasting.gather([each.path() for each in every])
+    for each in every:
+        _remove_files(each)
 
 
 def _remove_files(project: Project) -> None:
     for name in home.names_in(project.path()):
         if os.path.isdir(project.path(name)):
             shutil.rmtree(project.path(name))
-        elif name not in ("config.json", "pauses.json"):
+        elif name not in ("config.json", "pauses.json", *lasting.FILES):
             home.remove(project.path(name))
     for folder in ("session", "warmstart", "queue"):
         for name in home.names_in(home.path(folder)):

@@ -3,35 +3,26 @@
 from collections.abc import Iterable
 
 from somtum.app import memories
-from somtum.core import home
+from somtum.core import home, warm_start_files
 from somtum.core.errors import InputError
 from somtum.core.journal import Conversation, JournalTurn, Passage, Thread
 from somtum.core.memory import Memory
-from somtum.core.text import strings, tokenizer
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
-from somtum.store.journal import journal_writer, passages, turns
+from somtum.store.journal import derived, journal_writer, passages, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 Item = Memory | Passage | Thread | Conversation
 
-# This many words in a row make a quotation.
-_QUOTED_WORDS = 4
 
-
-def name_of(workspace: Workspace, item: Item) -> str:
-    """For a message. It names all that goes with a passage, but not its words."""
+def name_of(item: Item) -> str:
+    """For a message. Of the journal, it gives no words."""
     if isinstance(item, Memory):
         return repr(item.title)
     if isinstance(item, Conversation):
         return f"the conversation {item.id}"
-    if isinstance(item, Thread):
-        return f"the thread {item.short_id}, with its {strings.count(len(item.turns), 'turn')} and their memories"
-    with_turn = ", with the memory that quotes it and that memory's turn"
-    return (
-        f"the passage {item.short_id}{with_turn if memories_quoting(workspace.store, item) else ''}"
-    )
+    return f"the {'thread' if isinstance(item, Thread) else 'passage'} {item.short_id}"
 
 
 def _linked(store: Store, turn: JournalTurn) -> list[Memory]:
@@ -44,23 +35,24 @@ def _linked(store: Store, turn: JournalTurn) -> list[Memory]:
 
 def memories_of(store: Store, thread: Thread) -> list[Memory]:
     """Those that its own turns made. One that it only repeated is another conversation's."""
-    linked = {each.id: each for turn in thread.turns for each in _linked(store, turn)}
-    return [each for each in linked.values() if each.session_id == thread.conversation]
+    return [
+        each for each in _given_by(store, thread.turns) if each.session_id == thread.conversation
+    ]
 
 
-def memories_quoting(store: Store, passage: Passage) -> list[Memory]:
-    """The memories of its turn that would still repeat what it says. They share its fate."""
-    words = tokenizer.words(passage.text, function_words=True)
-    runs = [words[at : at + _QUOTED_WORDS] for at in range(max(len(words) - _QUOTED_WORDS + 1, 1))]
-    quotations = [f" {' '.join(run)} " for run in runs if tokenizer.has_topic(" ".join(run))]
+def _given_by(store: Store, its_turns: Iterable[JournalTurn]) -> list[Memory]:
+    """Also the memories that they only said again."""
+    return list({each.id: each for turn in its_turns for each in _linked(store, turn)}.values())
 
-    def quotes(memory: Memory) -> bool:
-        text = (
-            f" {' '.join(tokenizer.words(f'{memory.title} {memory.body}', function_words=True))} "
-        )
-        return any(each in text for each in quotations)
 
-    return list(filter(quotes, _linked(store, passage.turn)))
+def _left_without_a_turn(store: Store, found: Iterable[Memory]) -> list[Memory]:
+    """One that another conversation gave too stays, for as long as that turn does."""
+    distinct = {each.id: each for each in found}.values()
+    return [
+        each
+        for each in distinct
+        if all(turn.deleted_at for turn in turns.of_memory(store, each.id))
+    ]
 
 
 def _set_memories(store: Store, found: Iterable[Memory], deleted_at: int | None) -> int:
@@ -70,30 +62,51 @@ def _set_memories(store: Store, found: Iterable[Memory], deleted_at: int | None)
     return len(changing)
 
 
+def conversation_of(item: Item) -> str:
+    if isinstance(item, Memory):
+        return item.session_id
+    if isinstance(item, Conversation):
+        return item.id
+    return item.conversation if isinstance(item, Thread) else item.turn.conversation
+
+
 def forget(workspace: Workspace, item: Item) -> bool:
     """False if it was forgotten already."""
-    if isinstance(item, Memory):
-        return memories.forget(workspace, item)
     store, now = workspace.store, home.now()
-    with store.writing():
+    with derived.following(store, conversation_of(item)):
+        if isinstance(item, Memory):
+            return memories.forget(workspace, item)
         if isinstance(item, Passage):
-            if item.deleted_at:
-                return False
-            journal_writer.set_passage_forgotten(store, item, now)
-            _set_memories(store, memories_quoting(store, item), now)
-            return True
+            if not item.deleted_at:
+                journal_writer.set_passage_forgotten(store, item, now)
+            return not item.deleted_at
         if isinstance(item, Thread):
             journal_writer.set_forgotten(store, item.turns, now)
-            _set_memories(store, memories_of(store, item), now)
+            _set_memories(store, _left_without_a_turn(store, _given_by(store, item.turns)), now)
             return any(not turn.deleted_at for turn in item.turns)
         kept = [turn for turn in turns.of_conversation(store, item.id) if not turn.deleted_at]
+        journal_writer.set_forgotten(store, kept, now)
+        own = memory_reader.newest(store, Filter("kept", session_id=item.id))
         count = _set_memories(
-            store, memory_reader.newest(store, Filter("kept", session_id=item.id)), now
+            store, _left_without_a_turn(store, [*own, *_given_by(store, kept)]), now
         )
         if kept or count:
-            journal_writer.set_forgotten(store, kept, now)
             journal_writer.set_conversation_forgotten(store, item, now)
+        warm_start_files.remove_all(store.project_id)
         return bool(kept or count)
+
+
+def forget_answer(workspace: Workspace, turn_id: str, undo: bool = False) -> None:
+    """What a cached answer was made of: its turn's last words, or without a journal its memory."""
+    store = workspace.store
+    if turn := turns.get(store, turn_id):
+        with derived.following(store, turn.conversation):
+            now = home.now()
+            for each in passages.of_turn(store, turn, include_forgotten=True):
+                if each.is_answer and bool(each.deleted_at) == undo:
+                    journal_writer.set_passage_forgotten(store, each, None if undo else now)
+    elif memory := memory_reader.get(store, turn_id):
+        (restore if undo else forget)(workspace, memory)
 
 
 def forget_many(workspace: Workspace, branch: str | None = None) -> int:
@@ -106,25 +119,27 @@ def forget_many(workspace: Workspace, branch: str | None = None) -> int:
 
 def restore(workspace: Workspace, item: Item) -> None:
     store = workspace.store
-    if isinstance(item, Memory):
-        with store.writing():
-            memories.restore(workspace, item)
+    with derived.following(store, conversation_of(item)):
+        if isinstance(item, Memory):
             for turn in turns.of_memory(store, item.id):
                 journal_writer.set_forgotten(store, [turn], None)
                 _restore_quoted(store, turn, item)
-    elif isinstance(item, Passage):
-        _restore_passage(store, item)
-    elif isinstance(item, Thread):
-        _restore_thread(store, item)
-    else:
-        _restore_conversation(store, item)
+            memories.restore(workspace, item)
+        elif isinstance(item, Passage):
+            _restore_passage(store, item)
+        elif isinstance(item, Thread):
+            _restore_thread(store, item)
+        else:
+            _restore_conversation(store, item)
 
 
 def _restore_quoted(store: Store, turn: JournalTurn, memory: Memory) -> None:
-    """Bring back the passages that were superseded together with a memory."""
-    for passage in passages.of_turn(store, turn) if memory.superseded_by else ():
-        if passage.superseded_by == memory.superseded_by:
+    """Bring back the passages that a memory went with."""
+    for passage in passages.of_turn(store, turn, include_forgotten=True):
+        if memory.superseded_by and passage.superseded_by == memory.superseded_by:
             journal_writer.set_passage_superseded(store, passage, None)
+        if memory.deleted_at and passage.deleted_at == memory.deleted_at:
+            journal_writer.set_passage_forgotten(store, passage, None)
 
 
 def _restore_passage(store: Store, passage: Passage) -> None:
@@ -132,17 +147,28 @@ def _restore_passage(store: Store, passage: Passage) -> None:
         raise InputError(
             f"{passage.short_id} was taken back in the agent. Going back to it there restores it."
         )
-    with store.writing():
+    if passage.deleted_at:
         journal_writer.set_passage_forgotten(store, passage, None)
-        if successor := passage.superseded_by:
-            journal_writer.set_passage_superseded(store, passage, None)
-            for memory in memories_quoting(store, passage):
-                if memory.superseded_by == successor:
-                    memory_writer.update(store, memory, superseded_by=None)
-        # It stays hidden for as long as its turn or its turn's memory is forgotten.
-        if passages.is_forgotten(store, passage):
-            journal_writer.set_forgotten(store, [passage.turn], None)
-            _set_memories(store, _linked(store, passage.turn), None)
+    elif passage.superseded_by:
+        journal_writer.set_passage_superseded(store, passage, None)
+    elif turns.is_forgotten(store, passage.turn):
+        # It was never forgotten by itself, so it can only come back with its turn.
+        journal_writer.set_forgotten(store, [passage.turn], None)
+        _set_memories(store, _linked(store, passage.turn), None)
+
+
+def _restore_turns(
+    store: Store, its_turns: list[JournalTurn], own: list[Memory], times: set[int | None]
+) -> None:
+    """With each memory that went at one of those times, or when another of its turns did."""
+    found = {each.id: each for each in (*own, *_given_by(store, its_turns))}.values()
+    went_along = [
+        each
+        for each in found
+        if each.deleted_at in times | {turn.deleted_at for turn in turns.of_memory(store, each.id)}
+    ]
+    _set_memories(store, went_along, None)
+    journal_writer.set_forgotten(store, its_turns, None)
 
 
 def _restore_thread(store: Store, thread: Thread) -> None:
@@ -150,8 +176,7 @@ def _restore_thread(store: Store, thread: Thread) -> None:
     with store.writing():
         its_memories = memories_of(store, thread)
         if times := {turn.deleted_at for turn in thread.turns} - {None}:
-            _set_memories(store, (each for each in its_memories if each.deleted_at in times), None)
-            journal_writer.set_forgotten(store, thread.turns, None)
+            _restore_turns(store, thread.turns, [], times)
             return
         replaced = [each for each in passages.of_turns(store, thread.turns) if each.superseded_by]
         for passage in replaced:
@@ -169,6 +194,5 @@ def _restore_conversation(store: Store, conversation: Conversation) -> None:
             memory_reader.newest(store, Filter("forgotten", session_id=conversation.id))
         )
         times = {turn.deleted_at for turn in its_turns} | {conversation.deleted_at}
-        _set_memories(store, (memory for memory in forgotten if memory.deleted_at in times), None)
-        journal_writer.set_forgotten(store, its_turns, None)
+        _restore_turns(store, its_turns, forgotten, times)
         journal_writer.set_conversation_forgotten(store, conversation, None)

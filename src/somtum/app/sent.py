@@ -184,6 +184,7 @@ def set_forgotten(workspace: Workspace, source_type: str, source_id: str, forget
         change = cached_answers.retire if forget else cached_answers.reinstate
         if not change(workspace.store, source_id):
             raise NotFoundError(source_id, "cached answer")
+        forgetting.forget_answer(workspace, source_id, undo=not forget)
     elif not (found := _stored(workspace, source_type, source_id)):
         raise NotFoundError(source_id, source_type)
     elif forget:

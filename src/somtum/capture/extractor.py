@@ -250,7 +250,3 @@ def combined(turn: RedactedTurn, work: Note | None, rules: list[Note]) -> list[N
     ):
         work = None  # The agent only acknowledged it.
     return [*filter(None, [work]), *rules]
-
-
-def gives_memory(turn: RedactedTurn) -> bool:
-    return bool(combined(turn, *of(turn, [])))

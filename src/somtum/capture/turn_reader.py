@@ -1,16 +1,27 @@
 """The one way from a transcript to redacted turns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from itertools import islice
 
+from somtum.agents.fields import object_at
 from somtum.agents.protocol import Transcript
 from somtum.capture import turn_groups
+from somtum.capture.exclusions import Exclusions
+from somtum.capture.private_words import PrivateWords
 from somtum.capture.turn_redactor import TurnRedactor
 from somtum.core.ids import derived_id
-from somtum.core.redacted_turn import TurnGroup
+from somtum.core.redacted_turn import MEMORY_PARTS, TurnGroup
 from somtum.core.transcript_cursor import Cursor
 from somtum.core.turn import Turn
 from somtum.store.database import Store
 from somtum.store.journal import skipped_turns
+
+
+def ids_of(turns: Iterable[Turn]) -> list[str]:
+    """Of the turns, and of each memory that they could give."""
+    asks = (ask for turn in turns for ask in turn.asks)
+    return [derived_id(ask.at, ask.record + part) for ask in asks for part in MEMORY_PARTS]
 
 
 class TurnReader:
@@ -28,6 +39,9 @@ class TurnReader:
         self._store = store
         self._start = start or Cursor()
         self.context = dict(self._start.context)
+        self._private, self._exclusions = PrivateWords(), Exclusions(redactor.excluded_paths)
+        # Where each turn with a private part or an excluded path starts, and whether it is the latter.
+        self._sensitive = self.context["sensitive"] = dict(object_at(self.context, "sensitive"))
         # The turn that opens the last group, kept or not.
         self.last_turn: Turn | None = None
         # The ids of the turns that were left out.
@@ -50,19 +64,52 @@ class TurnReader:
                 previous.messages[-1].provisional = bool(previous.answer)
             yield previous
 
+    def _learn_from(self, turn: Turn, is_excluded: bool) -> None:
+        for ask in turn.asks:
+            for part in ask.private:
+                self._private.add(part, ask.text)
+        if is_excluded:
+            self._exclusions.add(turn)
+        if is_excluded or any(ask.private for ask in turn.asks):
+            self._sensitive[str(turn.offset)] = is_excluded
+
+    def _reread_sensitive_turns(self) -> None:
+        """Their words may not be stored, so the cursor only says where they are."""
+        for offset, is_excluded in list(self._sensitive.items()):
+            if int(offset) < self._start.resume_at:
+                for turn in islice(self._transcript.turns(int(offset), deepcopy(self.context)), 1):
+                    self._learn_from(turn, is_excluded)
+
     def __iter__(self) -> Iterator[TurnGroup]:
-        follows_gap = False
+        self._reread_sensitive_turns()
+        follows_gap = is_excluded = False
         for group in turn_groups.grouped(self._turns()):
             self.last_turn = group[0]
             if not (turns := [turn for turn in group if not turn.is_own_command]):
                 continue
+            is_excluded = (
+                self._sensitive.get(str(turns[0].offset), False)
+                or any(map(self._exclusions.reaches, turns))
+                or self._exclusions.is_about_them(turns, comes_next=is_excluded)
+            )
+            for turn in turns:
+                self._learn_from(turn, is_excluded)
             ids = [derived_id(turn.asks[0].at, turn.asks[0].record) for turn in turns]
-            if any(map(self._redactor.is_excluded, turns)) or self._was_skipped(ids):
-                self.skipped += ids
+            if is_excluded or any(map(self._redactor.is_kept_out, turns)) or self._was_skipped(ids):
+                self.skipped += ids_of(turns)
                 follows_gap = True
             else:
-                yield TurnGroup(tuple(map(self._redactor.redact, turns)), follows_gap)
+                yield TurnGroup(
+                    tuple(self._redactor.redact(turn, self._private) for turn in turns), follows_gap
+                )
                 follows_gap = False
+
+    def pass_over(self, end: int) -> list[Turn]:
+        """The unread turns before `end`, which are noted as `__iter__` does, and otherwise dropped."""
+        found = [turn for turn in self._turns() if self._start.read_to <= turn.offset < end]
+        for turn in found:
+            self._learn_from(turn, self._exclusions.reaches(turn))
+        return found
 
     def cursor(self) -> Cursor:
         """Where the next read resumes, once every group has been taken."""

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from somtum.capture import shell_commands
+from somtum.capture.private_words import PrivateWords
 from somtum.core import anchors, globs, pauses
 from somtum.core.errors import SettingsError
 from somtum.core.project import below, locate
 from somtum.core.redacted_turn import RedactedAsk, RedactedMessage, RedactedStep, RedactedTurn
 from somtum.core.text import error_lines, intent, strings, tokenizer
-from somtum.core.text.redaction import MARK
 from somtum.core.turn import Step, Turn
 from somtum.store.workspace import ProjectView
 
@@ -26,27 +26,22 @@ class TurnRedactor:
             raise SettingsError(view.settings.privacy_problem)
         self._project, self._settings, self._redact = view.project, view.settings, view.redact
         self._pauses = pauses.spans(view.project)
+        self.excluded_paths = view.settings.capture_exclude
         self._roots = cache(self._find_roots)
 
     def was_paused(self, turn: Turn) -> bool:
-        return any(
-            start - ask.uncertainty <= ask.at <= end
-            for start, end in self._pauses
-            for ask in turn.asks
-        )
+        """A pause that begins while the agent works takes the whole turn."""
+        times = [(ask.at, ask.uncertainty) for ask in turn.asks]
+        times += [(message.at, 0) for message in turn.messages]
+        return any(start - slack <= at <= end for start, end in self._pauses for at, slack in times)
 
-    def is_excluded(self, turn: Turn) -> bool:
-        """Whether the user paused Somtum, turned capture off, or kept this turn out."""
+    def is_kept_out(self, turn: Turn) -> bool:
+        """Whether the user paused Somtum, turned capture off, or excluded the whole project."""
         if not self._settings.capture_enabled or self.was_paused(turn):
             return True
         if turn.asks[0].private and not tokenizer.has_topic(turn.asks[0].text):
             return True  # The answer to a private prompt would give it away.
-        if not (excluded := self._settings.capture_exclude):
-            return False
-        typed = " ".join(step.target for step in turn.steps if step.action == "command")
-        paths = [step.target for step in turn.steps if step.action != "command"]
-        places = (self._project.root, turn.folder, *paths, *re.findall(r"[^\s\"';|&<>]+", typed))
-        return any(globs.matches(place, excluded) for place in places if place)
+        return globs.matches(self._project.root, self.excluded_paths)
 
     def _find_roots(self, folder: str) -> list[str]:
         """The project's root as a transcript spells it: another worktree's, or another machine's."""
@@ -66,8 +61,8 @@ class TurnRedactor:
             "." if path in roots else next(filter(None, (below(root, path) for root in roots)), "")
         )
 
-    def redact(self, turn: Turn) -> RedactedTurn:
-        clean = _Cleaner(self._redact, self._roots(turn.folder), turn)
+    def redact(self, turn: Turn, private: PrivateWords) -> RedactedTurn:
+        clean = _Cleaner(self._redact, self._roots(turn.folder), private)
         steps = tuple(self._step(turn.folder, step, clean) for step in turn.steps)
         first = turn.asks[0]
         is_rule = not turn.steps and intent.was_taken_as_a_rule(first.text, turn.answer)
@@ -81,7 +76,7 @@ class TurnRedactor:
             session_id=turn.session_id,
             offset=turn.offset,
             folder=None if folder in ("", ".") else folder,
-            branch=turn.branch,
+            branch=turn.branch and private.out_of(turn.branch),
             steps=steps,
             messages=tuple(_messages(turn, steps, clean)),
             answer=clean(turn.answer),
@@ -95,6 +90,7 @@ class TurnRedactor:
             usage=turn.usage,
             has_private=any(ask.private for ask in turn.asks),
             follows_rewind=turn.follows_rewind,
+            may_be_a_copy=turn.may_be_a_copy,
         )
 
     def _step(self, folder: str, step: Step, clean: "_Cleaner") -> RedactedStep:
@@ -133,9 +129,11 @@ def _checksum(text: str) -> int:
 class _Cleaner:
     """Redacts one turn's texts, each of them once."""
 
-    def __init__(self, redact: Callable[[str], str], roots: list[str], turn: Turn) -> None:
+    def __init__(
+        self, redact: Callable[[str], str], roots: list[str], private: PrivateWords
+    ) -> None:
         self._redact, self._roots = redact, [root for root in roots if len(root) > 3]
-        self._private = [part for ask in turn.asks for part in ask.private if len(part) > 3]
+        self._private = private
         self._done = {"": ""}
 
     def __call__(self, text: str) -> str:
@@ -143,9 +141,10 @@ class _Cleaner:
             cleaned = text
             for root in self._roots:
                 cleaned = cleaned.replace(root + "/", "").replace(root + "\\", "")
-            for part in self._private:
-                cleaned = cleaned.replace(part, MARK)
-            cleaned = self._done[text] = self._redact(cleaned)
+            # Secrets first: one that has lost a part is no longer recognised.
+            cleaned = self._done[text] = self._private.out_of(
+                self._redact(self._private.phrases_out_of(cleaned))
+            )
         return cleaned
 
     def command(self, command: str) -> str:

@@ -10,8 +10,9 @@ from somtum.capture.provenance import Provenance
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import Memory, sanitized
 from somtum.core.redacted_turn import RedactedTurn, TurnGroup
-from somtum.store import memory_reader, memory_writer
-from somtum.store.journal import journal_writer, turns
+from somtum.core.withheld import Withheld
+from somtum.store import markers, memory_reader, memory_writer
+from somtum.store.journal import turns
 from somtum.store.workspace import Workspace
 
 
@@ -48,6 +49,7 @@ class _Pending:
     earlier: Trace
     # Git is asked before the store is locked.
     git_fields: dict[str, Any]
+    withheld: Withheld | None
 
 
 class MemoryWriter:
@@ -74,7 +76,7 @@ class MemoryWriter:
         earlier = Trace.from_json(context["group_before"])
         context["last_group"] = Trace.of(turn).fields()
         self._pending.append(
-            _Pending(turn, work, rules, earlier, self._provenance.git_fields(turn))
+            _Pending(turn, work, rules, earlier, self._provenance.git_fields(turn), group.withheld)
         )
 
     def flush(self) -> None:
@@ -92,7 +94,9 @@ class MemoryWriter:
         else:
             notes = extractor.combined(turn, pending.work, pending.rules)
         for note in notes:
-            self._store(self._as_memory(note, pending))
+            memory = self._as_memory(note, pending)
+            if rest := pending.withheld.remade(memory) if pending.withheld else memory:
+                self._store(rest)
         if earlier and revised and memory_reader.get(store, turn.id):
             still = memory_reader.get(store, earlier.id)
             if still and still.live and not (still.revisions or {}).get("superseded"):
@@ -126,14 +130,12 @@ class MemoryWriter:
 
     def _store(self, memory: Memory) -> None:
         store, default_branch = self._workspace.store, self._provenance.default_branch
-        if memory.created_at <= journal_writer.purged_until(store, memory.session_id):
-            return
         memory.deleted_at = turns.forgotten_with_conversation(
             store, memory.session_id, memory.created_at
         )
         if stored := memory_reader.get(store, memory.id):
             self._update(stored, memory)
-        elif memory_writer.is_purged(store, memory.id) or memory_writer.is_known_repeat(
+        elif markers.covers_memory(store, memory.id) or memory_writer.is_known_repeat(
             store, memory
         ):
             return

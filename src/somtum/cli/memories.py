@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from somtum.app import corrections, erasure, forgetting, journal, memories
+from somtum.app import consequences, corrections, erasure, forgetting, journal, memories
 from somtum.cli import editor, output
 from somtum.cli.app import AnyId, AsJson, DryRun, MemoryId, Yes, command, reading, writing
 from somtum.core import dates, wording
@@ -114,6 +114,11 @@ def supersede(
     output.result(as_json, {"id": old.id, "superseded_by": new.id}, message)
 
 
+def _say_what_else(lines: list[str]) -> None:
+    if lines:
+        output.note("\n  ".join(["With it:", *lines]))
+
+
 @command("forget", "forget 7TQ4M2XK")
 def forget(
     memory_id: OptionalId = None,
@@ -121,15 +126,18 @@ def forget(
     branch: Annotated[
         str | None, typer.Option(help="All that were recorded on this branch.")
     ] = None,
+    dry_run: DryRun = False,
     yes: Yes = False,
     as_json: AsJson = False,
 ) -> None:
     """Stop recalling a memory, passage, thread or conversation.
 
-    A memory takes the passages of its turn with it. This can be undone.
+    It first lists what else goes: a memory takes the passages of its turn. This can be undone.
     """
     if sum(map(bool, (memory_id, everything, branch))) != 1:
         raise InputError("Give one of: an id, --branch NAME, or --all.")
+    if dry_run and not memory_id:
+        raise InputError("--dry-run needs an id.")
     if everything:
         output.confirm("Forget every memory and conversation of this project?", yes)
     with writing() as workspace:
@@ -139,7 +147,12 @@ def forget(
             return output.result(as_json, value, f"Forgot {strings.count(count)}.")
         try:
             item = journal.find(workspace, memory_id)
-            name = forgetting.name_of(workspace, item)
+            name = forgetting.name_of(item)
+            _say_what_else(consequences.of(workspace, item))
+            if dry_run:
+                return output.result(
+                    as_json, {"id": item.id, "deleted": False}, f"Would forget {name}."
+                )
             if not forgetting.forget(workspace, item):
                 raise InputError(f"{item.id} is already forgotten.")
         except SomtumError:
@@ -156,7 +169,7 @@ def restore(memory_id: AnyId, as_json: AsJson = False) -> None:
     with writing() as workspace:
         item = journal.find(workspace, memory_id)
         forgetting.restore(workspace, item)
-        name = item.title if isinstance(item, Memory) else forgetting.name_of(workspace, item)
+        name = item.title if isinstance(item, Memory) else forgetting.name_of(item)
         successor_id = item.superseded_by if isinstance(item, Memory | Passage) else None
         successor = memories.find_kept(workspace, successor_id) if successor_id else None
     output.result(as_json, {"id": item.id, "restored": True}, f"Restored: {name}")
@@ -205,14 +218,11 @@ def purge(
     with writing() as workspace:
         if memory_id:
             item, count = journal.find(workspace, memory_id), 1
-            name = (
-                strings.count(1)
-                if isinstance(item, Memory)
-                else forgetting.name_of(workspace, item)
-            )
+            name = strings.count(1) if isinstance(item, Memory) else forgetting.name_of(item)
+            _say_what_else(consequences.of(workspace, item, is_purge=True))
             if not dry_run:
                 output.confirm(
-                    f"Erase {forgetting.name_of(workspace, item)} for good?",
+                    f"Erase {forgetting.name_of(item)} for good?",
                     yes or not output.is_interactive(),
                 )
                 erasure.purge_one(workspace, item)

@@ -59,5 +59,6 @@ class NewerStoreError(StorageError):
     def __init__(self, path: str, version: int) -> None:
         super().__init__(
             f"{path} was written by a later version of Somtum (format {version}). "
-            "Upgrade Somtum to open it; it was left untouched."
+            "If you have just upgraded, restart this agent or window. Otherwise upgrade Somtum. "
+            "The file was left untouched."
         )

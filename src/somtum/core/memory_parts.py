@@ -29,6 +29,8 @@ LABELS = (
 TRANSIENT = "transient"
 # An approach that was tried and given up.
 DEAD_END = "dead-end"
+# It was typed in the place of something wrong, and belongs with that.
+CORRECTION = "correction"
 
 
 def render(parts: Mapping[str, str]) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property, reduce
 
 from somtum.core.ids import derived_id
 from somtum.core.turn import Action
+from somtum.core.withheld import Withheld
 
 # What tells the memories of one ask apart: its work, a rule within it, and a fix made under a rule.
 MEMORY_PARTS = ("", "rule", "fix")
@@ -88,6 +89,7 @@ class RedactedTurn:
     # The user marked a part of it `<private>`.
     has_private: bool
     follows_rewind: bool = False
+    may_be_a_copy: bool = False
     # In a group: the last answer before any change was made, and what the user said to it.
     proposal: str = ""
     reply: str = ""
@@ -142,6 +144,9 @@ class TurnGroup:
     turns: tuple[RedactedTurn, ...]
     # Turns just before it were left out, because of a pause or an exclusion.
     follows_gap: bool = False
+    # What nothing made from it may say, since passages were purged, forgotten or corrected.
+    withheld: Withheld | None = None
+    purged_texts: frozenset[str] = frozenset()
 
     def memory_ids(self) -> list[str]:
         """Every id that a memory of this group can have, whichever version captured it."""

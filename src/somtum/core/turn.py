@@ -1,5 +1,7 @@
 """A turn as an agent's reader builds it, before redaction: asks, and the steps that followed."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -13,6 +15,7 @@ MessageKind = Literal["prompt", "choice", "prose", "plan", "report", "summary", 
 IMAGE_ONLY = "[image]"
 _HEAD_KEPT, _TAIL_KEPT = 16_000, 4_000
 _OUTPUT_KEPT = 3_000
+_NAMES_FILES = r"(?i)glob|include|path|file|^uri$"
 _LONGEST_FRAGMENT = 2_000
 # A longer text is no source code, and a checksum of each of its lines would fill the memory.
 _EDIT_READ = 2_000_000
@@ -116,10 +119,14 @@ class Turn:
     interrupted: bool = False
     # Asked by another agent or a slash command, so not in the user's own words.
     secondhand: bool = False
-    # One of Somtum's own slash commands, which only repeats or changes what is stored.
+    # It only repeats what is said elsewhere: Somtum's own slash commands, or a client's reviewer.
     is_own_command: bool = False
     # The ask came with an image or a document.
     has_attachments: bool = False
+    # Its client may have copied it from another conversation, under a new id.
+    may_be_a_copy: bool = False
+    # Texts that name files which it reached in ways that no step shows. Never stored.
+    reached: list[str] = field(default_factory=list)
     # The user went back in the conversation just before it.
     follows_rewind: bool = False
     # The agent's to-do list, if the turn changed it: each item's status.
@@ -137,6 +144,15 @@ class Turn:
     def note(self, kind: MessageKind, text: str) -> None:
         if text := bounded(text):
             self.messages.append(Message(kind, text, self.ended_at, len(self.steps)))
+
+    def note_input(self, given: Mapping[str, object]) -> None:
+        """A tool's input may name files beside its main one, such as a search's glob."""
+        for name, value in given.items():
+            for each in value if isinstance(value, list) else [value]:
+                if isinstance(each, str) and (
+                    re.search(_NAMES_FILES, name) or (name == "pattern" and "/" in each)
+                ):
+                    self.reached.append(each[:_HEAD_KEPT])
 
     def add_ask(self, ask: Ask) -> None:
         """Something that the user typed while the agent worked."""

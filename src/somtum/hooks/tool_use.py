@@ -27,7 +27,7 @@ def _gate(call: Call, file: str) -> Reply | None:
     ):
         return None
     summary, tokens = found
-    this_call, gated, read = f"call:{event.call_id}", f"gated:{file}", f"read:{file}"
+    this_call, gated, read = f"call:{event.call_id}", f"gated:{id_of(file)}", f"read:{id_of(file)}"
     with call.conversation() as conversation:
         if event.call_id and conversation.has_seen(this_call):
             return None  # Another install's hook has answered this very call.

@@ -16,7 +16,8 @@ def of_turn(store: Store, turn: JournalTurn) -> str:
     own = [memory for each in ids if (memory := memory_reader.get(store, each))]
     for memory in own:
         # A distilled note supersedes its own turn's plain memory, and takes nothing back.
-        if memory.superseded_by and memory.superseded_by not in ids:
+        is_replaced = memory.superseded_by and memory.superseded_by not in ids
+        if is_replaced and not turns.went_with_a_correction(store, memory):
             return superseded(memory.superseded_by)
     return next(
         (f"corrected in {each.id}" for each in own if memory_writer.was_corrected(store, each)), ""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from somtum.core.journal import LONGEST_PASSAGE as LONGEST
+from somtum.core.redacted_turn import RedactedMessage, RedactedTurn
 from somtum.core.text import error_lines, prose, strings
 
 # A passage shorter than this is not ended by a heading.
@@ -119,3 +120,15 @@ def without_pastes(prompt: str) -> str:
     if len(prompt) > _PROMPT_HEAD + _PROMPT_TAIL:
         return f"{strings.shorten(prompt, _PROMPT_HEAD)}\n…\n{prompt[-_PROMPT_TAIL:].partition(' ')[2]}"
     return prompt
+
+
+def pieces(turn: RedactedTurn) -> Iterator[tuple[RedactedMessage, str]]:
+    """The text of each of a turn's passages, with the message that it was cut from."""
+    seen = set()
+    for message in turn.messages:
+        text = without_pastes(message.text) if message.kind == "prompt" else message.text
+        for piece in split(text):
+            # A command that is run ten times, or a plan that is shown twice, is kept once.
+            if (message.kind, piece) not in seen and any(map(str.isalnum, piece)):
+                seen.add((message.kind, piece))
+                yield message, piece

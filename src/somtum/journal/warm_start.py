@@ -3,34 +3,25 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import reduce
 
 from somtum.agents.protocol import Transcript
 from somtum.capture import extractor, shell_commands
 from somtum.capture.turn_reader import TurnReader
 from somtum.capture.turn_redactor import TurnRedactor
 from somtum.core import warm_start_files
-from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
+from somtum.core.redacted_turn import RedactedAsk, RedactedTurn, TurnGroup
 from somtum.core.text import intent, strings, tokenizer
-from somtum.journal import open_work
+from somtum.core.withheld import Withheld
+from somtum.journal import erased, open_work
 from somtum.recall import context_block
-from somtum.store import memory_reader, memory_writer
-from somtum.store.database import Store
 from somtum.store.workspace import ProjectView
 
 # With the pinned rules beside it, this stays under the client's cap.
 UNITS = 5_800
 _TURNS_OF_WORK = 20
 _INTRODUCTION = "From this conversation, before it was compacted:"
-
-
-def _was_removed(store: Store | None, ask: RedactedAsk) -> bool:
-    """Whether the user has forgotten or purged the memory of an ask."""
-    return store is not None and any(
-        memory_writer.is_purged(store, each)
-        or ((memory := memory_reader.get(store, each)) and memory.deleted_at)
-        for each in (ask.memory_id(), ask.memory_id("rule"))
-    )
 
 
 def _rules_in(ask: RedactedAsk) -> dict[str, bool]:
@@ -73,12 +64,13 @@ def _unresolved_error(turns: list[RedactedTurn]) -> str:
     return ""
 
 
-def _work(turns: list[RedactedTurn], todos: list[str]) -> list[str]:
+def _work(turns: list[RedactedTurn], todos: list[str], allowed: Callable[[str], str]) -> list[str]:
+    """`allowed` gives what may be said of a text."""
     asks = [
-        ask.text
+        rest
         for turn in turns
         for ask in turn.asks
-        if tokenizer.has_topic(ask.text) and ask.text[0] != "/"
+        if tokenizer.has_topic(ask.text) and ask.text[0] != "/" and (rest := allowed(ask.text))
     ]
     task = next((ask for ask in reversed(asks) if not intent.is_only_directives(ask)), "")
     changed = strings.distinct(
@@ -87,10 +79,12 @@ def _work(turns: list[RedactedTurn], todos: list[str]) -> list[str]:
     steps = [step for turn in turns for step in turn.steps]
     return [
         *_section("The current task:", [strings.shorten(task, 700)]),
-        *_section("Open to-dos:", (strings.shorten(todo, 90) for todo in todos[:8])),
+        *_section("Open to-dos:", (strings.shorten(allowed(todo), 90) for todo in todos[:8])),
         *_section("Files being changed:", [strings.shorten(", ".join(changed[:12]), 400)]),
-        *_section("Commands that work:", [", ".join(shell_commands.that_work(steps))]),
-        *_section("The last unresolved error:", [_unresolved_error(turns)]),
+        *_section(
+            "Commands that work:", [", ".join(filter(allowed, shell_commands.that_work(steps)))]
+        ),
+        *_section("The last unresolved error:", [allowed(_unresolved_error(turns))]),
     ]
 
 
@@ -102,30 +96,37 @@ def save(
     said_in: dict[str, dict[str, bool]] = {}
     todos: dict[str, bool] = {}
     recent: deque[RedactedTurn] = deque(maxlen=_TURNS_OF_WORK)
-    for group in TurnReader(transcript, TurnRedactor(view), store):
+    withheld: list[Withheld] = []
+    reader = TurnReader(transcript, TurnRedactor(view), store)
+    for group in erased.left_out_of(reader, store) if store else reader:
         if time.monotonic() > deadline:
             return False
-        turn = group.whole
-        for each in group.turns:
+        kept = tuple(
+            turn for turn in group.turns if not (store and erased.is_forgotten(store, turn))
+        )
+        for each in kept:
             for ask in () if each.secondhand else each.asks:
-                if (said := _rules_in(ask)) and not _was_removed(store, ask):
-                    said_in.setdefault(each.asks[0].record, {}).update(said)
-        todos = open_work.todos_after(turn, todos)
-        recent.append(turn)
+                said_in.setdefault(each.asks[0].record, {}).update(_rules_in(ask))
+        if kept:
+            recent.append(TurnGroup(kept).whole)
+            todos = open_work.todos_after(recent[-1], todos)
+            withheld += filter(None, [group.withheld])
+
+    def allowed(text: str) -> str:
+        return reduce(lambda rest, each: each.out_of(rest), withheld, text)
+
     rewound = {asks[0].record for asks in transcript.rewound()} if transcript.saw_rewind else set()
     rules = {
-        rule: lasts
+        rest: lasts
         for name, said in said_in.items()
         if name not in rewound
         for rule, lasts in said.items()
+        if (rest := allowed(rule))
     }
     work = _work(
-        [
-            turn
-            for turn in recent
-            if turn.asks[0].record not in rewound and not _was_removed(store, turn.asks[0])
-        ],
+        [turn for turn in recent if turn.asks[0].record not in rewound],
         [todo for todo, is_done in todos.items() if not is_done],
+        allowed,
     )
     room = UNITS - strings.units(context_block.around(_INTRODUCTION, *work)) - 100
     lines = [

@@ -1,6 +1,6 @@
 """Writing redacted turns into the journal."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from somtum.capture import attempts, extractor, passage_content
@@ -8,7 +8,7 @@ from somtum.capture.provenance import Provenance
 from somtum.core.journal import Conversation, JournalTurn, Passage, TurnFacts
 from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
 from somtum.journal import open_work, splitter
-from somtum.store import memory_reader, purge
+from somtum.store import markers, memory_reader
 from somtum.store.journal import entries, expiry, journal_writer, passages, skipped_turns, turns
 from somtum.store.journal.edits import Edit
 from somtum.store.workspace import Workspace
@@ -23,17 +23,6 @@ class _Prepared:
     texts: list[tuple[RedactedMessage, str]]
     # Whether something before or in the turn was kept out.
     has_gaps: bool
-
-
-def _texts(turn: RedactedTurn) -> Iterator[tuple[RedactedMessage, str]]:
-    seen = set()
-    for message in turn.messages:
-        text = splitter.without_pastes(message.text) if message.kind == "prompt" else message.text
-        for piece in splitter.split(text):
-            # A command that is run ten times, or a plan that is shown twice, is kept once.
-            if (message.kind, piece) not in seen and any(map(str.isalnum, piece)):
-                seen.add((message.kind, piece))
-                yield message, piece
 
 
 def _edits(turn: RedactedTurn) -> list[Edit]:
@@ -60,6 +49,7 @@ class JournalWriter:
         self._store, self._provenance, self._undated = workspace.store, provenance, undated
         self._oldest = expiry.oldest_kept(workspace.settings.journal_keep_days)
         self._pending: list[tuple[TurnGroup, list[_Prepared]]] = []
+        self._conversations: set[str] = set()
         self.added = 0
 
     def add(self, group: TurnGroup) -> None:
@@ -101,8 +91,15 @@ class JournalWriter:
             ),
         )
         conversation = Conversation(id=turn.session_id, agent=turn.agent, title=turn.title)
-        entry = entries.Entry(conversation, row, [], [], _edits(turn), open_work.left_by(turn))
-        return _Prepared(entry, list(_texts(turn)), group.follows_gap or turn.has_private)
+        items = open_work.left_by(turn)
+        if group.purged_texts and group.withheld:
+            items = [each for each in items if not group.withheld.is_in(each.text)]
+        entry = entries.Entry(conversation, row, [], [], _edits(turn), items)
+        return _Prepared(
+            entry,
+            list(splitter.pieces(turn)),
+            group.follows_gap or turn.has_private or bool(group.purged_texts),
+        )
 
     def flush(self) -> None:
         for group, prepared in self._pending:
@@ -112,16 +109,20 @@ class JournalWriter:
             )
             for each in prepared:
                 each.entry.memory_ids = memory_ids
-                self._save(each)
+                self._save(each, group.purged_texts)
         self._pending.clear()
 
-    def _save(self, prepared: _Prepared) -> None:
+    def _save(self, prepared: _Prepared, purged_texts: Collection[str]) -> None:
         store, entry = self._store, prepared.entry
         # A summary that opens a conversation sums up another one, and nothing says which.
         if prepared.has_gaps or (
             entry.turn.facts.opens_with_summary and self._has_kept_anything_out()
         ):
             journal_writer.mark_gaps(store, entry.conversation)
+        # A fork's copied records may keep the id of its original.
+        self._conversations.add(entry.conversation.id)
+        for each in self._conversations:
+            journal_writer.note_fork(store, entry.conversation.id, each)
         texts, first_place = prepared.texts, 0
         if stored := turns.get(store, entry.turn.id):
             # What is stored never changes, so a passage keeps its id whatever the settings are by now.
@@ -134,6 +135,7 @@ class JournalWriter:
                 and text not in known
             ]
             journal_writer.link(store, stored, entry.memory_ids)
+            journal_writer.note_fork(store, entry.conversation.id, stored.conversation)
             if entry.conversation.title and stored.conversation == entry.conversation.id:
                 journal_writer.save_conversation(store, entry.conversation)
         elif forgotten_at := turns.forgotten_with_conversation(
@@ -157,7 +159,8 @@ class JournalWriter:
             for passage, (message, _) in zip(entry.passages, texts, strict=True)
             if not passage_content.is_lasting(passage, message.text)
         ]
+        entry.passages = [each for each in entry.passages if each.text not in purged_texts]
         self.added += entries.merge(store, entry) or 0
 
     def _has_kept_anything_out(self) -> bool:
-        return not skipped_turns.is_empty(self._store) or purge.has_purged(self._store)
+        return not skipped_turns.is_empty(self._store) or markers.any_is_set(self._store)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from somtum.core.memory import Memory
 from somtum.core.memory_parts import DEAD_END, TRANSIENT
 from somtum.store import memory_reader
+from somtum.store.journal import turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +46,8 @@ class Aftermath:
         self.corrections: list[Memory] = []
         self._overtaken: set[int] = set()
         for key, memory in links:
+            if memory.deleted_at or turns.went_with_a_correction(store, memory):
+                continue
             own = {each.id for its_key, each in links if its_key == key}
             # A distilled note supersedes its own turn's plain memory, and takes nothing back.
             if memory.superseded_by and memory.superseded_by not in own:

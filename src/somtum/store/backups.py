@@ -9,6 +9,8 @@ from somtum.core.errors import StorageError
 from somtum.store import metadata
 from somtum.store.database import TIMEOUT, Store
 
+_DAY = 86_400
+
 
 def folder(store: Store) -> Path:
     return Path(store.folder, "backups")
@@ -47,13 +49,21 @@ def drop_free_pages(store: Store) -> bool:
     return not is_busy
 
 
-def take_weekly(store: Store) -> None:
-    weekly = [backup for backup in of(store) if backup.stem.endswith("weekly")]
-    is_due = not weekly or home.age(str(weekly[-1])) > 7 * 86_400
+def take_due(store: Store) -> None:
+    """Two weekly ones are kept, and between them one daily."""
+    weekly, daily = (
+        [each for each in of(store) if each.stem.endswith(name)] for name in ("weekly", "daily")
+    )
+    if not weekly or home.age(str(weekly[-1])) > 7 * _DAY:
+        reason, outdated = "weekly", weekly[:-1] + daily
+    elif min(home.age(str(each)) for each in weekly + daily) > _DAY:
+        reason, outdated = "daily", daily
+    else:
+        return
     # A copy of a damaged database must not push out a sound one.
-    if is_due and store.value("PRAGMA quick_check(1)") == "ok":
-        take(store, "weekly")
-        for older in weekly[:-1]:
+    if store.value("PRAGMA quick_check(1)") == "ok":
+        take(store, reason)
+        for older in outdated:
             if _is_continued_by(store, older):
                 older.unlink()
 

@@ -31,10 +31,12 @@ class Answer(Record):
 
 
 _FIELDS = tuple(Answer.__annotations__)
-# An answer goes with the memory of its turn: one that the user forgot or corrected is not served.
+# An answer goes with its turn and its memory: one that the user forgot or corrected is not served.
 _USABLE = """NOT invalidated AND NOT EXISTS (SELECT 1 FROM observations AS memory
     WHERE memory.id = coalesce((SELECT of FROM repeats WHERE id = cache_entries.id), cache_entries.id)
-    AND coalesce(deleted_at, edited_at) IS NOT NULL)"""
+    AND coalesce(deleted_at, edited_at) IS NOT NULL)
+    AND NOT EXISTS (SELECT 1 FROM turns JOIN passages ON turn = key WHERE turns.id = cache_entries.id
+    AND coalesce(turns.deleted_at, passages.deleted_at, passages.superseded_by) IS NOT NULL)"""
 
 
 def _where(store: Store, clause: str, *parameters: Any) -> list[Answer]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from somtum.core.memory import Memory
-from somtum.store import memory_reader, memory_rows, memory_writer
+from somtum.store import markers, memory_reader, memory_rows, memory_writer
 from somtum.store.database import Store
 
 
@@ -30,7 +30,7 @@ def same_state(one: Memory, other: Memory) -> bool:
 
 def reconcile(store: Store, incoming: Memory, history: Iterable[Mapping[str, Any]]) -> bool:
     """Merge another store's state of a memory into this one. True if anything changed."""
-    if memory_writer.is_purged(store, incoming.id):
+    if markers.covers_memory(store, incoming.id):
         return False
     versions = [memory_writer.add_version(store, incoming.id, version) for version in history]
     stored = memory_reader.get(store, incoming.id)

@@ -1,6 +1,6 @@
 """Moving everything in one store into another."""
 
-from somtum.store import conflicts, memory_reader, memory_writer, metadata, purge
+from somtum.store import conflicts, markers, memory_reader, memory_writer, metadata, purge
 from somtum.store.database import Store
 from somtum.store.journal import entries, turns
 from somtum.store.tables import TABLES, Merge, Table
@@ -26,8 +26,8 @@ def absorb(target: Store, source: Store, with_counts: bool = True) -> None:
                     _copy_rows(target, table)
             was_merged.set(target, 1)
             # Last, so that it also reaches the rows that were just copied.
-            if purged := purge.purged_ids(source) + purge.purged_ids(target):
-                purge.purge(target, purged)
+            if purged := markers.all_in(source) + markers.all_in(target):
+                purge.purge(target, purged, is_news=False)
     finally:
         target.run("DETACH other")
 

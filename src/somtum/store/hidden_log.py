@@ -12,11 +12,11 @@ from typing import Any
 
 from somtum.core import home
 from somtum.core.journal import Conversation, JournalTurn, Passage
-from somtum.store import metadata, purge
+from somtum.store import markers, metadata, purge
 from somtum.store.database import Store
 from somtum.store.journal import journal_writer, passages, skipped_turns, turns
 
-_HIDDEN, _SKIPPED = "hidden.jsonl", "skipped.json"
+_HIDDEN, SKIPPED = "hidden.jsonl", "skipped.json"
 _LOGGED_TO = metadata.Number("hidden_logged_to")
 _PURGES_LOGGED_TO = metadata.Number("purges_logged_to")
 _SKIPPED_LOGGED = metadata.Number("skipped_logged")
@@ -34,7 +34,7 @@ def _state(store: Store, turn: JournalTurn) -> dict[str, Any]:
         "deleted_at": turn.deleted_at,
         "rewound": turn.rewound,
         "revision": turn.revision,
-        "lost_a_passage": journal_writer.has_lost_a_passage(store, turn),
+        "lost_a_passage": markers.covers_a_passage_of(store, turn.id),
         # A second reading of a transcript may number the passages differently.
         "passages": [
             [_checksum(each), each.deleted_at, each.superseded_by, each.revision] for each in its
@@ -78,13 +78,13 @@ def update(store: Store) -> None:
                 "turns": store.column("SELECT id FROM skipped_turns"),
                 "conversations": store.rows(_CONVERSATIONS),
             }
-            home.write(os.path.join(store.folder, _SKIPPED), json.dumps(kept_out))
+            home.write(os.path.join(store.folder, SKIPPED), json.dumps(kept_out))
         for entry, value in progress.items():
             entry.set(store, value)
 
 
-def _records(store: Store, name: str) -> list[dict[str, Any]]:
-    file, found = Path(store.folder, name), []
+def _records(folder: str, name: str) -> list[dict[str, Any]]:
+    file, found = Path(folder, name), []
     for line in file.read_bytes().splitlines() if file.exists() else ():
         with suppress(ValueError):  # Cut short by a full disk.
             found.append(json.loads(line))
@@ -93,12 +93,16 @@ def _records(store: Store, name: str) -> list[dict[str, Any]]:
 
 def keep_out_again(store: Store) -> None:
     """Call it before the transcripts are read again."""
-    for kept_out in _records(store, _SKIPPED):
+    for kept_out in _records(store.folder, SKIPPED):
         store.run("UPDATE conversations SET deleted_at = NULL")
         skipped_turns.add(store, kept_out["turns"])
         for name, agent, deleted_at in kept_out["conversations"]:
             conversation = Conversation(id=name, agent=agent)
             journal_writer.set_conversation_forgotten(store, conversation, deleted_at)
+
+
+def turns_kept_out(folder: str) -> list[str]:
+    return [name for each in _records(folder, SKIPPED) for name in each["turns"]]
 
 
 def last_passage(store: Store) -> int:
@@ -107,7 +111,7 @@ def last_passage(store: Store) -> int:
 
 def hide_again(store: Store, reread_after: int) -> None:
     """Call it last. The passages after the row `reread_after` were cut from transcripts anew."""
-    for name, state in {each["turn"]: each for each in _records(store, _HIDDEN)}.items():
+    for name, state in {each["turn"]: each for each in _records(store.folder, _HIDDEN)}.items():
         if turn := turns.get(store, name):
             _hide(store, turn, state, reread_after)
         elif (
@@ -140,4 +144,4 @@ def _hide(store: Store, turn: JournalTurn, state: dict[str, Any], reread_after: 
     conversation = store.value("SELECT conversation FROM turns WHERE key = ?", turn.key)
     journal_writer.save_turn(store, turn, conversation)
     if state["lost_a_passage"] and strangers:
-        purge.purge(store, [each.id for each in strangers])
+        purge.purge(store, [each.id for each in strangers], is_news=False)

@@ -9,6 +9,7 @@ from typing import Any
 
 from somtum.core import home
 from somtum.core.memory import Memory
+from somtum.store import markers
 from somtum.store.database import Store, marks
 from somtum.store.memory_rows import COLUMNS, compact_json, to_column
 
@@ -31,10 +32,6 @@ _PLAIN_TYPES = (str, int)
 _column_values = attrgetter(*COLUMNS)
 
 
-def is_purged(store: Store, memory_id: str) -> bool:
-    return bool(store.value("SELECT 1 FROM purged WHERE id = ?", memory_id))
-
-
 def _row(store: Store, memory: Memory) -> list[object]:
     row = list(_column_values(memory))
     row[_PROJECT_COLUMN] = store.project_id
@@ -47,7 +44,9 @@ def _row(store: Store, memory: Memory) -> list[object]:
 def insert(store: Store, memory: Memory) -> bool:
     """False if the id is taken, or was purged."""
     sql = f"{_INSERT} ({marks(COLUMNS)}) ON CONFLICT (id) DO NOTHING"
-    return not is_purged(store, memory.id) and bool(store.run(sql, *_row(store, memory)))
+    return not markers.covers_memory(store, memory.id) and bool(
+        store.run(sql, *_row(store, memory))
+    )
 
 
 def insert_many(store: Store, memories: Sequence[Memory]) -> list[bool]:
@@ -56,9 +55,16 @@ def insert_many(store: Store, memories: Sequence[Memory]) -> list[bool]:
     for start in range(0, len(memories), _ROWS_IN_A_STATEMENT):
         some = memories[start : start + _ROWS_IN_A_STATEMENT]
         ids = [memory.id for memory in some]
-        taken: set[str] = set()
+        taken: set[str | None] = set()
         for table in ("observations", "purged"):
             taken.update(store.column(f"SELECT id FROM {table} WHERE id IN ({marks(ids)})", *ids))
+        alone = list(map(markers.of_memory, ids))
+        taken.update(
+            map(
+                markers.memory_in,
+                store.column(f"SELECT id FROM purged WHERE id IN ({marks(alone)})", *alone),
+            )
+        )
         rows = []
         for memory in some:
             inserted.append(memory.id not in taken)

@@ -54,6 +54,8 @@ INDEXED_PASSAGE_TERMS = Number("indexed_passage_terms")
 PASSAGES_INDEXED_TO = Number("passages_indexed_to")
 # The number of the latest change to a turn.
 JOURNAL_SEQ = Number("journal_seq")
+# When text was last erased for good, and the time before which the backups hold no expired turn.
+ERASED_AT, EXPIRED_TO = Number("erased_at"), Number("expired_to")
 MODELS_SEEN = Number("models_seen")
 # The ids of rules that the user chose not to pin, one on each line.
 DECLINED_PINS = Text("declined_pins")

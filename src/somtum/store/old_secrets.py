@@ -10,6 +10,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from somtum.core import home
 from somtum.core.errors import DamagedStoreError
 from somtum.core.text.rescan import Rescanner
 from somtum.store import backups, memory_writer, metadata, purge, sent_log
@@ -140,5 +141,6 @@ def scrub(store: Store, rescanner: Rescanner) -> None:
     with store.writing():
         _rewrite_all(store, rescanner)
         metadata.NEEDS_SCRUB.set(store, 1)
+        metadata.ERASED_AT.set(store, home.now())
         SCRUBS.add(store, 1)
     purge.scrub(store)

@@ -65,11 +65,7 @@ TABLES = (
         "cache_entries", f"{_BY_ID} OR {_quotes_purged_text('prompt_text || response')}", Merge.ADD
     ),
     Table("observations", _BY_ID, Merge.RECONCILE),
-    Table(
-        "open_items",
-        f"{_BY_TURN} OR turn IN (SELECT turn FROM passages WHERE {_BY_DOC})",
-        Merge.RECONCILE,
-    ),
+    Table("open_items", _BY_TURN, Merge.RECONCILE),
     Table("passage_vectors", _BY_DOC, Merge.DERIVED),
     Table("passages", _BY_DOC, Merge.RECONCILE),
     Table("edits", _BY_TURN, Merge.RECONCILE),
@@ -77,6 +73,7 @@ TABLES = (
     Table("turns", "key IN temp.purging_turns", Merge.RECONCILE),
     # A purge takes the title of each conversation that it touches.
     Table("conversations", Purge.NOTHING, Merge.RECONCILE),
+    Table("forks", Purge.NOTHING, Merge.ADD),
     Table("skipped_turns", Purge.NOTHING, Merge.ADD),
     Table("passage_keywords", Purge.REINDEX, Merge.DERIVED, compaction="optimize"),
     Table("purged", Purge.NOTHING, Merge.RECONCILE),

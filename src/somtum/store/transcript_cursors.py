@@ -49,3 +49,11 @@ def read_without_journal(store: Store) -> list[str]:
 def last_read_at(store: Store) -> int | None:
     time: int | None = store.value("SELECT max(read_at) FROM transcripts")
     return time
+
+
+def drop_file_names(store: Store) -> None:
+    """A cursor names the files that its conversation last saw. Without them, it assumes any."""
+    store.run(
+        """UPDATE transcripts SET context = json_replace(context, '$.in_focus', json('[]'),
+        '$.cache.files', json('{}'), '$.cache.saw_everything', json('true'))"""
+    )

@@ -108,6 +108,10 @@ class Workspace(ProjectView):
                 self._open.pop(project_id).close()
             store = open_store(database_of(project_id), project_id, self.redact, self.timeout)
             self._open[project_id] = store
+        if not store.identity:
+            from somtum.store import lasting
+
+            lasting.apply(store)  # It has no stamp, so it is new or was put back by hand.
         return store
 
     def store_of(self, memory: Memory) -> Store:

@@ -35,7 +35,11 @@ def of_store(store: Store, include_deleted: bool, journal: bool = False) -> Iter
     for memory in memory_reader.newest(
         store, memory_reader.Filter("all" if include_deleted else "kept")
     ):
-        yield to_record(memory, memory_writer.history(store, memory.id))
+        history = memory_writer.history(store, memory.id)
+        # An earlier wording may quote a passage that is forgotten.
+        if history and not include_deleted and turns.has_forgotten(store, memory.session_id):
+            history = []
+        yield to_record(memory, history)
     if journal:
         yield from _journal_of(store, include_deleted)
 

@@ -11,7 +11,7 @@ from somtum.core.errors import InputError
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
 from somtum.journal import open_work
-from somtum.store import catalog, imported_notes, memory_reader, memory_writer, stamp
+from somtum.store import catalog, imported_notes, markers, memory_reader, memory_writer, stamp
 from somtum.store.database import Store
 from somtum.store.journal import entries, turns
 from somtum.store.journal.entries import Entry
@@ -131,7 +131,7 @@ class _Importer:
 
     def _would_add(self, store: Store | None, memory: Memory) -> bool:
         known = store and (
-            memory_reader.get(store, memory.id) or memory_writer.is_purged(store, memory.id)
+            memory_reader.get(store, memory.id) or markers.covers_memory(store, memory.id)
         )
         is_new = not known and (self.target, memory.id) not in self.would_add
         self.would_add.add((self.target, memory.id))

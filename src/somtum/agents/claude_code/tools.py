@@ -22,11 +22,11 @@ _PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
 
 
 class ToolCalls:
-    """`subagent_steps` gives what the subagent with an id changed and ran."""
+    """`add_subagent` adds to a turn what the subagent with an id did."""
 
-    def __init__(self, tasks: dict[str, Any], subagent_steps: Callable[[str], list[Step]]) -> None:
+    def __init__(self, tasks: dict[str, Any], add_subagent: Callable[[Turn, str], None]) -> None:
         # The status of each task by number. It is kept in the cursor, so it holds no subjects.
-        self._statuses, self._subagent_steps = tasks, subagent_steps
+        self._statuses, self._add_subagent = tasks, add_subagent
         self._subjects: dict[str, str] = {}
         self._waiting: dict[str, tuple[Step, str, dict[str, Any]]] = {}
 
@@ -39,6 +39,7 @@ class ToolCalls:
         target = next(filter(None, (text_at(given, key) for key in keys)), "")
         if name == "Glob" and text_at(given, "pattern").startswith(("/", "..", "~")):
             target = os.path.join(target, text_at(given, "pattern").partition("*")[0])
+        turn.note_input(given)
         step = turn.add_step(Step(_ACTIONS.get(name, "other"), bounded(target)))
         if step.action == "command":
             step.purpose = bounded(text_at(given, "description"))
@@ -83,6 +84,8 @@ class ToolCalls:
         step, name, given = waiting
         if step.action == "edit":
             _note_edits(step, name, given, details)
+        elif name == "Grep":
+            turn.reached += re.findall(r"(?m)^([^\n:]{1,300}):", output)
         elif name in ("TaskCreate", "TaskUpdate"):
             self._update_task(turn, given, output)
         elif name == "AskUserQuestion":
@@ -90,7 +93,7 @@ class ToolCalls:
         elif name in _PLAN_TOOLS and not text_at(given, "plan"):
             turn.note("plan", text_at(details, "plan"))
         elif step.action == "delegate":
-            turn.steps += self._subagent_steps(text_at(details, "agentId"))
+            self._add_subagent(turn, text_at(details, "agentId"))
             if details.get("status", "completed") == "completed":
                 turn.note(
                     "report", joined_text(details, "content") or output.partition("\nagentId: ")[0]

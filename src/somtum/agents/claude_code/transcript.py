@@ -9,7 +9,7 @@ from somtum.agents.claude_code.record_tree import RecordTree
 from somtum.agents.claude_code.tools import ToolCalls
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader, Records, time_of
-from somtum.core.turn import IMAGE_ONLY, Ask, Step, Turn, bounded, without_blocks
+from somtum.core.turn import IMAGE_ONLY, Ask, Turn, bounded, without_blocks
 
 _CLIENT_BLOCKS = tuple(
     (f"<{tag}>", f"</{tag}>")
@@ -40,7 +40,7 @@ class ClaudeReader(Reader):
     def __init__(self, path: str, context: dict[str, Any]) -> None:
         super().__init__(path, context)
         context["tasks"] = object_at(context, "tasks")
-        self._tools = ToolCalls(context["tasks"], self._subagent_steps)
+        self._tools = ToolCalls(context["tasks"], self._add_subagent)
         self._tree = RecordTree()
         self._title = ""
         # Titles in the older form, by the record that ends what they describe.
@@ -66,7 +66,7 @@ class ClaudeReader(Reader):
         if kind in ("user", "assistant"):
             self._converse(record, message, offset, is_user=kind == "user")
         elif kind == "attachment":
-            self._typed_meanwhile(record)
+            self._attachment(record)
         elif kind in ("ai-title", "custom-title"):
             self._title = text_at(record, "customTitle") or text_at(record, "aiTitle")
         elif kind == "summary":
@@ -92,9 +92,11 @@ class ClaudeReader(Reader):
         elif self.turn and not record.get("isApiErrorMessage"):
             self._assistant(self.turn, record, message, aside)
 
-    def _typed_meanwhile(self, record: dict[str, Any]) -> None:
+    def _attachment(self, record: dict[str, Any]) -> None:
         attachment = object_at(record, "attachment")
-        if self.turn and attachment.get("type") == "queued_command":
+        if self.turn and attachment.get("type") in ("file", "directory"):
+            self.turn.note_input(attachment)
+        elif self.turn and attachment.get("type") == "queued_command":
             typed = joined_text(attachment, "prompt").strip()
             if typed.startswith(NOT_TYPED):
                 self._notice(self.turn, typed)
@@ -107,7 +109,7 @@ class ClaudeReader(Reader):
             report = re.sub(r"</?teammate-message[^>]*>", "", text).strip()
             turn.note("report", "" if report.startswith("{") else report)
         elif "<task-notification" in text[:1_000] and (report := _tagged(text, "result")):
-            turn.steps += self._subagent_steps(_tagged(text, "task-id"))
+            self._add_subagent(turn, _tagged(text, "task-id"))
             turn.note("report", report)
 
     def _user(
@@ -184,19 +186,20 @@ class ClaudeReader(Reader):
             elif block.get("type") in ("tool_use", "server_tool_use"):
                 self._tools.call(turn, block)
 
-    def _subagent_steps(self, agent_id: str) -> list[Step]:
+    def _add_subagent(self, turn: Turn, agent_id: str) -> None:
         """What a subagent changed and ran is part of the turn that started it."""
         path = os.path.join(
             self.path.removesuffix(".jsonl"), "subagents", f"agent-{agent_id}.jsonl"
         )
         if not re.fullmatch(r"[\w-]+", agent_id) or not os.path.isfile(path):
-            return []
+            return
         reader = ClaudeReader(path, {})
         with open(path, "rb") as stream:
             for record, offset in Records(stream):
                 reader.feed(record, offset)
-        steps = reader.turn.steps if reader.turn else []
-        return [step for step in steps if step.action in ("edit", "command")]
+        if its := reader.turn:
+            turn.steps += [step for step in its.steps if step.action in ("edit", "command")]
+            turn.reached += [*its.reached, *(step.target for step in its.steps)]
 
 
 def _ask(record: dict[str, Any], typed: str) -> Ask:

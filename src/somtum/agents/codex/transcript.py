@@ -88,6 +88,7 @@ class CodexReader(Reader):
             self.context["folder"] = text_at(payload, "cwd")
             self.context["branch"] = text_at(object_at(payload, "git"), "branch")
             self.context["subagent"] = "subagent" in object_at(payload, "source")
+            self.context["reviewer"] = "guardian" in json.dumps(payload.get("source"))
         elif record.get("type") == "response_item" and payload.get("role") == "user":
             self._user(record, payload, offset)
         elif kind == "thread_rolled_back":
@@ -138,6 +139,8 @@ class CodexReader(Reader):
             branch=self.context.get("branch") or None,
             secondhand=bool(self.context.get("subagent")),
             has_attachments=has_image or "<image" in typed,
+            is_own_command=bool(self.context.get("reviewer")),
+            may_be_a_copy=True,
             follows_rewind=self._has_just_rewound,
         )
         self._asks.append(self.turn.asks)
@@ -166,6 +169,10 @@ class CodexReader(Reader):
         steps = _steps(
             name, text_at(payload, "input") or text_at(given, "input") or _command(given)
         )
+        turn.note_input(given)
+        if name == "exec":
+            # A script may build its patch or its command in any way.
+            turn.reached.append(text_at(payload, "input").replace("\\n", " "))
         self._waiting[call] = [turn.add_step(step) for step in steps]
         if name == "update_plan":
             turn.todos = {

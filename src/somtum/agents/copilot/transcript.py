@@ -145,6 +145,8 @@ class CopilotReader(Reader):
 
     def _start(self, turn: Turn, data: dict[str, Any]) -> None:
         name, given = text_at(data, "toolName"), tool_fields.arguments(data.get("arguments"))
+        if isinstance(given, dict):
+            turn.note_input(given)
         if name == "exit_plan_mode":
             turn.note("plan", text_at(given, "summary"))
         is_step = name not in ("task_complete", *tool_fields.SHELL_READERS)

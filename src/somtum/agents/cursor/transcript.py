@@ -108,6 +108,7 @@ def _note(turn: Turn, block: dict[str, Any]) -> None:
     elif kind == "turn_ended":
         turn.interrupted = block.get("status") != "success"
     elif kind == "tool_use":
+        turn.note_input(object_at(block, "input"))
         for step in map(turn.add_step, _steps(block)):
             if step.action == "command":
                 turn.finish_command(step, None, "")

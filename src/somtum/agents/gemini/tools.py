@@ -40,6 +40,7 @@ class ToolCalls:
     def feed(self, call: dict[str, Any]) -> None:
         key, status = text_at(call, "id"), call.get("status")
         if key not in self._steps:
+            self._turn.note_input(object_at(call, "args"))
             self._steps[key] = self._turn.add_step(_step(call))
         if key not in self._finished and status in ("success", "error", "cancelled"):
             self._finished.add(key)

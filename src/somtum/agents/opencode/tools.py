@@ -31,6 +31,7 @@ def add_call(turn: Turn, part: dict[str, Any]) -> None:
     given, error = object_at(state, "input"), text_at(state, "error")
     is_done = state.get("status") == "completed"
     succeeded = is_done or (False if error and not error.startswith(_NOT_RUN) else None)
+    turn.note_input(given)
     for step in _steps(name, given):
         turn.add_step(step).succeeded = succeeded
         if step.action == "command" and succeeded is not None:

@@ -24,9 +24,9 @@ from somtum.store import (
     database_merge,
     hidden_log,
     integrity,
+    lasting,
     memory_reader,
     memory_writer,
-    purge,
     stamp,
 )
 from somtum.store.connection import connect, void_stamp
@@ -139,9 +139,8 @@ def _reread_transcripts(workspace: Workspace) -> None:
 
 
 def _restore(view: ProjectView, store: Store) -> None:
-    endings, file = copies.endings(store), Path(store.path)
-    if purged := [name for name, ending in endings.items() if ending is None]:
-        purge.purge(store, purged)
+    endings, file = copies.endings(store.folder), Path(store.path)
+    lasting.purge_again(store)
     # Earlier ones too: a recovery that was interrupted has left the real file among them.
     set_aside = sorted(file.parent.glob(f"damaged/[0-9]*/{file.name}"))
     has_counts = False

@@ -8,16 +8,15 @@ from somtum.agents.protocol import Transcript
 from somtum.app.ingest import earlier_captures
 from somtum.capture.distill.queue_writer import QueueWriter
 from somtum.capture.provenance import Provenance
-from somtum.capture.turn_reader import TurnReader
+from somtum.capture.turn_reader import TurnReader, ids_of
 from somtum.capture.turn_redactor import TurnRedactor
 from somtum.capture.writer import Captured, MemoryWriter
 from somtum.core import notices
-from somtum.core.ids import derived_id
 from somtum.core.journal import Conversation
 from somtum.core.redacted_turn import TurnGroup
 from somtum.core.transcript_cursor import Cursor
 from somtum.core.turn import Turn
-from somtum.journal import open_work, rewinds
+from somtum.journal import erased, open_work, rewinds
 from somtum.journal.writer import JournalWriter
 from somtum.recall.cache.writer import CacheWriter, TurnEnd
 from somtum.recall.file_summaries.outlines import OutlineWriter
@@ -90,10 +89,13 @@ class Pipeline:
         if settings.file_gating_enabled:
             consumers.append(OutlineWriter(workspace))
 
+        groups = erased.left_out_of(reader, store)
         self._feed(
-            (_under_id(group, session_id) for group in reader) if session_id else reader, consumers
+            (_under_id(each, session_id) for each in groups) if session_id else groups, consumers
         )
         end = reader.cursor()
+        if not start.read_to:
+            end.context[earlier_captures.IS_EXACT] = True
         end.unjournaled = start.unjournaled if settings.journal_enabled else end.read_to
         if start.read_to or self._was_understood(transcript, reader, end):
             self._commit(transcript, reader, consumers, end)
@@ -119,7 +121,9 @@ class Pipeline:
         reader = TurnReader(transcript, self._redactor, self._store)
         journal = JournalWriter(self._workspace, self._provenance, transcript.modified_at())
         self._feed(
-            earlier_captures.among(self._store, reader, cursor.unjournaled, reader.skipped),
+            earlier_captures.among(
+                self._store, erased.left_out_of(reader, self._store), cursor, reader.skipped
+            ),
             [journal],
         )
         self._commit(transcript, reader, [journal], cursor.replace(unjournaled=0))
@@ -169,22 +173,17 @@ class Pipeline:
         cursor = transcript_cursors.get(store, transcript.location)
         if end <= cursor.read_to:
             return
-        context = dict(cursor.context)
-        unread = [
-            turn
-            for turn in transcript.turns(cursor.resume_at, context)
-            if cursor.read_to <= turn.offset < end
-        ]
+        reader = TurnReader(transcript, self._redactor, store, cursor)
+        unread, context = reader.pass_over(end), reader.context
         # Where its times show which turns were in a pause, the earlier ones need not be lost.
         if any(map(self._redactor.was_paused, unread)):
             self.capture(transcript)
             return
         context.pop("cache", None)
+        context.setdefault(earlier_captures.IS_EXACT, not cursor.read_to)
         with store.writing():
             if unread:
-                self._keep_out(
-                    unread[0], [derived_id(turn.asks[0].at, turn.asks[0].record) for turn in unread]
-                )
+                self._keep_out(unread[0], ids_of(unread))
             skipped = cursor.replace(
                 resume_at=end, read_to=end, mark=transcript.checksum(end), context=context
             )

@@ -237,7 +237,7 @@ def _start_conversation(job: jobs.StartConversation, workspace: Workspace) -> No
     reading.finish()
     for each in workspace.stores:
         if memory_reader.count(each):
-            backups.take_weekly(each)
+            backups.take_due(each)
     if workspace.project.git_dir:
         history = History(workspace.project, timeout=20)
         history.moves  # noqa: B018

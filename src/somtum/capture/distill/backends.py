@@ -23,10 +23,10 @@ class Backend(NamedTuple):
 def _first_available() -> str:
     if anthropic_api.has_key():
         return "anthropic"
-    for program in ("claude", "codex"):
-        if programs.find(program):
-            return f"{program}-cli"
-    raise BackendError("no API key is set, and neither `claude` nor `codex` is on the PATH")
+    # Codex cannot be held to the cap on tokens, so it is used only when it is named.
+    if programs.find("claude"):
+        return "claude-cli"
+    raise BackendError("no API key is set, and `claude` is not on the PATH")
 
 
 def chosen(settings: Settings) -> Backend:

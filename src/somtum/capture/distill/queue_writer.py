@@ -36,7 +36,8 @@ class QueueWriter:
         self._pending: list[RedactedTurn] = []
 
     def add(self, group: TurnGroup) -> None:
-        self._pending.append(group.whole)
+        if not group.withheld:
+            self._pending.append(group.whole)
 
     def flush(self) -> None:
         for turn in self._pending:

@@ -9,7 +9,7 @@ from somtum.core.light_dataclass import Record
 from somtum.core.redacted_turn import RedactedStep, RedactedTurn, TurnGroup
 from somtum.core.text import intent, prose
 from somtum.recall.cache import eligibility, equivalence, fingerprints, lookup
-from somtum.store import cached_answers, memory_writer
+from somtum.store import cached_answers, markers
 from somtum.store.cached_answers import Answer
 from somtum.store.workspace import Workspace
 
@@ -137,7 +137,7 @@ class CacheWriter:
             self._earlier = self._earlier.replace(saw_everything=True)
         for turn in group.turns:
             if self._turn_end and turn.offset < self._turn_end.position:
-                self._reported = turn, self._earlier
+                self._reported = None if group.withheld else (turn, self._earlier)
             self._earlier = _with_turn(self._earlier, turn)
         self._context["cache"] = self._earlier.fields()
 
@@ -192,9 +192,7 @@ class CacheWriter:
     def _save(self, answer: Answer) -> None:
         store, settings = self._workspace.store, self._workspace.settings
         with store.writing():
-            if memory_writer.is_purged(store, answer.id) or cached_answers.was_retired(
-                store, answer.id
-            ):
+            if markers.is_set(store, answer.id) or cached_answers.was_retired(store, answer.id):
                 return
             cached_answers.save(store, answer)
             cached_answers.prune(store, lookup.oldest_served(settings), settings.cache_max_entries)

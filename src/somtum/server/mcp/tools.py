@@ -6,6 +6,7 @@ from pydantic import Field
 
 from somtum.app import (
     cache,
+    consequences,
     corrections,
     explanations,
     figures,
@@ -14,7 +15,7 @@ from somtum.app import (
     memories,
     stats,
 )
-from somtum.core import wording
+from somtum.core import pauses, wording
 from somtum.core.errors import InputError, NotFoundError
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.schemas import Kind
@@ -24,9 +25,18 @@ from somtum.recall import context_block
 from somtum.server.mcp.reading_tools import Blame, Get, ReadConversation, Recall, Timeline
 from somtum.server.mcp.tool import Call, Result, Tool, fields
 
+_EDITED_SINCE = "It has been edited. Read it with `get`, and pass its `version`."
+
 
 def _title_note(title: str | None) -> Result:
     return {"note": note} if (note := wording.long_title_note(title)) else {}
+
+
+def _refuse_during_a_pause(call: Call) -> None:
+    if pauses.is_paused(call.workspace.project):
+        raise InputError(
+            "Nothing was stored: the user has paused Somtum. They can end that with `somtum resume`."
+        )
 
 
 class Remember(Tool):
@@ -43,6 +53,7 @@ class Remember(Tool):
     )
 
     def run(self, call: Call) -> Result:
+        _refuse_during_a_pause(call)
         memory = memories.remember(call.workspace, **self.model_dump(), source="mcp")
         return fields(memory, "id", "title", "kind", "scope") | {
             "stored_in": "global" if memory.project_id == GLOBAL_ID else "project",
@@ -61,12 +72,24 @@ class Update(Tool):
     body: str | None = None
     tags: list[str] | None = None
     files: list[str] | None = None
-    version: str | None = Field(None, description="From `get`, so that no later edit is undone.")
+    version: str | None = Field(
+        None,
+        description="From `get`, so that no later edit is undone. Needed once the text has been edited.",
+    )
 
     def run(self, call: Call) -> Result:
         if not (memory := memories.find_kept(call.workspace, self.id)):
             return {"ok": False, "error": "not_found"}
+        _refuse_during_a_pause(call)
         changes = self.model_dump(exclude={"id", "version"}, exclude_none=True)
+        # Without a version, the agent is taken to have seen the first wording.
+        if not self.version and memory.edited_at and changes.keys() & {"title", "body"}:
+            return {
+                "ok": False,
+                "error": "conflict",
+                "message": _EDITED_SINCE,
+                "fields": sorted(changes.keys() & {"title", "body"}),
+            }
         if self.files:
             changes["files"] = memories.project_paths(call.workspace.project, self.files)
         if self.version:
@@ -99,6 +122,7 @@ class Replace(Tool):
     files: list[str] | None = Field(None, description="By default, those of the old memory.")
 
     def run(self, call: Call) -> Result:
+        _refuse_during_a_pause(call)
         old, new = corrections.replace(
             call.workspace, self.id, self.body, title=self.title, files=self.files, source="mcp"
         )
@@ -146,7 +170,8 @@ class Why(Tool):
 
 
 class Forget(Tool):
-    """Stop recalling a memory, a passage, a thread or a conversation. The user can restore it."""
+    """Stop recalling a memory, a passage, a thread or a conversation. The user can restore it.
+    `also` lists what went with it."""
 
     effect = "destroys"
     id: str
@@ -156,7 +181,9 @@ class Forget(Tool):
             item = journal.find(call.workspace, self.id)
         except NotFoundError:
             return {"ok": False}
-        return {"ok": forgetting.forget(call.workspace, item)}
+        also = list(map(context_block.escaped, consequences.of(call.workspace, item)))
+        is_done = forgetting.forget(call.workspace, item)
+        return {"ok": is_done, **({"also": also} if also and is_done else {})}
 
 
 class ForgetAll(Tool):

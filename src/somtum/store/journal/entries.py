@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from somtum.core.journal import Conversation, JournalTurn, OpenItem, Passage
-from somtum.store import memory_writer
+from somtum.store import markers
 from somtum.store.database import Store
 from somtum.store.journal import edits, journal_writer, open_items, passages, turns
 from somtum.store.journal.edits import Edit
@@ -32,10 +32,10 @@ def of_turn(store: Store, turn: JournalTurn) -> Entry:
 
 def is_purged(store: Store, entry: Entry) -> bool:
     turn = entry.turn
-    if turn.created_at <= journal_writer.purged_until(store, entry.conversation.id):
+    if turn.created_at <= markers.purged_until(store, entry.conversation.id):
         return True
-    ids = {turn.id, journal_writer.turn_marker(turn.id), *entry.memory_ids}
-    return any(memory_writer.is_purged(store, each) for each in ids)
+    ids = {turn.id, markers.of_turn(turn.id), *entry.memory_ids}
+    return any(markers.is_set(store, each) for each in ids)
 
 
 def _extent(turn: JournalTurn) -> tuple[int, int, int, bool]:
@@ -146,7 +146,7 @@ def _save(store: Store, turn: JournalTurn, entry: Entry) -> JournalTurn:
 
 
 def _add_content(store: Store, turn: JournalTurn, entry: Entry) -> int:
-    if lost_a_passage := journal_writer.has_lost_a_passage(store, turn):
+    if lost_a_passage := markers.covers_a_passage_of(store, turn.id):
         journal_writer.mark_gaps(store, entry.conversation)
     edits.save(store, turn, entry.edits)
     open_items.save(store, turn, [] if lost_a_passage else entry.open_items)

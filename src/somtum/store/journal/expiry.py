@@ -1,33 +1,48 @@
 """Deleting the turns that `journal.keep_days` no longer covers. Their memories stay."""
 
-from somtum.core import home
-from somtum.store import sent_log
+from somtum.core import dates, home
+from somtum.store import metadata, sent_log
 from somtum.store.database import Store
 from somtum.store.index import passage_indexer
 
 _OLD = "SELECT key FROM turns WHERE created_at < ?1 AND ended_at < ?1"
+_OLD_DOCS = f"SELECT doc FROM passages WHERE turn IN ({_OLD})"
 
 
 def oldest_kept(keep_days: int) -> int:
     return home.now() - keep_days * 86_400_000 if keep_days else 0
 
 
+def _is_behind(store: Store, before: int) -> bool:
+    return 0 < metadata.EXPIRED_TO.get(store) < before - dates.DAY
+
+
 def is_due(store: Store, keep_days: int) -> bool:
-    return bool(keep_days and store.value(_OLD, oldest_kept(keep_days)))
+    before = oldest_kept(keep_days)
+    return bool(keep_days and (store.value(_OLD, before) or _is_behind(store, before)))
+
+
+def delete_before(store: Store, before: int) -> None:
+    """The search index is the caller's to mend."""
+    store.run(f"DELETE FROM passage_vectors WHERE doc IN ({_OLD_DOCS})", before)
+    for table in ("open_items", "passages", "edits", "turn_memories"):
+        store.run(f"DELETE FROM {table} WHERE turn IN ({_OLD})", before)
+    store.run(f"DELETE FROM turns WHERE key IN ({_OLD})", before)
+    store.run(
+        "UPDATE conversations SET title = NULL WHERE key NOT IN (SELECT conversation FROM turns)"
+    )
 
 
 def run(store: Store, keep_days: int) -> None:
-    before, docs = oldest_kept(keep_days), f"SELECT doc FROM passages WHERE turn IN ({_OLD})"
+    before = oldest_kept(keep_days)
     with store.writing():
         conversations = f"""SELECT id FROM conversations
             WHERE key IN (SELECT conversation FROM turns WHERE key IN ({_OLD}))"""
         sent_log.expire(store, before, set(store.column(conversations, before)))
-        passage_indexer.unindex(store, store.column(f"{docs} ORDER BY doc", before))
-        store.run(f"DELETE FROM passage_vectors WHERE doc IN ({docs})", before)
-        for table in ("open_items", "passages", "edits", "turn_memories"):
-            store.run(f"DELETE FROM {table} WHERE turn IN ({_OLD})", before)
-        store.run(f"DELETE FROM turns WHERE key IN ({_OLD})", before)
-        store.run(
-            "UPDATE conversations SET title = NULL WHERE key NOT IN (SELECT conversation FROM turns)"
-        )
+        passage_indexer.unindex(store, store.column(f"{_OLD_DOCS} ORDER BY doc", before))
+        delete_before(store, before)
         store.run("INSERT INTO passage_keywords (passage_keywords) VALUES ('optimize')")
+        # Rewriting the backups is slow, so they follow once a day.
+        if not metadata.EXPIRED_TO.get(store) or _is_behind(store, before):
+            metadata.EXPIRED_TO.set(store, before)
+            metadata.NEEDS_SCRUB.set(store, 1)

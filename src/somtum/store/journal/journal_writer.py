@@ -3,52 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from somtum.core.journal import Conversation, JournalTurn, Passage, split_passage_id
+from somtum.core.journal import Conversation, JournalTurn, Passage
 from somtum.store import metadata
 from somtum.store.database import Store, marks
 from somtum.store.index import passage_indexer
 from somtum.store.journal import turns
 from somtum.store.memory_rows import compact_json
-
-_PURGED_CONVERSATION = "conversation:"
-_PURGED_TURN = "turn:"
-
-
-def purge_marker(conversation_id: str, until: int) -> str:
-    """Stands among the purged ids for all that a conversation had said by a time."""
-    return f"{_PURGED_CONVERSATION}{conversation_id}@{until}"
-
-
-def turn_marker(turn_id: str) -> str:
-    """Stands for a turn alone. Its bare id would also purge the memory that has the same one."""
-    return _PURGED_TURN + turn_id
-
-
-def turn_in(marker: str) -> str | None:
-    return marker.removeprefix(_PURGED_TURN) if marker.startswith(_PURGED_TURN) else None
-
-
-def is_journal_marker(marker: str) -> bool:
-    passage = split_passage_id(marker)
-    return bool(conversation_in(marker) or turn_in(marker) or (passage and len(passage[0]) == 26))
-
-
-def conversation_in(marker: str) -> tuple[str, int] | None:
-    conversation_id, _, until = marker.removeprefix(_PURGED_CONVERSATION).rpartition("@")
-    is_marker = (
-        marker.startswith(_PURGED_CONVERSATION)
-        and until.isascii()
-        and until.isdigit()
-        and len(until) < 16
-    )
-    return (conversation_id, int(until)) if is_marker else None
-
-
-def purged_until(store: Store, conversation_id: str) -> int:
-    """The time up to which the conversation was purged; -1 if it never was."""
-    start = f"{_PURGED_CONVERSATION}{conversation_id}@"
-    markers = store.column("SELECT id FROM purged WHERE id > ?1 AND id < ?1 || 'a'", start)
-    return max((found[1] for marker in markers if (found := conversation_in(marker))), default=-1)
 
 
 def _next_seq(store: Store) -> int:
@@ -78,6 +38,11 @@ def save_conversation(store: Store, conversation: Conversation) -> int:
         *(conversation.id, conversation.agent, conversation.title or None),
     )
     return int(store.value("SELECT key FROM conversations WHERE id = ?", conversation.id))
+
+
+def note_fork(store: Store, conversation_id: str, original_id: str) -> None:
+    if conversation_id != original_id:
+        store.run("INSERT OR IGNORE INTO forks VALUES (?, ?)", conversation_id, original_id)
 
 
 def mark_gaps(store: Store, conversation: Conversation) -> None:
@@ -125,12 +90,6 @@ def add_passages(store: Store, turn: JournalTurn, passages: Iterable[Passage]) -
         (turn, place, kind, text, created_at, step, deleted_at, superseded_by, revision)
         SELECT ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?)"""
     return store.run_many(sql, rows) if rows else 0
-
-
-def has_lost_a_passage(store: Store, turn: JournalTurn) -> bool:
-    return bool(
-        store.value("SELECT 1 FROM purged WHERE id > ?1 || '.' AND id < ?1 || '/'", turn.id)
-    )
 
 
 def link(store: Store, turn: JournalTurn, memory_ids: Iterable[str]) -> None:

@@ -46,11 +46,10 @@ def still_open(store: Store, since: int, limit: int, branch: str | None = None) 
         f"""SELECT kind, text, subject, number, checked_to, {turns.SELECTED}
         FROM open_items JOIN {turns.FROM} WHERE turns.key = open_items.turn AND NOT closed
         AND turns.created_at >= ? AND coalesce(turns.branch = ?, 1) AND {turns.VISIBLE}
-        AND NOT EXISTS (SELECT 1 FROM passages WHERE turn = turns.key AND deleted_at IS NOT NULL)
         ORDER BY turns.created_at DESC, number LIMIT ?""",
         *(since, branch, limit),
     )
-    return [
+    found = [
         StoredItem(
             item=OpenItem(kind=kind, text=text, subject=subject),
             turn=turns.from_row(of_turn),
@@ -59,6 +58,18 @@ def still_open(store: Store, since: int, limit: int, branch: str | None = None) 
         )
         for kind, text, subject, number, checked_to, *of_turn in rows
     ]
+    return [each for each in found if not repeats_what_is_hidden(store, each.turn, each.item)]
+
+
+def repeats_what_is_hidden(store: Store, turn: JournalTurn, item: OpenItem) -> bool:
+    sql = """SELECT doc, turn, text FROM passages
+        WHERE turn = ? AND coalesce(deleted_at, superseded_by) IS NOT NULL"""
+    if not (hidden := store.rows(sql, turn.key)):
+        return False
+    # Few turns have a hidden passage, so a hook seldom pays for this import.
+    from somtum.store.journal.derived import Said, Tracer
+
+    return Tracer(store, [Said(*row) for row in hidden]).given([turn.key]).is_in(item.text)
 
 
 def mark(store: Store, stored: StoredItem, closed: bool, checked_to: int) -> None:

@@ -20,9 +20,7 @@ _FIELDS = (*_COLUMNS, "agent")
 _FROM = f"passages JOIN {turns.FROM} WHERE turns.key = passages.turn"
 _SELECT = f"SELECT {', '.join(f'passages.{name}' for name in _COLUMNS)}, agent, {turns.SELECTED} FROM {_FROM}"
 # A compaction's summary may repeat anything of its conversation, so it goes when any of that goes.
-_SUMS_UP_NOTHING_HIDDEN = f"""(passages.kind != 'summary' OR NOT EXISTS (
-    SELECT 1 FROM turns WHERE turns.conversation = conversations.key AND NOT turns.rewound
-    AND {turns.HAS_FORGOTTEN}))"""
+_SUMS_UP_NOTHING_HIDDEN = f"(passages.kind != 'summary' OR NOT {turns.SAW_SOMETHING_FORGOTTEN})"
 _NOT_FORGOTTEN = (
     f"passages.deleted_at IS NULL AND {turns.NOT_FORGOTTEN} AND {_SUMS_UP_NOTHING_HIDDEN}"
 )
@@ -118,6 +116,13 @@ def lengths_in_conversation(store: Store, conversation_id: str) -> list[tuple[in
 
 def in_order(store: Store, docs: Sequence[int]) -> list[Passage]:
     return _where(store, f"passages.doc IN ({marks(docs)}) {_IN_ORDER}", *docs)
+
+
+def summaries_of(store: Store, conversation_id: str) -> list[Passage]:
+    """Those of its forks too."""
+    clause = """passages.kind = 'summary'
+        AND conversations.id IN (SELECT ?1 UNION SELECT id FROM forks WHERE of = ?1)"""
+    return _where(store, clause, conversation_id)
 
 
 def prompt_of(store: Store, turn: JournalTurn) -> list[Passage]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
+    from somtum.core.memory import Memory
     from somtum.store.database import Store
 
 COLUMNS = """key id created_at ended_at branch folder files ending continues facts messages places
@@ -21,10 +22,19 @@ SELECTED = ", ".join(["conversations.id", *(f"turns.{name}" for name in COLUMNS)
 FROM = "turns JOIN conversations ON conversations.key = turns.conversation"
 _LINKED = """FROM turn_memories CROSS JOIN observations AS memory ON memory.id = turn_memories.memory
     WHERE turn_memories.turn = turns.key"""
-# Whatever holds for a memory holds for its turn.
-NOT_FORGOTTEN = f"turns.deleted_at IS NULL AND NOT EXISTS (SELECT 1 {_LINKED} AND +memory.deleted_at IS NOT NULL)"
-HAS_FORGOTTEN = f"""(NOT ({NOT_FORGOTTEN})
+# A memory that was forgotten at the same moment as a passage or turn of its own only went with that.
+_WENT_WITH_ITS_SOURCE = """EXISTS (SELECT 1 FROM turn_memories AS link JOIN turns AS source ON source.key = link.turn
+    WHERE link.memory = memory.id AND (source.deleted_at = memory.deleted_at OR EXISTS (
+        SELECT 1 FROM passages AS said WHERE said.turn = source.key AND said.deleted_at = memory.deleted_at)))"""
+# Otherwise a forgotten memory takes its turns with it.
+NOT_FORGOTTEN = f"""turns.deleted_at IS NULL AND NOT EXISTS (
+    SELECT 1 {_LINKED} AND +memory.deleted_at IS NOT NULL AND NOT {_WENT_WITH_ITS_SOURCE})"""
+_HAS_FORGOTTEN = f"""(NOT ({NOT_FORGOTTEN})
     OR EXISTS (SELECT 1 FROM passages WHERE turn = turns.key AND deleted_at IS NOT NULL))"""
+# A test of `conversations`. A fork holds all that its original had said.
+SAW_SOMETHING_FORGOTTEN = f"""EXISTS (SELECT 1 FROM turns WHERE NOT turns.rewound AND {_HAS_FORGOTTEN}
+    AND turns.conversation IN (SELECT conversations.key UNION SELECT original.key
+        FROM forks JOIN conversations AS original ON original.id = forks.of WHERE forks.id = conversations.id))"""
 VISIBLE = f"NOT turns.rewound AND {NOT_FORGOTTEN}"
 
 
@@ -158,10 +168,8 @@ def forgotten_with_conversation(store: Store, conversation_id: str, said_at: int
 
 
 def has_forgotten(store: Store, conversation_id: str) -> bool:
-    """Whether any turn or passage of the conversation is forgotten."""
-    sql = (
-        f"SELECT 1 FROM {FROM} WHERE conversations.id = ? AND NOT turns.rewound AND {HAS_FORGOTTEN}"
-    )
+    """Whether any turn or passage of the conversation, or of one that it forked from, is forgotten."""
+    sql = f"SELECT 1 FROM conversations WHERE id = ? AND {SAW_SOMETHING_FORGOTTEN}"
     return bool(store.value(sql, conversation_id))
 
 
@@ -175,6 +183,16 @@ def after(store: Store, turn: JournalTurn, limit: int) -> list[JournalTurn]:
     """The visible turns that followed it in its conversation."""
     clause = f"conversations.id = ? AND turns.created_at > ? AND {VISIBLE} ORDER BY turns.created_at LIMIT ?"
     return list(_where(store, clause, turn.conversation, turn.created_at, limit))
+
+
+def is_forgotten(store: Store, turn: JournalTurn) -> bool:
+    return not store.value(f"SELECT 1 FROM turns WHERE key = ? AND {NOT_FORGOTTEN}", turn.key)
+
+
+def went_with_a_correction(store: Store, memory: Memory) -> bool:
+    """It is superseded only because a passage of its own was, which leaves the rest of its turns standing."""
+    sql = """SELECT 1 FROM turn_memories JOIN passages USING (turn) WHERE memory = ? AND superseded_by = ?"""
+    return bool(memory.superseded_by and store.value(sql, memory.id, memory.superseded_by))
 
 
 def in_journal(store: Store, memory_ids: Sequence[str]) -> set[str]:

@@ -13,13 +13,13 @@ from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import id_of
 from somtum.core.text import front_matter, strings
-from somtum.store import change_log, memory_reader, metadata
+from somtum.store import change_log, markers, memory_reader, metadata
 from somtum.store.change_log import Change
 from somtum.store.database import Store, marks
 from somtum.store.markdown import index_page
 
 _PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{15,63}")
-_ENDINGS = "endings.jsonl"
+ENDINGS = "endings.jsonl"
 _REPEATS = "SELECT id FROM repeats WHERE of = ?"
 _LIVE_ONE = """SELECT 1 FROM observations
     WHERE observations.id = changes.id AND +deleted_at IS NULL AND +superseded_by IS NULL"""
@@ -94,11 +94,13 @@ def _write(store: Store, memory: Memory) -> None:
 def _end(store: Store, change: Change, memory: Memory | None) -> None:
     if change.created_at is not None:
         home.remove(file_of(store, change.id, change.created_at))
+    if not (memory or markers.is_set(store, change.id)) and markers.covers_memory(store, change.id):
+        return  # It went alone, and that marker has a line of its own.
     ending = memory and {name: getattr(memory, name) for name in ("deleted_at", "superseded_by")}
-    home.append(os.path.join(store.folder, _ENDINGS), json.dumps([change.id, ending]))
+    home.append(os.path.join(store.folder, ENDINGS), json.dumps([change.id, ending]))
     # A turn that only repeated a purged memory would make it again, under its own id.
     for repeat in () if memory else store.column(_REPEATS, change.id):
-        home.append(os.path.join(store.folder, _ENDINGS), json.dumps([repeat, None]))
+        home.append(os.path.join(store.folder, ENDINGS), json.dumps([repeat, None]))
 
 
 def _follow(store: Store, changes: list[Change]) -> None:
@@ -157,9 +159,9 @@ def write_owed(store: Store) -> None:
         metadata.COPIES_OWED_AFTER.set(store, min(batch[-1].seq, end) if batch else end)
 
 
-def endings(store: Store) -> dict[str, dict[str, Any] | None]:
+def endings(folder: str) -> dict[str, dict[str, Any] | None]:
     """How each memory last lost its copy: forgotten or superseded, or with None, purged."""
-    file = Path(store.folder, _ENDINGS)
+    file = Path(folder, ENDINGS)
     found: dict[str, dict[str, Any] | None] = {}
     for line in file.read_bytes().splitlines() if file.exists() else ():
         with suppress(ValueError):
@@ -179,7 +181,9 @@ def expected(store: Store) -> set[str]:
 def orphans(store: Store) -> set[str]:
     """The files that stand for no memory that the database has or has purged."""
     strays = on_disk(store) - expected(store)
-    ids = store.column("SELECT id FROM observations UNION SELECT id FROM purged") if strays else []
+    ids = (
+        [*store.column("SELECT id FROM observations"), *markers.purged_ids(store)] if strays else []
+    )
     known = {os.path.basename(file_of(store, each, 0)) for each in ids}
     return {file for file in strays if not known & {os.path.basename(file), _own_name(store, file)}}
 

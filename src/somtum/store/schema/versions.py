@@ -143,6 +143,8 @@ _VERSION_3 = [
     "ALTER TABLE turns ADD thread INTEGER",
     "CREATE INDEX turns_thread ON turns (thread)",
     "CREATE INDEX turns_branch ON turns (branch, created_at)",
+    # The conversations whose turns each one holds copies of.
+    "CREATE TABLE forks (id TEXT, of TEXT, PRIMARY KEY (id, of)) WITHOUT ROWID",
     # A guess from a prompt's wording, which is no longer made.
     "UPDATE turns SET facts = json_remove(facts, '$.objects') WHERE instr(facts, 'objects')",
 ]

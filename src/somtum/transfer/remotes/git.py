@@ -17,6 +17,7 @@ _FETCHED, _OUTGOING = "refs/somtum/fetched", "refs/somtum/outgoing"
 # Where the server allows it, a file of this size or more is fetched only if it is read.
 _LARGE_FILE = 64 * 1024
 _PUSH_ATTEMPTS = 20
+_COMMITTER = "Somtum <somtum@invalid>"
 _MESSAGE = "Sync [skip ci]\n"
 
 
@@ -92,7 +93,7 @@ class GitMailbox:
         lines = [
             f"reset {_OUTGOING}",
             f"commit {_OUTGOING}",
-            f"committer Somtum <somtum@invalid> {int(time.time())} +0000",
+            f"committer {_COMMITTER} {int(time.time())} +0000",
             f"data {len(_MESSAGE)}\n{_MESSAGE}",
         ]
         if self._tip:
@@ -101,19 +102,38 @@ class GitMailbox:
             lines.append(f"M 100644 {blob} {name}" if blob else f"D {name}")
         self._git("fast-import", "--quiet", "--force", given="\n".join([*lines, ""]).encode())
 
-    def _push(self) -> None:
-        self._commit()
+    def _push(self, commit: str, *options: str) -> None:
         self._git(
             "push",
             "--quiet",
             "--no-thin",
             "--no-follow-tags",
             "--recurse-submodules=no",
+            *options,
             REMOTE,
-            f"{_OUTGOING}:{self._branch}",
+            f"{commit}:{self._branch}",
         )
-        self._tip = self._git("rev-parse", _OUTGOING).decode().strip()
+        self._tip = self._git("rev-parse", commit).decode().strip()
         self._fetched, self._changes = self._files(), {}
+
+    def drop_history(self) -> bool:
+        """Replace the branch by one commit with the same files, unless another device has moved it."""
+        self.flush()
+        for _ in range(_PUSH_ATTEMPTS):
+            if not (tip := self._tip):
+                return True
+            tree = self._git("rev-parse", f"{tip}^{{tree}}").decode().strip()
+            signed = f"{_COMMITTER} {int(time.time())} +0000"
+            content = f"tree {tree}\nauthor {signed}\ncommitter {signed}\n\n{_MESSAGE}"
+            root = self._git("hash-object", "-w", "-t", "commit", "--stdin", given=content.encode())
+            try:
+                self._push(root.decode().strip(), f"--force-with-lease={self._branch}:{tip}")
+                return True
+            except GitError:
+                self._fetch()
+                if self._tip == tip:
+                    break
+        return False
 
     def flush(self) -> None:
         """Each device changes its own files, so a push that lost a race is made again on top."""
@@ -122,7 +142,8 @@ class GitMailbox:
                 return
             tip = self._tip
             try:
-                self._push()
+                self._commit()
+                self._push(_OUTGOING)
                 return
             except GitError as error:
                 time.sleep(random.uniform(0, 0.1 * attempt))

@@ -37,6 +37,12 @@ class AmongFolders(Protocol):
     def neighbours(self) -> list[str]: ...
 
 
+@runtime_checkable
+class KeepsHistory(Protocol):
+    def drop_history(self) -> bool:
+        """Deliver the changes, and leave no earlier version. False if the remote refuses that."""
+
+
 class FolderMailbox:
     def __init__(self, folder: str) -> None:
         self.label, self.folder = folder, Path(folder)

@@ -60,3 +60,8 @@ def erase(remote: RemoteView, rewrite: Callable[[Segment, str], str]) -> None:
         name for name in remote.files if re.fullmatch(rf"sync/{remote.device}\.\w+\.tmp", name)
     ]:
         remote.drop(name)
+
+
+def has_unknown_files(remote: RemoteView) -> bool:
+    """Of this device's own, which it has since replaced or which a copy of its home wrote."""
+    return any(each.name not in remote.state.written for each in _own(remote))

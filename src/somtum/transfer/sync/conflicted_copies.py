@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection
 
 from somtum.core.errors import SomtumError
-from somtum.store import purge
+from somtum.store import markers
 from somtum.store.workspace import Workspace
 from somtum.transfer.sync import journal_payload, legacy_files, payload, segments
 from somtum.transfer.sync.remote_view import RemoteView
@@ -45,7 +45,7 @@ def _kept(workspace: Workspace, purged: Collection[str], line: str) -> str:
 def erase_purged(workspace: Workspace, remote: RemoteView) -> list[str]:
     """At every run, since a copy may turn up long after the purge. Returns what to tell the user."""
     names, cautions = _among(remote), []
-    purged = set(purge.purged_ids(workspace.store)) if names else set()
+    purged = markers.purged_ids(workspace.store) if names else set()
     for name in names if purged else ():
         shown = f"{remote.codec.stored_name(name)} in {remote.mailbox.label}"
         try:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from somtum.core import dates
 from somtum.core.locks import locked
 from somtum.journal import open_work
-from somtum.store import change_log, metadata, purge
+from somtum.store import change_log, markers, metadata
 from somtum.store.journal import expiry
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes.mailbox import Mailbox
@@ -103,6 +103,8 @@ class Exchange:
         remote, state, kinds = self.remote, self.remote.state, self.team.kinds if self.team else []
         if not state.written <= remote.files.keys():
             remote.refresh()  # Another run here may have just written them.
+        if not state.written <= remote.files.keys() or compaction.has_unknown_files(remote):
+            state.purges_erased = 0  # It may have been restored from a backup.
         if not state.written <= remote.files.keys() or kinds != state.kinds:
             state.sent_to, state.resend_to = 0, change_log.latest(self.store)
             state.journal_sent_to = 0
@@ -195,7 +197,7 @@ class Exchange:
             state.journal_sent_to = max(state.journal_sent_to, latest)
 
     def _erase_purged(self) -> None:
-        state, purged = self.remote.state, set(purge.purged_ids(self.store))
+        state, purged = self.remote.state, markers.purged_ids(self.store)
         expired_to = _expired_to(self.workspace)
 
         def rewrite(segment: Segment, line: str) -> str:
@@ -206,6 +208,8 @@ class Exchange:
         if len(purged) != state.purges_erased or expired_to > state.expired_to:
             compaction.erase(self.remote, rewrite)
             legacy_files.erase(self.remote, purged)
+            if len(purged) != state.purges_erased or self.sends_journal:
+                self.remote.drop_history()
             state.purges_erased, state.expired_to = len(purged), expired_to
 
     def _count(self) -> None:

@@ -10,9 +10,17 @@ from typing import Any
 
 from somtum.core.errors import SomtumError
 from somtum.core.journal import Passage
-from somtum.store import memory_writer, purge
+from somtum.store import markers, purge
 from somtum.store.database import Store
-from somtum.store.journal import entries, expiry, journal_writer, passages, turns
+from somtum.store.journal import (
+    entries,
+    expiry,
+    journal_writer,
+    open_items,
+    passages,
+    skipped_turns,
+    turns,
+)
 from somtum.store.journal.entries import Entry
 from somtum.store.workspace import Workspace
 from somtum.transfer import journal_records
@@ -46,8 +54,8 @@ def _apply_purges(store: Store, entry: Entry) -> None:
     if entries.is_purged(store, entry):
         # The entry may link the turn to a purged memory that the turn here is not linked to.
         if stored:
-            purge.purge(store, [journal_writer.turn_marker(stored.id)])
-    elif stored and journal_writer.has_lost_a_passage(store, stored):
+            purge.purge(store, [markers.of_turn(stored.id)])
+    elif stored and markers.covers_a_passage_of(store, stored.id):
         # Where the two are numbered differently, either passage may be the one that was meant.
         ours = passages.of_turn(store, stored, include_forgotten=True)
         if disputed := entries.misplaced(ours, entry.passages):
@@ -60,6 +68,8 @@ def _state(entry: Entry) -> dict[str, Any]:
 
 def _merge_one(store: Store, entry: Entry, mailbox_id: str) -> bool:
     _apply_purges(store, entry)
+    if skipped_turns.has_any(store, [entry.turn.id]) and not turns.get(store, entry.turn.id):
+        return False
     known = turns.conversation(store, entry.conversation.id)
     if known and not known.title:
         journal_writer.save_conversation(store, entry.conversation)
@@ -95,7 +105,7 @@ def merge(
 
 
 def _may_stay(store: Store, entry: Entry, passage: Passage) -> bool:
-    if memory_writer.is_purged(store, passage.id):
+    if markers.is_set(store, passage.id):
         return False
     if passage.kind != "summary" or turns.get(store, entry.turn.id):
         return True
@@ -116,8 +126,10 @@ def without_erased(workspace: Workspace, line: str) -> str:
         return ""
     before = journal_records.to_record(entry)
     entry.passages = [each for each in entry.passages if _may_stay(store, entry, each)]
-    if journal_writer.has_lost_a_passage(store, turn):
-        entry.open_items = []
+    if markers.covers_a_passage_of(store, turn.id):
+        stored = turns.get(store, turn.id)
+        kept = open_items.of_turn(store, stored) if stored else []
+        entry.open_items = [each for each in entry.open_items if each in kept]
     if journal_writer.has_gaps(store, turn.conversation):
         entry.conversation = entry.conversation.replace(title=None)
     after = journal_records.to_record(entry)

@@ -7,8 +7,8 @@ from typing import Any
 
 from somtum.core.errors import SomtumError
 from somtum.core.memory import Memory
-from somtum.store import change_log, conflicts, memory_reader, memory_writer, purge
-from somtum.store.journal import journal_writer
+from somtum.store import change_log, conflicts, markers, memory_reader, memory_writer, purge
+from somtum.store.journal import skipped_turns
 from somtum.store.workspace import Workspace
 from somtum.transfer import records
 from somtum.transfer.sync import segments
@@ -42,18 +42,21 @@ def _redacted(wording: dict[str, Any], workspace: Workspace) -> dict[str, Any]:
 
 def _concerns(marker: str, team: Team | None) -> bool:
     """A team neither learns of the journal nor purges it by name."""
-    return not (team and journal_writer.is_journal_marker(marker))
+    return not (team and markers.is_of_journal(marker))
 
 
 def without_purged(purged: Collection[str], line: str) -> str:
-    memory_id = json.loads(line)["id"]
-    return segments.line_of({"id": memory_id, "purged": True}) if memory_id in purged else line
+    memory_id = (record := json.loads(line))["id"]
+    if memory_id not in purged or record.get("purged"):
+        return line
+    alone = markers.of_memory(memory_id)
+    return segments.line_of({"id": alone if alone in purged else memory_id, "purged": True})
 
 
 def outgoing(workspace: Workspace, memory_id: str, team: Team | None) -> dict[str, Any] | None:
     store = workspace.store
     if (memory := memory_reader.get(store, memory_id)) is None:
-        is_sent = memory_writer.is_purged(store, memory_id) and _concerns(memory_id, team)
+        is_sent = markers.is_set(store, memory_id) and _concerns(memory_id, team)
         return {"id": memory_id, "purged": True} if is_sent else None
     memory = memory.replace(**_redacted(memory_writer.wording(memory), workspace))
     if team is None:
@@ -86,6 +89,9 @@ def _merge_one(
         incoming = _without_pin(incoming).replace(
             author=incoming.author or "a teammate", shared=True
         )
+    # What was kept out here may have been stored by a device that read the same transcript.
+    if skipped_turns.has_any(store, [incoming.id]) and not memory_reader.get(store, incoming.id):
+        return False
     if not conflicts.reconcile(store, incoming, history):
         return False
     merged = memory_reader.get(store, incoming.id)
@@ -108,14 +114,14 @@ def merge(
     """The ids that changed here, and what was wrong with any record."""
     store, problems = workspace.store, []
     changed: set[str] = set()
-    markers = {str(record.get("id")) for record in found if record.get("purged")}
+    arrived = {str(record.get("id")) for record in found if record.get("purged")}
     if purged := [
-        each
-        for each in markers
-        if _concerns(each, team) and not memory_writer.is_purged(store, each)
+        each for each in arrived if _concerns(each, team) and not markers.is_set(store, each)
     ]:
         purge.purge(store, purged)
-        changed.update(each for each in purged if not journal_writer.turn_in(each))
+        changed.update(
+            each for each in purged if not (markers.turn_in(each) or markers.is_of_text(each))
+        )
     states = [record for record in found if not record.get("purged")]
     for start in range(0, len(states), _BATCH):
         with store.writing():

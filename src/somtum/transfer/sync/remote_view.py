@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from somtum.core import home, state_files
 from somtum.core.light_dataclass import Record
-from somtum.transfer.remotes.mailbox import Mailbox
+from somtum.transfer.remotes.mailbox import KeepsHistory, Mailbox
 from somtum.transfer.sync import identity, payload, progress, segments
 from somtum.transfer.sync.codec import PLAIN, Codec
 from somtum.transfer.sync.progress import IDENTITY
@@ -89,6 +89,14 @@ class RemoteView:
         if is_read:
             self.state.read.add(name)
         return name
+
+    def drop_history(self) -> None:
+        """Erased text would stay in a remote's earlier versions."""
+        if isinstance(self.mailbox, KeepsHistory) and not self.mailbox.drop_history():
+            self.cautions.append(
+                f"{self.mailbox.label} refuses a forced push, so its history still holds erased "
+                "text. Delete that branch there, and sync each device again."
+            )
 
     def drop(self, name: str) -> None:
         self.mailbox.remove(self.codec.stored_name(name))

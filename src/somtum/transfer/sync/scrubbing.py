@@ -31,5 +31,6 @@ def follow(workspace: Workspace, remote: RemoteView, mailbox_id: str) -> None:
 
     compaction.erase(remote, redacted)
     legacy_files.rewrite(remote, lambda found: list(map(rescanner.record, found)))
+    remote.drop_history()
     remote.mailbox.flush()
     _followed(mailbox_id).set(store, scrubs)

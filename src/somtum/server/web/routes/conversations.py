@@ -121,7 +121,7 @@ def act_on_passage(call: Call) -> object:
         forgetting.restore(workspace, passage)
     else:
         corrections.replace(workspace, passage.id, asked.text)
-    return {"name": forgetting.name_of(workspace, passage)}
+    return {"name": forgetting.name_of(passage)}
 
 
 ROUTES: list[tuple[str, str, Handler]] = [

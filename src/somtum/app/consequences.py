@@ -1,0 +1,75 @@
+"""Saying beforehand what else a forget or a purge takes."""
+
+from somtum.app import erasure, forgetting
+from somtum.core.journal import JournalTurn, Passage, Thread
+from somtum.core.memory import Memory
+from somtum.core.text import strings
+from somtum.store import cached_answers, memory_reader, purge
+from somtum.store.database import Store
+from somtum.store.journal import derived, open_items, passages, turns
+from somtum.store.workspace import Workspace
+
+
+def _whole_turns(store: Store, item: forgetting.Item) -> list[JournalTurn]:
+    if isinstance(item, Memory):
+        return turns.of_memory(store, item.id)
+    if isinstance(item, Passage):
+        return []
+    return item.turns if isinstance(item, Thread) else turns.of_conversation(store, item.id)
+
+
+def _of_memories(
+    store: Store,
+    item: forgetting.Item,
+    whole: list[JournalTurn],
+    gone: list[derived.Said],
+    is_purge: bool,
+) -> list[str]:
+    chosen = memory_reader.with_ids(store, erasure.markers_for(store, item))
+    going = {each.id: each for each in chosen if is_purge or each.session_id != "manual"}
+    keys, remade = {turn.key for turn in whole}, []
+    for memory, rest in derived.changed_by(store, gone):
+        its_turns = derived.turns_of(store, memory)
+        if memory.id in going or (its_turns and keys.issuperset(its_turns)):
+            continue
+        if rest:
+            remade.append(f"the memory {memory.short_id} is made again without it: {memory.title}")
+        else:
+            going[memory.id] = memory
+    going.pop(item.id, None)
+    return [f"the memory {each.short_id}: {each.title}" for each in going.values()] + remade
+
+
+def of(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> list[str]:
+    """A line for each thing that goes with the item, or changes."""
+    store = workspace.store_of(item) if isinstance(item, Memory) else workspace.store
+    whole = _whole_turns(store, item)
+    said = [
+        each for turn in whole for each in passages.of_turn(store, turn, include_forgotten=True)
+    ]
+    said += [item] if isinstance(item, Passage) else []
+    gone = [derived.Said(each.doc, each.turn.key, each.text) for each in said]
+    touched, tracer = (
+        {each.turn.key: each.turn for each in said}.values(),
+        derived.Tracer(store, gone),
+    )
+    todos = [
+        each
+        for turn in touched
+        for each in open_items.of_turn(store, turn)
+        if whole or tracer.given([turn.key]).is_in(each.text)
+    ]
+    summaries = {
+        each.doc
+        for name in {turn.conversation for turn in touched}
+        for each in passages.summaries_of(store, name)
+    } - {each.doc for each in said}
+    counts = {
+        "turn": len(whole),
+        "open item": len(todos),
+        "cached answer": sum(bool(cached_answers.by_id(store, turn.id)) for turn in touched),
+        "summary passage": len(summaries),
+        "damaged database": len(purge.damaged_folders(store)) if is_purge else 0,
+    }
+    lines = [strings.count(count, name) for name, count in counts.items() if count]
+    return lines + _of_memories(store, item, whole, gone, is_purge)

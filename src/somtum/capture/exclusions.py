@@ -1,0 +1,64 @@
+"""Which turns `capture.exclude` keeps out: those that reach such a path, and the talk about them."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from somtum.core import globs
+from somtum.core.text import intent, tokenizer
+from somtum.core.text.stemmer import stems, topic_terms
+from somtum.core.text.stopwords import is_common
+from somtum.core.turn import Turn
+
+# A path may follow `REV:`, `--input=` or a bracket, and may itself hold any of those signs.
+_WORDS = (r"[^\s\"';|&<>]+", r"[^\s\"'`;|&<>=:,(){}\[\]@]+")
+
+
+def _places(turn: Turn) -> Iterator[str]:
+    yield turn.folder
+    typed = list(turn.reached)
+    for step in turn.steps:
+        if step.action == "command":
+            typed += [step.target, *re.findall(r"(?m)^([^\s:]+):", step.output)]
+        else:
+            yield step.target
+    for ask in turn.asks:
+        typed += re.findall(r"(?<!\S)@(\"[^\"]+\"|\S+?(?=[?,.!]*(?:#|\s|$)))", ask.text)
+    for text in typed:
+        yield text.strip('"')
+        yield from (word for pattern in _WORDS for word in re.findall(pattern, text))
+
+
+def _rare_words(text: str) -> set[str]:
+    return set(stems(word for word in tokenizer.topic_words(text) if not is_common(word)).values())
+
+
+def _talk(turn: Turn) -> str:
+    return " ".join(message.text for message in turn.messages)
+
+
+class Exclusions:
+    """Follows one conversation. Once the agent has seen a file, it can quote it without opening it."""
+
+    def __init__(self, patterns: list[str]) -> None:
+        self._patterns = patterns
+        self._words: set[str] = set()
+
+    def reaches(self, turn: Turn) -> bool:
+        places = set(_places(turn)) if self._patterns else ()
+        return any(globs.matches(place, self._patterns) for place in places if place)
+
+    def add(self, turn: Turn) -> None:
+        self._words |= _rare_words(" ".join([_talk(turn), *self._patterns]))
+
+    def is_about_them(self, turns: Sequence[Turn], comes_next: bool) -> bool:
+        """Work that opens other files is about those."""
+        steps = [step for turn in turns for step in turn.steps]
+        if not self._words or any(step.action in ("read", "edit") for step in steps):
+            return False
+        ask = turns[0].asks[0].text
+        has_no_subject = _rare_words(ask).isdisjoint(topic_terms(turns[0].answer))
+        is_question = intent.is_question(ask)
+        follows_up = intent.leans_on_conversation(ask) or (has_no_subject and is_question)
+        return (comes_next and follows_up) or any(
+            self._words & _rare_words(_talk(turn)) for turn in turns
+        )
