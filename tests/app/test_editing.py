@@ -86,7 +86,7 @@ def test_the_update_tool_merges_from_the_version_that_was_read(user, library):
     assert (refused["ok"], refused["fields"]) == (False, ["body"])
     assert user.use("update", **stale, body=memory.body, tags=["cart"])["ok"]
     assert user.titles("list", "--tag", "cart") == ["Carts live in Valkey"]
-    assert user.use("update", id=memory.id, body="In Postgres")["title"] == "In Postgres"
+    assert user.use("update", id=memory.id, body="In Postgres")["error"] == "conflict"
 
 
 @pytest.mark.parametrize(

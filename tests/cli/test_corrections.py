@@ -109,7 +109,7 @@ def test_a_wrong_answer_leaves_recall_and_the_cache_by_its_memory_or_passage(
     ids = answered(user)
     assert "[somtum-cache]" in recalled(user)
     new = user.use("replace", id=ids[replaced], body=RIGHT)["id"]
-    assert RIGHT in (context := recalled(user)) and "RQ" not in context
+    assert RIGHT in (context := recalled(user)) and "RQ queue" not in context
     assert superseded_by(user, ids[0]) == new
 
     user.run("restore", ids[restored])

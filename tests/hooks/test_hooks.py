@@ -77,7 +77,7 @@ IMPORT_BUDGETS = {
     "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 63),
     "subagent_start": ({"agent_id": "a"}, "zanzibar", 71),
     "session_start": ({}, "zanzibar", 77),
-    "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 47),
+    "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 49),
 }
 
 

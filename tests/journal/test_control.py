@@ -95,7 +95,7 @@ def test_a_passage_takes_the_memory_that_quotes_it_along(user):
     answer = user.json("search", "--journal", "compresses")[0]["id"]
 
     assert (
-        "with the memory" in user.run("forget", answer).stdout
+        "Why is the backup slow?" in user.run("forget", answer).stderr
         and user.titles("search", "backup") == []
     )
     user.run("restore", answer)

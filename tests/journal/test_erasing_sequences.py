@@ -49,7 +49,7 @@ class World:
         talk.say(f"The ledger now keeps {word()} balances apart, because they are settled daily.")
 
     def new_talk(self, start):
-        self.talks.append(talk := self.user.conversation(f"talk-{len(self.talks)}", start=start))
+        self.talks.append(talk := self.user.conversation(f"talk-{len(self.said_in)}", start=start))
         self.said_in[talk.session] = []
         return talk
 

@@ -130,11 +130,11 @@ def test_a_push_that_loses_a_race_goes_on_top(
     two.remember("On two")
     pushes, push = [], GitMailbox._push
 
-    def after_a_rival(mailbox):
+    def after_a_rival(mailbox, *given):
         pushes.append(mailbox)
         if len(pushes) == pushes_before + 1:
             sync(two)
-        push(mailbox)
+        push(mailbox, *given)
 
     monkeypatch.setattr(GitMailbox, "_push", after_a_rival)
     sync(one)
@@ -224,23 +224,24 @@ def test_a_refused_push_is_named_and_repeated(pair, bare):
     assert "does not appear to be a git repository" in missing
 
 
-def test_a_purge_leaves_the_tip_and_the_home_and_says_what_history_keeps(pair, bare, monkeypatch):
+def test_a_purge_leaves_the_tip_the_history_and_the_home_though_a_push_fails(
+    pair, bare, monkeypatch
+):
     one, two = pair
     memory_id = one.remember("The zanzibar flag")
     one.remember("Kept")
-    assert "history" not in one.run("purge", one.remember("Never synced")).stderr
     sync(one, two)
     # What a killed sync leaves.
     one.git("clone", "-q", "--bare", bare, one.folder / "git/0badc0de")
-    assert "stays in its history" in one.run("purge", memory_id).stderr
+    one.run("purge", memory_id)
     assert os.listdir(one.folder / "git") == []
 
     push = GitMailbox._push
 
-    def failing_once_it_erases(mailbox):
+    def failing_once_it_erases(mailbox, *given):
         if None in mailbox._changes.values():
             raise RemoteError(mailbox.label, "the network went away")
-        push(mailbox)
+        push(mailbox, *given)
 
     with monkeypatch.context() as patch:
         patch.setattr(GitMailbox, "_push", failing_once_it_erases)
@@ -248,10 +249,6 @@ def test_a_purge_leaves_the_tip_and_the_home_and_says_what_history_keeps(pair, b
     sync(one, two)
     assert "Kept" in at_tip(one, bare) and "zanzibar" not in at_tip(one, bare)
     assert os.listdir(one.folder / "git") == os.listdir(two.folder / "git") == []
-    assert "zanzibar" in one.git("log", "--all", "-p", cwd=bare)
-
-    one.git("branch", "-D", f"somtum-sync/{one.id}", cwd=bare)
-    sync(two, one)
     history = one.git("log", "--all", "-p", cwd=bare)
     assert "Kept" in history and "zanzibar" not in history
     assert one.titles() == two.titles() == ["Kept"]

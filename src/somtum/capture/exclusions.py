@@ -33,7 +33,7 @@ def _rare_words(text: str) -> set[str]:
 
 
 def _talk(turn: Turn) -> str:
-    return " ".join(message.text for message in turn.messages)
+    return " ".join(message.text for message in turn.messages if message.kind != "summary")
 
 
 class Exclusions:

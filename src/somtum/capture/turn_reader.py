@@ -46,6 +46,8 @@ class TurnReader:
         self.last_turn: Turn | None = None
         # The ids of the turns that were left out.
         self.skipped: list[str] = []
+        # Turns were left out that are purged, and so have markers of their own.
+        self.has_gaps = False
 
     def _was_skipped(self, ids: list[str]) -> bool:
         """A turn that was once kept out stays out, whatever the settings are now."""

@@ -74,8 +74,8 @@ def left_out_of(reader: TurnReader, store: Store) -> Iterator[TurnGroup]:
             took_all = any(markers.is_set(store, each) for each in group.memory_ids())
             kept = tuple(turn for turn in kept if not (took_all or _is_purged(store, turn)))
         if len(kept) < len(group.turns):
-            reader.skipped += [turn.id for turn in group.turns if turn not in kept]
-            follows_gap = True
+            # Its turns are not noted as kept out: a fork's are also its original's.
+            reader.has_gaps = follows_gap = True
         if kept:
             yield _with_withheld(
                 store, TurnGroup(kept, follows_gap or group.follows_gap), has_purged

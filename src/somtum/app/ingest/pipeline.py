@@ -146,7 +146,7 @@ class Pipeline:
         with store.writing():
             for consumer in consumers:
                 consumer.flush()
-            if last and reader.skipped:
+            if last and (reader.skipped or reader.has_gaps):
                 self._keep_out(last, reader.skipped)
             if last and rewound is not None:
                 rewinds.apply(store, last.session_id, rewound)

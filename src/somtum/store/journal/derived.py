@@ -135,12 +135,21 @@ def _follow(store: Store, memory: Memory, before: _Hidden, after: _Hidden) -> No
     )
 
 
+def _release(store: Store, before: _Hidden, after: _Hidden) -> None:
+    """A memory whose passage is back would pass for one that was forgotten by itself, and hide its turn."""
+    for memory in memories_near(store, before.said):
+        keys = turns_of(store, memory)
+        if memory.deleted_at in before.states_of(keys)[0] - after.states_of(keys)[0]:
+            memory_writer.update(store, memory, deleted_at=None)
+
+
 @contextmanager
 def following(store: Store, conversation_id: str) -> Iterator[None]:
     """Hide or restore parts of a conversation inside this, and its memories follow."""
     with store.writing():
         before = _Hidden(store, conversation_id)
         yield
+        _release(store, before, _Hidden(store, conversation_id))
         after = _Hidden(store, conversation_id)
         for memory in memories_near(store, before.said ^ after.said):
             _follow(store, memory, before, after)

@@ -141,8 +141,8 @@ def _remove(folder: str) -> None:
 
 
 def _remove_all(project: Project) -> None:
-    for name in home.names_in(project.path("clones")):
-        _remove(project.path("clones", name))
+    for name in home.names_in(project.path("git")):
+        _remove(project.path("git", name))
 
 
 @contextmanager
@@ -150,7 +150,7 @@ def temporary(project: Project, url: str, label: str) -> Iterator[Clone]:
     """No clone is kept, because it would hold purged text for as long as any device's file does."""
     with locked(project.path("git.lock"), timeout=60):
         _remove_all(project)
-        home.make_folder(folder := project.path("clones", os.urandom(4).hex()))
+        home.make_folder(folder := project.path("git", os.urandom(4).hex()))
         try:
             yield Clone(folder, url, label)
         finally:
@@ -159,6 +159,6 @@ def temporary(project: Project, url: str, label: str) -> Iterator[Clone]:
 
 def remove_leftovers(project: Project) -> None:
     """The clone of a sync that was killed. One that is running removes its own."""
-    if os.path.isdir(project.path("clones")):
+    if os.path.isdir(project.path("git")):
         with suppress(BusyError), locked(project.path("git.lock"), timeout=0):
             _remove_all(project)

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from somtum.core.text.redaction import names, places, shapes
+from somtum.core.text.redaction import mentions, names, places, shapes
 from somtum.core.text.redaction.private import private_parts, without_private
 from somtum.core.text.redaction.values import MARK, Span
 from somtum.core.text.strings import well_formed
@@ -67,7 +67,7 @@ def _own_mark(found: re.Match[str]) -> str:
 
 class _CueFinder:
     def __init__(self) -> None:
-        self._cues = frozenset([*names.CUES, *places.CUED])
+        self._cues = frozenset([*names.CUES, *places.CUED, *mentions.CUES])
         self._searched = 0
 
     @cached_property
@@ -108,7 +108,11 @@ class Redactor:
         lower = text.replace("İ", "I").lower()
         spans = list(shapes.find(text))
         if cues := _CUE_FINDER.cues_in(lower):
-            spans += [*names.find(text, lower, cues), *places.find(text, lower, cues)]
+            spans += [
+                *names.find(text, lower, cues),
+                *places.find(text, cues),
+                *mentions.find(text, lower, cues),
+            ]
         if spans:
             text = _hidden(text, spans)
         for pattern in self.own:

@@ -111,6 +111,7 @@ def _fits(name: str, value: str, is_literal: bool) -> bool:
         return False
     if level == HINT:
         is_id = re.fullmatch(r"[0-9a-f-]{36}", value) and re.search(r"(?i)sess|sid|^key$", name)
+        is_id = is_id or re.search(r"/.*\.[a-z]{3,4}$", value)  # An object's key in a bucket.
         return (not is_id and is_generated(value)) or (name.isupper() and is_strong(value))
     if is_words(value):
         # With a word of unknown meaning at its end, the name may only be about a secret.

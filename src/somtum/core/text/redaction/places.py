@@ -233,7 +233,8 @@ _SENTENCES: list[Rule] = [
     ),
     (
         "secret|token|key|credential|password",
-        r"(?<![\w-])(?<!ache )(?<!ency )(?<!blic )(?<!cate )(?<!mary )(?i:secret|token|key|credential|password)s?\b"
+        r"(?<![\w-])(?<!ache )(?<!ency )(?<!blic )(?<!cate )(?<!mary )(?<!RSA )(?<!GPG )(?<!gpg )"
+        r"(?i:secret|token|key|credential|password)s?\b"
         r"(?:(?!(?i:commit|fix|bug|cache|sha|hash|id\b|print|pub|digest))[^\n/.]){0,40}?"
         r"(?:[ \"'`(]|:\n{1,2})([\w+/=-]{20,}+)(?!\.\w)",
         lambda value: is_generated(value) and not re.match(r"\w+=\w|AAAA|pk_", value),
@@ -251,7 +252,8 @@ _SENTENCES: list[Rule] = [
     ),
     (
         "รหัส|密码|密碼|パスワード|비밀번호|пароль|contraseña|senha|passwort|mot de passe",
-        r"(?i:รหัส(?:ผ่าน)?|密[码碼]|パスワード|비밀번호|пароль|contraseña|senha|passwort|mot de passe)"
+        r"(?i:รหัส(?:ผ่าน|(?!สินค้า|ลูกค้า|ไปรษณีย์|พนักงาน|อ้างอิง))"
+        r"|密[码碼]|パスワード|비밀번호|пароль|contraseña|senha|passwort|mot de passe)"
         r"(?:[^\n]{0,40}?(?:คือ|เป็น|是|为|は|는| es | é | ist | est |[:：]))? ?" + _SPOKEN,
         _is_spoken_password,
     ),
@@ -274,24 +276,8 @@ def _manifest_data(text: str) -> Iterator[Span]:
                     yield found.span(1)
 
 
-def _near_a_mention(text: str, lower: str) -> Iterator[Span]:
-    """What is unmistakably a password needs only the word somewhere near it."""
-    token = re.compile(
-        r"(?<![^\s\"'`>,(|])[\w!@#$%^&*+-]{8,40}+(?![^\s\"'`<,)|.;])(?!\.\w)", re.ASCII
-    )
-    done = 0
-    for word in re.finditer(r"pass(?:word|wd|phrase)\b", lower):
-        start, end = max(word.start() - 50, done), word.end() + 70
-        done = end
-        for found in token.finditer(text, start, end + 45):
-            if found.start() < end and is_strong(found[0]):
-                yield found.span()
-
-
-def find(text: str, lower: str, held: set[str]) -> Iterator[Span]:
+def find(text: str, held: set[str]) -> Iterator[Span]:
     """`held` has the cues that the text holds."""
-    if "pass" in held:
-        yield from _near_a_mention(text, lower)
     if "kind: Secret" in text:
         yield from _manifest_data(text)
     for at in {at for cue in held for at in CUED.get(cue, ())}:

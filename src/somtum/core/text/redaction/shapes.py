@@ -26,6 +26,8 @@ _TOKEN = r"""(?xa)(?:(?<![A-Za-z0-9_-])|(?<=\\[nt]))(?:
     # How private keys begin in base64: OpenSSH, RSA and PKCS 8, and elliptic curves.
     | (?:b3BlbnNzaC1rZXktdjE|MII[\w+/]{3}IBA[AD]|MHcCAQEE|MIGHAgEA|MC4CAQAw)[\w+/=]{12,}
     )"""
+# Hexadecimal of any other length than a hash's is most likely a key.
+_ODD_HEX, _HASH_DIGITS = r"\b[0-9a-f]{33,200}\b", (40, 56, 64, 96, 128)
 _BASE64 = r"(?a)(?:(?<=\\n)|(?<![\w+/\\-]))[\w+/-]{30,}+={0,2}"
 # What shows a random string to be public: a checksum, an id, a public key or embedded data.
 _PUBLIC = r"""(?xi)sha-?[0-9]|md5|\bh1:|hash|digest|checksum|integrity|fingerprint|etag|nonce|commit
@@ -75,6 +77,12 @@ def _key_endings(text: str) -> Iterator[Span]:
         done = footer.end()
 
 
+def is_marked_public(text: str, start: int) -> bool:
+    """The words just before it call it a checksum or an id."""
+    before = text[max(start - 40, 0) : start].rpartition("\n")[2]
+    return bool(re.search(_PUBLIC, before[-24:])) and not re.search(r"(?i)hmac|pass|secret", before)
+
+
 def _is_public(text: str, start: int, end: int) -> bool:
     before = text[max(start - 60, 0) : start].rpartition("\n")[2]
     is_part_of_name = re.search(r"(?:\w\.|://\S*|[@#])\Z", before) or re.match(
@@ -114,6 +122,13 @@ def find(text: str) -> Iterator[Span]:
             # Documentation fills a token's place with one letter.
             if not re.search(r"(?i)x{12}|your[_-]", token[0]):
                 yield token.span()
+        for found in re.compile(_ODD_HEX).finditer(text, run.start(), run.end()):
+            if (
+                len(found[0]) not in _HASH_DIGITS
+                and is_random(found[0])
+                and not _is_public(text, *found.span())
+            ):
+                yield found.span()
         for start, end in _random_strings(text, run) if len(run[0]) >= 30 else ():
             if start < done:
                 continue

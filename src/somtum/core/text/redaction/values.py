@@ -19,7 +19,7 @@ _STAND_IN = r"""(?x)
   | (?i:(?:your|insert|replace|enter|paste)[_ -][a-z0-9_ -]+|your[a-z]+|[a-z_-]+[_-]here|change[_-]?me
       |none|null|nil|true|false|yes|no|on|off|undefined|empty|unset|required|optional|todo|tbd|n/a
       |str|string|bytes|password|passwd|pass|pwd|secret|token|redacted|hidden|masked|placeholder
-      |include|omit|same-origin|bearer|basic|stdin|prompt)$
+      |1password|include|omit|same-origin|bearer|basic|stdin|prompt)$
 """
 # Words of the trade that hold a digit, quantities, versions and dates.
 _TERM = r"""(?xi)
