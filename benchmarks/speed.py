@@ -1,7 +1,7 @@
 """Hook speed with a long history: `python benchmarks/speed.py [TURNS]`.
 
-A turn leaves a memory and five passages. Each timed call is followed by one `python -c pass`, and
-the figures are ratios of the two.
+A turn leaves a memory and five passages. Every prompt opens a conversation, and so sets a goal.
+Each timed call is followed by one `python -c pass`, and the figures are ratios of the two.
 """
 
 import argparse
@@ -20,7 +20,7 @@ from support.user import wait_for_worker
 
 from somtum.core import log
 
-CALLS_IN_A_CONVERSATION = 10
+FILES_IN_A_CONVERSATION = 10
 BY_MEANING = "keywords and meaning"
 
 
@@ -39,13 +39,13 @@ def command_hook(project, name, session, **fields):
     return json.loads(printed or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
-def measure(name, call, inputs, by_meaning=False):
+def measure(name, call, inputs, by_meaning=False, in_a_conversation=1):
     """A line of the table. `call` takes a conversation and an input, and returns what was injected."""
     hook_log = Path(log.file())
     hook_log.write_text("")
     timings, bare, injected = [], [], []
     for number, given in enumerate(inputs):
-        if number % CALLS_IN_A_CONVERSATION == 0:
+        if number % in_a_conversation == 0:
             session = str(uuid.uuid4())
         started = time.perf_counter()
         injected.append(bool(call(session, given)))
@@ -91,7 +91,7 @@ def measure_all(project, calls):
             measure("Resident prompt", ask, prompts, by_meaning=True),
             alone,
             measure("Command hook through a running server", by_command, prompts, by_meaning=True),
-            measure("Resident tool call", read, files),
+            measure("Resident tool call", read, files, in_a_conversation=FILES_IN_A_CONVERSATION),
         ]
 
 

@@ -352,3 +352,64 @@ def test_an_update_without_a_version_does_not_undo_an_edit(user):
         == "conflict"
     )
     assert "9443" in user.json("show", name)["body"]
+
+
+def test_purging_a_fix_leaves_the_rule_that_was_laid_down_with_it(user):
+    talk = user.conversation().ask(
+        "Always use pnpm, never npm. The Zorblax invoice test is failing, fix it."
+    )
+    talk.run("pytest", "Exit code 1\nValueError: bad total", failed=True).edit("invoice.py").run(
+        "pytest"
+    )
+    user.end_turn(talk.say("The invoice total is now rounded once."))
+    (fix,) = user.json("list", "--kind", "bugfix")
+    user.run("purge", fix["id"])
+    assert user.titles() == ["Always use pnpm, never npm"] and user.holders_of("rounded once") == []
+
+
+def test_a_prompt_leaves_its_memory_though_the_agent_echoed_it_and_what_stays_is_named(user):
+    asked = "Set the credit limit for Acme to 5000"
+    talk = (
+        user.conversation().ask(asked).edit("limits.py").say(f"I did {asked.lower()} in limits.py.")
+    )
+    user.end_turn(
+        talk.ask("No, it should be 7000").edit("limits.py", "a", "b").say("It is now 7000.")
+    )
+    own, turn_id = user.remember(asked), passage(user, "Acme")["id"].partition(".")[0]
+    said = user.run("purge", f"{turn_id}.0").stderr
+    assert f"{turn_id[-8:]}.1" in said and own[-8:] in said
+    assert not any(f"Asked: {asked}" in body for body in bodies(user))
+    assert "7000" in user.prompt("What is the credit limit for Acme?")
+
+
+def test_what_an_excluded_file_held_is_not_stored_by_a_later_turn_either(user):
+    user.set("capture.exclude", '["payroll/**"]')
+    talk = user.conversation().ask("Look at the salaries")
+    talk.tool("Read", "Pemberton,91000\nThistlewood,43000", file_path="payroll/rates.csv").say(
+        "I have read them."
+    )
+    user.end_turn(
+        talk.ask("What is a git rebase?").say("A git rebase replays commits on another base.")
+    )
+    user.end_turn(talk.ask("Who is paid least?").say("Thistlewood, at 43000."))
+    user.end_turn(
+        talk.ask("Name the top earner in the README")
+        .edit("README.md")
+        .say("Added Pemberton, 91,000.")
+    )
+    assert [user.holders_of(word) for word in ("Thistlewood", "Pemberton", "91,000")] == [
+        [],
+        [],
+        [],
+    ]
+    assert user.passages("replays commits") and user.passages("README")
+
+
+def test_a_private_number_stays_out_however_it_is_written(user):
+    talk = user.conversation().ask(
+        "Send the invoice to <private>Hollingsworth, 4500, 0812345678</private> today"
+    )
+    user.end_turn(talk.say("The invoice of 4,500 went by text message to 081-234-5678."))
+    assert user.holders_of("4,500") == [] == user.holders_of("234-5678") and user.passages(
+        "text message"
+    )

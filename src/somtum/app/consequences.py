@@ -4,9 +4,11 @@ from somtum.app import erasure, forgetting
 from somtum.core.journal import JournalTurn, Passage, Thread
 from somtum.core.memory import Memory
 from somtum.core.text import strings
-from somtum.store import cached_answers, memory_reader, purge
+from somtum.core.withheld import Withheld
+from somtum.store import cached_answers, memory_reader, purge, remaking
 from somtum.store.database import Store
 from somtum.store.journal import derived, open_items, passages, turns
+from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 
@@ -16,6 +18,10 @@ def _whole_turns(store: Store, item: forgetting.Item) -> list[JournalTurn]:
     if isinstance(item, Passage):
         return []
     return item.turns if isinstance(item, Thread) else turns.of_conversation(store, item.id)
+
+
+def _remade(memory: Memory) -> str:
+    return f"the memory {memory.short_id} is made again without it: {memory.title}"
 
 
 def _of_memories(
@@ -33,9 +39,16 @@ def _of_memories(
         if memory.id in going or (its_turns and keys.issuperset(its_turns)):
             continue
         if rest:
-            remade.append(f"the memory {memory.short_id} is made again without it: {memory.title}")
+            remade.append(_remade(memory))
         else:
             going[memory.id] = memory
+    if is_purge and isinstance(item, Memory):
+        siblings = {each.id: each for _, each in memory_reader.of_turns(store, list(keys))}.values()
+        remade += [
+            _remade(each)
+            for each in siblings
+            if each.id not in going and remaking.beside(each, [item.body]) is not each
+        ]
     going.pop(item.id, None)
     return [f"the memory {each.short_id}: {each.title}" for each in going.values()] + remade
 
@@ -73,3 +86,20 @@ def of(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> l
     }
     lines = [strings.count(count, name) for name, count in counts.items() if count]
     return lines + _of_memories(store, item, whole, gone, is_purge)
+
+
+def also_said_in(workspace: Workspace, item: forgetting.Item) -> list[str]:
+    """The ids of what says much the same as a passage and stays, since it is not derived from that."""
+    if not isinstance(item, Passage):
+        return []
+    store, withheld = workspace.store, Withheld([item.text])
+    said = passages.of_turns(store, turns.of_conversation(store, item.turn.conversation))
+    written = memory_reader.newest(store, Filter("kept", session_id="manual"))
+    return [
+        *(
+            each.short_id
+            for each in said
+            if each.id != item.id and each.kind != "summary" and withheld.is_mostly_in(each.text)
+        ),
+        *(each.short_id for each in written if withheld.is_mostly_in(f"{each.title}. {each.body}")),
+    ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from somtum.capture.private_words import PrivateWords
 from somtum.core import globs
 from somtum.core.text import intent, tokenizer
 from somtum.core.text.stemmer import stems, topic_terms
@@ -47,8 +48,14 @@ class Exclusions:
         places = set(_places(turn)) if self._patterns else ()
         return any(globs.matches(place, self._patterns) for place in places if place)
 
-    def add(self, turn: Turn) -> None:
-        self._words |= _rare_words(" ".join([_talk(turn), *self._patterns]))
+    def add(self, turn: Turn, private: PrivateWords) -> None:
+        """Its names and numbers are also kept out of the later turns that are stored."""
+        seen = " ".join([_talk(turn), *(step.output for step in turn.steps)])
+        self._words |= _rare_words(" ".join([seen, *self._patterns]))
+        for name in set(re.findall(r"\b(?:[A-Z][a-z]{2,}|[0-9]{4,})\b", seen)):
+            # A word that also occurs in small letters only opened a sentence.
+            if _rare_words(name) and (name.isdigit() or name.lower() not in seen):
+                private.add(name, "")
 
     def is_about_them(self, turns: Sequence[Turn], comes_next: bool) -> bool:
         """Work that opens other files is about those."""
@@ -56,7 +63,7 @@ class Exclusions:
         if not self._words or any(step.action in ("read", "edit") for step in steps):
             return False
         ask = turns[0].asks[0].text
-        has_no_subject = _rare_words(ask).isdisjoint(topic_terms(turns[0].answer))
+        has_no_subject = topic_terms(ask).isdisjoint(topic_terms(turns[0].answer))
         is_question = intent.is_question(ask)
         follows_up = intent.leans_on_conversation(ask) or (has_no_subject and is_question)
         return (comes_next and follows_up) or any(

@@ -13,6 +13,11 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af"
 _WORD = rf"[^\W_{_UNSPACED}]+"
 # A name in code is made of words too: `acme` and `Holdings` in acmeHoldings2.
 _PART = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
+_NUMBER = r"[0-9]+(?:[,. -][0-9]+)+"
+
+
+def _digits(number: str) -> str:
+    return re.sub("[^0-9]", "", number)
 
 
 def _runs(text: str) -> list[tuple[int, str]]:
@@ -41,6 +46,9 @@ class PrivateWords:
         words = re.findall(_WORD, private)
         found = {word for at, word in enumerate(words) if _is_distinctive(word, at == 0)}
         found |= {one + other for one, other in pairwise(words) if {one, other} & found}
+        found |= {
+            each for each in map(_digits, re.findall(_NUMBER, private)) if len(each) > _SHORTEST
+        }
         found |= {run for _, run in _runs(private)}
         is_open = {
             *re.findall(_WORD, said_openly.casefold()),
@@ -71,4 +79,7 @@ class PrivateWords:
                 for at, each in enumerate(text)
             )
             text = "".join(letters)
+        text = re.sub(
+            _NUMBER, lambda found: MARK if _digits(found[0]) in self._words else found[0], text
+        )
         return re.sub(_WORD, self._masked, text)

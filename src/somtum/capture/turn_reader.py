@@ -71,7 +71,7 @@ class TurnReader:
             for part in ask.private:
                 self._private.add(part, ask.text)
         if is_excluded:
-            self._exclusions.add(turn)
+            self._exclusions.add(turn, self._private)
         if is_excluded or any(ask.private for ask in turn.asks):
             self._sensitive[str(turn.offset)] = is_excluded
 

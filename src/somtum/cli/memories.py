@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from somtum.app import consequences, corrections, erasure, forgetting, journal, memories
+from somtum.app.service import Workspace
 from somtum.cli import editor, output
 from somtum.cli.app import AnyId, AsJson, DryRun, MemoryId, Yes, command, reading, writing
 from somtum.core import dates, wording
@@ -114,9 +115,13 @@ def supersede(
     output.result(as_json, {"id": old.id, "superseded_by": new.id}, message)
 
 
-def _say_what_else(lines: list[str]) -> None:
-    if lines:
+def _say_what_else(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> None:
+    if lines := consequences.of(workspace, item, is_purge):
         output.note("\n  ".join(["With it:", *lines]))
+    if same := consequences.also_said_in(workspace, item):
+        output.note(
+            f"These say much the same, and stay unless you choose them too: {', '.join(same)}"
+        )
 
 
 @command("forget", "forget 7TQ4M2XK")
@@ -148,7 +153,7 @@ def forget(
         try:
             item = journal.find(workspace, memory_id)
             name = forgetting.name_of(item)
-            _say_what_else(consequences.of(workspace, item))
+            _say_what_else(workspace, item)
             if dry_run:
                 return output.result(
                     as_json, {"id": item.id, "deleted": False}, f"Would forget {name}."
@@ -219,7 +224,7 @@ def purge(
         if memory_id:
             item, count = journal.find(workspace, memory_id), 1
             name = strings.count(1) if isinstance(item, Memory) else forgetting.name_of(item)
-            _say_what_else(consequences.of(workspace, item, is_purge=True))
+            _say_what_else(workspace, item, is_purge=True)
             if not dry_run:
                 output.confirm(
                     f"Erase {forgetting.name_of(item)} for good?",

@@ -97,7 +97,7 @@ def search_command(
 ) -> None:
     """Search the memories and the journal.
 
-    A terminal shows both. A pipe and --json get the memories, or with --journal the passages.
+    --json gives the memories, or with --journal the passages.
     """
     text, criteria = (
         " ".join(words),
@@ -107,7 +107,7 @@ def search_command(
         find = search.find_passages if in_journal else search.find
         results: Results[Any] = find(workspace, text, criteria, limit=k, strategy=strategy)
         more = []
-        if output.is_terminal() and criteria.suits_passages and not (in_journal or as_json):
+        if criteria.suits_passages and not (in_journal or as_json):
             more = search.find_passages(workspace, text, criteria, limit=k, strategy=strategy).hits
     _explain_strategy(results, asked=bool(strategy))
     if as_json:
@@ -123,7 +123,8 @@ def search_command(
     if results.hits:
         (show_passages if in_journal else _show_memories)(results.hits)
     if more:
-        output.say("\nIn the journal:", bold=True)
+        if output.is_terminal():
+            output.say("\nIn the journal:", bold=True)
         show_passages(more)
     return None if results.hits or more else output.say("no matches")
 

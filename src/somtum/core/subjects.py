@@ -51,7 +51,7 @@ def _cosine(before: Sequence[set[str]], after: Sequence[set[str]]) -> float:
 
 def _links(exchanges: Sequence[Exchange]) -> list[float]:
     """How firmly each turn is tied to those before it."""
-    terms, ties = [], []
+    terms, ties, at_hand = [], [], set[str]()
     for each in exchanges:
         names = " ".join(file.rpartition("/")[2].partition(".")[0] for file in each.files)
         asked = _terms(each.prompt[:_PROMPT_READ])
@@ -62,8 +62,9 @@ def _links(exchanges: Sequence[Exchange]) -> list[float]:
         )
         # "Make it 15 minutes" and "Done" are too few words to show that they are about something else.
         is_brief = _words_in(asked | said) < _FULL_EXCHANGE and not (
-            each.files or each.prompt.rstrip().endswith(("?", "？"))
+            set(each.files) - at_hand or each.prompt.rstrip().endswith(("?", "？"))
         )
+        at_hand = set(each.files) or at_hand
         terms.append(asked | said)
         ties.append(2 if each.continues else 0 if names_a_subject and not is_brief else 1)
     links, start = [], 0

@@ -57,7 +57,8 @@ class Step:
     remark: str = ""
     # None until the result is seen, and when the user refused the call.
     succeeded: bool | None = None
-    # The two ends of a command's output. Only error lines are ever stored from it.
+    # The two ends of a command's output, or the start of a file that was read.
+    # Only error lines are ever stored from it.
     output: str = ""
     wrote: set[int] = field(default_factory=set)
     erased: set[int] = field(default_factory=set)

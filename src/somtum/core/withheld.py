@@ -12,16 +12,22 @@ from somtum.core.memory import Memory, title_from
 from somtum.core.text import tokenizer
 from somtum.core.text.stopwords import is_common
 
-# This many words in a row make a quotation.
-_QUOTED_WORDS = 3
+# This many words in a row make a quotation. Each short run of a long one may be said elsewhere too.
+_QUOTED_WORDS = (3, 5)
+_MOSTLY = 0.6
 # By themselves, these parts of a memory settle nothing.
 _CONTEXT_PARTS = ("Asked", "Then", "Worked")
+_USERS_PARTS = ("Asked", "Then")
 _SENTENCE_END = r"(?<=[.!?。])\s+"
 
 
 def _quotations(text: str) -> set[str]:
     words, topics = tokenizer.words(text, function_words=True), set(tokenizer.topic_words(text))
-    runs = (words[at : at + _QUOTED_WORDS] for at in range(max(len(words) - _QUOTED_WORDS + 1, 1)))
+    runs = (
+        words[at : at + size]
+        for size in _QUOTED_WORDS
+        for at in range(max(len(words) - size + 1, 1))
+    )
     return {" ".join(run) for run in runs if not topics.isdisjoint(run)}
 
 
@@ -44,6 +50,9 @@ class Withheld:
         """For a text whose other sources are unknown, and so may have had any one word."""
         return Withheld(traces={each for each in self._traces if " " in each})
 
+    def is_mostly_in(self, text: str) -> bool:
+        return len(self._traces & _traces(text)) > _MOSTLY * len(self._traces)
+
     def is_in(self, text: str) -> bool:
         return bool(self._traces) and not self._traces.isdisjoint(_traces(text))
 
@@ -53,12 +62,16 @@ class Withheld:
             return text
         return " ".join(each for each in re.split(_SENTENCE_END, text) if not self.is_in(each))
 
-    def remade(self, memory: Memory) -> Memory | None:
-        """The memory without it, or None if nothing of worth is left."""
+    def remade(self, memory: Memory, from_user: "Withheld | None" = None) -> Memory | None:
+        """The memory without it, or None if nothing of worth is left.
+
+        `from_user` is for the parts that quote the user, which an echo by the agent does not excuse.
+        """
         lines, points = [], []
         for line in memory.body.split("\n"):
             label, text = next(iter(memory_parts.parse(line).items()), ("", line))
-            if (rest := self.out_of(text)) or not text:
+            withheld = from_user if from_user and label in _USERS_PARTS else self
+            if (rest := withheld.out_of(text)) or not text:
                 lines.append(f"{label}: {rest}" if label else rest)
                 points += [rest] if rest and label not in _CONTEXT_PARTS else []
         body, is_title_gone = "\n".join(lines), self.is_in(memory.title)

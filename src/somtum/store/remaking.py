@@ -31,15 +31,19 @@ def _reissue(store: Store, old: Memory, rest: Memory, turn_keys: Collection[int]
     return new.id
 
 
+def beside(memory: Memory, named: Collection[str]) -> Memory:
+    """A rule that a purged memory only quoted stays, since all that it says would be taken."""
+    return Withheld(named).quotations_only().remade(memory) or memory
+
+
 def _without(store: Store, memory: Memory, tracer: Tracer, going: set[int]) -> Memory | None:
     """The very same object if neither it nor an earlier wording owes them anything."""
     keys = derived.turns_of(store, memory)
     if keys and going.issuperset(keys):
         # It was not named, so another memory of the same turn was. It loses what it quotes of that.
         named = store.column("SELECT body FROM observations WHERE id IN temp.purging")
-        remade = Withheld(named).quotations_only().remade
-    else:
-        remade = tracer.remade
+        return beside(memory, named)
+    remade = tracer.remade
     earlier = (
         memory.replace(title=each["title"], body=each["body"])
         for each in memory_writer.history(store, memory.id)

@@ -18,6 +18,7 @@ _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "ToolSearch"), "plan"),
 }
 _REFUSED = ("The user doesn't want to", "[Request interrupted", "Permission to use", "PreToolUse:")
+_READ_KEPT = 20_000
 _PLAN_TOOLS = ("ExitPlanMode", "exit_plan_mode")
 
 
@@ -84,6 +85,8 @@ class ToolCalls:
         step, name, given = waiting
         if step.action == "edit":
             _note_edits(step, name, given, details)
+        elif step.action == "read":
+            step.output = output[:_READ_KEPT]
         elif name == "Grep":
             turn.reached += re.findall(r"(?m)^([^\n:]{1,300}):", output)
         elif name in ("TaskCreate", "TaskUpdate"):

@@ -48,11 +48,13 @@ class Tracer:
         self._turns = {each.turn for each in gone}
         self._withheld = Withheld(each.text for each in gone)
 
-    def given(self, turn_keys: Collection[int], more: Collection[str] = ()) -> Withheld:
-        """Less what those turns still say themselves."""
+    def given(
+        self, turn_keys: Collection[int], more: Collection[str] = (), kind: str = "%"
+    ) -> Withheld:
+        """Less what those turns still say themselves, in passages of that kind."""
         sql = """SELECT doc, text FROM passages
-            WHERE turn IN (SELECT value FROM json_each(?)) AND kind != 'summary'"""
-        said = self._store.rows(sql, json.dumps(list(turn_keys))) if self._docs else []
+            WHERE turn IN (SELECT value FROM json_each(?)) AND kind != 'summary' AND kind LIKE ?"""
+        said = self._store.rows(sql, json.dumps(list(turn_keys)), kind) if self._docs else []
         return self._withheld.less([*more, *(text for doc, text in said if doc not in self._docs)])
 
     def remade(self, memory: Memory) -> Memory | None:
@@ -62,7 +64,9 @@ class Tracer:
             return memory if self._turns.isdisjoint(turn_keys) else None
         if not turn_keys:
             return self._withheld.quotations_only().remade(memory)
-        return self.given(turn_keys, memory.files).remade(memory)
+        return self.given(turn_keys, memory.files).remade(
+            memory, self.given(turn_keys, kind="prompt")
+        )
 
 
 def changed_by(store: Store, gone: Collection[Said]) -> list[tuple[Memory, Memory | None]]:
