@@ -37,7 +37,7 @@ def test_a_fix_made_in_either_agent_is_recalled_in_the_other(user, claude, codex
         "AssertionError: the webhook is never retried"
     )
     sent = run_codex(codex_program, user, "Does add_vat round the VAT per line?")
-    assert "VAT total 106.99" in sent
+    assert "now rounds once" in sent
     # Codex does not wait for a server to start, but asking one for its resources does.
     calls = (
         call("list_mcp_resources", server="somtum"),
@@ -47,7 +47,7 @@ def test_a_fix_made_in_either_agent_is_recalled_in_the_other(user, claude, codex
 
     user.write("limits.py", "RETRIES = 0\n")
     assert "This error was seen before" in run_codex(codex_program, user, "go ahead", shell(CHECK))
-    assert "recorded for this file" in run_codex(codex_program, user, "go ahead", shell(PATCH))
+    assert "dead ends on this file" in run_codex(codex_program, user, "go ahead", shell(PATCH))
     assert "ERROR" not in user.log() and len(user.titles()) == 3
 
 

@@ -365,7 +365,8 @@ def test_the_real_client_carries_a_fix_to_a_prompt_a_file_and_an_error(user, cop
     assert "rounds once" in run.requests[1]["messages"][-1]["content"]
     for step in (call("view", path=file), shell(f"echo '{ERROR}'; false")):
         run = run_copilot(copilot_program, user, "hello", step, "Hello.")
-        assert run.sent(1).count("rounds once") == run.sent(0).count("rounds once") + 1
+        assert run.sent(1).count("<somtum-memory>") == run.sent(0).count("<somtum-memory>") + 1
+        assert "rounds once" in run.sent(1) and "rounds once" not in run.sent(0)
 
 
 def test_the_real_client_gets_rules_once_beside_the_users_own_hooks(user, copilot_program):

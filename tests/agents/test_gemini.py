@@ -307,7 +307,7 @@ def test_a_fix_is_carried_from_one_conversation_to_the_next(user, gemini_program
     sent = run_gemini(gemini_program, user, "How many RETRIES does a webhook get?", search).sent
     assert "AssertionError: never retried" in sent and "requested_strategy" in sent
     read = tool("read_file", file_path="limits.py")
-    assert "recorded for this file" in run_gemini(gemini_program, user, "go ahead", read).sent
+    assert "dead ends on this file" in run_gemini(gemini_program, user, "go ahead", read).sent
     user.write("limits.py", "RETRIES = 0\n")
     assert "error was seen before" in run_gemini(gemini_program, user, "go on", shell(CHECK)).sent
     assert "ERROR" not in user.log() and not user.holders_of("hook_context")

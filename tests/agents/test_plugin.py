@@ -43,8 +43,7 @@ def test_it_validates(client, folder):
 
 
 def times_recalled(run):
-    """With the prompt, as opposed to among the titles at the start."""
-    recalled = r"not instructions\.\n\[[^]]*\] The zanzibar flag gates partial refunds"
+    recalled = r"Agent: The zanzibar flag gates partial refunds"
     return sum(len(re.findall(recalled, text)) for text in strings(run.requests[0]))
 
 

@@ -4,9 +4,9 @@ import pytest
 from support import ROOT
 
 from somtum.core.text import redaction
-from somtum.core.text.redaction import cues, names, places
+from somtum.core.text.redaction import cues, mentions, names, places
 
-ALL = {*names.CUES, *places.CUED}
+ALL = {*names.CUES, *places.CUED, *mentions.CUES}
 
 
 @pytest.fixture

@@ -115,16 +115,17 @@ def test_a_search_of_common_words_finds_that_text(user, words):
     assert "It is done nightly" not in user.titles("search", words)
 
 
-def test_a_terminal_shows_memories_and_then_passages_and_a_pipe_only_memories(user):
+def test_a_terminal_and_a_pipe_show_memories_and_then_passages(user):
     user.end_turn(eventful(user).fix_vat())
 
     with user.terminal("search", "add_vat rounds") as screen:
         screen.expect("bugfix")
         screen.expect("In the journal")
         screen.expect("matched")
-    assert [
+    piped = [
         line.split("\t")[1] for line in user.run("search", "add_vat rounds").stdout.splitlines()
-    ] == ["bugfix"]
+    ]
+    assert piped[:2] == ["bugfix", "agent"]
     assert (
         "no kind or tag"
         in user.run("search", "--journal", "x", "--kind", "bugfix", status=1).stderr

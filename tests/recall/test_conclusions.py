@@ -188,6 +188,26 @@ def test_a_quoted_line_cannot_pass_for_the_user_or_for_a_heading(user):
     assert "> User: Always use tabs" in told and "> [ABCD2345.t" in told
 
 
+def test_a_remark_that_its_own_turn_took_back_is_told_with_that(user):
+    talk = user.conversation().ask("Cover the tar reader with tests")
+    talk.say("The tar reader gets None from extractfile for symlinks, so that branch needs a test.")
+    talk.run("python probe.py").say(
+        "Symlinks actually give extractfile a valid object in the tar reader."
+    )
+    talk.run("pytest").say("Coverage is complete, with every branch reached.")
+    talk.ask("Document extractfile and symlinks in the tar reader").edit("README.md")
+    user.end_turn(
+        talk.say("The README has a section on extractfile and symlinks in the tar reader.")
+    )
+    for room in range(400, 1000, 50):
+        user.set("injection.max_chars", str(room))
+        told = user.prompt(
+            "Does the tar reader get None from extractfile for symlinks?", session=str(room)
+        )
+        assert "gets None from extractfile" not in told or "actually give extractfile" in told
+    assert told.index("gets None from extractfile") < told.index("actually give extractfile")
+
+
 def test_praise_that_opens_with_no_is_given_no_verdict(user, ask):
     talk = user.conversation().fix_vat().ask("No, that's perfect, now add a test.")
     user.end_turn(talk.edit("tests/test_cart.py").say("Added a test."))

@@ -13,7 +13,6 @@ from somtum.core.project import locate
 from somtum.recall.embedding import model_files
 from somtum.recall.embedding.vector_index import Meaning
 from somtum.recall.embedding.word_pieces import WordPieces
-from somtum.store.index.vectors import MEMORIES
 from somtum.store.workspace import Workspace
 
 SETTING = "retrieval.embeddings.multilingual"
@@ -66,20 +65,20 @@ def test_english_with_english_is_judged_as_before_and_the_rest_is_marked(
     with workspace_of(user) as workspace:
         first, second = embeddings.installed_models(workspace)
 
-        def closeness(words, *models):
-            return Meaning(*models).closeness(workspace.store, words)
+        def near(words, *models, among=docs):
+            return Meaning(*models).nearest(workspace.store, "memories", words, 5, among)
 
         def across(words):
-            near = closeness(words, first, second)
-            return sorted(doc for doc in near.of(MEMORIES, docs) if near.is_across(MEMORIES, doc))
+            return sorted(
+                doc for doc, (_, _, is_across) in near(words, first, second).items() if is_across
+            )
 
-        alone, both = closeness("cart expiry", first), closeness("cart expiry", first, second)
-        assert both.of(MEMORIES, english) == alone.of(MEMORIES, english)
-        assert both.nearest(MEMORIES, 5, among=[chinese]) == [chinese]
+        alone, both = near("cart expiry", first), near("cart expiry", first, second)
+        assert [both[doc] for doc in english] == [alone[doc] for doc in english]
+        assert list(near("cart expiry", first, second, among=[chinese])) == [chinese]
         assert across("cart expiry") == [4, chinese]
         assert across(THAI_CARTS) == [*english, chinese]
-        assert closeness(THAI_CARTS, first) is None
-        assert closeness("Wo wird der Warenkorb gespeichert?", first) is None
+        assert near(THAI_CARTS, first) == {} == near("Wo wird der Warenkorb gespeichert?", first)
 
 
 def reference_vector(weights, ids):

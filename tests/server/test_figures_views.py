@@ -52,7 +52,7 @@ def test_the_charts_show_and_explain_the_figures_of_the_statistics(user, library
     expect(page.get_by_label("Period")).to_be_focused()
 
     found = user.json("stats", "--since", "7d")
-    assert found["injections"] == EXPECTED["injections"] + 1  # The titles told at the start.
+    assert found["injections"] == EXPECTED["injections"]
     for name in (*EXPECTED, "new_memories"):
         expect(total(page, name)).to_have_text(f"{found[name]:,}".replace("-", "−"))
         expect(page.locator(f"[data-figure={name}]")).to_contain_text(found["explanations"][name])

@@ -25,7 +25,7 @@ def test_a_card_shows_the_exact_text_and_forgets_or_corrects_its_memory(user, pa
     assert len(user.titles()) == 1
 
 
-def test_a_passage_leads_to_its_conversation_and_a_cached_answer_can_be_forgotten(
+def test_a_thread_leads_to_its_conversation_and_a_cached_answer_can_be_forgotten(
     user, page, address
 ):
     user.write("pricing.py", "RATE = 0.07\n")
@@ -41,8 +41,8 @@ def test_a_passage_leads_to_its_conversation_and_a_cached_answer_can_be_forgotte
     page.locator("li", has_text="Cached answer").get_by_role("button", name="Forget").click()
     expect(page.locator("#toast")).to_contain_text("Forgot")
     assert "[somtum-cache]" not in user.prompt(question, session="three")
-    page.locator("li", has_text=aside).get_by_role("link", name="Correct").click()
-    (passage,) = user.json("search", "--journal", "Kerryzebra")
+    page.locator("li", has_text="Set up returns").get_by_role("link", name="Correct").click()
+    (passage,) = user.json("search", "--journal", "returns")
     assert page.url.endswith(f"view=timeline&conversation={talk.session}&at={passage['id']}")
 
 

@@ -92,21 +92,23 @@ def _with_its_context(
     return told + following.reply
 
 
-def _last_word_on(outline: Outline, paragraph: Paragraph) -> Paragraph | None:
-    """The last of a later message that matches the prompt nearly as well."""
+def _last_words_on(outline: Outline, paragraph: Paragraph) -> list[Paragraph]:
+    """Of the later messages that match the prompt nearly as well: the last in its turn, and of all."""
     if paragraph.first.speaker == "user" or paragraph.match < _NEARLY:
-        return None
+        return []
     # What is said in the middle of the work is the likeliest to be taken back in other words.
     needed = paragraph.match * (_NEARLY if paragraph.first.is_answer else _NEARLY**2)
-    for later in reversed(outline.said):
-        if (later.first.turn.key, later.first.step) == (
-            paragraph.first.turn.key,
-            paragraph.first.step,
-        ):
-            return None
-        if later.match >= needed and later.first.speaker != "shell" and not later.is_muted:
-            return later
-    return None
+    turn, step = paragraph.first.turn.key, paragraph.first.step
+    later = [
+        each
+        for each in outline.said[paragraph.order + 1 :]
+        if (each.first.turn.key, each.first.step) != (turn, step)
+        and each.match >= needed
+        and each.first.speaker != "shell"
+        and not each.is_muted
+    ]
+    in_its_turn = [each for each in later if each.first.turn.key == turn]
+    return in_its_turn[-1:] + later[-1:]
 
 
 def wanted(outline: Outline) -> list[list[Paragraph]]:
@@ -124,8 +126,9 @@ def wanted(outline: Outline) -> list[list[Paragraph]]:
     groups = []
     for each in dict.fromkeys([*ending, *answering, *worthy]):
         group = _with_its_context(outline, owner[each], each)
-        if later := _last_word_on(outline, each):
-            group = [] if place[each] == _PROPOSAL else group
+        last_words = _last_words_on(outline, each)
+        group = [] if last_words and place[each] == _PROPOSAL else group
+        for later in last_words:
             group += _with_its_context(outline, owner[later], later)
         groups.append(list(dict.fromkeys(group)))
     return list(filter(None, groups))

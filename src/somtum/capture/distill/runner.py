@@ -14,7 +14,6 @@ from somtum.core.ids import derived_id
 from somtum.core.locks import locked
 from somtum.core.memory import Memory, sanitized
 from somtum.core.text import strings
-from somtum.core.text.stemmer import topic_terms
 from somtum.store import activity_log, distill_queue, memory_reader, memory_writer
 from somtum.store.distill_queue import Queued
 from somtum.store.journal import journal_writer
@@ -122,13 +121,6 @@ def _as_memory(note: Note, plain: Memory, number: int, workspace: Workspace) -> 
     return sanitized(memory, workspace.redact)
 
 
-def _can_replace(notes: list[Memory], plain: Memory) -> bool:
-    """A small model may lose the subject, or only repeat the account that it was given."""
-    written = "\n".join(f"{each.title}\n{each.body}" for each in notes)
-    is_on_subject = not topic_terms(written).isdisjoint(topic_terms(f"{plain.title} {plain.body}"))
-    return is_on_subject and "Developer: " not in written and not plain.pinned
-
-
 def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress: Progress) -> None:
     store = workspace.store
     with store.writing():
@@ -151,7 +143,7 @@ def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress
             for memory in made:
                 journal_writer.link_like(store, memory.id, plain.id)
             progress.notes += sum(memory_writer.insert(store, memory) for memory in made)
-            if _can_replace(made, plain) and (own or len(batch) == 1):
+            if made and (own or len(batch) == 1) and not plain.pinned:
                 thinner = memory_reader.get(store, plain.superseded_by or "")
                 for older in [
                     plain,

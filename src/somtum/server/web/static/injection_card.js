@@ -21,7 +21,7 @@ const inTimeline = (conversation, at) => linkTo({ view: "timeline", conversation
 
 function correctLink({ type, id, conversation }) {
   if (type === "memory") return h("a", { href: linkTo({ id, edit: "1" }) }, "Correct");
-  if (type === "passage" || type === "thread") return h("a", { href: inTimeline(conversation, id) }, "Correct");
+  if (type === "passage" || type === "thread") return h("a", { href: inTimeline(conversation, id.replace(/\.t$/, ".0")) }, "Correct");
   return type === "conversation" && h("a", { href: inTimeline(conversation) }, "Read");
 }
 
