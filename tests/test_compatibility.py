@@ -246,3 +246,12 @@ def test_client_settings_and_queued_jobs_of_format_1_work_unchanged(user):
     assert user.json("doctor")["ok"]
     user.run("uninstall")
     assert user.json("status")["agents"] == {}
+
+
+def test_a_window_that_outlives_an_upgrade_is_told_to_restart(user):
+    user.remember("The zanzibar flag gates partial refunds")
+    with user.mcp() as server:
+        assert "zanzibar" in server.told("pre_prompt", prompt="What does the zanzibar flag gate?")
+        user.sql("PRAGMA user_version = 99")
+        reply = server.hook("pre_prompt", session="later", prompt="Does zanzibar gate refunds?")
+    assert "restart" in reply["systemMessage"]

@@ -9,7 +9,7 @@ import time
 from somtum.agents import registry
 from somtum.agents.fields import text_at
 from somtum.core import log, pauses
-from somtum.core.errors import BusyError, InputError, SomtumError
+from somtum.core.errors import BusyError, InputError, NewerStoreError, SomtumError
 from somtum.core.hook_event import Reply
 from somtum.core.project import is_id, locate
 from somtum.core.text import strings
@@ -133,7 +133,9 @@ def _answer(
         call = Call(agent, event, view, lambda may_wait: _meaning(view, resident, may_wait))
         return getattr(module, name)(call), call.sent
     except SomtumError as error:
-        if not is_start or isinstance(error, BusyError):
+        # A window that was left open over an upgrade has no start at which to be told.
+        is_outdated = name == "pre_prompt" and isinstance(error, NewerStoreError)
+        if not (is_start or is_outdated) or isinstance(error, BusyError):
             raise
         return Reply(outcome=str(error), log_level="error", message=f"Somtum: {error}"), []
     finally:
