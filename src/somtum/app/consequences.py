@@ -43,10 +43,9 @@ def _of_memories(
         else:
             going[memory.id] = memory
     if is_purge and isinstance(item, Memory):
-        siblings = {each.id: each for _, each in memory_reader.of_turns(store, list(keys))}.values()
         remade += [
             _remade(each)
-            for each in siblings
+            for each in forgetting.given_by(store, whole)
             if each.id not in going and remaking.beside(each, [item.body]) is not each
         ]
     going.pop(item.id, None)

@@ -36,7 +36,7 @@ def _written_during(store: Store, its_turns: Sequence[JournalTurn]) -> list[Memo
     said = [
         each for turn in its_turns for each in passages.of_turn(store, turn, include_forgotten=True)
     ]
-    own = [memory for _, memory in memory_reader.of_turns(store, [turn.key for turn in its_turns])]
+    own = forgetting.given_by(store, its_turns)
     successors = {each.superseded_by for each in said} | {each.superseded_by for each in own}
     found = [
         each

@@ -25,24 +25,17 @@ def name_of(item: Item) -> str:
     return f"the {'thread' if isinstance(item, Thread) else 'passage'} {item.short_id}"
 
 
-def _linked(store: Store, turn: JournalTurn) -> list[Memory]:
-    return [
-        memory
-        for each in turns.memories_of(store, turn)
-        if (memory := memory_reader.get(store, each))
-    ]
-
-
 def memories_of(store: Store, thread: Thread) -> list[Memory]:
     """Those that its own turns made. One that it only repeated is another conversation's."""
     return [
-        each for each in _given_by(store, thread.turns) if each.session_id == thread.conversation
+        each for each in given_by(store, thread.turns) if each.session_id == thread.conversation
     ]
 
 
-def _given_by(store: Store, its_turns: Iterable[JournalTurn]) -> list[Memory]:
+def given_by(store: Store, its_turns: Iterable[JournalTurn]) -> list[Memory]:
     """Also the memories that they only said again."""
-    return list({each.id: each for turn in its_turns for each in _linked(store, turn)}.values())
+    links = memory_reader.of_turns(store, [turn.key for turn in its_turns])
+    return list({memory.id: memory for _, memory in links}.values())
 
 
 def _left_without_a_turn(store: Store, found: Iterable[Memory]) -> list[Memory]:
@@ -82,13 +75,13 @@ def forget(workspace: Workspace, item: Item) -> bool:
             return not item.deleted_at
         if isinstance(item, Thread):
             journal_writer.set_forgotten(store, item.turns, now)
-            _set_memories(store, _left_without_a_turn(store, _given_by(store, item.turns)), now)
+            _set_memories(store, _left_without_a_turn(store, given_by(store, item.turns)), now)
             return any(not turn.deleted_at for turn in item.turns)
         kept = [turn for turn in turns.of_conversation(store, item.id) if not turn.deleted_at]
         journal_writer.set_forgotten(store, kept, now)
         own = memory_reader.newest(store, Filter("kept", session_id=item.id))
         count = _set_memories(
-            store, _left_without_a_turn(store, [*own, *_given_by(store, kept)]), now
+            store, _left_without_a_turn(store, [*own, *given_by(store, kept)]), now
         )
         if kept or count:
             journal_writer.set_conversation_forgotten(store, item, now)
@@ -154,14 +147,14 @@ def _restore_passage(store: Store, passage: Passage) -> None:
     elif turns.is_forgotten(store, passage.turn):
         # It was never forgotten by itself, so it can only come back with its turn.
         journal_writer.set_forgotten(store, [passage.turn], None)
-        _set_memories(store, _linked(store, passage.turn), None)
+        _set_memories(store, given_by(store, [passage.turn]), None)
 
 
 def _restore_turns(
     store: Store, its_turns: list[JournalTurn], own: list[Memory], times: set[int | None]
 ) -> None:
     """With each memory that went at one of those times, or when another of its turns did."""
-    found = {each.id: each for each in (*own, *_given_by(store, its_turns))}.values()
+    found = {each.id: each for each in (*own, *given_by(store, its_turns))}.values()
     went_along = [
         each
         for each in found
@@ -173,26 +166,21 @@ def _restore_turns(
 
 def _restore_thread(store: Store, thread: Thread) -> None:
     """It undoes forgetting the thread or, if it is not forgotten, replacing it."""
-    with store.writing():
-        its_memories = memories_of(store, thread)
-        if times := {turn.deleted_at for turn in thread.turns} - {None}:
-            _restore_turns(store, thread.turns, [], times)
-            return
-        replaced = [each for each in passages.of_turns(store, thread.turns) if each.superseded_by]
-        for passage in replaced:
-            journal_writer.set_passage_superseded(store, passage, None)
-        for memory in its_memories:
-            if memory.superseded_by in {each.superseded_by for each in replaced}:
-                memory_writer.update(store, memory, superseded_by=None)
+    if times := {turn.deleted_at for turn in thread.turns} - {None}:
+        _restore_turns(store, thread.turns, [], times)
+        return
+    replaced = [each for each in passages.of_turns(store, thread.turns) if each.superseded_by]
+    for passage in replaced:
+        journal_writer.set_passage_superseded(store, passage, None)
+    for memory in memories_of(store, thread):
+        if memory.superseded_by in {each.superseded_by for each in replaced}:
+            memory_writer.update(store, memory, superseded_by=None)
 
 
 def _restore_conversation(store: Store, conversation: Conversation) -> None:
     """What was forgotten by itself before the whole conversation was, stays forgotten."""
-    with store.writing():
-        its_turns = turns.of_conversation(store, conversation.id)
-        forgotten = list(
-            memory_reader.newest(store, Filter("forgotten", session_id=conversation.id))
-        )
-        times = {turn.deleted_at for turn in its_turns} | {conversation.deleted_at}
-        _restore_turns(store, its_turns, forgotten, times)
-        journal_writer.set_conversation_forgotten(store, conversation, None)
+    its_turns = turns.of_conversation(store, conversation.id)
+    forgotten = list(memory_reader.newest(store, Filter("forgotten", session_id=conversation.id)))
+    times = {turn.deleted_at for turn in its_turns} | {conversation.deleted_at}
+    _restore_turns(store, its_turns, forgotten, times)
+    journal_writer.set_conversation_forgotten(store, conversation, None)

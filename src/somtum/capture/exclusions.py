@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from somtum.capture.private_words import PrivateWords
 from somtum.core import globs
-from somtum.core.text import intent, tokenizer
-from somtum.core.text.stemmer import stems, topic_terms
-from somtum.core.text.stopwords import is_common
+from somtum.core.text import intent
+from somtum.core.text.stemmer import rare_terms, topic_terms
 from somtum.core.turn import Turn
 
 # A path may follow `REV:`, `--input=` or a bracket, and may itself hold any of those signs.
@@ -29,10 +28,6 @@ def _places(turn: Turn) -> Iterator[str]:
         yield from (word for pattern in _WORDS for word in re.findall(pattern, text))
 
 
-def _rare_words(text: str) -> set[str]:
-    return set(stems(word for word in tokenizer.topic_words(text) if not is_common(word)).values())
-
-
 def _talk(turn: Turn) -> str:
     return " ".join(message.text for message in turn.messages if message.kind != "summary")
 
@@ -51,10 +46,10 @@ class Exclusions:
     def add(self, turn: Turn, private: PrivateWords) -> None:
         """Its names and numbers are also kept out of the later turns that are stored."""
         seen = " ".join([_talk(turn), *(step.output for step in turn.steps)])
-        self._words |= _rare_words(" ".join([seen, *self._patterns]))
+        self._words |= rare_terms(" ".join([seen, *self._patterns]))
         for name in set(re.findall(r"\b(?:[A-Z][a-z]{2,}|[0-9]{4,})\b", seen)):
             # A word that also occurs in small letters only opened a sentence.
-            if _rare_words(name) and (name.isdigit() or name.lower() not in seen):
+            if rare_terms(name) and (name.isdigit() or name.lower() not in seen):
                 private.add(name, "")
 
     def is_about_them(self, turns: Sequence[Turn], comes_next: bool) -> bool:
@@ -67,5 +62,5 @@ class Exclusions:
         is_question = intent.is_question(ask)
         follows_up = intent.leans_on_conversation(ask) or (has_no_subject and is_question)
         return (comes_next and follows_up) or any(
-            self._words & _rare_words(_talk(turn)) for turn in turns
+            self._words & rare_terms(_talk(turn)) for turn in turns
         )

@@ -5,14 +5,13 @@ from itertools import pairwise
 
 from somtum.core.text import tokenizer
 from somtum.core.text.redaction import MARK
+from somtum.core.text.redaction.values import words_of
 from somtum.core.text.stopwords import is_common
 
 _SHORTEST = 3
 # Thai, Lao, Burmese, Khmer, Japanese, Chinese and Korean, whose words have no spaces or take endings.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af"
 _WORD = rf"[^\W_{_UNSPACED}]+"
-# A name in code is made of words too: `acme` and `Holdings` in acmeHoldings2.
-_PART = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 _NUMBER = r"[0-9]+(?:[,. -][0-9]+)+"
 
 
@@ -58,7 +57,8 @@ class PrivateWords:
         self._phrases += [private] * (len(private) > _SHORTEST)
 
     def _masked(self, found: re.Match[str]) -> str:
-        parts = (found[0], *re.findall(_PART, found[0]))
+        # A name in code is made of words too: `acme` and `Holdings` in acmeHoldings2.
+        parts = (found[0], *words_of(found[0]))
         is_private = not self._words.isdisjoint(map(str.casefold, parts))
         return MARK if is_private and found[0] not in MARK else found[0]
 

@@ -4,7 +4,7 @@ import re
 
 from somtum.core.memory import Memory
 from somtum.core.text import tokenizer
-from somtum.core.text.stemmer import stems
+from somtum.core.text.stemmer import stems, topic_terms
 from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.index import indexer
@@ -50,10 +50,7 @@ def _says_the_same(one: Memory, other: Memory) -> bool:
     ):
         return False
     mine, theirs = _stems(one.body), _stems(other.body)
-    return (
-        set(stems(tokenizer.topic_words(one.body)).values()) <= theirs
-        and _overlap(mine, theirs) >= 0.5
-    )
+    return topic_terms(one.body) <= theirs and _overlap(mine, theirs) >= 0.5
 
 
 def original_of(store: Store, memory: Memory, default_branch: str | None) -> Memory | None:

@@ -11,7 +11,7 @@ from somtum.capture.exclusions import Exclusions
 from somtum.capture.private_words import PrivateWords
 from somtum.capture.turn_redactor import TurnRedactor
 from somtum.core.ids import derived_id
-from somtum.core.redacted_turn import MEMORY_PARTS, TurnGroup
+from somtum.core.redacted_turn import TurnGroup, memory_ids
 from somtum.core.transcript_cursor import Cursor
 from somtum.core.turn import Turn
 from somtum.store.database import Store
@@ -20,8 +20,7 @@ from somtum.store.journal import skipped_turns
 
 def ids_of(turns: Iterable[Turn]) -> list[str]:
     """Of the turns, and of each memory that they could give."""
-    asks = (ask for turn in turns for ask in turn.asks)
-    return [derived_id(ask.at, ask.record + part) for ask in asks for part in MEMORY_PARTS]
+    return memory_ids(ask for turn in turns for ask in turn.asks)
 
 
 class TurnReader:

@@ -103,11 +103,7 @@ def supersede(
     """
     with writing() as workspace:
         old, new = corrections.supersede(workspace, old_id, new_id)
-    name = (
-        repr(old.title)
-        if isinstance(old, Memory)
-        else f"the {type(old).__name__.lower()} {old.short_id}"
-    )
+    name = forgetting.name_of(old)
     message = (
         f"{new.title!r}{' (pinned)' if new.pinned else ''} now replaces {name}. "
         f"To undo: somtum restore {old.short_id}"

@@ -1,15 +1,15 @@
 """A turn once it is redacted and its paths are relative: the only form that features see."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 from somtum.core.ids import derived_id
-from somtum.core.turn import Action
+from somtum.core.turn import Action, Ask
 from somtum.core.withheld import Withheld
 
 # What tells the memories of one ask apart: its work, a rule within it, and a fix made under a rule.
-MEMORY_PARTS = ("", "rule", "fix")
+_MEMORY_PARTS = ("", "rule", "fix")
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,11 @@ class RedactedAsk:
     def memory_id(self, part: str = "") -> str:
         """`part` tells two memories from one ask apart."""
         return derived_id(self.at, self.record + part)
+
+
+def memory_ids(asks: Iterable[Ask | RedactedAsk]) -> list[str]:
+    """Every id that a memory of these asks can have. A turn's own id is among them."""
+    return [derived_id(ask.at, ask.record + part) for ask in asks for part in _MEMORY_PARTS]
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,9 +155,7 @@ class TurnGroup:
 
     def memory_ids(self) -> list[str]:
         """Every id that a memory of this group can have, whichever version captured it."""
-        return [
-            ask.memory_id(part) for turn in self.turns for ask in turn.asks for part in MEMORY_PARTS
-        ]
+        return memory_ids(ask for turn in self.turns for ask in turn.asks)
 
     @cached_property
     def whole(self) -> RedactedTurn:

@@ -7,8 +7,7 @@ from itertools import chain, pairwise
 from math import sqrt
 
 from somtum.core.text import tokenizer
-from somtum.core.text.stemmer import stems
-from somtum.core.text.stopwords import is_common
+from somtum.core.text.stemmer import rare_terms
 
 # The turns on each side of a boundary that are compared. A later turn can so move the last cuts.
 _LOOK_BACK, LOOK_AHEAD = 2, 2
@@ -33,10 +32,6 @@ class Exchange:
         return min(len(self.prompt), _PROMPT_READ) + min(len(self.answer), _ANSWER_COUNTED)
 
 
-def _terms(text: str) -> set[str]:
-    return set(stems(word for word in tokenizer.topic_words(text) if not is_common(word)).values())
-
-
 def _words_in(terms: set[str]) -> float:
     """A word of a script without spaces gives several grams."""
     return sum(1 / max(2 * tokenizer.gram_size(term[0]) - 1, 1) for term in terms)
@@ -54,8 +49,8 @@ def _links(exchanges: Sequence[Exchange]) -> list[float]:
     terms, ties, at_hand = [], [], set[str]()
     for each in exchanges:
         names = " ".join(file.rpartition("/")[2].partition(".")[0] for file in each.files)
-        asked = _terms(each.prompt[:_PROMPT_READ])
-        said = _terms(f"{each.answer[:_ANSWER_READ]} {names}")
+        asked = rare_terms(each.prompt[:_PROMPT_READ])
+        said = rare_terms(f"{each.answer[:_ANSWER_READ]} {names}")
         # "You misunderstood me" names no subject: the answer takes up none of its few words.
         names_a_subject = asked & said or _words_in(asked) >= (
             2 if "?" in each.prompt else _FULL_REQUEST

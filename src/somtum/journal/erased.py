@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from somtum.capture.turn_reader import TurnReader
-from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
+from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup, memory_ids
 from somtum.core.text import tokenizer
 from somtum.core.withheld import Withheld
 from somtum.journal import splitter
@@ -86,6 +86,6 @@ def left_out_of(reader: TurnReader, store: Store) -> Iterator[TurnGroup]:
 def is_forgotten(store: Store, turn: RedactedTurn) -> bool:
     if stored := turns.get(store, turn.id):
         return turns.is_forgotten(store, stored)
-    its_memories = memory_reader.with_ids(store, TurnGroup((turn,)).memory_ids())
+    its_memories = memory_reader.with_ids(store, memory_ids(turn.asks))
     with_conversation = turns.forgotten_with_conversation(store, turn.session_id, turn.asks[0].at)
     return bool(with_conversation or any(each.deleted_at for each in its_memories))

@@ -1,10 +1,9 @@
 """Following the user when they go back in a conversation."""
 
-from somtum.core import home
+from somtum.core import home, redacted_turn
 from somtum.core.ids import derived_id
 from somtum.core.journal import JournalTurn
 from somtum.core.memory import Memory
-from somtum.core.redacted_turn import MEMORY_PARTS
 from somtum.core.turn import Ask
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
@@ -17,12 +16,7 @@ def apply(store: Store, conversation_id: str, asks_of_turns: list[list[Ask]]) ->
     A turn that the user has since come back to is restored, unless they forgot it themselves.
     """
     rewound = {derived_id(asks[0].at, asks[0].record) for asks in asks_of_turns}
-    own = [
-        derived_id(ask.at, ask.record + part)
-        for asks in asks_of_turns
-        for ask in asks
-        for part in MEMORY_PARTS
-    ]
+    own = redacted_turn.memory_ids(ask for asks in asks_of_turns for ask in asks)
     for turn in turns.of_conversation(store, conversation_id):
         if turn.rewound == (turn.id in rewound):
             continue

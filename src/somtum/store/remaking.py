@@ -43,16 +43,15 @@ def _without(store: Store, memory: Memory, tracer: Tracer, going: set[int]) -> M
         # It was not named, so another memory of the same turn was. It loses what it quotes of that.
         named = store.column("SELECT body FROM observations WHERE id IN temp.purging")
         return beside(memory, named)
-    remade = tracer.remade
     earlier = (
         memory.replace(title=each["title"], body=each["body"])
         for each in memory_writer.history(store, memory.id)
     )
     is_only_repeated = going.issuperset(store.column(_OWN_TURNS, memory.id, memory.session_id))
-    rest = remade(memory)
+    rest = tracer.remade(memory)
     if rest is memory and (
         (is_only_repeated and not going.issuperset(keys))
-        or any(remade(each) is not each for each in earlier)
+        or any(tracer.remade(each) is not each for each in earlier)
     ):
         return memory.replace()
     return rest
@@ -86,18 +85,20 @@ def remake_selected(store: Store, is_backup: bool) -> list[str]:
     _remove_open_items(store, tracer, {each.turn for each in gone} - going)
     derived.drop_what_waits(store, gone)
     near = [each for each in derived.memories_near(store, gone) if each.id not in named]
-    for memory in [] if is_backup else near:
+    if is_backup:
+        return [each.id for each in near if _without(store, each, tracer, going) is not each]
+    for memory in near:
         _follow_forgotten(store, memory, going)
     changed = [
         (each, rest) for each in near if (rest := _without(store, each, tracer, going)) is not each
     ]
     successors = {
         old.id: rest and _reissue(store, old, rest, set(derived.turns_of(store, old)) - going)
-        for old, rest in ([] if is_backup else changed)
+        for old, rest in changed
     }
-    for old, _ in [] if is_backup else changed:
+    for old, _ in changed:
         # What it had replaced stays replaced, unless it was only a model's rewording of that.
         if successors[old.id] or old.source == "distilled":
             for replaced in memory_reader.superseded_by(store, old.id):
                 memory_writer.update(store, replaced, superseded_by=successors[old.id])
-    return [old.id for old, _ in changed]
+    return list(successors)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from somtum.core.text import tokenizer
+from somtum.core.text.stopwords import is_common
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -65,3 +66,8 @@ def stems(words: Iterable[str]) -> dict[str, str]:
 def topic_terms(text: str) -> set[str]:
     """The stems of the words that say what a text is about."""
     return set(stems(tokenizer.topic_words(text)).values())
+
+
+def rare_terms(text: str) -> set[str]:
+    """Those of them that are not frequent in any prose about software."""
+    return set(stems(word for word in tokenizer.topic_words(text) if not is_common(word)).values())

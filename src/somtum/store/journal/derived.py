@@ -139,12 +139,11 @@ def _follow(store: Store, memory: Memory, before: _Hidden, after: _Hidden) -> No
     )
 
 
-def _release(store: Store, before: _Hidden, after: _Hidden) -> None:
-    """A memory whose passage is back would pass for one that was forgotten by itself, and hide its turn."""
+def _gone_with_what_is_back(store: Store, before: _Hidden, after: _Hidden) -> Iterator[Memory]:
     for memory in memories_near(store, before.said):
         keys = turns_of(store, memory)
         if memory.deleted_at in before.states_of(keys)[0] - after.states_of(keys)[0]:
-            memory_writer.update(store, memory, deleted_at=None)
+            yield memory
 
 
 @contextmanager
@@ -153,8 +152,12 @@ def following(store: Store, conversation_id: str) -> Iterator[None]:
     with store.writing():
         before = _Hidden(store, conversation_id)
         yield
-        _release(store, before, _Hidden(store, conversation_id))
         after = _Hidden(store, conversation_id)
+        # A memory whose passage is back would pass for one forgotten by itself, and hide its turn.
+        if released := list(_gone_with_what_is_back(store, before, after)):
+            for memory in released:
+                memory_writer.update(store, memory, deleted_at=None)
+            after = _Hidden(store, conversation_id)
         for memory in memories_near(store, before.said ^ after.said):
             _follow(store, memory, before, after)
         if after.said - before.said:
