@@ -223,3 +223,10 @@ def test_without_onnxruntime_all_works_by_keywords_and_says_so(user, monkeypatch
     assert "reindex" not in status and "MiniLM" not in status
     assert "without onnxruntime" in user.run("reindex", status=1).stderr
     assert "ERROR" not in user.log()
+
+
+def test_on_windows_a_new_home_must_lie_in_the_profile(user, monkeypatch, tmp_path):
+    monkeypatch.setattr(home.is_open_to_others, "__defaults__", ("win32",))
+    refused = user.run("remember", "Prices", env={"SOMTUM_HOME": str(tmp_path)}, status=1)
+    assert "outside your user profile" in refused.stderr and not list(tmp_path.rglob("*.sqlite"))
+    assert user.remember("Prices are in satang")

@@ -123,3 +123,12 @@ def test_the_hooks_that_it_loads_from_claude_code_do_nothing(user):
     question = "Is VAT rounded per line in the cart?"
     assert user.hook("pre_prompt", prompt=question, cursor_version="3.20.17") == {}
     assert "rounds once" in user.prompt(question)
+
+
+def test_what_a_prompt_was_told_comes_again_with_the_next_tool_and_only_once(user):
+    user.remember("Invoice jobs run on the Procrastinate queue")
+    prompt = {"prompt": "Which queue runs the invoice jobs?"}
+    told = reply_to(user, "pre_prompt", prompt)["additional_context"]
+    assert "Procrastinate" in told
+    assert reply_to(user, "pre_read", {}) == {"additional_context": told}
+    assert reply_to(user, "pre_read", {}) == {}

@@ -374,3 +374,9 @@ def test_the_client_works_normally_whatever_has_become_of_somtum(user, gemini_pr
         os.kill(int(waiting.read_text()), signal.SIGKILL)
     assert "lemongrass" in done.sent and "42-limes" in done.sent and "All done." in done.printed
     assert "ImportError" not in done.sent + done.printed
+
+
+def test_init_fails_in_a_subfolder_where_no_hook_would_run(user):
+    folder = user.write("api/main.py", "").parent
+    done = user.run("init", "--yes", "--agent", "gemini", cwd=folder, status=1)
+    assert "--global" in done.stderr and not (user.project / ".gemini").exists()

@@ -66,7 +66,7 @@ def test_a_cause_whose_fix_did_not_help_is_ruled_out(user, memories, guess, trut
 
     (memory,) = memories.current(talk)
     assert "cursor" in memory["Cause"] and "pool" not in memory["Cause"] + memory["title"]
-    assert "pool" in memory["Ruled out"]
+    assert "pool" in memory["Did not help"]
     told = user.told("post_tool", error=TIMEOUT)
     assert "cursor" in told.partition("pool")[0]
 
@@ -77,7 +77,7 @@ def test_a_fix_that_uncovers_another_error_is_not_ruled_out(user, memories):
     talk.run("pytest", "E   KeyError: 'currency'", failed=True)
     talk.say("Old orders fail because they lack a currency.").edit("orders.py")
     (memory,) = memories.current(talk.run("pytest").say("The export test passes."))
-    assert "Ruled out" not in memory and "pool" in memory["Cause"]
+    assert "Did not help" not in memory and "pool" in memory["Cause"]
 
 
 def test_a_guess_whose_edit_was_undone_is_ruled_out(user, memories):
@@ -85,7 +85,7 @@ def test_a_guess_whose_edit_was_undone_is_ruled_out(user, memories):
     talk.say("It is slow because of the small pool.").edit("db.py", "size = 5", "size = 50")
     talk.edit("db.py", "size = 50", "size = 5").edit("export.py")
     (memory,) = memories.current(talk.say("Batched the export's queries."))
-    assert "pool" in memory["Ruled out"] and "Cause" not in memory
+    assert "pool" in memory["Did not help"] and "Cause" not in memory
 
 
 def test_a_cause_is_ruled_out_when_the_user_pastes_the_same_error(user, followed):
@@ -93,7 +93,7 @@ def test_a_cause_is_ruled_out_when_the_user_pastes_the_same_error(user, followed
     talk.say("The cause is the small pool.").edit("db.py").say("Raised the limit to 50.")
     followed.end_turn(talk).ask(f"$ pytest\n{TIMEOUT}").edit("export.py")
     (memory,) = followed.current(talk.say("The export now closes its cursor."))
-    assert "pool" in memory["Ruled out"] and "cursor" in memory["title"]
+    assert "pool" in memory["Did not help"] and "cursor" in memory["title"]
     assert "TimeoutError" in memory["Error"]
 
 
@@ -312,3 +312,13 @@ def test_a_tool_error_makes_no_rule(user, memories):
 def test_the_users_own_rule_beside_other_text_is_kept(user, memories, ask):
     stored = memories.current(user.conversation().ask(ask).say("The cache was stale."))
     assert [RULE in each["body"] for each in stored if each["kind"] == "decision"] == [True]
+
+
+def test_a_fix_that_was_never_run_is_told_as_such(user):
+    talk = user.conversation().ask("The coupon total crashes at midnight, fix it")
+    talk.write("coupons.py", "expires = local_midnight(day)\n")
+    user.end_turn(talk.say("The coupon crash was caused by comparing a naive date at midnight."))
+    assert "this fix was not run" in user.prompt("Why did the coupon total crash at midnight?")
+    user.end_turn(user.conversation("run").fix_vat())
+    told = user.prompt("Why is the VAT total off in add_vat rounding?", session="other")
+    assert "add_vat" in told and "not run" not in told

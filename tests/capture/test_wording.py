@@ -22,6 +22,6 @@ def test_a_passing_state_is_told_from_a_lasting_one(sentence, passing):
 
 
 def test_a_body_is_read_back_as_its_parts_and_free_text_is_not():
-    body = memory_parts.render({"Asked": "Why: this?", "Cause": "", "Ruled out": "the\npool"})
-    assert memory_parts.parse(body) == {"Asked": "Why: this?", "Ruled out": "the pool"}
+    body = memory_parts.render({"Asked": "Why: this?", "Cause": "", "Did not help": "the\npool"})
+    assert memory_parts.parse(body) == {"Asked": "Why: this?", "Did not help": "the pool"}
     assert memory_parts.parse("Note: use pnpm") == memory_parts.parse(f"Use pnpm\n{body}") == {}

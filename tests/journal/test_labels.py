@@ -69,6 +69,6 @@ def test_what_a_turn_ruled_out_is_labelled_and_is_not_given_as_a_reason(user, ne
 
     said = other.json("show", talk.session)["passages"]
     assert [(each["text"], each["label"]) for each in said if "label" in each] == [
-        (guess["text"], "ruled out later in its turn")
+        (guess["text"], "its edit did not help")
     ]
     assert other.json("blame", "export.py")["turns"][0]["why"] == "It was the quokka batch size."

@@ -54,8 +54,12 @@ def recovery_in(turn: RedactedTurn) -> Recovery | None:
     return next((each for each in found if each.by_editing), next(iter(found), None))
 
 
+def reports_trouble(ask: str) -> bool:
+    return bool(_TROUBLE.search(ask))
+
+
 def _was_puzzling(turn: RedactedTurn, recovery: Recovery) -> bool:
-    return bool(_TROUBLE.search(turn.asks[0].text)) or any(
+    return reports_trouble(turn.asks[0].text) or any(
         attempts.explains(step.remark) for step in turn.steps
     )
 

@@ -5,7 +5,7 @@ from datetime import date
 
 from somtum.capture import answers, causes, dead_ends, proposals, shell_commands, titles
 from somtum.capture.note import Note
-from somtum.core.memory_parts import TRANSIENT
+from somtum.core.memory_parts import TRANSIENT, UNTESTED
 from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
 from somtum.core.text import intent, pastes, periods, prose, strings, tokenizer
 from somtum.core.text.stemmer import topic_terms
@@ -106,7 +106,7 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
         parts["Failed"] = f"{shell_commands.shown(failing.target)}, after the last change"
     parts["Error"] = strings.shorten(failing.error if failing else error, 240)
     parts["Cause"] = causes.cause(turn, recovery, outcome)
-    parts["Ruled out"] = causes.ruled_out(turn)
+    parts["Did not help"] = causes.ruled_out(turn)
     if not (parts["Cause"] or parts.get("Proposed")):
         parts["Answer"] = _if_news(prose.gist(turn.proposal, 280), outcome)
     commit = _commit(turn, outcome)
@@ -122,7 +122,9 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     title = title or error or f"Changed {', '.join(changed[:3]) or 'a file'}"
     if kind == "other" and (parts["Decided"] or parts.get("Proposed")):
         kind = "decision"
-    return Note(ask, kind, strings.shorten(title, 80), parts, changed)
+    was_to_fix = kind == "bugfix" or causes.reports_trouble(ask.text)
+    tags = [UNTESTED] if was_to_fix and not shell_commands.runs(turn.steps) else []
+    return Note(ask, kind, strings.shorten(title, 80), parts, changed, tags=tags)
 
 
 def _is_passing(turn: RedactedTurn) -> bool:

@@ -76,10 +76,14 @@ class FollowUp:
         """A pasted error rarely names its subject, so the note takes over the first request."""
         before, asked = self._before, self._before.get("Asked", "")
         claim = before.get("Cause") or prose.gist(before.get("Outcome", ""), 220)
-        guesses = (before.get("Ruled out"), causes.as_a_guess(claim), note.parts.get("Ruled out"))
+        guesses = (
+            before.get("Did not help"),
+            causes.as_a_guess(claim),
+            note.parts.get("Did not help"),
+        )
         note.parts |= {
             "Asked": asked,
-            "Ruled out": prose.joined(filter(None, guesses), 400),
+            "Did not help": prose.joined(filter(None, guesses), 400),
             "Error": note.parts.get("Error") or before["Error"],
         }
         note.kind = "bugfix" if self.turn.changes else note.kind

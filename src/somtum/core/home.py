@@ -48,6 +48,12 @@ def make_folder(folder: str) -> None:
         os.makedirs(folder, mode=0o700, exist_ok=True)
 
 
+def is_open_to_others(system: str = sys.platform) -> bool:
+    """On Windows, files take the permissions of their folder, and only the profile is the user's alone."""
+    profile = os.path.normcase(os.path.realpath(os.path.expanduser("~"))) + os.sep
+    return system == "win32" and not os.path.normcase(os.path.realpath(path())).startswith(profile)
+
+
 def names_in(folder: str) -> list[str]:
     try:
         return sorted(os.listdir(folder))

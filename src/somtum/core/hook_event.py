@@ -35,6 +35,8 @@ class Event(Record):
     compacted_at: int = 0
     # Whether the agent can show a cached answer in place of the model's.
     can_answer: bool = True
+    # The agent may drop what is added to a prompt, so the next tool's event repeats that.
+    defers_context: bool = False
 
     # pre_read
     file: str = ""

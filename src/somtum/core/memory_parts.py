@@ -18,6 +18,8 @@ LABELS = (
     "Failed",
     "Error",
     "Cause",
+    "Did not help",
+    # Stored memories have this in its place.
     "Ruled out",
     "Answer",
     "Outcome",
@@ -29,6 +31,8 @@ LABELS = (
 TRANSIENT = "transient"
 # An approach that was tried and given up.
 DEAD_END = "dead-end"
+# A fix after which nothing was run.
+UNTESTED = "untested"
 # It was typed in the place of something wrong, and belongs with that.
 CORRECTION = "correction"
 

@@ -1,5 +1,6 @@
 """The user sent a prompt."""
 
+from somtum.core import warm_start_files
 from somtum.core.hook_event import Reply
 from somtum.core.project import id_of
 from somtum.core.text.strings import units
@@ -63,4 +64,7 @@ def pre_prompt(call: Call) -> Reply:
             room = min(room, CLIENT_CAP - units(warm_start + start.context) - 2)
             recalled = prompt_recall.for_prompt(call.view, conversation, prompt, call.meaning, room)
             reply = call.reply_with("prompt", recalled)
-    return start.then(reply or Reply(outcome="injection is off")).after(warm_start)
+    reply = start.then(reply or Reply(outcome="injection is off")).after(warm_start)
+    if event.defers_context and reply.context:
+        warm_start_files.save(call.project.id, f"{conversation.key} prompt", reply.context)
+    return reply

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from somtum.core import warm_start_files
 from somtum.core.hook_event import Reply
 from somtum.core.project import id_of
 from somtum.core.text import error_lines, strings
@@ -92,6 +93,10 @@ def _with_what_is_due(call: Call, handler: Callable[[Call], Reply]) -> Reply:
             from somtum.hooks import first_prompt
 
             missed = first_prompt.make_up(call, conversation)
+        if event.defers_context:
+            missed = missed.after(
+                warm_start_files.take(call.project.id, f"{conversation.key} prompt")
+            )
     if not event.carries_start or not (event.subagent_id or event.compacted_at or was_compacted):
         return missed.then(handler(call))
     from somtum.hooks import late_start

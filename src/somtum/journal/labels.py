@@ -28,5 +28,5 @@ def of_passage(store: Store, passage: Passage) -> str:
     return (
         superseded(passage.superseded_by)
         or of_turn(store, passage.turn)
-        or ("ruled out later in its turn" if passage.is_ruled_out else "")
+        or ("its edit did not help" if passage.is_ruled_out else "")
     )

@@ -156,7 +156,7 @@ def judged(
     )
     notes = notes_for(view, query, meaning)
     for note in notes:
-        note.confidence = gate.confidence(query, note, notes)
+        note.confidence = gate.confidence(query, note, notes, gate.NOTES_HANDICAP)
     pools: list[list[AnyHit]] = [
         monorepo.own_first(view.project, list(each)) for each in (found, notes)
     ]

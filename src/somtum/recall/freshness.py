@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
-from somtum.core.memory_parts import DEAD_END
+from somtum.core.memory_parts import DEAD_END, UNTESTED
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _REMOVED = "its files have been removed"
 _REWRITTEN = "may be outdated: its code has since been rewritten"
+_NEVER_RUN = "this fix was not run"
 _FILES_CHECKED = 4
 _STILL_THERE = 1 / 3
 _WORK_IS_HERE = 0.9
@@ -49,7 +50,7 @@ class Freshness:
         if memory.git_branch and self._is_elsewhere(memory):
             return f"from the unmerged branch {memory.git_branch[:60]}", True
         decay = self._decay(memory)
-        return decay, decay == _REMOVED
+        return decay or (_NEVER_RUN if UNTESTED in memory.tags else ""), decay == _REMOVED
 
     def changed_files(self, memory: Memory) -> dict[str, str]:
         """Each file that was "deleted" or "rewritten". Another branch's code is not here to judge."""

@@ -26,6 +26,8 @@ WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.9
 # A hit goes along with a better one if it is nearly as good, and not improbable itself.
 # A thread takes more room than a note, so it must be likelier.
 NEARLY_AS_GOOD, _NOT_IMPROBABLE, _LIKELY_ENOUGH = 0.6, 0.1, 0.3
+# The notes' gates were fitted on prompts that mostly have a right note. In use, most have none.
+NOTES_HANDICAP = -0.4
 # Of hits that match about equally, any may be the right one.
 TRIED = 3
 ECHO = "it is the same request, and nothing came of it"

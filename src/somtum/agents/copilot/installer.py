@@ -132,13 +132,13 @@ class CopilotInstaller(Installer):
         # Every file is read before any is written, so a bad one leaves all untouched.
         files = [SettingsFile(_hooks_file(project))]
         _put_hooks(files[0], project)
-        if options.server and project and (reason := _why_no_server(project)):
-            notes.append(
-                f"The MCP server was not added for Copilot CLI, since {reason}. "
-                "`somtum init --agent copilot --global` adds it for you alone."
-            )
-        elif options.server:
-            files.append(SettingsFile(_servers_file(project), comments=True))
+        if options.server:
+            if reason := _why_no_server(project) if project else "":
+                notes.append(
+                    f"Copilot CLI gets the MCP server from your own settings, since {reason}. "
+                    "`somtum uninstall --agent copilot --global` removes it."
+                )
+            files.append(SettingsFile(_servers_file(None if reason else project), comments=True))
             _put_server(files[1])
         if not project and (folders := claude_code.projects_that_harm_copilot()):
             notes.append(
@@ -179,8 +179,8 @@ class CopilotInstaller(Installer):
             events = object_at(_read(file), "hooks")
             commands = (_our_command(each) for name in events for each in objects_at(events, name))
             if hooks := [(launcher.hook_name(each), each) for each in commands if each]:
-                is_own = not is_shared(scope, _servers_file(scope))
-                server = object_at(_servers(_read(_servers_file(scope))), SERVER) if is_own else {}
+                servers = _servers_file(None if scope and _why_no_server(scope) else scope)
+                server = object_at(_servers(_read(servers)), SERVER)
                 name = "project" if scope else "user"
                 found.append(Installation(_AGENT, file, name, [*hooks], server or None))
         return found

@@ -61,6 +61,7 @@ class CursorHookFormat(HookFormat):
             error=output if has_failed else text_at(payload, "error_message"),
             interrupted=payload.get("is_interrupt") is True
             or payload.get("failure_type") == "permission_denied",
+            defers_context=True,
             ending=_ENDINGS.get(name, EXIT),
         )
 

@@ -60,6 +60,11 @@ class GeminiInstaller(Installer):
                 f"{path} is in git, and Gemini CLI has no personal file beside it for this "
                 "machine's paths. Run `somtum init --agent gemini --global` instead."
             )
+        if project and project.folder != project.root:
+            raise SettingsError(
+                f"Gemini CLI would run no hooks in {project.folder}. {_ROOT_ONLY} "
+                f"Or run init in {project.root}, and start Gemini CLI there."
+            )
         file, is_new = SettingsFile(path, comments=True), not os.path.exists(path)
         hook_entries.put(file, [(spec, _entry(spec)) for spec in HOOK_SPECS])
         if options.server:

@@ -15,6 +15,12 @@ from somtum.store.schema import legacy, versions
 def open_store(
     path: str, project_id: str, redact: Callable[[str], str], timeout: float = TIMEOUT
 ) -> Store:
+    # One that holds data already must stay readable.
+    if home.is_open_to_others() and not home.names_in(home.path("projects")):
+        raise StorageError(
+            f"{home.path()} is outside your user profile, so other users could read it. "
+            "Set SOMTUM_HOME to a folder inside the profile."
+        )
     home.make_folder(os.path.dirname(path))
     # Turning WAL on ignores SQLite's busy timeout, so first openers take turns here.
     with locked(path + ".lock", timeout):

@@ -15,19 +15,19 @@ from somtum.core.text.redaction.values import (
 from somtum.core.text.stopwords import FUNCTION_WORDS
 
 _BEFORE, _AFTER = 50, 130
-_PASSWORD = "password|passwd|passphrase|passcode|pass |pwd|creds|credentials|พาส|รหัส"
+_PASSWORD = "password|passwd|passphrase|passcode|pass |pass:|pwd|creds|credentials|พาส|รหัส"
 _ACCESS = (
     "login|log in|logged in|logging in|sign in|signed in|sign-in|admin|account|user(|_auth=|hmac."
-    "|unlock|crypt|reset it|changed it|ssh in|wifi|wi-fi"
+    "|auth |sftp|unlock|crypt|reset it|changed it|ssh in|wifi|wi-fi"
     "|authenticat|error(|exception(|connect(|denied|ล็อกอิน"
 )
-_SECOND_FACTOR = "2fa|mfa|otp|authenticator|two-factor|seed|oathtool"
+_SECOND_FACTOR = "2fa|mfa|otp|authenticator|two-factor|seed|oathtool|qr code"
 _CODES = "recovery code|backup code|recovery key|scratch code|emergency code"
 _SIGNING = "hmac|signing|sign with|signed with|secret|salt|pepper|encryption key|aes|api key|master.key|as the token"
 
 _TOKEN = (
-    r"(?<![^\s\"'`>,(\[|*:=])(?![*(#])(?:[\w!@#$%^&*+)?-]|;(?=\w)){7,40}?"
-    r"(?=[*)\]]{0,2}(?:[\s\"'`<,|]|[.;](?!\w)|@[\w.-]{1,60}[:/]|\Z))"
+    r"(?a)(?<![\w!@#$%^&+)?;./\\<~{}\]-])(?![*(#])(?:[\w!@#$%^&*+)?-]|;(?=\w)|\.(?=[A-Z][a-z]+[0-9])){7,40}?"
+    r"(?=[*)\]]{0,2}(?:[\s\"'`<,|}\u0e00-\u0e7f]|[.;](?!\w)|@[\w.-]{1,60}[:/]|\Z))"
 )
 _BASE32 = r"\b(?:[A-Z2-7]{16,64}|(?:[A-Z2-7]{4}[ -]){3,15}[A-Z2-7]{4}|(?:[a-z2-7]{4} ){3,15}[a-z2-7]{4})\b"
 _CODE = r"(?<![\w-])(?:[A-Za-z0-9]{4,8}(?:-[A-Za-z0-9]{4,8}){1,7}|[0-9]{4,5} [0-9]{4,5}|[A-Za-z0-9]{8,16})(?![\w-])"

@@ -63,6 +63,8 @@ _ADDRESSES: list[Rule] = [
         r"(?=@[\w.\[${/-]{1,200}+(?![@!#%]|/[^\s@/]{0,40}@\w+\.))",
         is_given,
     ),
+    # An error quotes the address that could not be parsed, so its colon may be missing.
+    ("//", r"\w//[\w.-]{1,60}:([^\s/\"'@]{3,99}+)@\w", is_given),
     ("://", r"://([\w-]{16,200}+)(?::[\w-]{0,20})?@", is_generated),
     ("@tcp(|@unix(|@/", r"\w:(?!//)([^\s\"']{1,200}?)@(?:tcp\(|unix\(|/\w)", is_given),
     (

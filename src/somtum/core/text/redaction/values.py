@@ -70,7 +70,9 @@ def is_generated(value: str) -> bool:
 def is_words(value: str) -> bool:
     """Prose or a name in code, with no digit or sign that a password would have."""
     rest = re.sub(_TERM, "", value[:300])
-    is_plain = not re.search(r"[0-9!@#$%^&*+=~?|(]", rest.replace("?.", ".").lstrip("&*@$!"))
+    is_plain = not re.search(
+        r"[0-9!@#$%^&*+=~?|(]", rest.replace("?.", ".").lstrip("&*@$!").rstrip("?")
+    )
     return is_plain and not is_random(rest, 14)
 
 
