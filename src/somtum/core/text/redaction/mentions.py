@@ -23,7 +23,7 @@ _ACCESS = (
 )
 _SECOND_FACTOR = "2fa|mfa|otp|authenticator|two-factor|seed|oathtool|qr code"
 _CODES = "recovery code|backup code|recovery key|scratch code|emergency code"
-_SIGNING = "hmac|signing|sign with|signed with|secret|salt|pepper|encryption key|aes|api key|master.key|as the token"
+_SIGNING = "hmac|signing|sign with|signed with|secret|salt|pepper|encryption key|aes|api key|master.key|as the token|accounts:|private key|privatekey"
 
 _TOKEN = (
     r"(?a)(?<![\w!@#$%^&+)?;./\\<~{}\]-])(?![*(#])(?:[\w!@#$%^&*+)?-]|;(?=\w)|\.(?=[A-Z][a-z]+[0-9])){7,40}?"
@@ -31,12 +31,12 @@ _TOKEN = (
 )
 _BASE32 = r"\b(?:[A-Z2-7]{16,64}|(?:[A-Z2-7]{4}[ -]){3,15}[A-Z2-7]{4}|(?:[a-z2-7]{4} ){3,15}[a-z2-7]{4})\b"
 _CODE = r"(?<![\w-])(?:[A-Za-z0-9]{4,8}(?:-[A-Za-z0-9]{4,8}){1,7}|[0-9]{4,5} [0-9]{4,5}|[A-Za-z0-9]{8,16})(?![\w-])"
-_HEX = r"(?i)(?<![\w/:@.-])[0-9a-f]{32,256}\b"
+_HEX = r"(?i)(?<![\w/:@.-])(?:0x)?[0-9a-f]{32,256}\b"
 _WORDS = r"(?:(?<= is | to )|(?<= was )|(?<=[:=] )|(?<=[=\"'`(\[]))[a-z]{3,12}(?:[ -][a-z]{3,12}){2,23}\b"
 _FOURS = r"(?<![\w-])(?:[A-Za-z0-9]{4}[ -]){3,7}[A-Za-z0-9]{4}(?![\w-])"
 # Whatever stands in quotes after the word, or after its sign up to the end of the line.
 _WHOLE_PHRASE = (
-    r"(?i:passphrase)(?:(?: is)? [\"']([\w ]{8,99})[\"']|=(\w+(?: \w+){1,11})(?=\r?\n|\Z))"
+    r"(?i:passphrase)(?:(?: is|, it['’]s|, it is)? [\"']([\w ]{8,99})[\"']|=(\w+(?: \w+){1,11})(?=\r?\n|\Z))"
 )
 _REJECTED = (
     r"(?:input_value=|(?:rejected|with|invalid) value:? |input\"?: )[\"'\[]([^\"'\]\n]{4,99})"
@@ -129,6 +129,7 @@ _RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     ("password|passcode|pin ", _NUMBER, bool),
     ("password|passphrase", _PHRASE, lambda value: _is_chosen_phrase(value.lower())),
     ("hmac|secret|token|sid,|auth", _QUOTED, is_generated),
+    ("mnemonic", r"(?i:mnemonic)\W{1,4}((?:[A-Za-z]{3,9} ){11,23}[A-Za-z]{3,9})[\"']", bool),
     ("login|log in|sign in|creds|credentials|account", _PAIR, lambda value: not is_stand_in(value)),
 ]
 CUES = frozenset(cue for cues, _, _ in _RULES for cue in cues.split("|"))

@@ -23,7 +23,7 @@ _FOREIGN = (
     "รหัสผ่าน|密码|密碼|パスワード|비밀번호|пароль|contraseña|senha|kennwort|passwort|mot de passe"
 )
 _CUES = (
-    f"pass|pw|secret|token|key|cred|auth|salt|pepper|pin|psk|sess|sig|sid|seed|hmac|_pat|{_FOREIGN}"
+    f"pass|pw|secret|token|key|cred|auth|salt|pepper|pin|psk|sess|sig|sid|seed|hmac|cookie|_pat|{_FOREIGN}"
 )
 CUES = frozenset(_CUES.split("|"))
 _PASSWORD_WORD = r"""(?x)\w*(?:pass(?:word|wd|phrase|code)|pwd)|\w{0,8}pw|psk|pin
@@ -32,7 +32,7 @@ _SECRET_WORD = (
     r"\w*(?:secret|token|(?:api|access|auth|priv|private|master|secret)key)|credentials?|creds"
 )
 _HINT_WORD = r"""(?x)\w*key|keys|secrets|tokens|auth|authorization|salt|pepper|\w*sess(?:id)?|session|jsessionid
-    |sid|sig|signature|seed|hmac|pat"""
+    |sid|sig|signature|seed|hmac|pat|cookie"""
 _KINDS_OF_KEY = r"""(?x)api|access|private|account|auth|signing|encryption|master|licen[sc]e|app|client|shared
     |preshared|subscription|secret"""
 # After the telling word these make it a fact about a secret, and before it something else.
@@ -45,7 +45,7 @@ _ABOUT = r"""(?x)(?:file|path|dir|url|uri|name|type|kind|ttl|len|length|size|lim
     |sha|digest|hasher|encryption|iteration|cost|complexity|history|attempt|rotation|service|helper|engine|driver|store|ring)s?"""
 _OTHER = r"""(?x)max|min|num|has|is|use|show|no|allow|forgot|invalid|wrong|public|pub|publishable|site|cache|primary
     |foreign|sort|partition|idempotency|row|object|s3|storage|page|next|continuation|cancellation|design|color
-    |first|second|render|eos|bos|pad|unk|gpio|led|random|lock|routing|gpg|ask|kms|existing|pull|tls"""
+    |first|second|render|eos|bos|pad|unk|gpio|led|random|lock|routing|gpg|ask|kms|existing|pull|tls|recv"""
 
 _LONGEST_HEADING = 500
 _SIGN = r"""(?xa)[\w.-]{0,60}+
@@ -239,7 +239,8 @@ def _assignments(text: str, lower: str, cues: list[Span]) -> Iterator[Span]:
         done = sign.start("closer")
         head = re.match(r"[\w.-]*", text[max(start - 60, 0) : start][::-1], re.ASCII)
         name = text[start - (head.end() if head else 0) : done]
-        if weight(name) and (span := _assigned(text, name, sign)):
+        is_in_an_arn = "arn:" in text[max(start - 70, 0) : start].rpartition(" ")[2]
+        if weight(name) and not is_in_an_arn and (span := _assigned(text, name, sign)):
             done = span[1]
             yield span
 

@@ -86,6 +86,7 @@ _ADDRESSES: list[Rule] = [
         r"|hooks\.zapier\.com/hooks/catch/)([\w/@-]{16,})",
         is_given,
     ),
+    ("/v2/|/v3/", r"\.[a-z]{2,6}/v[23]/([\w-]{24,64}+)(?![./])", is_generated),
     ("/bot", r"/bot([0-9]{8,10}:[\w-]{30,})", is_given),
     ("code=|appid=|jwt=|sas=", r"[?&](?:code|appid|jwt|sas)=([\w%.+/=-]{16,})", is_random),
     (
@@ -186,7 +187,17 @@ _FILES_AND_CODE: list[Rule] = [
         rf"curl {_SAME_COMMAND}(?<= )(?:-b|--cookie) [\"']?\w{{1,40}}=([^\s\"']{{8,500}})",
         is_password,
     ),
-    ("getconnection(", rf"getConnection\([^\n,]{{1,200}}, ?[^\n,]{{1,60}}, ?{_STRING}", is_given),
+    (
+        "getconnection(|pdo|mysqli",
+        rf"(?:getConnection|PDO|PDO->__construct|mysqli\w{{0,13}})\([^\n,]{{1,200}}, ?[^\n,]{{1,60}}, ?{_STRING}",
+        is_given,
+    ),
+    # A test types into a form's field.
+    (
+        "password",
+        rf"(?i:password)[^\n;]{{0,30}}?(?:\.(?:fill|type|send_?[kK]eys)\(|(?<=[\]d][\"']), (?=[\"']\S*[0-9!])){_STRING}\)",
+        is_given,
+    ),
     (
         "env",
         r"(?:PASS|PASSWORD|SECRET|TOKEN|KEY)[\"'\])]{0,2} (?:\|\||\?\?|or) " + _STRING,
@@ -223,7 +234,7 @@ _SENTENCES: list[Rule] = [
     (
         "password|passphrase",
         rf"(?i:password|passphrase){_WHOSE} is:? "
-        r"(?:([A-Za-z-]{6,60})(?=\.?(?:\n|\Z))|[\"']([A-Za-z -]{6,60})[\"'])",
+        r"(?:([A-Za-z-]{6,60})(?=\.?(?:\n|\Z)|, | \()|[\"']([A-Za-z -]{6,60})[\"'])",
         lambda value: is_chosen_word(value.replace(" ", "-")),
     ),
     ("key ", r"\b(?i:key)" + _WHOSE + r" is:? " + _SPOKEN, is_strong),
@@ -237,7 +248,7 @@ _SENTENCES: list[Rule] = [
         "secret|token|key|credential|password",
         r"(?<![\w-])(?<!ache )(?<!ency )(?<!blic )(?<!cate )(?<!mary )(?<!RSA )(?<!GPG )(?<!gpg )"
         r"(?i:secret|token|key|credential|password)s?\b"
-        r"(?:(?!(?i:commit|fix|bug|cache|sha|hash|id\b|print|pub|digest))[^\n/.]){0,40}?"
+        r"(?:(?!(?i:commit|fix|bug|cache|sha|hash|id\b|print|pub|digest|contract|address))[^\n/.]){0,40}?"
         r"(?:[ \"'`(]|:\n{1,2})([\w+/=-]{20,}+)(?!\.\w)",
         lambda value: is_generated(value) and not re.match(r"\w+=\w|AAAA|pk_", value),
     ),

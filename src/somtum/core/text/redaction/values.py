@@ -9,8 +9,8 @@ _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 _STAND_IN = r"""(?x)
     \\?\$(?:[A-Z_][A-Z0-9_]*|[a-z_]+[0-9]?|[a-z]+(?:[A-Z][a-z]+)+|[0-9]|env:\w+)(?:$|[/"'.\\]|->)
   | \\?\$[({] | \#\{ | \{\{ | \{[\w .\[\]'"()]*\}?$ | <[\w .|/-]*(?:>|$) | %(?:\w+%|\(\w+\)s|[sdvq])$
-  | \[REDACTED | \[[A-Za-z _-]+\]$ | \(\w+\)$ | __[A-Z_]+__$ | @[A-Za-z_]+@?$ | :[a-z_]+$ | ![A-Za-z]+$
-  | [\W_]*$ | [\w-]{0,12}(?:\.\.\.|…|\*{3,}\w{0,4}|[xX]{4}[xX-]*)$
+  | \[REDACTED | \[[A-Za-z _-]+\]$ | \(\w+\)$ | \([a-z]+$ | \|\w+= | (?:id|src|type)=\w | __[A-Z_]+__$ | @[A-Za-z_]+@?$ | :[a-z_]+$ | ![A-Za-z]+$
+  | [\W_]*$ | [a-z]{2,5}_(?:test_|live_)?$ | [\w-]{0,12}(?:\.\.\.|…|\*{3,}\w{0,4}|[xX]{4}[xX-]*)$
   | (?:~|\.\.?|/[a-z]{2,12}|/Users)/[\w./@-]*$ | [A-Z]:\\ | (?:https?|op|vault|file)://|arn:aws
   | [\w./-]+\.(?:pem|key|crt|json|txt|ya?ml|env|p12|jks|pub|py|[jt]sx?|md|go|rs|html)(?::[0-9]+)*$
   | [v^~]?[0-9]+\.[0-9]+\.[0-9]+(?:$|[@+-]) | \#[0-9a-fA-F]{6}$
@@ -62,7 +62,7 @@ def is_random(value: str, shortest: int = 12) -> bool:
 def is_generated(value: str) -> bool:
     """Random as a whole, unlike a cache's key or a file's name with a hash at its end."""
     has_words = re.search(
-        r"(?:^|[:/._-])[a-z]{2,}[:/._-](?:[\w.-]{0,20}[:/._-])?[a-z]{3,}[:/._-]|[ :]", value
+        r"(?:^|[:/._-])[A-Z]?[a-z]{2,}[:/._-](?:[\w.-]{0,20}[:/._-])?[a-z]{3,}[:/._-]|[ :]", value
     )
     return not has_words and not is_stand_in(value) and is_random(value, 16)
 
