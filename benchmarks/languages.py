@@ -36,7 +36,11 @@ def build(folder, languages):
 
 def finds(workspace, question, meaning):
     hits = search(
-        workspace, Memories(workspace.stores), question["query"], limit=5, meaning=meaning
+        workspace,
+        Memories(workspace.project, workspace.stores),
+        question["query"],
+        limit=5,
+        meaning=meaning,
     ).hits
     return id_of(question["relevant"][0]) in {hit.item.id for hit in hits}
 

@@ -70,7 +70,7 @@ class Store:
         meaning = None if strategy == "bm25" else self.meaning
         hits = search(
             self.workspace,
-            Memories(self.workspace.stores),
+            Memories(self.workspace.project, self.workspace.stores),
             query["query"],
             limit=5,
             strategy=strategy,

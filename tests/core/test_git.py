@@ -59,7 +59,7 @@ def test_a_deleted_branch_is_known_by_where_it_was_left(user, references, librar
     tip = user.git("rev-parse", "HEAD")
     user.git("checkout", "-q", "main")
     user.git("branch", "-D", "topic")
-    assert "unmerged branch topic" in user.json("search", "zanzibar")[0]["label"]
+    assert "branch topic was deleted" in user.json("search", "zanzibar")[0]["label"]
     user.git("merge", "--squash", tip)
     user.commit()
     assert "label" not in user.json("search", "zanzibar")[0]

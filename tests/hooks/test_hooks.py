@@ -73,10 +73,10 @@ FILE = {"tool_name": "Read", "tool_input": {"file_path": "flags.py"}}
 # Each hook's payload, what its reply shows, and the most modules of ours that it may load.
 IMPORT_BUDGETS = {
     "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 88),
-    "pre_read": (FILE, "zanzibar", 61),
-    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 63),
-    "subagent_start": ({"agent_id": "a"}, "zanzibar", 71),
-    "session_start": ({}, "zanzibar", 77),
+    "pre_read": (FILE, "zanzibar", 64),
+    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 69),
+    "subagent_start": ({"agent_id": "a"}, "zanzibar", 73),
+    "session_start": ({}, "zanzibar", 80),
     "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 49),
 }
 

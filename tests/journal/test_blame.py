@@ -50,8 +50,9 @@ def test_it_follows_renames_and_moved_lines(user, written, move):
     assert bool(user.json("blame", "client.py")["turns"]) == move.endswith("mv")
 
 
-@pytest.mark.parametrize("place", ["net.py:4", "net.py:5", "other.py"])
+@pytest.mark.parametrize("place", ["new.py:1", "new.py:2", "other.py"])
 def test_it_says_when_it_does_not_know(user, written, place):
+    user.write("new.py", "typed = 'by hand'\n}\n")
     assert user.run("blame", place).stdout.startswith("Not known")
 
 
@@ -61,3 +62,38 @@ def test_a_forgotten_turn_is_not_named_and_bad_places_are_refused(user, written)
     assert user.json("blame", "net.py")["turns"] == []
     assert "has 5 lines" in user.run("blame", "net.py:99", status=1).stderr
     assert "outside" in user.run("blame", "/etc/passwd:1", status=1).stderr
+
+
+def test_git_answers_for_a_line_that_no_conversation_wrote(user):
+    talk = user.conversation().ask("The report download times out, raise the timeout")
+    user.end_turn(
+        talk.write("config.py", "TIMEOUT = 120\n}\n").say("Reports take 90 seconds, so it is 120.")
+    )
+    user.commit("Raise the timeout")
+    user.commit(
+        "Lower the timeout\n\nThe balancer cuts at 60.", **{"config.py": "TIMEOUT = 55\n}\n"}
+    )
+    found = user.json("blame", "config.py:1")
+    assert [each["reason"] for each in found["commits"]] == ["The balancer cuts at 60.", ""]
+    assert "earlier form" in found["turns"][0]["label"] and "90 seconds" in found["turns"][0]["why"]
+    assert "Raise the timeout" in user.run("blame", "config.py:2").stdout
+    user.set("git.enabled", "false")
+    assert "balancer" in user.run("blame", "config.py").stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sed -i 's/= 30/= 120/' app/config.py",
+        "cd app && sed -i '' -e 's|30|120|g' config.py && pytest -q > /dev/null",
+        "perl -pi -e 's/30/120/' app/config.py",
+        "cat > app/config.py <<'EOF'\n# It's in seconds\nTIMEOUT = 120\nEOF",
+        "echo 'TIMEOUT = 120' >> app/config.py",
+    ],
+)
+def test_an_edit_through_the_shell_counts(user, command):
+    user.write("app/config.py", "TIMEOUT = 120\n")
+    talk = user.conversation().ask("Raise the report timeout").run(command)
+    user.end_turn(talk.say("Reports are slow, so the timeout is longer."))
+    assert user.json("blame", "app/config.py:1")["turns"][0]["asked"] == "Raise the report timeout"
+    assert user.json("timeline")[0]["files"] == ["app/config.py"]

@@ -9,6 +9,8 @@ import pytest
 from support import ROOT
 from support.agents import Rollout
 
+from somtum.store.database import FORMAT
+
 ASIDE = "The zebrafish vault is mounted twice."
 
 
@@ -254,7 +256,7 @@ def test_an_upgrade_tells_the_user_once_and_backfill_honours_earlier_choices(use
     assert "journal" not in user.hook("session_start", session="b").get("systemMessage", "")
     assert user.json("backfill")["added"] == 0
 
-    assert user.sql("PRAGMA user_version") == [(3,)] and user.passages("zebrafish") == [ASIDE]
+    assert user.sql("PRAGMA user_version") == [(FORMAT,)] and user.passages("zebrafish") == [ASIDE]
     assert (
         user.holders_of("pausedword")
         == user.holders_of("purgedword")

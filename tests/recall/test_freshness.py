@@ -35,8 +35,8 @@ def on_a_branch(user, library):
         ["cherry-pick", "main..topic"],
     ],
 )
-def test_a_branchs_memory_is_held_back_until_its_work_arrives(user, on_a_branch, way, deleted):
-    assert told(user) == ""
+def test_a_branchs_memory_is_labelled_until_its_work_arrives(user, on_a_branch, way, deleted):
+    assert "unmerged branch topic" in told(user)
     assert "unmerged branch topic" in user.json("search", "zanzibar")[0]["label"]
     user.git(*way)
     user.commit()
@@ -44,11 +44,6 @@ def test_a_branchs_memory_is_held_back_until_its_work_arrives(user, on_a_branch,
         user.git("branch", "-D", "topic")
     assert "make serve" in told(user)
     assert "label" not in user.json("search", "zanzibar")[0]
-
-
-def test_an_abandoned_branchs_memory_stays_held_back(user, on_a_branch):
-    user.git("branch", "-D", "topic")
-    assert told(user) == ""
 
 
 def test_an_ordinary_prompt_starts_no_git(user, on_a_branch):

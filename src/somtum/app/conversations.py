@@ -45,7 +45,7 @@ class Chat:
 
 def days(workspace: Workspace, until: str | None, skip: int, limit: int) -> list[timeline.Entry]:
     """Newest first, from the day `until` back, without the first `skip`."""
-    return timeline.page(workspace.store, dates.parse_typed(until, end_of_day=True), skip, limit)
+    return timeline.page(workspace, dates.parse_typed(until, end_of_day=True), skip, limit)
 
 
 def first_passage_id(workspace: Workspace, entry: timeline.Entry) -> str | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from somtum.app import memories
 from somtum.core import home, warm_start_files
 from somtum.core.errors import InputError
-from somtum.core.journal import Conversation, JournalTurn, Passage, Thread
+from somtum.core.journal import COMMIT, Conversation, JournalTurn, Passage, Thread
 from somtum.core.memory import Memory
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
@@ -21,7 +21,8 @@ def name_of(item: Item) -> str:
     if isinstance(item, Memory):
         return repr(item.title)
     if isinstance(item, Conversation):
-        return f"the conversation {item.id}"
+        is_commit = item.id.startswith(COMMIT)
+        return f"the commit {item.short_id}" if is_commit else f"the conversation {item.id}"
     return f"the {'thread' if isinstance(item, Thread) else 'passage'} {item.short_id}"
 
 

@@ -20,9 +20,10 @@ from somtum.core.journal import (
 )
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.text import strings
-from somtum.journal import blame, labels, timeline
+from somtum.journal import blame, commit_summaries, labels, timeline
+from somtum.journal.commit_summaries import CommitSummary
 from somtum.store import memory_reader
-from somtum.store.journal import open_items, passages, threads, turns
+from somtum.store.journal import commits, open_items, passages, threads, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
@@ -93,6 +94,8 @@ def fields_of(passage: Passage, label: str) -> dict[str, Any]:
         "created_at": passage.created_at,
         "date": str(dates.local_day(passage.created_at)),
         "speaker": passage.speaker,
+        **({"commit": passage.turn.commit} if passage.turn.commit else {}),
+        **({"author": passage.turn.facts.author} if passage.turn.facts.author else {}),
         **({"label": label} if label else {}),
     }
 
@@ -241,9 +244,18 @@ def days(
     limit: int,
 ) -> list[timeline.Entry]:
     start, end = dates.parse_typed(since), dates.parse_typed(until, end_of_day=True)
-    return timeline.of_period(
-        workspace.store, start, end, strings.well_formed(branch) if branch else None, limit
-    )
+    name = strings.well_formed(branch) if branch else None
+    return timeline.of_period(workspace, start, end, name, limit)
+
+
+def commits_of(
+    workspace: Workspace, since: str | int | None, until: str | int | None, limit: int
+) -> list[CommitSummary]:
+    """Newest first."""
+    start, end = dates.parse_typed(since), dates.parse_typed(until, end_of_day=True)
+    found = commits.of_period(workspace.store, start, end, limit)
+    summaries = (commit_summaries.of(workspace.store, each) for each in found)
+    return sorted(summaries, key=lambda each: each.created_at)[::-1]
 
 
 def open_work(
@@ -285,4 +297,8 @@ def who_wrote(
     (file,) = memories.project_paths(workspace.project, [place])
     if os.path.isabs(file) or file.startswith("../"):
         raise InputError(f"{place} is outside this project.")
-    return blame.of(workspace.project, workspace.store, file, line, limit)
+    return blame.of(workspace, file, line, limit)
+
+
+def count_commits(workspace: Workspace) -> int:
+    return commits.count(workspace.store)

@@ -100,7 +100,7 @@ class Listing:
     def _ranked(self) -> list[Memory]:
         """What every other interface finds."""
         meaning = search.meaning_for(self.workspace, None, self.meaning_source)
-        corpus = Memories(self._stores, self._wanted)
+        corpus = Memories(self.workspace.project, self._stores, self._wanted)
         found = ranked_search(
             self.workspace, corpus, self.words, limit=_MOST_BY_MEANING, meaning=meaning
         )

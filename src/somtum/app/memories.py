@@ -14,7 +14,7 @@ from somtum.core.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.project import Project, below
 from somtum.core.text.strings import well_formed
 from somtum.recall.freshness import Freshness
-from somtum.store import activity_log, memory_reader, memory_writer
+from somtum.store import activity_log, memory_reader, memory_writer, metadata
 from somtum.store.workspace import Workspace
 
 
@@ -73,7 +73,7 @@ def remember(
         raise InputError(f"{scope!r} is not a scope. Choose from: project, workspace, global.")
     memory = Memory(
         id=str(ULID()),
-        project_id=GLOBAL_ID if scope == "global" else project.id,
+        project_id=project.id if scope == "project" else GLOBAL_ID,
         kind=kind,
         title=title or "",
         body=body.strip(),
@@ -86,7 +86,9 @@ def remember(
     )
     memory = sanitized(memory, workspace.redact)
     repository = Repository(project)
-    if scope != "global":
+    if scope == "workspace":
+        memory.folder = project.workspace
+    elif scope == "project":
         branch, commit = repository.position()
         memory = memory.replace(
             folder=below(project.root, project.folder),
@@ -160,9 +162,11 @@ def vouch_for(workspace: Workspace, memory: Memory) -> Memory:
     """The memory holds for the code as it is now. A file that is gone is left without an anchor."""
     if not workspace.project.is_on_disk:
         raise InputError("The project's folder was not found, so its code cannot be checked.")
-    freshness = Freshness(workspace.project, timeout=60)
+    freshness = Freshness(workspace, timeout=60)
     paths = {file: freshness.path_now(file) for file in _inside(workspace.project, memory.files)}
     present = {file: anchors.of_file(path) for file, path in paths.items() if path}
+    with workspace.store.writing():
+        metadata.vouched_at(memory.id).set(workspace.store, home.now())
     return change(workspace, memory, anchors=present)
 
 
@@ -228,8 +232,8 @@ def find_kept(workspace: Workspace, wanted: str) -> Memory | None:
 
 def cautions(workspace: Workspace, found: Iterable[Memory]) -> list[str]:
     """For each memory, why it may no longer hold here; "" if nothing suggests that."""
-    freshness = Freshness(workspace.project, timeout=5)
-    return [freshness.of(memory)[0] for memory in found]
+    freshness = Freshness(workspace, timeout=5)
+    return [freshness.of(memory).label for memory in found]
 
 
 def note_read(workspace: Workspace, found: Iterable[Memory]) -> None:

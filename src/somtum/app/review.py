@@ -37,7 +37,7 @@ def describe_files(files: dict[str, str]) -> str:
 
 
 def changed_files(workspace: Workspace, memory: Memory) -> dict[str, str]:
-    return Freshness(workspace.project, timeout=5).changed_files(memory) if memory.live else {}
+    return Freshness(workspace, timeout=5).changed_files(memory) if memory.live else {}
 
 
 def folder_problem(workspace: Workspace) -> str:
@@ -64,10 +64,13 @@ def _memories_left_behind() -> str:
 
 
 def suggestions(workspace: Workspace) -> Iterator[Suggestion]:
-    freshness = Freshness(workspace.project, timeout=60)
+    freshness = Freshness(workspace, timeout=60)
     declined = set(metadata.DECLINED_PINS.get(workspace.store).split("\n"))
     for memory in memory_reader.newest(workspace.store, memory_reader.Filter()):
-        if files := freshness.changed_files(memory):
+        files = freshness.changed_files(memory)
+        if account := freshness.of(memory).account:
+            yield Suggestion(memory, "forget", account, files)
+        elif files:
             yield Suggestion(memory, "forget", describe_files(files), files)
         elif (
             not memory.pinned

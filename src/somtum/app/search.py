@@ -1,7 +1,7 @@
 """Searching and listing memories and passages."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from somtum.app import embeddings, memories
@@ -15,7 +15,8 @@ from somtum.recall.freshness import Freshness
 from somtum.recall.gate import NEARLY_AS_GOOD
 from somtum.recall.journal_corpus import Passages, Threads
 from somtum.recall.memory_corpus import Memories
-from somtum.recall.search import Results, search
+from somtum.recall.ranking import Hit
+from somtum.recall.search import Item, Results, search
 from somtum.store import activity_log, memory_reader
 from somtum.store.database import Store
 from somtum.store.journal import passages
@@ -103,13 +104,13 @@ def find(
     meaning_source: MeaningSource = embeddings.load_meaning,
 ) -> Results[Memory]:
     """The best matches among the project's and the global memories."""
-    corpus = Memories(workspace.stores, criteria.as_filter(workspace.project))
+    corpus = Memories(workspace.project, workspace.stores, criteria.as_filter(workspace.project))
     meaning = meaning_for(workspace, strategy, meaning_source)
     results = search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning)
     results.hits.sort(key=lambda hit: not hit.item.live)
-    freshness = Freshness(workspace.project, timeout=5)
+    freshness = Freshness(workspace, timeout=5)
     for hit in results.hits:
-        hit.label = freshness.of(hit.item)[0]
+        hit.label = freshness.of(hit.item).label
     activity_log.record(workspace.store.folder, "search", "", strategy=results.strategy)
     return results
 
@@ -132,6 +133,19 @@ def find_passages(
     return results
 
 
+def across(
+    projects: Mapping[str, Workspace], finder: Callable[[Workspace], Results[Item]], limit: int
+) -> Results[Item]:
+    """The best of what `finder` gives in each project."""
+    each = {name: finder(workspace) for name, workspace in projects.items()}
+    if list(each) == [""]:
+        return each[""]
+    hits = [hit.replace(project=name) for name, found in each.items() for hit in found.hits]
+    hits.sort(key=lambda hit: hit.score, reverse=True)
+    first = next(iter(each.values()), None) or Results([], "similar", "bm25", "bm25")
+    return replace(first, hits=hits[:limit])
+
+
 def find_threads(
     workspace: Workspace,
     words: str,
@@ -140,13 +154,17 @@ def find_threads(
     limit: int,
     strategy: str | None = None,
     meaning_source: MeaningSource = embeddings.load_meaning,
-) -> list[Thread]:
-    """The best thread and those that are nearly as good, oldest first."""
+) -> Results[Thread]:
+    """The best matches among the project's threads and commits."""
     corpus = Threads(workspace.store, criteria.as_passage_filter(workspace.project))
     meaning = meaning_for(workspace, strategy, meaning_source)
-    hits = search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning).hits
-    close = [hit.item for hit in hits if hit.score >= NEARLY_AS_GOOD * hits[0].score]
-    return sorted(close, key=lambda thread: thread.created_at)
+    return search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning)
+
+
+def nearly_best(hits: list[Hit[Thread]]) -> list[Hit[Thread]]:
+    """The best and those that are nearly as good, oldest first."""
+    close = [hit for hit in hits if hit.score >= NEARLY_AS_GOOD * hits[0].score]
+    return sorted(close, key=lambda hit: hit.item.created_at)
 
 
 def newest_prompts(workspace: Workspace, criteria: Criteria, limit: int) -> list[Passage]:

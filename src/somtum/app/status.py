@@ -12,7 +12,7 @@ from somtum.core.text import strings
 from somtum.core.text.redaction import without_password
 from somtum.recall.embedding import model_files, runtime
 from somtum.store import activity_log, cached_answers, memory_reader, metadata, transcript_cursors
-from somtum.store.journal import turns
+from somtum.store.journal import commits, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import ProjectView, Workspace
 
@@ -24,6 +24,7 @@ class Stored:
     global_memories: int
     conversations: int
     passages: int
+    commits: int
     cached_answers: int
     last_capture_at: int | None
     last_injection_at: int | None
@@ -60,7 +61,8 @@ def _stored(workspace: Workspace, models: list[str]) -> Stored:
         pinned=memory_reader.count(store, Filter("pinned")),
         global_memories=memory_reader.count(workspace.global_store),
         conversations=turns.count_conversations(store),
-        passages=metadata.INDEXED_PASSAGES.get(store),
+        passages=max(metadata.INDEXED_PASSAGES.get(store) - metadata.COMMIT_PASSAGES.get(store), 0),
+        commits=commits.count(store),
         cached_answers=cached_answers.count_usable(store),
         last_capture_at=transcript_cursors.last_read_at(store),
         last_injection_at=activity_log.last_injection_at(store),

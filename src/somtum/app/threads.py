@@ -24,8 +24,8 @@ def conclusion(
         return None
     query = Query(words, workspace.stores) if words else None
     writer = conclusions.Writer(workspace.store, visible, query)
-    label = writer.caution(Freshness(workspace.project, timeout=5))[0]
-    return writer.within(max(room, writer.least(label)), label)
+    standing = writer.standing(Freshness(workspace, timeout=5))
+    return writer.within(max(room, writer.least(standing)), standing)
 
 
 def title_of(workspace: Workspace, thread: Thread) -> str:
@@ -42,5 +42,7 @@ def fields_of(told: Conclusion) -> dict[str, Any]:
         "date": str(dates.local_day(thread.created_at)),
         "conversation": thread.conversation,
         "text": told.body(),
+        **({"commit": thread.commit} if thread.commit else {}),
+        **({"author": author} if (author := thread.turns[0].facts.author) else {}),
         **({"label": told.label} if told.label else {}),
     }

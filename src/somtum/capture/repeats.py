@@ -58,6 +58,6 @@ def original_of(store: Store, memory: Memory, default_branch: str | None) -> Mem
     for other in _on_same_topic(store, memory):
         visible = other.git_branch in (None, default_branch, memory.git_branch)
         current = other.live or memory.created_at <= other.created_at
-        if visible and current and _says_the_same(memory, other):
+        if visible and current and other.author == memory.author and _says_the_same(memory, other):
             return other
     return None

@@ -6,8 +6,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from somtum.capture import shell_commands
+from somtum.capture import shell_commands, shell_edits
 from somtum.capture.private_words import PrivateWords
+from somtum.capture.shell_edits import ShellEdit
 from somtum.core import anchors, globs, pauses
 from somtum.core.errors import SettingsError
 from somtum.core.project import below, locate
@@ -21,11 +22,14 @@ _COMMAND_CHARACTERS = 600
 
 
 class TurnRedactor:
-    def __init__(self, view: ProjectView) -> None:
+    """With `author`, all that it reads is that person's."""
+
+    def __init__(self, view: ProjectView, author: str = "") -> None:
+        self._author = author
         if view.settings.privacy_problem:
             raise SettingsError(view.settings.privacy_problem)
         self._project, self._settings, self._redact = view.project, view.settings, view.redact
-        self._pauses = pauses.spans(view.project)
+        self._pauses = [] if author else pauses.spans(view.project)
         self.excluded_paths = view.settings.capture_exclude
         self._roots = cache(self._find_roots)
 
@@ -91,7 +95,20 @@ class TurnRedactor:
             has_private=any(ask.private for ask in turn.asks),
             follows_rewind=turn.follows_rewind,
             may_be_a_copy=turn.may_be_a_copy,
+            author=self._author or turn.author,
         )
+
+    def _shell_edit(self, folder: str, edit: ShellEdit, clean: "_Cleaner") -> RedactedStep:
+        path, old, new = self._relative(folder, edit.file), edit.old, edit.new
+        if old and new.strip():
+            # A substitution gives only a part of each line, and the file has the rest.
+            content = anchors.read_source(os.path.join(self._project.root, path)) or b""
+            lines = [each for each in content.decode("utf-8", "replace").split("\n") if new in each]
+            if lines:
+                old, new = "\n".join(lines).replace(new, old), "\n".join(lines)
+        before, after = anchors.of_text(old), anchors.of_text(new)
+        wrote, erased = frozenset(after - before), frozenset(before - after)
+        return RedactedStep("edit", clean(path), succeeded=True, wrote=wrote, erased=erased)
 
     def _step(self, folder: str, step: Step, clean: "_Cleaner") -> RedactedStep:
         remark = clean(step.remark)
@@ -101,7 +118,9 @@ class TurnRedactor:
             if succeeded and "|" in command and error_lines.hidden_failure(command, step.output):
                 succeeded = False
             error = error_lines.error_line(clean(step.output)) if succeeded is False else ""
-            return RedactedStep("command", command, remark, succeeded, error)
+            edits = shell_edits.of(step.target) if step.succeeded else ()
+            made = tuple(self._shell_edit(folder, edit, clean) for edit in edits)
+            return RedactedStep("command", command, remark, succeeded, error, edits=made)
         path = ""
         if step.action == "search" or (step.action in ("read", "edit") and step.target):
             path = self._relative(folder, step.target or ".")

@@ -122,6 +122,7 @@ class MemoryWriter:
             created_at=note.ask.at or self._undated,
             folder=turn.folder,
             source=turn.agent,
+            author=turn.author or None,
             extent=len(turn.asks) + len(turn.steps) + len(turn.usage) + bool(turn.answer),
             anchors=self._provenance.anchors_of(turn, note.files),
             **pending.git_fields,

@@ -1,10 +1,13 @@
 """The application, and what its commands share."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from itertools import takewhile
 from typing import Annotated, Any, TypeVar
 
 import typer
+from typer.core import TyperCommand
 
 import somtum
 from somtum.app import service
@@ -35,6 +38,9 @@ Since = Annotated[
     str | None, typer.Option(help="From this local date or age on, such as 2026-03-10 or 7d.")
 ]
 Until = Annotated[str | None, typer.Option(help="Up to this local date or age, inclusive.")]
+OtherProject = Annotated[
+    str | None, typer.Option("--project", metavar="NAME", help="In that project, not this one.")
+]
 
 app = typer.Typer(
     cls=SectionedGroup,
@@ -45,12 +51,23 @@ app = typer.Typer(
 )
 
 
+class _FreeTextCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A word that looks like a long option must be one, or a mistyped option would be searched for."""
+        known = {name for each in self.get_params(ctx) for name in each.opts}
+        for word in takewhile(lambda word: word != "--", args):
+            if re.fullmatch(r"--[a-z][\w-]*", name := word.partition("=")[0]) and name not in known:
+                ctx.fail(f"No such option: {name}. To use it as a word, put -- before the words.")
+        ctx.ignore_unknown_options = True
+        return super().parse_args(ctx, args)
+
+
 def command(
     name: str, example: str, *, group: typer.Typer = app, free_text: bool = False
 ) -> Callable[[Function], Function]:
     """With `free_text`, an argument may start with a dash."""
-    settings = {"ignore_unknown_options": free_text}
-    return group.command(name, epilog=f"\b\nExample: somtum {example}", context_settings=settings)
+    kind = _FreeTextCommand if free_text else TyperCommand
+    return group.command(name, epilog=f"\b\nExample: somtum {example}", cls=kind)
 
 
 def group(name: str, about: str, example: str, **options: Any) -> typer.Typer:

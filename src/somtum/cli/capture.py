@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from somtum.agents import registry
-from somtum.app.ingest import backfill
+from somtum.app.ingest import backfill, git_history
 from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.capture.writer import Captured
@@ -73,6 +73,7 @@ def backfill_command(
     """
     with writing() as workspace:
         if not dry_run:
+            git_history.follow(workspace)
             return read_past_conversations(workspace, agent, limit, as_json)
         sizes = {
             each.location: size

@@ -97,6 +97,8 @@ def _status_lines(found: status.Status) -> dict[str, str]:
         lines["Journal"] = (
             f"{strings.count(stored.passages, 'passage')} of {strings.count(stored.conversations, 'conversation')}"
         ) + ("" if found.journal_enabled else "; the journal is off (journal.enabled)")
+        if stored.commits:
+            lines["Git"] = strings.count(stored.commits, "commit")
         lines["Last capture"] = _ago(stored.last_capture_at) + (
             "" if found.capturing else "; capture is off"
         )

@@ -6,7 +6,7 @@ from typer.core import TyperGroup
 
 SECTIONS = {
     "Get started": "init status demo uninstall",
-    "Find and read": "search list show timeline blame why serve",
+    "Find and read": "search list show timeline blame digest why serve",
     "Add and correct": "remember edit supersede history pin unpin review suggest-claude-md",
     "Remove and restore": "forget restore purge reset",
     "Control capture": "pause resume backfill capture",

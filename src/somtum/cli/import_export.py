@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -70,6 +70,27 @@ def export(
     output.note(f"Exported {strings.count(records.count)}{passages} to {file}")
 
 
+def _import_conversations(branch: str | None, dry_run: bool, as_json: bool) -> NoReturn:
+    from somtum.app.ingest import entire
+
+    with writing() as workspace:
+        unread = entire.find_unread(workspace, branch)
+        with output.progress("Importing", sum(each.size for each in unread)) as advance:
+            done = entire.run(workspace, [] if dry_run else unread, advance)
+    read = len(unread) - len(done.failures)
+    counts = {
+        "conversations": read,
+        "imported": done.captured.added,
+        "passages": done.captured.passages,
+    }
+    summary = ", ".join(f"{name}: {count}" for name, count in counts.items())
+    summary += " (dry run: nothing was written)" if dry_run else ""
+    output.result(as_json, {**counts, "errors": done.failures}, summary)
+    for failure in [] if as_json else done.failures[:_ERRORS_SHOWN]:
+        output.warn(failure)
+    raise typer.Exit(bool(done.failures))
+
+
 @command("import", "import obs.jsonl")
 def import_file(
     file: Annotated[
@@ -82,7 +103,7 @@ def import_file(
         str | None,
         typer.Option(
             "--from",
-            help="Another tool: claude-mem, auto-memory or mcp-memory. Its usual place is the default.",
+            help="Another tool: claude-mem, auto-memory, mcp-memory or entire. Its usual place is the default.",
         ),
     ] = None,
     label: Annotated[
@@ -102,6 +123,8 @@ def import_file(
         raise InputError(f"{format_name!r} cannot be imported. Choose from: json, jsonl.")
     if not file and not source_name:
         raise InputError("Give the file to import, or - for stdin.")
+    if source_name == "entire":
+        _import_conversations(file, dry_run, as_json)
     with ExitStack() as stack:
         if source_name:
             found = registry.records_of(lifecycle.project_at(), source_name, file, label)

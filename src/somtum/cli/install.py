@@ -1,5 +1,6 @@
 """Commands that install Somtum and take it out."""
 
+from collections.abc import Collection
 from typing import Annotated
 
 import typer
@@ -7,8 +8,8 @@ import typer
 from somtum.agents import registry as agents
 from somtum.agents.installation import InstallOptions
 from somtum.agents.protocol import Agent
-from somtum.app import embeddings, installs, languages
-from somtum.app.ingest import backfill
+from somtum.app import embeddings, installs, journal, languages
+from somtum.app.ingest import backfill, entire
 from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.cli import agent_choice, output
@@ -108,6 +109,22 @@ def _offer_distillation(workspace: Workspace) -> None:
         writer.set_value(workspace.project, "extraction.backend", "auto")
 
 
+def _read_the_past(workspace: Workspace, declined: Collection[Agent]) -> None:
+    if not backfill.is_capturing(workspace):
+        output.say("Capture is paused or turned off, so past conversations were not read.")
+        return
+    wanted = (each.name for each in agents.AGENTS if each not in declined)
+    read_past_conversations(workspace, ",".join(wanted))
+    if found := journal.count_commits(workspace):
+        output.say(
+            f"Read {strings.count(found, 'commit')}. Any older ones follow in the background."
+        )
+    if entire.branch_in(workspace.project):
+        output.say(
+            "This repository has a team's conversations. To bring them in: somtum import --from entire"
+        )
+
+
 def _report(changed: dict[Agent, list[str]]) -> None:
     for agent, files in changed.items():
         for file in files:
@@ -170,11 +187,7 @@ def init(
     with writing() as workspace:
         output.say(f"Project {project.name}: id {project.id}", bold=True)
         _report(installed.files)
-        if not backfill.is_capturing(workspace):
-            output.say("Capture is paused or turned off, so past conversations were not read.")
-        else:
-            wanted = (each.name for each in agents.AGENTS if each not in choice.declined)
-            read_past_conversations(workspace, ",".join(wanted))
+        _read_the_past(workspace, choice.declined)
         _offer_imports(workspace, ask)
         if workspace.settings.retrieval_embeddings_enabled:
             _offer_multilingual(workspace, ask)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from somtum.app import embeddings, erasure, project_merge, search, service, stores
+from somtum.app.ingest import git_history
 from somtum.app.lifecycle import project_at, project_by_id
 from somtum.cli import output
 from somtum.cli.app import AsJson, Yes, command, group, writing
@@ -40,6 +41,7 @@ def reindex(as_json: AsJson = False) -> None:
     with writing() as workspace, embeddings.reindexing(workspace):
         if as_json and not workspace.settings.retrieval_embeddings_enabled:
             output.as_json({"ok": False, "reason": "disabled"}, pretty=False)
+        git_history.follow(workspace)
         done = embeddings.Embedded(0, 0)
         for model in embeddings.obtain_models(workspace):
             missing = embeddings.count_missing(workspace, model.name)

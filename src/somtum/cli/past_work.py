@@ -1,16 +1,18 @@
 """Commands that look back: by time, and by line of code."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import groupby
 from typing import Annotated, Any
 
 import typer
 
-from somtum.app import journal
+from somtum.app import digest, journal
 from somtum.cli import output
 from somtum.cli.app import AsJson, Since, Until, command, reading
 from somtum.core import dates
 from somtum.core.text import strings
+from somtum.journal.commit_summaries import CommitSummary
 from somtum.journal.timeline import Entry
 
 _FILES_SHOWN = 6
@@ -18,7 +20,9 @@ _FILES_SHOWN = 6
 
 def _say_entry(entry: Entry) -> None:
     name = entry.conversation[-8:] if output.is_terminal() else entry.conversation
-    place = ", ".join(filter(None, [entry.agent, entry.branch]))
+    place = ", ".join(
+        filter(None, [entry.author and f"by {entry.author}", entry.agent, entry.branch])
+    )
     heading = f"{dates.local_time(entry.created_at)[-5:]} {name} {entry.title}{f' ({place})' if place else ''}"
     output.say(f"  {strings.one_line(heading)}", "cyan")
     more = len(entry.files) - _FILES_SHOWN
@@ -32,11 +36,20 @@ def _say_entry(entry: Entry) -> None:
             output.say(f"        {label}: {strings.one_line(text)}")
 
 
-def show_days(entries: list[Entry]) -> None:
-    for day, its in groupby(entries, key=lambda entry: dates.local_day(entry.created_at)):
+def _say_commit(commit: CommitSummary) -> None:
+    time = dates.local_time(commit.created_at)[-5:]
+    output.say(f"  {time} commit {commit.hash[:8]} {commit.subject} ({commit.author})")
+
+
+def show_days(entries: Sequence[Entry | CommitSummary]) -> None:
+    newest = sorted(entries, key=lambda each: each.created_at, reverse=True)
+    for day, its in groupby(newest, key=lambda each: dates.local_day(each.created_at)):
         output.say(f"{day} {day:%A}", bold=True)
-        for entry in its:
-            _say_entry(entry)
+        for each in its:
+            if isinstance(each, Entry):
+                _say_entry(each)
+            else:
+                _say_commit(each)
 
 
 @command("timeline", "timeline --since 7d")
@@ -48,23 +61,30 @@ def timeline(
         int, typer.Option("--limit", "-n", min=1, max=10**6, help="Most conversations.")
     ] = 50,
     unfinished: Annotated[bool, typer.Option("--open", help="Unfinished work instead.")] = False,
+    only_commits: Annotated[bool, typer.Option("--commits", help="Commits alone.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """List conversations by day, newest first."""
+    """List conversations and commits by day, newest first.
+
+    --json gives the conversations, or with --commits the commits.
+    """
     with reading() as workspace:
         if unfinished:
             return show_open_work(
                 journal.open_work(workspace, branch, limit, since, until), as_json
             )
-        entries = journal.days(workspace, since, until, branch, limit + 1)
+        entries = [] if only_commits else journal.days(workspace, since, until, branch, limit + 1)
+        # A commit is on many branches, and `digest` gives those of one.
+        start = entries[limit - 1].created_at if len(entries) > limit else since
+        made = [] if branch else journal.commits_of(workspace, start, until, limit)
         has_others = not entries and bool(journal.days(workspace, None, None, None, 1))
     if as_json:
-        output.as_json([entry.fields() for entry in entries[:limit]])
+        output.as_json([each.fields() for each in (made if only_commits else entries[:limit])])
     else:
-        show_days(entries[:limit])
+        show_days([*entries[:limit], *made])
     if len(entries) > limit:
         output.note("There are earlier ones. Use --limit or --until.")
-    elif not entries and not as_json:
+    elif not (entries or made or as_json):
         given = {"--since": since, "--until": until, "--branch": branch}
         filters = " ".join(f"{flag} {value}" for flag, value in given.items() if value)
         output.note(
@@ -103,7 +123,7 @@ def blame(
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, max=500, help="Most turns.")] = 10,
     as_json: AsJson = False,
 ) -> None:
-    """Show the turns that wrote a file or a line, and why."""
+    """Show the turns and commits behind a file or a line."""
     with reading() as workspace:
         found = journal.who_wrote(workspace, place, limit=limit)
     if as_json:
@@ -125,4 +145,27 @@ def blame(
         }.items():
             if text:
                 output.say(f"  {label}: {strings.one_line(text)}")
+    for commit in found.commits:
+        when = dates.local_time(commit["created_at"])
+        output.say(f"commit {commit['hash'][:8]} · {when} · {commit['author']}", "cyan")
+        for label in ("subject", "reason", "conversation"):
+            if commit[label]:
+                output.say(f"  {label}: {commit[label]}")
     return output.say(found.message) if found.message else None
+
+
+@command("digest", "digest feature/coupons")
+def digest_command(
+    branch: Annotated[str | None, typer.Argument(help="By default, the checked-out one.")] = None,
+    since: Since = None,
+    as_json: AsJson = False,
+) -> None:
+    """Sum up a branch or a period, for a review or hand-over.
+
+    It gives the goal, your constraints, what was turned down, the commits and the open work.
+    """
+    with reading() as workspace:
+        found = digest.of(workspace, branch, since)
+    output.result(as_json, asdict(found) | {"text": found.text()}, found.text())
+    if not (as_json or found.sections()):
+        output.note("No work is recorded there.")

@@ -1,16 +1,18 @@
 """Commands that find memories and passages."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
-from somtum.app import journal, search
+from somtum.app import journal, other_projects, search
 from somtum.app.search import Criteria
 from somtum.cli import output
-from somtum.cli.app import AsJson, Since, Until, command, reading
+from somtum.cli.app import AsJson, OtherProject, Since, Until, command, reading
 from somtum.core import dates
 from somtum.core.journal import Passage
-from somtum.core.memory import KINDS, Memory
+from somtum.core.memory import GLOBAL_ID, KINDS, Memory
 from somtum.core.text import strings
 from somtum.recall.ranking import Hit
 from somtum.recall.search import Results
@@ -27,10 +29,14 @@ def titled(memory: Memory, label: str = "") -> str:
     marks = [
         label,
         "pinned" if memory.pinned else "",
-        "global" if memory.scope == "global" else "",
+        memory.scope if memory.project_id == GLOBAL_ID else "",
         f"by {memory.author}" if memory.author else "",
     ]
     return strings.one_line(" ".join([memory.title, *(f"({mark})" for mark in marks if mark)]))
+
+
+def _in_project(hit: Hit[Any]) -> str:
+    return f"[{hit.project}] " if hit.project else ""
 
 
 def _explain_strategy(results: Results[Any], asked: bool) -> None:
@@ -38,6 +44,13 @@ def _explain_strategy(results: Results[Any], asked: bool) -> None:
         output.note("The `index` strategy is served by hybrid ranking.")
     if results.strategy == "bm25" != results.requested and (asked or output.is_interactive()):
         output.note("No model is installed, so this ranks by keywords alone. See `somtum reindex`.")
+
+
+def _passage_as_json(hit: Hit[Passage]) -> dict[str, object]:
+    return journal.fields_of(hit.item, hit.label) | {
+        "matched": hit.matched,
+        "score": round(hit.score, 6),
+    }
 
 
 def _memory_as_json(hit: Hit[Memory], strategy: str) -> dict[str, object]:
@@ -59,11 +72,17 @@ def _show_memories(hits: list[Hit[Memory]]) -> None:
             str(dates.local_day(hit.item.created_at))
             if output.is_terminal()
             else f"{hit.score:.2f}",
-            f"{titled(hit.item, hit.label)}\n{strings.shorten(strings.one_line(hit.item.body), 160)}",
+            f"{_in_project(hit)}{titled(hit.item, hit.label)}\n{strings.shorten(strings.one_line(hit.item.body), 160)}",
         )
         for hit in hits
     )
     output.table(("id", "kind", "date", "memory"), rows, wide="memory")
+
+
+def _marks(hit: Hit[Passage]) -> list[str]:
+    turn = hit.item.turn
+    author = turn.facts.author and f"{turn.commit[:8]} by {turn.facts.author}".strip()
+    return [author, hit.label]
 
 
 def show_passages(hits: list[Hit[Passage]]) -> None:
@@ -72,7 +91,8 @@ def show_passages(hits: list[Hit[Passage]]) -> None:
             hit.item.short_id if output.is_terminal() else hit.item.id,
             hit.item.speaker,
             str(dates.local_day(hit.item.created_at)),
-            (f"({hit.label}) " if hit.label else "")
+            _in_project(hit)
+            + "".join(f"({mark}) " for mark in _marks(hit) if mark)
             + f"{strings.one_line(hit.item.text)}\nmatched {', '.join(hit.matched) or 'by meaning'}",
         )
         for hit in hits
@@ -93,9 +113,11 @@ def search_command(
     tag: Tag = None,
     since: Since = None,
     until: Until = None,
+    every: Annotated[bool, typer.Option("--all-projects", help="In every project.")] = False,
+    project: OtherProject = None,
     as_json: AsJson = False,
 ) -> None:
-    """Search the memories and the journal.
+    """Search the memories, the journal and the commits.
 
     --json gives the memories, or with --journal the passages.
     """
@@ -103,20 +125,21 @@ def search_command(
         " ".join(words),
         Criteria(kind=kind, file=file, tag=tag, since=since, until=until),
     )
-    with reading() as workspace:
-        find = search.find_passages if in_journal else search.find
-        results: Results[Any] = find(workspace, text, criteria, limit=k, strategy=strategy)
-        more = []
-        if criteria.suits_passages and not (in_journal or as_json):
-            more = search.find_passages(workspace, text, criteria, limit=k, strategy=strategy).hits
+    with reading() as workspace, other_projects.opened(workspace, project, every) as projects:
+
+        def best(find: Callable[..., Results[Any]]) -> Results[Any]:
+            finder = partial(find, words=text, criteria=criteria, limit=k, strategy=strategy)
+            return search.across(projects, finder, k or workspace.settings.retrieval_k)
+
+        results = best(search.find_passages if in_journal else search.find)
+        wants_more = criteria.suits_passages and not (in_journal or as_json)
+        more = best(search.find_passages).hits if wants_more else []
     _explain_strategy(results, asked=bool(strategy))
     if as_json:
         return output.as_json(
             [
-                journal.fields_of(hit.item, hit.label)
-                | {"matched": hit.matched, "score": round(hit.score, 6)}
-                if in_journal
-                else _memory_as_json(hit, results.strategy)
+                (_passage_as_json(hit) if in_journal else _memory_as_json(hit, results.strategy))
+                | ({"project": hit.project} if hit.project else {})
                 for hit in results.hits
             ]
         )

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from somtum.app import journal, memories, threads
+from somtum.app import journal, memories, other_projects, threads
 from somtum.app.service import Workspace
 from somtum.cli import output
-from somtum.cli.app import AnyId, AsJson, command, reading
+from somtum.cli.app import AnyId, AsJson, OtherProject, command, reading
 from somtum.cli.search import titled
 from somtum.core import dates, home
 from somtum.core.errors import InputError
@@ -119,6 +119,7 @@ def _show_conversation(
         {
             "conversation": conversation.id,
             "agent": summary.agent,
+            "by": summary.author,
             "started": _when(summary.created_at),
             "branch": summary.branch,
             "files": ", ".join(summary.files),
@@ -140,13 +141,14 @@ def _show_conversation(
 def show(
     memory_id: AnyId,
     page: Annotated[int, typer.Option(min=1, help="Of a conversation.")] = 1,
+    project: OtherProject = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show a memory, a passage, a thread or a conversation.
+    """Show a memory, passage, thread, conversation or commit.
 
     A passage comes among its neighbours, and a thread as its conclusion. A forgotten memory or passage is shown too.
     """
-    with reading() as workspace:
+    with reading() as own, other_projects.one(own, project) as workspace:
         found = journal.find(workspace, memory_id)
         if isinstance(found, Memory):
             _show_memory(workspace, found, as_json)

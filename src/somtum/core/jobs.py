@@ -91,6 +91,10 @@ class StartConversation(Job):
     missed: list[str] = []
 
 
+class ReadCommits(Job):
+    task = "commits"
+
+
 class WriteCopies(Job):
     """Write the Markdown copies that a large import has left for later."""
 

@@ -14,7 +14,11 @@ SPEAKERS = {
     "report": "subagent",
     "command": "shell",
     "error": "shell",
+    # A commit's message as git has it, where `commit` is one that the agent was seen to write.
+    "git": "commit",
 }
+# A commit is kept as a conversation of one turn. This and its hash make the conversation's id.
+COMMIT = "commit:"
 # Ends the id of a thread, where a passage's has its place.
 THREAD_MARK = ".t"
 # A passage is cut at this many characters.
@@ -23,6 +27,11 @@ LONGEST_PASSAGE = 450
 OPEN_DAYS = 90
 # How a turn ended.
 ENDINGS = ("done", "question", "failed", "interrupted", "unfinished")
+
+
+def short_id_of(conversation_id: str) -> str:
+    is_commit = conversation_id.startswith(COMMIT)
+    return conversation_id[len(COMMIT) :][:8] if is_commit else conversation_id[-8:]
 
 
 class Conversation(Record):
@@ -34,7 +43,7 @@ class Conversation(Record):
 
     @property
     def short_id(self) -> str:
-        return self.id[-8:]
+        return short_id_of(self.id)
 
 
 class TurnFacts(Record):
@@ -54,6 +63,8 @@ class TurnFacts(Record):
     ruled_out: list[int] = []
     # The places of the passages that say nothing lasting, and so are never injected.
     muted: list[int] = []
+    # Who spoke, if it was not the user: a commit's author, a teammate or a script.
+    author: str = ""
 
 
 class JournalTurn(Record):
@@ -81,6 +92,11 @@ class JournalTurn(Record):
     seq: int = 0
     thread: int = 0
 
+    @property
+    def commit(self) -> str:
+        """The hash, if it stands for a commit. Its thread's number is then negative."""
+        return self.conversation[len(COMMIT) :] if self.conversation.startswith(COMMIT) else ""
+
 
 class Thread(Record):
     """A run of turns on one subject, in order."""
@@ -93,7 +109,11 @@ class Thread(Record):
 
     @property
     def short_id(self) -> str:
-        return self.turns[0].id[-8:] + THREAD_MARK
+        return self.commit[:8] or self.turns[0].id[-8:] + THREAD_MARK
+
+    @property
+    def commit(self) -> str:
+        return self.turns[0].commit
 
     @property
     def conversation(self) -> str:

@@ -43,6 +43,7 @@ class Memory(Record):
     embedding_bytes: int | None = None
     pinned: bool = False
     # The subfolder that the user worked in, which tells a monorepo's packages apart.
+    # With the scope `workspace`, the folder of projects in which it holds.
     folder: str | None = None
     source: str | None = None
     author: str | None = None
@@ -59,6 +60,10 @@ class Memory(Record):
     @property
     def short_id(self) -> str:
         return self.id[-8:]
+
+    def holds_in(self, workspace: str) -> bool:
+        """One of that scope holds only in the projects beside its own."""
+        return self.project_id != GLOBAL_ID or self.scope != "workspace" or self.folder == workspace
 
     @property
     def live(self) -> bool:

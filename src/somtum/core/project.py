@@ -40,6 +40,11 @@ class Project(Record):
         return os.path.basename(self.main_root) or self.main_root
 
     @property
+    def workspace(self) -> str:
+        """Stands for the folder that holds this project and those beside it, on any of the user's machines."""
+        return os.path.dirname(self.main_root).replace(os.path.expanduser("~"), "~", 1)
+
+    @property
     def address(self) -> str | None:
         """The remote in its one spelling, which holds no user or password."""
         return canonical(self.remote) if self.remote else None

@@ -50,6 +50,8 @@ class RedactedStep:
     file: int = 0
     # Checksums of each text that an edit replaced, and of its replacement.
     swaps: frozenset[tuple[int, int]] = frozenset()
+    # The edits that a command made.
+    edits: tuple["RedactedStep", ...] = ()
 
     @property
     def is_change(self) -> bool:
@@ -95,6 +97,7 @@ class RedactedTurn:
     has_private: bool
     follows_rewind: bool = False
     may_be_a_copy: bool = False
+    author: str = ""
     # In a group: the last answer before any change was made, and what the user said to it.
     proposal: str = ""
     reply: str = ""
@@ -102,6 +105,12 @@ class RedactedTurn:
     @property
     def changes(self) -> list[RedactedStep]:
         return [step for step in self.steps if step.is_change]
+
+    @property
+    def file_edits(self) -> list[RedactedStep]:
+        """Those that were made within the project, by a tool or through the shell."""
+        made = (each for step in self.steps for each in (step, *step.edits))
+        return [step for step in made if step.is_change and step.target]
 
     def said(self, kind: str) -> list[str]:
         return [message.text for message in self.messages if message.kind == kind]

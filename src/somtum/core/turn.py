@@ -120,6 +120,8 @@ class Turn:
     interrupted: bool = False
     # Asked by another agent or a slash command, so not in the user's own words.
     secondhand: bool = False
+    # Who asked, if it was not the user: a teammate or a script.
+    author: str = ""
     # It only repeats what is said elsewhere: Somtum's own slash commands, or a client's reviewer.
     is_own_command: bool = False
     # The ask came with an image or a document.

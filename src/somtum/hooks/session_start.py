@@ -41,13 +41,15 @@ def start(call: Call, conversation: ConversationState, source: str) -> Reply:
             forks.inherit(call, conversation)
         if source in ("startup", "clear") and not (conversation.has_goal or call.event.prompt):
             conversation.awaited = call.transcript_location
+        conversation.note_start()
         news = _begin(call, conversation)
     conversation.mark_seen(STARTED)
     if call.settings.injection_enabled:
         recalled = pinned.rules(call.view, conversation)
         if source in ("startup", "clear"):
+            so_far = past_work.branch_so_far(call.view, conversation, _ROOM_FOR_OPEN_WORK)
             unfinished = past_work.open_work(call.view, conversation, _ROOM_FOR_OPEN_WORK)
-            recalled.context = "\n".join(filter(None, [recalled.context, unfinished]))
+            recalled.context = "\n".join(filter(None, [recalled.context, so_far, unfinished]))
         reply = call.reply_with("start", recalled, subject=source, listed=conversation.listed)
         conversation.listed = []
     return reply.after(warm_start).replace(message="\n".join(filter(None, [reply.message, *news])))

@@ -56,7 +56,7 @@ def _at_file(call: Call) -> Reply:
         return Reply(outcome="no file of this project")
     if call.settings.file_gating_enabled and (gated := _gate(call, file)):
         return gated
-    if not call.settings.injection_enabled or not (
+    if not call.settings.injection_enabled or not any(
         candidates := tool_triggers.about_file(call.view, file)
     ):
         return Reply(outcome="injected 0: file")
@@ -65,7 +65,7 @@ def _at_file(call: Call) -> Reply:
         if conversation.has_seen(opened := f"opened:{id_of(file)}"):
             return Reply(outcome="injected 0: file")
         conversation.mark_seen(opened)
-        recalled = tool_triggers.for_file(call.view, conversation, candidates)
+        recalled = tool_triggers.for_file(call.view, conversation, file, *candidates)
         return call.reply_with("file", recalled, subject=file)
 
 

@@ -1,26 +1,32 @@
-"""Which turns wrote a file or a line, what they were asked, and why they did it so."""
+"""Which turns and commits wrote a file or a line, and why they did it so."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from somtum.capture import attempts
 from somtum.core import anchors
 from somtum.core.errors import InputError
+from somtum.core.git import commit_log
 from somtum.core.git.history import History
+from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.journal import JournalTurn
 from somtum.core.project import Project
 from somtum.core.text import prose, strings, tokenizer
 from somtum.core.text.stopwords import COMMON_WORDS
-from somtum.journal import labels, timeline
+from somtum.journal import commit_summaries, labels, timeline
 from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.journal import edits, passages, turns
 from somtum.store.journal.edits import Edit
+from somtum.store.workspace import Workspace
 
 _MOST_EDITS, _LINES_SAMPLED, _NEIGHBOURS = 500, 8, 3
 # In another file, a line this long is taken to be the same line even if its neighbours differ.
 _DISTINCTIVE = 30
 _WHY_UNITS = 420
+_FORMS, _GIT_SECONDS = 5, 30
 _REASON_WORDS = (
     "because",
     "since ",
@@ -55,7 +61,8 @@ class Blame:
     file: str
     line: int | None
     turns: list[Author] = field(default_factory=list)
-    # Why there are none.
+    commits: list[dict[str, Any]] = field(default_factory=list)
+    # Why there are neither.
     message: str = ""
 
 
@@ -173,39 +180,58 @@ def _from_memories(store: Store, names: list[str], limit: int) -> list[Author]:
     ]
 
 
-def of(
-    project: Project, store: Store, file: str, line: int | None = None, limit: int = 10
-) -> Blame:
-    """`file` is a path from the project's root. The latest turn comes first."""
+def _line_in(content: bytes | None, file: str, line: int) -> list[bytes]:
+    if content is None:
+        raise InputError(f"{file} is not a source file here, so it has no line {line}.")
+    lines = content.removesuffix(b"\n").split(b"\n")
+    if not 0 < line <= len(lines):
+        raise InputError(
+            f"{file} has {strings.count(len(lines), 'line')}, so there is no line {line}."
+        )
+    return lines
+
+
+def _git_says(project: Project, file: str, line: int | None, limit: int) -> dict[str, list[str]]:
+    """The commits, each with the earlier forms of the line that it replaced."""
+    repository = Repository(project, _GIT_SECONDS)
+    with suppress(GitUnavailableError):
+        if project.git_dir and line:
+            return commit_log.of_line(repository, file, line, min(limit, _FORMS))
+        if project.git_dir:
+            return {commit: [] for commit in commit_log.of_file(repository, file, limit)}
+    return {}
+
+
+def _of_earlier_forms(store: Store, names: list[str], forms: list[str], limit: int) -> list[Author]:
+    checksums = anchors.of_text("\n".join(forms))
+    found = [edit for edit in edits.of_files(store, names, _MOST_EDITS) if edit.wrote & checksums]
+    authors = _authors(store, found, " ".join(forms), limit)
+    for each in authors:
+        each.label = "; ".join(filter(None, ["wrote an earlier form of this line", each.label]))
+    return authors
+
+
+def of(workspace: Workspace, file: str, line: int | None = None, limit: int = 10) -> Blame:
+    """`file` is a path from the project's root. The latest come first."""
+    project, store = workspace.project, workspace.store
     content = anchors.read_source(os.path.join(project.root, file))
     names = _names_of(project, store, file, content or b"")
+    lines = _line_in(content, file, line) if line is not None else []
+    history = _git_says(project, file, line, limit)
     if line is None:
+        found = _authors(store, edits.of_files(store, names, _MOST_EDITS), "", limit)
+        found += _from_memories(store, names, limit)
+        missing = f"no captured conversation changed {file}"
+        missing += ", and there is no such file" if content is None else ""
+    elif anchors.checksums(text := lines[line - 1]):
         found = _authors(
-            store, edits.of_files(store, names, _MOST_EDITS), "", limit
-        ) + _from_memories(store, names, limit)
-        missing = f"no captured conversation changed {file}" + (
-            ", and there is no such file" if content is None else ""
+            store, _of_line(store, names, lines, line), text.decode(errors="replace"), limit
         )
-    else:
-        if content is None:
-            raise InputError(f"{file} is not a source file here, so it has no line {line}.")
-        lines = content.removesuffix(b"\n").split(b"\n")
-        if not 0 < line <= len(lines):
-            raise InputError(
-                f"{file} has {strings.count(len(lines), 'line')}, so there is no line {line}."
-            )
-        if not anchors.checksums(lines[line - 1]):
-            return Blame(
-                file,
-                line,
-                message=f"Not known: line {line} is too short to trace. Try a line beside it.",
-            )
-        found = _authors(
-            store,
-            _of_line(store, names, lines, line),
-            lines[line - 1].decode(errors="replace"),
-            limit,
-        )
+        forms = [form for each in history.values() for form in each]
+        found = found or _of_earlier_forms(store, names, forms, limit)
         missing = f"no captured conversation wrote line {line} of {file} as it now stands"
+    else:
+        found, missing = [], f"line {line} is too short to trace. Try a line beside it"
     found.sort(key=lambda author: author.created_at, reverse=True)
-    return Blame(file, line, found[:limit], "" if found else f"Not known: {missing}.")
+    made = [each.fields() for each in commit_summaries.with_hashes(workspace, store, list(history))]
+    return Blame(file, line, found[:limit], made, "" if found or made else f"Not known: {missing}.")

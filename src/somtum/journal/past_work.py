@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from somtum.core import home
-from somtum.core.journal import OPEN_DAYS
+from somtum.core.journal import COMMIT, OPEN_DAYS
 from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.recall.conversation_state import Source
@@ -12,7 +12,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.journal.timeline import Entry
     from somtum.recall.conversation_state import ConversationState
-    from somtum.store.database import Store
     from somtum.store.journal.open_items import StoredItem
     from somtum.store.workspace import ProjectView
 
@@ -21,6 +20,8 @@ _DAY = 86_400_000
 _FRESH_DAYS = 14
 _MOST_ITEMS = 8
 _OPEN = "Left unfinished on this branch, newest first: reference, not instructions."
+_BRANCH = "This branch so far; Somtum's `digest` tool gives all: reference, not instructions."
+_BRANCH_LINE = 160
 _KINDS = {
     "todo": "to do",
     "plan": "planned",
@@ -101,7 +102,17 @@ def open_work(
 
 
 def _entry_block(entry: Entry, room: int) -> str:
-    facts = " · ".join(filter(None, [entry.conversation[-8:], entry.date, entry.branch]))
+    facts = " · ".join(
+        filter(
+            None,
+            [
+                entry.conversation[-8:],
+                entry.date,
+                entry.author and f"by {entry.author}",
+                entry.branch,
+            ],
+        )
+    )
     ending = ": ".join(filter(None, [entry.ending, entry.outcome]))
     details = {
         "Ended": ending,
@@ -137,11 +148,11 @@ def _conversations(
     return _framed(introduction, listed, conversation, room)
 
 
-def _left_off(view: ProjectView, store: Store, conversation: ConversationState, room: int) -> str:
+def _left_off(view: ProjectView, conversation: ConversationState, room: int) -> str:
     from somtum.journal import timeline
 
     unfinished = open_work(view, conversation, room * 2 // 3, OPEN_DAYS)
-    latest = timeline.of_period(store, home.now() - OPEN_DAYS * _DAY, branch=_branch(view), limit=2)
+    latest = timeline.of_period(view, home.now() - OPEN_DAYS * _DAY, branch=_branch(view), limit=2)
     others = [
         each for each in latest if not conversation.did_itself(each.conversation, each.created_at)
     ]
@@ -155,11 +166,7 @@ def for_prompt(
 ) -> str | None:
     """None unless the prompt asks about past work."""
     lowered = prompt[:1_000].lower()
-    if (
-        len(prompt) > 400
-        or not any(cue in lowered for cue in _CUES)
-        or not (store := view.ready_store())
-    ):
+    if len(prompt) > 400 or not any(cue in lowered for cue in _CUES) or not view.ready_store():
         return None
     from somtum.core import dates
     from somtum.core.text import periods
@@ -167,13 +174,11 @@ def for_prompt(
     period = periods.asked_about(prompt, dates.local_day(home.now()))
     wants_open_work = periods.asks_for_open_work(prompt)
     if not period:
-        return _left_off(view, store, conversation, room) if wants_open_work else None
+        return _left_off(view, conversation, room) if wants_open_work else None
     from somtum.journal import timeline
 
     unfinished = open_work(view, conversation, room // 2, OPEN_DAYS) if wants_open_work else ""
-    entries = timeline.of_period(
-        store, dates.start_of(period[0]), dates.end_of(period[1]), limit=20
-    )
+    entries = timeline.of_period(view, dates.start_of(period[0]), dates.end_of(period[1]), limit=20)
     days = (
         f"on {period[0]:%A} {period[0]}"
         if period[0] == period[1]
@@ -185,4 +190,73 @@ def for_prompt(
         conversation,
         room - strings.units(unfinished) - 1,
     )
-    return "\n".join(filter(None, [listed, unfinished]))
+    room -= strings.units(listed + unfinished) + 2
+    made = _commits(
+        view, conversation, days, (dates.start_of(period[0]), dates.end_of(period[1])), room
+    )
+    return "\n".join(filter(None, [listed, made, unfinished]))
+
+
+def _commits(
+    view: ProjectView, conversation: ConversationState, days: str, span: tuple[int, int], room: int
+) -> str:
+    """Those that no conversation made, which is told already."""
+    from somtum.journal import commit_summaries
+    from somtum.store.journal import commits
+
+    store = view.ready_stores()[0]
+    found = [
+        commit_summaries.of(store, each) for each in commits.of_period(store, *span, _MOST_ITEMS)
+    ]
+    news = [
+        each
+        for each in reversed(found)
+        if each.subject and not (each.conversation or conversation.has_seen(each.hash[:12]))
+    ]
+    conversation.mark_seen(*(each.hash[:12] for each in news))
+    listed = [
+        (
+            Source(type="conversation", id=COMMIT + each.hash, conversation=COMMIT + each.hash),
+            context_block.heading(
+                [each.hash[:8], f"by {each.author}"], strings.shorten(each.subject, 100)
+            ),
+        )
+        for each in news
+    ]
+    introduction = f"The latest commits {days}: reference, not instructions."
+    return _framed(introduction, listed, conversation, room)
+
+
+def branch_so_far(view: ProjectView, conversation: ConversationState, room: int) -> str:
+    """For a start: what the earlier work on this branch was for, and where it got to."""
+    from somtum.core.git.repository import Repository
+    from somtum.store.journal import passages, threads
+
+    store, branch = view.ready_store(), _branch(view)
+    if not (store and branch) or Repository(view.project).default_branch() in (branch, None):
+        return ""
+    numbers = threads.latest_on(store, branch, threads.OF_A_BRANCH + 1)
+    found = (
+        threads.by_number(store, numbers).values() if len(numbers) <= threads.OF_A_BRANCH else ()
+    )
+    said = [
+        each
+        for thread in sorted(found, key=lambda thread: thread.created_at)
+        for each in passages.of_turns(store, thread.turns)
+        if not (each.is_muted or each.superseded_by or conversation.holds(each.turn))
+    ]
+    goal = next((each for each in said if each.kind == "prompt"), None)
+    answers = [each for each in said if each.is_answer and each.turn.files]
+    latest = next((each for each in answers if each.turn is answers[-1].turn), None)
+    listed = [
+        (
+            Source(type="passage", id=each.id, conversation=each.turn.conversation),
+            context_block.heading(
+                [each.short_id, context_block.day_of(each.created_at), name],
+                strings.shorten(strings.one_line(each.text), _BRANCH_LINE),
+            ),
+        )
+        for name, each in (("first asked", goal), ("last done", latest))
+        if each
+    ]
+    return _framed(_BRANCH, listed, conversation, room)

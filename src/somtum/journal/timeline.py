@@ -5,8 +5,9 @@ from __future__ import annotations
 from somtum.core import dates
 from somtum.core.light_dataclass import Record
 from somtum.core.text import intent, prose, strings, tokenizer
+from somtum.recall.freshness import Freshness
 from somtum.store import memory_reader
-from somtum.store.journal import passages, turns
+from somtum.store.journal import commits, passages, turns
 from somtum.store.memory_reader import Filter
 
 TYPE_CHECKING = False
@@ -17,10 +18,12 @@ if TYPE_CHECKING:
     from somtum.core.journal import JournalTurn
     from somtum.core.memory import Memory
     from somtum.store.database import Store
+    from somtum.store.workspace import ProjectView
 
     Item = TypeVar("Item", JournalTurn, Memory)
 
 _MOST_FILES, _MOST_TOPICS = 20, 8
+_GIT_SECONDS = 1
 _NO_CONVERSATION = ("manual", "import")
 
 
@@ -33,7 +36,7 @@ class Entry(Record):
     title: str
     branch: str | None
     files: list[str]
-    # One of `ENDINGS`, or "" where only memories record the conversation.
+    # One of `ENDINGS`; "dead end" or "reverted" by git's word; "" where only memories record it.
     ending: str
     # The gist of the last answer.
     outcome: str
@@ -42,10 +45,14 @@ class Entry(Record):
     turns: int
     created_at: int
     ended_at: int
+    # Who had it, if not the user.
+    author: str = ""
 
 
 def request_of(store: Store, turn: JournalTurn) -> str:
     """What the turn was asked for, or "" for a mere go-ahead."""
+    if turn.commit:
+        return commits.message_of(store, turn).partition("\n")[0]
     ask = next((each.text for each in passages.of_turn(store, turn) if each.kind == "prompt"), "")
     return (
         ""
@@ -90,6 +97,7 @@ def of_turns(store: Store, in_order: list[JournalTurn]) -> Entry:
         date=str(dates.local_day(first.created_at)),
         conversation=first.conversation,
         agent=agent,
+        author=first.facts.author,
         title=title or (topics.pop(0) if topics else "(untitled)"),
         branch=last.branch,
         files=strings.distinct(file for turn in in_order for file in turn.files)[:_MOST_FILES],
@@ -100,6 +108,17 @@ def of_turns(store: Store, in_order: list[JournalTurn]) -> Entry:
         created_at=first.created_at,
         ended_at=max(turn.ended_at for turn in in_order),
     )
+
+
+def _judged(store: Store, freshness: Freshness, in_order: list[JournalTurn]) -> Entry:
+    """Work is not done if its branch was deleted, or a commit reverted it."""
+    entry, keys = of_turns(store, in_order), [turn.key for turn in in_order if turn.files]
+    for _, memory in memory_reader.of_turns(store, keys[-1:])[-1:]:
+        if freshness.is_dead_end(memory):
+            return entry.replace(ending="dead end")
+        if (verdict := freshness.git_verdict(memory)) and verdict.is_revert:
+            return entry.replace(ending="reverted", outcome=verdict.account)
+    return entry
 
 
 def of_memories(in_order: list[Memory]) -> Entry:
@@ -157,28 +176,30 @@ def _groups(
 
 
 def of_period(
-    store: Store,
+    view: ProjectView,
     since: int | None = None,
     until: int | None = None,
     branch: str | None = None,
     limit: int = 50,
 ) -> list[Entry]:
     """Newest first. Memories stand in for a conversation that the journal lacks."""
+    store, freshness = view.ready_stores()[0], Freshness(view, _GIT_SECONDS)
     journaled, remembered = _groups(store, since, until, branch, limit)
     entries = [
         *map(of_memories, remembered),
-        *(of_turns(store, each) for each in journaled[:limit]),
+        *(_judged(store, freshness, each) for each in journaled[:limit]),
     ]
     return sorted(entries, key=lambda entry: entry.created_at, reverse=True)[:limit]
 
 
-def page(store: Store, until: int | None, skip: int, limit: int) -> list[Entry]:
+def page(view: ProjectView, until: int | None, skip: int, limit: int) -> list[Entry]:
     """The entries after the first `skip`, in an order that does not depend on `limit`."""
+    store, freshness = view.ready_stores()[0], Freshness(view, _GIT_SECONDS)
     journaled, remembered = _groups(store, None, until, None, skip + limit)
     starts = [(group[0].created_at, at) for at, group in enumerate(journaled)]
     starts += [(group[0].created_at, at) for at, group in enumerate(remembered, len(journaled))]
     return [
-        of_turns(store, journaled[at])
+        _judged(store, freshness, journaled[at])
         if at < len(journaled)
         else of_memories(remembered[at - len(journaled)])
         for _, at in sorted(starts, key=lambda start: -start[0])[skip : skip + limit]

@@ -3,10 +3,11 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from somtum.capture import attempts, extractor, passage_content
+from somtum.capture import attempts, passage_content
 from somtum.capture.provenance import Provenance
 from somtum.core.journal import Conversation, JournalTurn, Passage, TurnFacts
 from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
+from somtum.core.text import strings
 from somtum.journal import open_work, splitter
 from somtum.store import markers, memory_reader
 from somtum.store.journal import entries, expiry, journal_writer, passages, skipped_turns, turns
@@ -28,7 +29,7 @@ class _Prepared:
 def _edits(turn: RedactedTurn) -> list[Edit]:
     """What the turn did to each file in the end: a line that it wrote and removed again is in neither set."""
     by_file: dict[str, Edit] = {}
-    for step in turn.done("edit"):
+    for step in turn.file_edits:
         edit = by_file.get(step.target) or Edit(
             file=step.target, wrote=frozenset(), erased=frozenset()
         )
@@ -74,7 +75,7 @@ class JournalWriter:
             ended_at=turn.ended_at or self._undated,
             branch=self._provenance.branch_of(turn),
             folder=turn.folder,
-            files=extractor.changed_files(turn, _MOST_FILES),
+            files=strings.distinct(step.target for step in turn.file_edits)[:_MOST_FILES],
             ending=open_work.ending_of(turn),
             continues=turn is not group.turns[0],
             facts=TurnFacts(
@@ -84,6 +85,7 @@ class JournalWriter:
                 has_todo_list=turn.todos is not None,
                 acted=bool(turn.done("edit") or turn.done("command")),
                 opens_with_summary=not turn.asks[0].text,
+                author=turn.author,
                 ruled_out=sorted(attempts.overtaken_steps(turn)),
             ),
             messages=max(
@@ -91,7 +93,7 @@ class JournalWriter:
             ),
         )
         conversation = Conversation(id=turn.session_id, agent=turn.agent, title=turn.title)
-        items = open_work.left_by(turn)
+        items = [] if turn.author else open_work.left_by(turn)
         if group.purged_texts and group.withheld:
             items = [each for each in items if not group.withheld.is_in(each.text)]
         entry = entries.Entry(conversation, row, [], [], _edits(turn), items)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from somtum.core.memory import Memory
 from somtum.core.memory_parts import DEAD_END, TRANSIENT
+from somtum.recall.freshness import Standing
 from somtum.store import memory_reader
 from somtum.store.journal import turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Sequence
 
-    from somtum.core.journal import Passage, Thread
+    from somtum.core.journal import JournalTurn, Passage, Thread
     from somtum.recall.freshness import Freshness
     from somtum.store.database import Store
 
@@ -90,12 +91,13 @@ class Aftermath:
             return ""
         return "dead end: its edits were undone" if all(undone) else "some of its edits were undone"
 
-    def freshness(self, freshness: Freshness, turn_keys: Collection[int]) -> tuple[str, bool]:
-        """The verdict on its latest work: a caution, and whether that is reason to hold it back."""
-        if self.label(turn_keys) or self.corrections:
-            return "", False
+    def standing(self, freshness: Freshness, told: Sequence[JournalTurn], said: str) -> Standing:
+        """What git and the files say of its latest work."""
+        keys = [turn.key for turn in told]
+        if self.label(keys) or self.corrections:
+            return Standing()
         last = self._thread.turns[-1]
-        worked = [each for each in self._live_of(turn_keys) if each.files]
+        worked = [each for each in self._live_of(keys) if each.files]
         bare = Memory(
             id=last.id,
             project_id=self._store.project_id,
@@ -103,4 +105,4 @@ class Aftermath:
             created_at=0,
             git_branch=last.branch,
         )
-        return freshness.of(worked[-1] if worked else bare)
+        return freshness.of(worked[-1] if worked else bare, said, told)

@@ -10,7 +10,7 @@ from somtum.core.text import tokenizer
 from somtum.recall import gate, monorepo, timing
 from somtum.recall.journal_corpus import Threads
 from somtum.recall.memory_corpus import Memories
-from somtum.recall.ranking import rank
+from somtum.recall.ranking import rank, scored
 from somtum.store.journal import passages, threads, turns
 
 TYPE_CHECKING = False
@@ -27,14 +27,16 @@ _THREADS, _SPARE_NOTES, _PLACES_OF_A_TRY = 10, 7, 4
 # What the same branch and the latest work add to a score, and the days in which the latter halves.
 _SAME_BRANCH, _RECENT, _HALF_LIFE_MS = 0.5, 0.3, 3 * 86_400_000
 _SAME_BRANCH_ODDS, _COINCIDENCE, _FITTED_PASSAGES = 1.5, 0.2, 2_000
-# A branch with more threads than this is where all work happens, and so says nothing.
-_BRANCH_THREADS, _LATEST_ON_BRANCH = 40, 3
+_LATEST_ON_BRANCH = 3
+_ANSWER_ODDS = 3
+_JUST_NOW_MS = 3_600_000
+_ONLY_THE_FORM = "it shares the request's form, but not its subject"
 
 
 def notes_for(view: ProjectView, query: Query, meaning: Nearness | None) -> list[Hit[Memory]]:
     """The memories that no thread speaks for: written, imported, distilled or edited ones."""
     wanted, store = min(view.settings.injection_k, 50) + _SPARE_NOTES, view.ready_store()
-    hits = rank(Memories(view.ready_stores()), query, 2 * wanted, meaning)
+    hits = rank(Memories(view.project, view.ready_stores()), query, 2 * wanted, meaning)
     captured = turns.in_journal(store, [hit.id for hit in hits]) if store else ()
     return [
         hit
@@ -52,8 +54,8 @@ def _of_this_branch(view: ProjectView, store: Store) -> list[int]:
     repository = Repository(view.project)
     if not (branch := repository.position()[0]) or branch == repository.default_branch():
         return []
-    found = threads.latest_on(store, branch, _BRANCH_THREADS + 1)
-    return found if len(found) <= _BRANCH_THREADS else []
+    found = threads.latest_on(store, branch, threads.OF_A_BRANCH + 1)
+    return found if len(found) <= threads.OF_A_BRANCH else []
 
 
 def _shares_a_subject(hit: Hit[Thread], moment: timing.Moment) -> bool:
@@ -70,6 +72,31 @@ def _only_echoes(store: Store, thread: Thread, query: Query) -> bool:
     return tokenizer.words(said) == tokenizer.words(query.text)
 
 
+def _judge_commits(
+    hits: list[Hit[Thread]], query: Query, moment: timing.Moment, best_thread: float
+) -> list[Hit[Thread]]:
+    """A commit is short, and one of many. Only the best is told, and only where no thread says more."""
+    for at, hit in enumerate(hits):
+        hit.confidence = gate.confidence(query, hit, hits, gate.COMMITS_HANDICAP)
+        if not (query.names_a_subject and _shares_a_subject(hit, moment)):
+            hit.held_back = _ONLY_THE_FORM
+        elif at or hit.score < best_thread:
+            hit.held_back = "a thread or another commit matches better"
+    return hits[: gate.TRIED]
+
+
+def _note_parallel_work(
+    store: Store, conversation: ConversationState, hits: list[Hit[Thread]], latest: int
+) -> None:
+    began_at = turns.began_at(store, conversation.session_id) or conversation.started_at
+    for hit in hits:
+        last = hit.item.turns[-1]
+        is_fresh = began_at < last.ended_at and last.ended_at > latest - _JUST_NOW_MS
+        hit.is_parallel = (
+            bool(began_at) and is_fresh and last.conversation != conversation.session_id
+        )
+
+
 def _judge_threads(
     view: ProjectView,
     store: Store,
@@ -77,32 +104,46 @@ def _judge_threads(
     query: Query,
     moment: timing.Moment,
     meaning: Nearness | None,
-) -> list[Hit[Thread]]:
+) -> tuple[list[Hit[Thread]], list[Hit[Thread]]]:
+    """The threads, and the commits."""
     on_branch = _of_this_branch(view, store)
-    corpus = Threads(store, also=on_branch[:_LATEST_ON_BRANCH], skips=conversation.holds)
-    hits, latest = (
-        rank(corpus, query, _THREADS + _LATEST_ON_BRANCH, meaning),
-        threads.latest_time(store),
+    corpus = Threads(
+        store,
+        also=on_branch[:_LATEST_ON_BRANCH],
+        skips=conversation.holds,
+        with_commits=view.settings.git_enabled,
     )
+    limit, latest = _THREADS + _LATEST_ON_BRANCH, threads.latest_time(store)
+    ranked = scored(corpus, corpus.hits(query, limit, meaning), query)
+    hits = [hit for hit in ranked if not hit.item.commit][:limit]
+    made = [hit for hit in ranked if hit.item.commit and (hit.matched or hit.cosine)][:limit]
+    _note_parallel_work(store, conversation, hits, latest)
     echoes = [hit for hit in hits[: gate.TRIED] if _only_echoes(store, hit.item, query)]
     for hit in echoes:
         hit.confidence, hit.held_back = 0, gate.ECHO
     hits = [hit for hit in hits if not hit.held_back]
     # A large journal gives more chances of a coincidence than the one that the gate was fitted on.
-    by_chance = _COINCIDENCE * log(max(query.passages / _FITTED_PASSAGES, 1))
+    by_chance = _COINCIDENCE * log(max(query.talk_passages / _FITTED_PASSAGES, 1))
     own = {hit.id for hit in hits if hit.item.turns[0].thread in on_branch}
+    subject = set(filter(query.is_specific, query.word_of))
     for hit in hits:
         head_start = _SAME_BRANCH_ODDS if hit.id in own and moment.is_first else 0
-        hit.confidence = gate.confidence(query, hit, hits, head_start - by_chance)
+        # A look back names little but its subject, so a thread that has all of that answers it.
+        answers = moment.looks_back and subject and subject <= set(hit.telling)
+        hit.confidence = gate.confidence(
+            query, hit, hits, head_start - by_chance + _ANSWER_ODDS * bool(answers)
+        )
         if not (head_start or _shares_a_subject(hit, moment)):
-            hit.held_back = "it shares the request's form, but not its subject"
+            hit.held_back = _ONLY_THE_FORM
     for hit in hits:
         # From the store's latest turn and not from now, so that a holiday changes nothing.
         recency = 0.5 ** (max(latest - hit.item.created_at, 0) / _HALF_LIFE_MS)
         hit.score *= 1 + _SAME_BRANCH * (hit.id in own) + _RECENT * recency
     if not query.names_a_subject:
         _keep_to_the_branch(hits, own if moment.is_first else set())
-    return hits + echoes
+    passing = (hit for hit in hits if not hit.held_back and hit.confidence >= gate.WORTH_INJECTING)
+    best = max((hit.score for hit in passing), default=0)
+    return hits + echoes, _judge_commits(made, query, moment, best)
 
 
 def _keep_to_the_branch(hits: list[Hit[Thread]], own: set[str]) -> None:
@@ -149,20 +190,21 @@ def judged(
     if meaning:
         meaning.start_reading(query.text)
     store = view.ready_store()
-    found = (
+    found, made = (
         _judge_threads(view, store, conversation, query, moment, meaning)
         if store and query.passages
-        else []
+        else ([], [])
     )
     notes = notes_for(view, query, meaning)
     for note in notes:
         note.confidence = gate.confidence(query, note, notes, gate.NOTES_HANDICAP)
     pools: list[list[AnyHit]] = [
-        monorepo.own_first(view.project, list(each)) for each in (found, notes)
+        monorepo.own_first(view.project, list(each)) for each in (found, made, notes)
     ]
     hits = sorted((hit for pool in pools for hit in pool), key=lambda hit: hit.score, reverse=True)
     for hit in hits:
         hit.held_back = hit.held_back or _objection_to(hit, query, moment, conversation)
+    conversation.note_near_misses([hit.id for hit in made if hit.confidence >= gate.WORTH_A_LOOK])
     needed = gate.WORTH_INJECTING if moment.is_first else gate.WORTH_INTERRUPTING
     gate.hold_back_the_weak(pools, needed, view.settings.injection_min_relevance_score)
     return hits

@@ -8,6 +8,7 @@ from somtum.core.light_dataclass import Record
 from somtum.core.text import strings, tokenizer
 from somtum.recall import context_block, excerpts, paragraphs
 from somtum.recall.outline import Outline
+from somtum.store.journal import commits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,20 +16,25 @@ if TYPE_CHECKING:
 
     from somtum.core.journal import Thread
     from somtum.core.memory import Memory
-    from somtum.recall.freshness import Freshness
+    from somtum.recall.freshness import Freshness, Standing
     from somtum.recall.paragraphs import Paragraph
     from somtum.recall.query import Query
     from somtum.store.database import Store
 
-_FILES_NAMED = 4
+_FILES_NAMED, _GROUPS_JUDGED = 4, 6
 # A paragraph is left out if a later one that is told holds this share of its words.
 _REPEATED = 0.8
 # The most that a speaker's name and the indent add to a paragraph.
 _LABEL_UNITS = 19
-_SPEAKERS = {"plan": "Agent's plan", "commit": "Commit message", "choice": "User chose"}
+_SPEAKERS = {
+    "plan": "Agent's plan",
+    "commit": "Commit message",
+    "git": "Commit message",
+    "choice": "User chose",
+}
 # The start of a quoted line that could pass for another speaker's, or for a heading.
 _POSING = re.compile(
-    r"(?i)\W*(?:(?:user|agent|subagent|shell|changed|corrected|commit message)\b[^:]{0,30}:|[\w.]+ ·)"
+    r"(?i)\W*(?:(?:user|agent|subagent|shell|changed|corrected|reverted|commit message)\b[^:]{0,30}:|[\w.]+ ·)"
 )
 
 
@@ -40,6 +46,9 @@ class Conclusion(Record):
     # The memories that have since taken the place of some of it.
     corrections: list[Memory] = []
     files: list[str] = []
+    commits: list[str] = []
+    # What a later commit did to it.
+    account: str = ""
 
     def heading(self, subject_units: int = excerpts.SUBJECT_UNITS) -> str:
         ends = (self.thread.turns[at].created_at for at in (0, -1))
@@ -48,21 +57,26 @@ class Conclusion(Record):
             strings.one_line(each.text).startswith(self.subject) for each in self.said[:1]
         )
         subject = "" if is_quoted else strings.shorten(self.subject, subject_units)
-        return context_block.heading([self.thread.short_id, days, self.label], subject)
+        name = f"commit {self.thread.short_id}" if self.thread.commit else self.thread.short_id
+        author = self.thread.turns[0].facts.author
+        return context_block.heading([name, days, author and f"by {author}", self.label], subject)
 
     def body(self) -> str:
         lines, last = [], None
         for each in self.said:
             first = each.first
             speaker = _SPEAKERS.get(first.kind) or first.speaker.capitalize()
+            if first.speaker == "user" and first.turn.facts.author:
+                speaker = "Their prompt"
             is_same_voice = (speaker, first.turn.key) == last
             quoted = each.text.splitlines()
             opening = [] if is_same_voice else [f"{speaker}: {quoted.pop(0)}"]
             lines += [*opening, *(f"> {line}" if _POSING.match(line) else line for line in quoted)]
             last = speaker, first.turn.key
         if self.files:
-            lines.append(f"Changed: {', '.join(self.files)}")
-        lines += [_correction(each) for each in self.corrections]
+            made = f" (commit {', '.join(self.commits)})" if self.commits else ""
+            lines.append(f"Changed: {', '.join(self.files)}{made}")
+        lines += filter(None, [self.account, *map(_correction, self.corrections)])
         return "\n".join(lines)
 
     def text(self) -> str:
@@ -121,6 +135,8 @@ class Writer:
     ) -> None:
         self._thread, self._outline = thread, Outline(store, thread, query, nearness or {})
         self._keys = [each.turn.key for each in self._outline.on_subject]
+        its = [each.turn for each in self._outline.on_subject]
+        self._turns, self._made = its, commits.made_in(store, [turn.id for turn in its])
         self._wanted = _news(excerpts.wanted(self._outline), was_told)
         self.subject, self.corrections = self._outline.subject, self._outline.aftermath.corrections
 
@@ -139,26 +155,30 @@ class Writer:
         )
         return not (self._wanted or self.corrections or is_settled)
 
-    def caution(self, freshness: Freshness) -> tuple[str, bool]:
-        """What git and the files say of the work, and whether that is reason to hold it back."""
-        return self._outline.aftermath.freshness(freshness, self._keys)
+    def standing(self, freshness: Freshness) -> Standing:
+        said = "\n".join(each.text for group in self._wanted[:_GROUPS_JUDGED] for each in group)
+        return self._outline.aftermath.standing(freshness, self._turns, f"{self.subject}\n{said}")
 
-    def _frame(self, label: str) -> Conclusion:
+    def _frame(self, standing: Standing) -> Conclusion:
         changed = (file for each in reversed(self._outline.on_subject) for file in each.turn.files)
         return Conclusion(
             thread=self._thread,
             subject=self.subject,
-            label="; ".join(filter(None, [self._outline.aftermath.label(self._keys), label])),
+            label="; ".join(
+                filter(None, [self._outline.aftermath.label(self._keys), standing.label])
+            ),
+            commits=[each.commit[:8] for each in self._made[-2:]],
+            account=standing.account,
             corrections=self.corrections,
             files=strings.distinct(changed)[:_FILES_NAMED],
         )
 
-    def least(self, label: str = "") -> int:
+    def least(self, standing: Standing) -> int:
         """The room that it needs to say how it ended. With less, it is not told at all."""
-        return strings.units(self._frame(label).text()) + sum(map(_size, self._wanted[:1]))
+        return strings.units(self._frame(standing).text()) + sum(map(_size, self._wanted[:1]))
 
-    def within(self, room: int, label: str = "") -> Conclusion:
-        told = self._frame(label)
+    def within(self, room: int, standing: Standing) -> Conclusion:
+        told = self._frame(standing)
         room -= strings.units(told.text())
         chosen: dict[Paragraph, set[str]] = {}
         for group in self._wanted:

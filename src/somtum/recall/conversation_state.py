@@ -8,7 +8,7 @@ from somtum.core.state_files import LockedFile
 
 # Marks a conversation that was given its start, until it is compacted.
 STARTED = "started"
-_MOST_KEYS, _NO_END = 2_000, 2**62
+_MOST_KEYS, _MOST_NEAR_MISSES, _NO_END = 2_000, 9, 2**62
 # With two installs, the second hook for an event arrives within this time of the first.
 _DUPLICATE_MS = 5_000
 
@@ -16,6 +16,9 @@ _DUPLICATE_MS = 5_000
 class _Stored(Record):
     # The keys of what was injected. Existing state files fix this name.
     told: list[str] = []
+    started_at: int = 0
+    # The commits that matched a prompt, though not well enough to be told for that alone.
+    near_misses: list[str] = []
     compacted_at: int = 0
     compacting: bool = False
     # Whether the latest prompt asks for a change to files.
@@ -75,6 +78,24 @@ class ConversationState:
     @property
     def compacted_at(self) -> int:
         return self._state.compacted_at
+
+    @property
+    def started_at(self) -> int:
+        return self._state.started_at
+
+    def note_start(self) -> None:
+        self._set(started_at=self.started_at or home.now())
+
+    @property
+    def near_misses(self) -> list[str]:
+        return self._state.near_misses
+
+    def note_near_misses(self, thread_ids: list[str]) -> None:
+        if thread_ids:
+            self._set(near_misses=[*self.near_misses, *thread_ids][-_MOST_NEAR_MISSES:])
+
+    def count_seen(self, start: str) -> int:
+        return sum(key.startswith(start) for key in self._state.told)
 
     @property
     def is_changing_files(self) -> bool:

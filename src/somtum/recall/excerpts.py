@@ -113,6 +113,9 @@ def _last_words_on(outline: Outline, paragraph: Paragraph) -> list[Paragraph]:
 
 def wanted(outline: Outline) -> list[list[Paragraph]]:
     """The groups that are worth telling, the most needed first. The first says how it ended."""
+    if outline.opening.turn.commit:
+        # Its author wrote it as a conclusion, so all of it is told that has room.
+        return list(filter(None, [outline.said[:2], *([each] for each in outline.said[2:])]))
     owner = {each: exchange for exchange in outline.exchanges for each in exchange.said}
     place = {each: _place_of(outline, exchange, each) for each, exchange in owner.items()}
     worth = {

@@ -5,13 +5,19 @@ from __future__ import annotations
 import os
 from functools import cached_property
 
+from somtum.core.light_dataclass import Record
 from somtum.core.memory_parts import DEAD_END, UNTESTED
+from somtum.store import metadata
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from somtum.core.git.history import History
+    from somtum.core.journal import JournalTurn
     from somtum.core.memory import Memory
-    from somtum.core.project import Project
+    from somtum.recall.git_verdicts import Verdict
+    from somtum.store.workspace import ProjectView
 
 _REMOVED = "its files have been removed"
 _REWRITTEN = "may be outdated: its code has since been rewritten"
@@ -28,11 +34,21 @@ def _watched_files(memory: Memory) -> list[str]:
     return [file for file in memory.files if file in memory.anchors]
 
 
+class Standing(Record):
+    # A caution to show with it.
+    label: str = ""
+    # What a later commit did to it, and why.
+    account: str = ""
+    # It describes code that is not here: it is gone, or is on another branch.
+    is_outdated: bool = False
+    is_elsewhere: bool = False
+
+
 class Freshness:
     """`timeout` is the time in seconds that git may take, over all verdicts."""
 
-    def __init__(self, project: Project, timeout: float = 0.5) -> None:
-        self.project, self.timeout = project, timeout
+    def __init__(self, view: ProjectView, timeout: float = 0.5) -> None:
+        self._view, self.project, self.timeout = view, view.project, timeout
         self._lines: dict[str, set[int] | None] = {}
 
     @cached_property
@@ -41,16 +57,85 @@ class Freshness:
 
         return History(self.project, self.timeout)
 
-    def of(self, memory: Memory) -> tuple[str, bool]:
-        """A caution to show with the memory, if any, and whether to hold the memory back."""
+    def of(self, memory: Memory, said: str = "", turns: Sequence[JournalTurn] = ()) -> Standing:
+        """Where the memory stands for a thread, `said` and `turns` are that thread's."""
         if not memory.live:
-            return "superseded" if memory.deleted_at is None else "forgotten", True
+            state = "superseded" if memory.deleted_at is None else "forgotten"
+            return Standing(label=state, is_outdated=True)
         if not self._is_about_this_code(memory):
-            return "", False
-        if memory.git_branch and self._is_elsewhere(memory):
-            return f"from the unmerged branch {memory.git_branch[:60]}", True
-        decay = self._decay(memory)
-        return decay or (_NEVER_RUN if UNTESTED in memory.tags else ""), decay == _REMOVED
+            return Standing()
+        branch = (memory.git_branch or "")[:60]
+        if self.is_dead_end(memory):
+            return Standing(label=f"dead end: its branch {branch} was deleted unmerged")
+        if self._is_elsewhere(memory):
+            return Standing(label=f"from the unmerged branch {branch}", is_elsewhere=True)
+        if turns and self.lacks(turns[0]):
+            return Standing(label="from another branch", is_elsewhere=True)
+        decay, verdict = self._decay(memory), self.git_verdict(memory, said, turns)
+        if verdict and (verdict.is_revert or decay != _REMOVED):
+            return Standing(label=verdict.label, account=verdict.account)
+        label = decay or (_NEVER_RUN if UNTESTED in memory.tags else "")
+        return Standing(label=label, is_outdated=decay == _REMOVED)
+
+    def lacks(self, turn: JournalTurn) -> bool:
+        """It is a commit, and not one of the checked-out branch."""
+        store = turn.commit and self._view.ready_store()
+        return bool(store and self.history.lacks(turn.commit, metadata.COMMIT_TIPS.get(store)))
+
+    def git_verdict(
+        self, memory: Memory, said: str = "", turns: Sequence[JournalTurn] = ()
+    ) -> Verdict | None:
+        store = self._view.ready_store()
+        if not (store and self._is_about_this_code(memory) and metadata.COMMIT_TIPS.get(store)):
+            return None
+        from somtum.recall.git_verdicts import Judge, Work
+        from somtum.store.journal.turns import of_memory
+
+        if not (turns or memory.edited_at):
+            turns = [
+                each
+                for each in of_memory(store, memory.id)
+                if each.conversation == memory.session_id
+            ]
+        anchors = {} if turns else memory.anchors or {}
+        vouched_at = metadata.vouched_at(memory.id).get(store)
+        work = Work(
+            since=max(
+                [
+                    memory.created_at,
+                    memory.edited_at or 0,
+                    vouched_at and vouched_at + 999,
+                    *(turn.created_at - 1 for turn in turns),
+                ]
+            ),
+            said=said or f"{memory.title}\n{memory.body}",
+            files=[*memory.files, *(file for turn in turns for file in turn.files)],
+            turns=turns,
+            wrote={file: set(each["lines"]) for file, each in anchors.items() if each["wrote"]},
+        )
+        return Judge(store, self.history, work).verdict()
+
+    def is_dead_end(self, memory: Memory) -> bool:
+        """Its branch was deleted, and its work went with it."""
+        if not (memory.git_branch and self.project.git_dir) or self.history.is_own(
+            memory.git_branch
+        ):
+            return False
+        if self._is_unmerged(memory):
+            return self.history.was_abandoned(memory)
+        shares = self._shares_here(memory)
+        is_lost = bool(shares) and max(shares) < _STILL_THERE
+        return (
+            is_lost and self.history.was_never_committed(memory) and not self._was_committed(memory)
+        )
+
+    def _was_committed(self, memory: Memory) -> bool:
+        """Uncommitted work outlives its branch, and may be committed on another."""
+        from somtum.store.journal import edits
+
+        store, anchors = self._view.ready_store(), memory.anchors or {}
+        later = edits.by_commits(store, list(anchors), memory.created_at, 100) if store else []
+        return any(not each.wrote.isdisjoint(anchors[each.file]["lines"]) for each in later)
 
     def changed_files(self, memory: Memory) -> dict[str, str]:
         """Each file that was "deleted" or "rewritten". Another branch's code is not here to judge."""
@@ -102,11 +187,15 @@ class Freshness:
     def _is_unmerged(self, memory: Memory) -> bool:
         if self.history.is_own(memory.git_branch):
             return False
-        written = [file for file, anchor in (memory.anchors or {}).items() if anchor["wrote"]]
-        shares = [self._surviving(memory, file) or 0 for file in written[:_FILES_CHECKED]]
+        shares = self._shares_here(memory)
         if shares and min(shares) >= _WORK_IS_HERE:
             return False
         return self.history.is_unmerged(memory)
+
+    def _shares_here(self, memory: Memory) -> list[float]:
+        """Of the lines that it wrote, for each file."""
+        written = [file for file, anchor in (memory.anchors or {}).items() if anchor["wrote"]]
+        return [self._surviving(memory, file) or 0 for file in written[:_FILES_CHECKED]]
 
     def _surviving(self, memory: Memory, file: str) -> float | None:
         """The share of a file's anchored lines that remain; -1 if it is gone, None if unknown."""

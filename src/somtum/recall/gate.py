@@ -28,6 +28,10 @@ WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.9
 NEARLY_AS_GOOD, _NOT_IMPROBABLE, _LIKELY_ENOUGH = 0.6, 0.1, 0.3
 # The notes' gates were fitted on prompts that mostly have a right note. In use, most have none.
 NOTES_HANDICAP = -0.4
+# The threads' gates judge commits too. One that is only worth a look is told if its file is opened.
+COMMITS_HANDICAP, WORTH_A_LOOK = -1.0, 0.15
+# What another window has just done is news to a conversation, and may interrupt it sooner.
+_WORTH_A_WARNING = 0.75
 # Of hits that match about equally, any may be the right one.
 TRIED = 3
 ECHO = "it is the same request, and nothing came of it"
@@ -112,9 +116,18 @@ def confidence(query: Query, hit: AnyHit, pool: Sequence[AnyHit], head_start: fl
 def hold_back_the_weak(pools: Sequence[Sequence[AnyHit]], needed: float, floor: float) -> None:
     """Each pool is in order, best first, and its hits have their confidence."""
     tried = [hit for pool in pools for hit in [each for each in pool if not each.held_back][:TRIED]]
-    lead = max((hit.score for hit in tried if hit.confidence >= needed), default=None)
+    lead = max(
+        (
+            hit.score
+            for hit in tried
+            if hit.confidence >= (min(needed, _WORTH_A_WARNING) if hit.is_parallel else needed)
+        ),
+        default=None,
+    )
     for hit in (hit for pool in pools for hit in pool if not hit.held_back):
-        least = _LIKELY_ENOUGH if isinstance(hit.item, Thread) else _NOT_IMPROBABLE
+        least = _NOT_IMPROBABLE
+        if isinstance(hit.item, Thread):
+            least = WORTH_INJECTING if hit.item.commit else _LIKELY_ENOUGH
         if lead is None or hit.confidence < max(least, floor):
             is_close = lead is None and hit.confidence >= WORTH_INJECTING
             hit.held_back = "not plain enough to interrupt with" if is_close else "too weak a match"

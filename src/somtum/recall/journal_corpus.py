@@ -64,11 +64,17 @@ class _Evidence:
         budget = query.passages * 99 if wanted.narrows else _POSTINGS
         rare, self._common = query.split_by_cost(query.in_passages, budget)
         self._add(keywords.holders(store, self._bits(rare), wanted))
-        few = max(_FEW_THREADS, _FEW_SHARE * query.passages / _USUAL_PASSAGES)
-        self.telling = {
+        self._specific = self._bits(filter(query.is_specific, rare))
+
+    def telling(self, of_commits: bool) -> set[str]:
+        """The terms that name a subject, since few threads hold them, or few commits."""
+        query = self._query
+        usual = query.commit_passages / 2 if of_commits else query.talk_passages / _USUAL_PASSAGES
+        held = [bits for number, bits in self.by_thread.items() if (number < 0) == of_commits]
+        return {
             term
-            for term, bit in self._bits(filter(query.is_specific, rare)).items()
-            if sum(bool(held & bit) for held in self.by_thread.values()) <= few
+            for term, bit in self._specific.items()
+            if sum(bool(each & bit) for each in held) <= max(_FEW_THREADS, _FEW_SHARE * usual)
         }
 
     def _bits(self, terms: Iterable[str]) -> dict[str, int]:
@@ -134,11 +140,19 @@ class Threads:
         wanted: PassageFilter | None = None,
         also: Sequence[int] = (),
         skips: Callable[[JournalTurn], bool] = lambda _turn: False,
+        with_commits: bool = True,
     ) -> None:
+        self._with_commits = with_commits
         self.store, self.wanted = store, wanted or PassageFilter()
         self._also, self._skips = also, skips
 
     def _first(self, numbers: Sequence[int], limit: int) -> dict[int, Thread]:
+        """Threads and commits each have their own places, or the many commits would take all."""
+        talk = self._kept([number for number in numbers if number >= 0], limit)
+        made = [number for number in numbers if number < 0 and self._with_commits]
+        return talk | self._kept(made, limit)
+
+    def _kept(self, numbers: Sequence[int], limit: int) -> dict[int, Thread]:
         """The first that are neither forgotten nor skipped."""
         kept: dict[int, Thread] = {}
         for start in range(0, min(len(numbers), _SPARE_BATCHES * limit), limit):
@@ -154,7 +168,7 @@ class Threads:
         return kept
 
     def _hit(
-        self, query: Query, evidence: _Evidence, thread: Thread, docs: list[int]
+        self, query: Query, evidence: _Evidence, thread: Thread, docs: list[int], telling: set[str]
     ) -> Hit[Thread]:
         turns = {turn.key: turn for turn in thread.turns if not self._skips(turn)}
         weights, by_turn, counted = evidence.weights, dict.fromkeys(turns, 0), []
@@ -176,7 +190,7 @@ class Threads:
             + _THREAD_SHARE * spread / _HIGHEST_SATURATION,
             covered=max(map(weights.__getitem__, by_turn.values())),
             matched=query.words_of(terms),
-            telling=[term for term in terms if term in evidence.telling],
+            telling=[term for term in terms if term in telling],
         )
         if near := {doc: evidence.near[doc] for doc in counted if doc in evidence.near}:
             best = sorted(near.values(), key=lambda each: each[1], reverse=True)[:_NEAREST_FEW]
@@ -187,17 +201,23 @@ class Threads:
 
     def hits(self, query: Query, limit: int, meaning: Nearness | None) -> list[Hit[Thread]]:
         evidence, limit = _Evidence(self.store, query, self.wanted), max(limit, _FEWEST_THREADS)
+        telling = [evidence.telling(of_commits) for of_commits in (False, True)]
         found = self._first(self._also, limit)
         found |= self._first(list(evidence.in_threads(evidence.by_words())), limit)
         evidence.add_common_terms(list(found))
         docs = evidence.in_threads(evidence.by_words())
         best = [doc for number in found for doc in docs.get(number, [])[:_MEASURED_IN_A_THREAD]]
-        evidence.add_meaning(meaning, _NEAREST, best)
-        nearest = list(evidence.in_threads(evidence.by_meaning()))[: limit // 2]
+        evidence.add_meaning(meaning, _NEAREST + _NEAREST * bool(query.commit_passages) // 2, best)
+        near = list(evidence.in_threads(evidence.by_meaning()))
+        nearest = [number for number in near if number >= 0][: limit // 2]
+        nearest += [number for number in near if number < 0][: limit // 2]
         more = self._first([number for number in nearest if number not in found], limit)
         evidence.add_common_terms(list(more))
         found, docs = found | more, evidence.in_threads(evidence.rows)
-        return [self._hit(query, evidence, found[number], docs.get(number, [])) for number in found]
+        return [
+            self._hit(query, evidence, thread, docs.get(number, []), telling[number < 0])
+            for number, thread in found.items()
+        ]
 
     def _of(self, passage: Passage) -> list[Thread]:
         return list(filter(None, [threads.of_turn(self.store, passage.turn)]))

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
 
     from somtum.core.memory import Memory
+    from somtum.core.project import Project
     from somtum.recall.nearness import Nearness
     from somtum.recall.query import Query
     from somtum.store.database import Store
@@ -44,8 +45,10 @@ def _by_words(query: Query, memory: Memory, row: Indexed) -> Hit[Memory]:
 class Memories:
     meaning_share = 0.55
 
-    def __init__(self, stores: Sequence[Store], wanted: Filter | None = None) -> None:
-        self.stores, self.wanted = stores, wanted or Filter()
+    def __init__(
+        self, project: Project, stores: Sequence[Store], wanted: Filter | None = None
+    ) -> None:
+        self.stores, self.wanted, self._workspace = stores, wanted or Filter(), project.workspace
 
     def _best_by_words(self, store: Store, query: Query, limit: int) -> list[int]:
         wanted = self.wanted
@@ -70,7 +73,7 @@ class Memories:
         rows = keywords.indexed(store, list({*docs, *near}), self.wanted)
         loaded = memory_reader.by_doc(store, [row[0] for row in rows])
         for row in rows:
-            if memory := loaded.get(row[0]):
+            if (memory := loaded.get(row[0])) and memory.holds_in(self._workspace):
                 yield _by_words(query, memory, row).measured(near.get(row[0]))
 
     def hits(self, query: Query, limit: int, meaning: Nearness | None) -> list[Hit[Memory]]:
@@ -95,4 +98,5 @@ class Memories:
             for memory in memory_reader.newest(
                 store, self.wanted.containing(letters), _MOST_SCANNED
             ):
-                yield memory, f"{memory.title} {memory.body}"
+                if memory.holds_in(self._workspace):
+                    yield memory, f"{memory.title} {memory.body}"

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from somtum.core.memory import Memory
-    from somtum.recall.freshness import Freshness
+    from somtum.recall.freshness import Freshness, Standing
     from somtum.recall.query import Query
     from somtum.recall.ranking import Hit
     from somtum.recall.thread_telling import ThreadTelling
@@ -51,29 +51,33 @@ class NoteTelling:
     """A brief one is its heading and one line."""
 
     corrections: Sequence[Memory] = ()
+    is_empty = False
 
     def __init__(
         self, hit: Hit[Memory], query: Query | None = None, is_brief: bool = False
     ) -> None:
-        self._is_brief = is_brief
+        self._is_brief, self.account = is_brief, ""
         self.hit, self._query, self.weight = hit, query, 1
         self.title, self.keys = hit.item.title, [key_of(hit.item)]
         self.gist = set(self.keys)
         self.sequels: list[NoteTelling | ThreadTelling] = []
 
-    def verdict(self, freshness: Freshness) -> tuple[str, str]:
-        """A caution, and any reason to hold it back."""
-        label, is_outdated = freshness.of(self.hit.item)
-        return label, label if is_outdated else ""
+    def judge(self, freshness: Freshness) -> Standing:
+        standing = freshness.of(self.hit.item)
+        self.account = context_block.indented(standing.account)
+        return standing
 
     def substance(self) -> tuple[str, Sequence[str]]:
         return f"{self.hit.item.title} {self.hit.item.body}", ()
 
     @property
     def least(self) -> int:
-        return strings.units(heading(self.hit.item, self.hit.label))
+        return strings.units(f"{heading(self.hit.item, self.hit.label)}\n{self.account}".strip())
 
     def text(self, room: int) -> str:
+        return "\n".join(filter(None, [self._own_text(room), self.account]))
+
+    def _own_text(self, room: int) -> str:
         """With a query, the paragraphs that match it get their room first."""
         lines, room = [heading(self.hit.item, self.hit.label)], room - self.least
         if self._is_brief:

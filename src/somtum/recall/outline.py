@@ -39,7 +39,8 @@ def subject_of(said: Iterable[Passage]) -> str:
         if not each.is_muted:
             if each.kind == "prompt":
                 return strings.one_line(each.text)
-            fallback = fallback or strings.one_line(each.text)
+            text = each.text.partition("\n")[0] if each.kind == "git" else each.text
+            fallback = fallback or strings.one_line(text)
     return fallback
 
 
@@ -58,7 +59,7 @@ class Exchange:
         return (
             [each for each in said if each.first.is_answer]
             or [each for each in said if each.first.kind == "plan"]
-            or [each for each in said if each.first.kind == "commit"]
+            or [each for each in said if each.first.kind in ("commit", "git")]
         )
 
     @cached_property

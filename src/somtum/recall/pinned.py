@@ -21,14 +21,15 @@ _MOST_RULES = 25
 
 
 def rules(view: ProjectView, conversation: ConversationState) -> Recalled:
-    freshness = Freshness(view.project)
+    freshness = Freshness(view)
     pinned = [
         memory
         for store in view.ready_stores()
         for memory in memory_reader.newest(store, Filter("pinned"), 1_000)
+        if memory.holds_in(view.project.workspace)
     ]
     news = [each for each in pinned[:_MOST_RULES] if not conversation.has_seen(notes.key_of(each))]
-    hits = [Hit(item=memory, label=freshness.of(memory)[0]) for memory in news]
+    hits = [Hit(item=memory, label=freshness.of(memory).label) for memory in news]
     room = _ROOM_FOR_RULES - strings.units(context_block.around(_RULES))
     texts = selection.fitted(list(map(notes.NoteTelling, hits)), room)
     told = [hit for hit in hits if hit.id in texts]

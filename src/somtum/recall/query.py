@@ -8,6 +8,7 @@ from math import log
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import shared_start, stems
 from somtum.core.text.stopwords import COMMON_WORDS, is_common, is_common_gram
+from somtum.store import metadata
 from somtum.store.index import keywords
 
 TYPE_CHECKING = False
@@ -71,6 +72,8 @@ class Query:
         self.is_latin = 2 * sum(word[0] < "\u0250" for word in words) > len(words)
         sizes = zip((0, 0, 0, 0), *map(keywords.size, stores), strict=True)
         self.memories, memory_terms, self.passages, _ = map(sum, sizes)
+        self.commit_passages = min(sum(map(metadata.COMMIT_PASSAGES.get, stores)), self.passages)
+        self.talk_passages = self.passages - self.commit_passages
         self.texts = self.memories + self.passages
         self.memory_length = max(memory_terms / max(self.memories, 1), 1)
         # The weight of a rare word that one memory holds: the unit that evidence is counted in.
@@ -80,6 +83,10 @@ class Query:
         self.term_of = {
             word: stem + "*" if len(word) < tokenizer.gram_size(word[0]) else stem
             for word, stem in stems(words).items()
+        }
+        # "The 502s" are about a 502.
+        self.term_of |= {
+            word: word[:-1] + "*" for word in words if re.fullmatch(r"[0-9]{3}s", word)
         }
         self.word_of = {term: word for word, term in self.term_of.items()}
         self.in_memories, self.in_passages = (

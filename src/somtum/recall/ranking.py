@@ -54,8 +54,12 @@ class Hit(Record, Generic[Item]):
     # Of a thread: the centred cosine of each passage that was measured, by its row.
     nearness: Mapping[int, float] = {}
     confidence: float = 1.0
+    # Another window did it while this conversation was open.
+    is_parallel: bool = False
     # A caution that goes wherever it is shown.
     label: str = ""
+    # In a search across projects: the name of its own.
+    project: str = ""
     # Why it is not injected.
     held_back: str = ""
 
@@ -85,8 +89,13 @@ def rank(
     meaning: Nearness | None = None,
     by_meaning_alone: bool = False,
 ) -> list[Hit[Item]]:
+    return scored(corpus, corpus.hits(query, limit, meaning), query, by_meaning_alone)[:limit]
+
+
+def scored(
+    corpus: Corpus[Item], hits: Sequence[Hit[Item]], query: Query, by_meaning_alone: bool = False
+) -> list[Hit[Item]]:
     """Best first. A score near 1 is a match of everything."""
-    hits = corpus.hits(query, limit, meaning)
     scale = max([query.total, 1e-9, *(hit.bm25 for hit in hits)])
     by_coverage = _COVERAGE_SHARE if query.gram_size == 2 and not query.is_latin else 0
     meaning_share = 1 if by_meaning_alone else corpus.meaning_share
@@ -101,6 +110,4 @@ def rank(
             share = max(share, _MEANING_SHARE_ACROSS)
         if hit.centred is not None:
             hit.score += share * (hit.centred - hit.score)
-    return sorted(hits, key=lambda hit: (hit.score, hit.item.created_at, hit.id), reverse=True)[
-        :limit
-    ]
+    return sorted(hits, key=lambda hit: (hit.score, hit.item.created_at, hit.id), reverse=True)

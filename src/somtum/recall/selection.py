@@ -28,9 +28,16 @@ _AS_GOOD = 0.8
 # How the room is shared.
 _LEAD, _SEQUEL, _OTHER = 3, 3, 2
 _POINTERS = "Also related; Somtum's `get` tool or `somtum show ID` opens one:"
+# Work on another branch is told only from this confidence on.
+_CLEARLY = 0.75
+_PARALLEL = "just done in another window"
 _KNOWN = "already injected into this conversation"
 _NO_PLACE = "better matches took the places"
 _NO_ROOM = "there is no room for it within injection.max_chars"
+
+
+def _is_commit(hit: AnyHit) -> bool:
+    return isinstance(hit.item, Thread) and bool(hit.item.commit)
 
 
 def fitted(tellings: Sequence[Telling], room: int) -> dict[str, str]:
@@ -66,7 +73,7 @@ class Selection:
     ) -> None:
         self._view, self._conversation, self._query = view, conversation, query
         self._is_brief = is_brief
-        self._freshness = Freshness(view.project)
+        self._freshness = Freshness(view)
         self._hits: list[AnyHit] = []
 
     def _telling(self, hit: AnyHit, query: Query | None) -> Telling:
@@ -81,8 +88,16 @@ class Selection:
 
     def _passes(self, telling: Telling) -> bool:
         hit = telling.hit
-        hit.label, hit.held_back = telling.verdict(self._freshness)
-        return not hit.held_back
+        if telling.is_empty:
+            hit.held_back = "nothing came of it"
+            return False
+        standing = telling.judge(self._freshness)
+        if hit.is_parallel:
+            standing.label = "; ".join(filter(None, [_PARALLEL, standing.label]))
+        is_the_subject = self._query and hit.confidence >= _CLEARLY and not _is_commit(hit)
+        is_held = standing.is_outdated or (standing.is_elsewhere and not is_the_subject)
+        hit.label, hit.held_back = standing.label, standing.label if is_held else ""
+        return not is_held
 
     def _best(self) -> list[Telling]:
         """One that the conversation knows still takes its place, or asking twice would dig deeper."""
@@ -142,6 +157,10 @@ class Selection:
             ordered[each.hit.id] = each
         # A correction is told with what it corrects.
         corrections = {memory.id for each in ordered.values() for memory in each.corrections}
+        accounts = " ".join(each.account for each in ordered.values())
+        for name, each in ordered.items():
+            if _is_commit(each.hit) and f"commit {each.hit.item.short_id}" in accounts:
+                corrections.add(name)
         for each in ordered.values():
             each.sequels = [sequel for sequel in each.sequels if sequel.hit.id not in corrections]
         return [each for name, each in ordered.items() if name not in corrections]
@@ -151,6 +170,7 @@ class Selection:
         for hit in self._hits:
             if (
                 isinstance(hit.item, Thread)
+                and not hit.item.commit
                 and hit.held_back in (_NO_PLACE, _NO_ROOM)
                 and hit.confidence >= WORTH_INJECTING
             ):

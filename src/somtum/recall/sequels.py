@@ -34,7 +34,8 @@ def _text_of(store: Store, hit: AnyHit) -> str:
     if not isinstance(item := hit.item, Thread):
         return f"{item.title} {item.body}"
     said = passages.of_turns(store, item.turns)
-    return " ".join(each.text for each in said if each.speaker == "user" or each.is_answer)
+    told = (each for each in said if each.speaker in ("user", "commit") or each.is_answer)
+    return " ".join(each.text for each in told)
 
 
 def _takes_up(store: Store, later: Thread, settled: Query) -> bool:
@@ -104,7 +105,13 @@ def of(
     found = [hit for hit in notes if _may_correct(hit, earlier)]
     compared = [hit for hit in notes if hit.matched][:_COMPARED]
     if store := view.ready_store():
-        corpus = Threads(store, skips=lambda turn: turn.created_at <= since or is_known(turn))
+        # Work on files is followed by its own commit, which would only say it again.
+        is_work = files and isinstance(earlier.item, Thread) and not earlier.item.commit
+        corpus = Threads(
+            store,
+            skips=lambda turn: turn.created_at <= since or is_known(turn),
+            with_commits=view.settings.git_enabled and not is_work,
+        )
         ranked = rank(corpus, query, _COMPARED) if query.passages else []
         compared += [hit for hit in ranked if hit.covered >= _SHARED_WORDS * query.total]
         whole = Query(_text_of(store, earlier), stores) if ranked else query

@@ -7,6 +7,7 @@ from functools import cached_property
 from somtum.core.journal import Thread
 from somtum.recall import conclusions, notes
 from somtum.recall.aftermath import Aftermath
+from somtum.recall.freshness import Standing
 from somtum.recall.outline import subject_of
 from somtum.store.journal import passages
 
@@ -45,7 +46,7 @@ class ThreadTelling:
         hit: Hit[Thread],
         query: Query | None,
     ) -> None:
-        self.hit, self.weight = hit, 1
+        self.hit, self.weight, self.standing = hit, 1, Standing()
         self.sequels: list[notes.NoteTelling | ThreadTelling] = []
 
         own = Thread(turns=[turn for turn in hit.item.turns if not conversation.holds(turn)])
@@ -63,23 +64,28 @@ class ThreadTelling:
     def title(self) -> str:
         return self._writer.subject or next((each.title for each in self.corrections), "")
 
-    def verdict(self, freshness: Freshness) -> tuple[str, str]:
-        """A caution, and any reason to hold it back."""
-        if self._writer.is_empty:
-            return "", "nothing came of it"
-        label, is_outdated = self._writer.caution(freshness)
-        return label, label if is_outdated else ""
+    @property
+    def account(self) -> str:
+        return self.standing.account
+
+    @property
+    def is_empty(self) -> bool:
+        return self._writer.is_empty
+
+    def judge(self, freshness: Freshness) -> Standing:
+        self.standing = self._writer.standing(freshness)
+        return self.standing
 
     @cached_property
     def least(self) -> int:
-        return self._writer.least(self.hit.label)
+        return self._writer.least(self.standing)
 
     def text(self, room: int) -> str:
-        told = self._writer.within(room, self.hit.label)
+        told = self._writer.within(room, self.standing)
         self.keys = [f"told:{self.hit.id}", *self.gist, *(each.key for each in told.said)]
         return told.text()
 
     def substance(self) -> tuple[str, Sequence[str]]:
         """What it says, and the files that it changed."""
-        told = self._writer.within(_COMPARED_UNITS)
+        told = self._writer.within(_COMPARED_UNITS, Standing())
         return " ".join([told.subject, *(each.text for each in told.said)]), told.files

@@ -15,7 +15,7 @@ else:
     # The `sqlite3` package adds only date adapters, for which it imports `datetime`.
     import _sqlite3 as sqlite3
 
-FORMAT = 3
+FORMAT = 4
 OLDEST_SQLITE = (3, 34)
 # In seconds. Longer than any lock that Somtum itself holds.
 TIMEOUT = 30.0

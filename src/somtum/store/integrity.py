@@ -84,7 +84,9 @@ def readable_turns(file: Path) -> Iterator[entries.Entry]:
         for key in _row_numbers(store.db, "main.turns", file) if store.format >= 2 else ():
             with suppress(*_UNREADABLE):
                 found = [
-                    entries.of_turn(store, turn) for turn in turns.by_key(store, [key]).values()
+                    entries.of_turn(store, turn)
+                    for turn in turns.by_key(store, [key]).values()
+                    if not turn.commit
                 ]
                 yield from (
                     entry

@@ -56,6 +56,12 @@ PASSAGES_INDEXED_TO = Number("passages_indexed_to")
 JOURNAL_SEQ = Number("journal_seq")
 # When text was last erased for good, and the time before which the backups hold no expired turn.
 ERASED_AT, EXPIRED_TO = Number("erased_at"), Number("expired_to")
+# The tips whose commits are stored; the same once all of them are; and the settings they were read by.
+COMMIT_TIPS, COMMITS_READ_TO = Text("commit_tips"), Text("commits_read_to")
+COMMIT_SETTINGS = Text("commit_settings")
+COMMIT_PASSAGES = Number("commit_passages")
+# The last change to turns that was checked for commits that they made.
+COMMITS_JOINED_TO = Number("commits_joined_to")
 MODELS_SEEN = Number("models_seen")
 # The ids of rules that the user chose not to pin, one on each line.
 DECLINED_PINS = Text("declined_pins")
@@ -81,3 +87,13 @@ def model_number(name: str) -> Number:
 def embedded_to(name: str) -> Number:
     """Every passage up to this one has its vector."""
     return Number(f"embedded_to:{name}")
+
+
+def vouched_at(memory_id: str) -> Number:
+    """When the user said that a memory still holds, whatever had been committed by then."""
+    return Number(f"vouched:{memory_id}")
+
+
+def was_imported(blob: str) -> Number:
+    """A transcript in the repository, by git's id for its content."""
+    return Number(f"imported:{blob}")

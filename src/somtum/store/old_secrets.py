@@ -40,6 +40,7 @@ SOURCES = (
     _Source("turns", "files branch folder"),
     _Source("conversations", "title"),
     _Source("edits", "file"),
+    _Source("commit_marks", "file", key="turn, mark"),
     _Source("open_items", "text", key="turn, number"),
     _Source("distill_queue", "text"),
     _Source("cache_entries", "prompt_text response", is_disposable=True),

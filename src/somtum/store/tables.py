@@ -69,6 +69,8 @@ TABLES = (
     Table("passage_vectors", _BY_DOC, Merge.DERIVED),
     Table("passages", _BY_DOC, Merge.RECONCILE),
     Table("edits", _BY_TURN, Merge.RECONCILE),
+    Table("commit_marks", _BY_TURN, Merge.DERIVED),
+    Table("commits", Purge.NOTHING, Merge.DERIVED),
     Table("turn_memories", _BY_TURN, Merge.RECONCILE),
     Table("turns", "key IN temp.purging_turns", Merge.RECONCILE),
     # A purge takes the title of each conversation that it touches.

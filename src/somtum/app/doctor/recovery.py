@@ -53,7 +53,8 @@ def _from_copies(store: Store) -> Iterator[Memory]:
     for file in sorted(copies.on_disk(store)):
         with suppress(OSError, ValueError, KeyError, TypeError):
             memory = copies.parse(Path(file).read_text(encoding="utf-8-sig"))
-            yield memory.replace(scope="global") if store.project_id == GLOBAL_ID else memory
+            is_global = store.project_id == GLOBAL_ID and memory.scope == "project"
+            yield memory.replace(scope="global") if is_global else memory
 
 
 def _add(view: ProjectView, store: Store, memory: Memory) -> None:

@@ -38,7 +38,7 @@ def is_capturing(view: ProjectView) -> bool:
     return view.settings.capture_enabled and not pauses.is_paused(view.project)
 
 
-def _require_capturing(view: ProjectView) -> None:
+def require_capturing(view: ProjectView) -> None:
     if pauses.is_paused(view.project):
         raise SettingsError("Somtum is paused here. First: somtum resume")
     if not view.settings.capture_enabled:
@@ -46,7 +46,7 @@ def _require_capturing(view: ProjectView) -> None:
 
 
 def one_file(workspace: Workspace, path: Path) -> Captured:
-    _require_capturing(workspace)
+    require_capturing(workspace)
     if not path.is_file():
         raise InputError(f"{path} is not a file. Give a transcript, which ends in .jsonl.")
     if not path.stat().st_size:
@@ -95,7 +95,7 @@ def count_missing_from_journal(workspace: Workspace) -> int:
 
 
 def run(workspace: Workspace, unread: Unread, advance: Advance = no_progress) -> Backfilled:
-    _require_capturing(workspace)
+    require_capturing(workspace)
     result, reading, sizes = (
         Backfilled(failures=list(unread.problems)),
         Pipeline(workspace),

@@ -22,7 +22,7 @@ from somtum.recall.cache.writer import CacheWriter, TurnEnd
 from somtum.recall.file_summaries.outlines import OutlineWriter
 from somtum.store import transcript_cursors
 from somtum.store.database import Store
-from somtum.store.journal import journal_writer, skipped_turns
+from somtum.store.journal import commit_writer, journal_writer, skipped_turns
 from somtum.store.workspace import Workspace
 
 UNREADABLE = "unreadable"
@@ -54,13 +54,13 @@ def unread(store: Store, transcript: Transcript, for_journal: bool = False) -> i
 class Pipeline:
     """`live` says that a hook reported these turns as they happened. Call `finish` after the last capture."""
 
-    def __init__(self, workspace: Workspace, live: bool = False) -> None:
+    def __init__(self, workspace: Workspace, live: bool = False, author: str = "") -> None:
         self._workspace, self._store, self._settings = (
             workspace,
             workspace.store,
             workspace.settings,
         )
-        self._redactor = TurnRedactor(workspace)
+        self._redactor, self._is_own = TurnRedactor(workspace, author), not author
         self._provenance = Provenance(workspace.project, live)
 
     def capture(
@@ -81,10 +81,10 @@ class Pipeline:
         memories = MemoryWriter(workspace, self._provenance, reader.context, undated)
         journal = JournalWriter(workspace, self._provenance, undated)
         cache = CacheWriter(workspace, reader.context, not start.resume_at, turn_end)
-        consumers: list[Consumer] = [memories, cache]
+        consumers: list[Consumer] = [memories, cache] if self._is_own else [memories]
         if settings.journal_enabled:
             consumers.append(journal)
-        if settings.extraction_backend != "none":
+        if settings.extraction_backend != "none" and self._is_own:
             consumers.append(QueueWriter(store))
         if settings.file_gating_enabled:
             consumers.append(OutlineWriter(workspace))
@@ -99,7 +99,7 @@ class Pipeline:
         end.unjournaled = start.unjournaled if settings.journal_enabled else end.read_to
         if start.read_to or self._was_understood(transcript, reader, end):
             self._commit(transcript, reader, consumers, end)
-        if reader.last_turn and settings.cache_enabled:
+        if reader.last_turn and settings.cache_enabled and self._is_own:
             cache.finish(reader.last_turn.offset)
         return replace(memories.captured, passages=journal.added)
 
@@ -112,6 +112,8 @@ class Pipeline:
     def finish(self) -> None:
         """Draw the conclusions that need later turns."""
         open_work.close_finished(self._store)
+        with self._store.writing():
+            commit_writer.join_new_turns(self._store)
 
     def _fill_journal(self, transcript: Transcript) -> Captured:
         """Add to the journal the turns that were captured without it. No memory is made of them."""

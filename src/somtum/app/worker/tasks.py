@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from somtum.agents import registry
 from somtum.agents.protocol import Transcript
 from somtum.app import embeddings
-from somtum.app.ingest import pipeline
+from somtum.app.ingest import git_history, pipeline
 from somtum.app.ingest.pipeline import Pipeline
 from somtum.app.worker import priority
 from somtum.core import home, job_queue, jobs, notices
@@ -19,12 +19,13 @@ from somtum.core.project import id_of, is_id
 from somtum.core.text.strings import estimate_tokens
 from somtum.journal import warm_start
 from somtum.recall.cache.writer import TurnEnd
-from somtum.store import backups, distill_queue, memory_reader, transcript_cursors
+from somtum.store import backups, distill_queue, memory_reader, metadata, transcript_cursors
 from somtum.store.markdown import copies
 from somtum.store.workspace import Workspace
 
 # After this many, the settings are read again.
 _EMBEDDED_AT_ONCE = 1_000
+_COMMITS_AT_ONCE = 100
 _LATE_WRITE_MS = 5_000
 _DAY = 86_400
 # How long each kind of short-lived file is of use, in seconds.
@@ -48,7 +49,9 @@ def run(workspace: Workspace, job: jobs.Job) -> Outcome | None:
 
 
 def queue_follow_ups(workspace: Workspace, job: jobs.Job) -> None:
-    """Queue what is due when a conversation starts, is compacted or ends."""
+    """Queue what is due after a turn, and when a conversation starts, is compacted or ends."""
+    if isinstance(job, jobs.CaptureTurn | jobs.CaptureConversation | jobs.StartConversation):
+        git_history.follow(workspace, _COMMITS_AT_ONCE)
     if not isinstance(job, jobs.StartConversation | jobs.CaptureConversation | jobs.CaptureInline):
         return
     project, settings = workspace.project, workspace.settings
@@ -141,6 +144,12 @@ def _save_warm_start(job: jobs.SaveWarmStart, workspace: Workspace) -> Outcome:
         return _GONE
     warm_start.save(workspace, transcript, job.window)
     return Outcome("saved")
+
+
+@_run.register
+def _read_commits(_job: jobs.ReadCommits, workspace: Workspace) -> None:
+    """It stops as soon as another job comes, and what is left is queued again."""
+    git_history.follow(workspace, must_stop=job_queue.has_untried)
 
 
 @_run.register
@@ -241,6 +250,7 @@ def _start_conversation(job: jobs.StartConversation, workspace: Workspace) -> No
     if workspace.project.git_dir:
         history = History(workspace.project, timeout=20)
         history.moves  # noqa: B018
+        history.lacks("", metadata.COMMIT_TIPS.get(store))
         for memory in memory_reader.one_for_each_branch(store):
-            if not history.is_own(memory.git_branch):
-                history.is_unmerged(memory)
+            if not history.is_own(memory.git_branch) and history.is_unmerged(memory):
+                history.was_abandoned(memory)

@@ -93,6 +93,16 @@ class Values:
         "Days that passages are kept; 0 is for ever.",
         personal=True,
     )
+    git_enabled: bool = _key(
+        "git.enabled", True, "flag", "Keep commit messages in the journal.", personal=True
+    )
+    search_from_other_projects: bool = _key(
+        "search.from_other_projects",
+        True,
+        "flag",
+        "Let `--all-projects` and `--project` reach this project.",
+        personal=True,
+    )
     injection_enabled: bool = _key(
         "injection.enabled", True, "flag", "Inject relevant memories unasked."
     )

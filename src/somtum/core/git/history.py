@@ -5,7 +5,7 @@ import time
 from functools import cached_property, lru_cache
 
 from somtum.core import state_files
-from somtum.core.git.repository import GitUnavailableError, Repository, is_commit
+from somtum.core.git.repository import PATCH, GitUnavailableError, Repository, is_commit
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import Memory
 from somtum.core.project import Project, id_of, read_git_file
@@ -19,7 +19,8 @@ _COMMITS_SEARCHED = "-2000"
 _MOST_MOVES = 3_000
 # A squash or rebase may resolve conflicts, so not every line of the branch arrives.
 _ARRIVED = 0.8
-_PATCH = ("-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
+# With less than this, the branch was given up, and not merged with changes.
+_TAKEN_UP = 0.3
 
 
 class GitAnswers(Record):
@@ -54,17 +55,17 @@ class History:
     def _default_branch(self) -> str | None:
         return self.repository.default_branch()
 
-    def _git(self, *arguments: str) -> str | None:
+    def _git(self, *arguments: str, given: str = "") -> str | None:
         self.repository.timeout = self.deadline - time.monotonic()
         if self.repository.timeout <= 0:
             raise GitUnavailableError("out of time")
-        return self.repository.run(*arguments)
+        return self.repository.run(*arguments, given=given)
 
     def _cached(
         self, topic: str, state: str, question: str, ask: "Callable[[], Any]", kind: type
     ) -> "Any":
         """Ask git once for each state of the checkout. The answer is of the type `kind`."""
-        file = self.project.path("git", f"{topic}_{id_of(self.project.root)}.json")
+        file = self.project.path("git_answers", f"{topic}_{id_of(self.project.root)}.json")
         try:
             status = os.stat(file)
             kept = _read(file, (status.st_mtime_ns, status.st_size))
@@ -75,6 +76,65 @@ class History:
             answers = {**answers, question: ask()}
             state_files.write(file, GitAnswers(state=state, answers=answers))
         return answers[question]
+
+    def lacks(self, commit: str, tips: str) -> bool:
+        """Whether one of the commits that lead to `tips` is not in HEAD's history."""
+        if not self.head or tips == self.head:
+            return False
+
+        def ask() -> str:
+            listing = ("rev-list", "--ignore-missing", "--max-count=5000", "--stdin")
+            return self._git(*listing, given="\n".join([*tips.split(), f"^{self.head}\n"])) or ""
+
+        try:
+            return commit in self._cached("elsewhere", id_of(self.head + tips), "", ask, str)
+        except GitUnavailableError:
+            return False
+
+    def has_lost(self, name: str) -> bool:
+        """Whether no tracked file holds that word."""
+
+        def ask() -> str:
+            return "lost" if self._git("grep", "-qIwF", "-e", name) is None else ""
+
+        try:
+            return bool(self._cached("names", self.head or "", id_of(name), ask, str))
+        except GitUnavailableError:
+            return False
+
+    def was_abandoned(self, memory: Memory) -> bool:
+        """Its branch is deleted, and hardly any of its commits' work is on another."""
+        branch = memory.git_branch or ""
+        if self.repository.tip(branch) or not self.head:
+            return False
+        default = self._default_branch
+        places = ("refs/heads", "refs/remotes/origin")
+        ends = [self.repository.commit_of(f"{place}/{default}") for place in places]
+        targets = sorted(set(filter(None, [self.head, *ends])))
+
+        def ask(tip: str) -> str:
+            is_kept = self._git("for-each-ref", "--contains", tip, "refs/heads", "refs/remotes")
+            is_lost = is_kept == "" and all(self._arrived(tip, to) < _TAKEN_UP for to in targets)
+            return "abandoned" if is_lost else ""
+
+        try:
+            tip = self._last_tips().get(branch) or memory.git_commit or ""
+            state = " ".join(targets)
+            return is_commit(tip) and bool(
+                self._cached("abandoned", state, f"{branch} {tip}", lambda: ask(tip), str)
+            )
+        except GitUnavailableError:
+            return False
+
+    def was_never_committed(self, memory: Memory) -> bool:
+        """Its branch was made and deleted here, without a commit."""
+        branch = memory.git_branch or ""
+        if not memory.git_before_first_commit or self.repository.tip(branch):
+            return False
+        try:
+            return self._last_tips().get(branch) == (memory.git_commit or "")
+        except GitUnavailableError:
+            return False
 
     def is_unmerged(self, memory: Memory) -> bool:
         branch = memory.git_branch or ""
@@ -128,15 +188,18 @@ class History:
         base = commits and self._git("merge-base", tip, "HEAD")
         if not base:
             return [commit[:12] for commit in commits]
-        files = (self._git("diff", "--name-only", "-z", "--no-renames", base, tip) or "").split(
-            "\0"
-        )
-        files = [file for file in files[:100] if file]
-        own = _changed_lines(self._git("diff", *_PATCH, base, tip, "--", *files) or "")
-        since = self._git("log", *_PATCH, "--format=", "-300", f"{base}..HEAD", "--", *files)
-        if own and len(own & _changed_lines(since or "")) >= _ARRIVED * len(own):
-            return []
-        return [commit[:12] for commit in (*commits, base)]
+        has_arrived = self._arrived(tip, "HEAD") >= _ARRIVED
+        return [] if has_arrived else [commit[:12] for commit in (*commits, base)]
+
+    def _arrived(self, tip: str, target: str) -> float:
+        """The share of the lines changed on the way to `tip` that were also changed on that to `target`."""
+        if not (base := self._git("merge-base", tip, target)):
+            return 0
+        names = self._git("diff", "--name-only", "-z", "--no-renames", base, tip) or ""
+        files = list(filter(None, names.split("\0")[:100]))
+        own = _changed_lines(self._git("diff", *PATCH, base, tip, "--", *files) or "")
+        since = self._git("log", *PATCH, "--format=", "-300", f"{base}..{target}", "--", *files)
+        return len(own & _changed_lines(since or "")) / max(len(own), 1)
 
     @cached_property
     def moves(self) -> dict[str, str]:

@@ -11,7 +11,9 @@ if TYPE_CHECKING:
     from somtum.core.project import Project
 
 # A user's settings must not change what is parsed here.
-_SETTINGS = ("core.quotePath", "color.ui", "log.showSignature", "log.follow")
+_SETTINGS = ("core.quotePath", "color.ui", "log.showSignature", "log.follow", "diff.noprefix")
+# Asks for a patch as bare lines.
+PATCH = ("-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
 _OPTIONS = (
     "--literal-pathspecs",
     *(word for name in _SETTINGS for word in ("-c", f"{name}=false")),
@@ -30,8 +32,12 @@ class Repository:
         self.timeout = timeout
         self._packed: str | None = None
 
-    def run(self, *arguments: str) -> str | None:
-        """What git prints, or None if it says no."""
+    def run(self, *arguments: str, given: str = "") -> str | None:
+        """What git prints, or None if it says no. `given` is its input."""
+        printed = self.output(*arguments, given=given)
+        return None if printed is None else printed.decode("utf-8", "replace").strip()
+
+    def output(self, *arguments: str, given: str = "") -> bytes | None:
         import subprocess
 
         from somtum.core import programs
@@ -49,13 +55,13 @@ class Repository:
                 [program, *_OPTIONS, *arguments],
                 cwd=self.root,
                 env={**environment, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"},
-                stdin=subprocess.DEVNULL,
+                input=given.encode("utf-8", "replace"),
                 capture_output=True,
                 timeout=self.timeout,
             )
         except (OSError, ValueError, subprocess.TimeoutExpired) as error:
             raise GitUnavailableError(str(error)) from error
-        return done.stdout.decode("utf-8", "replace").strip() if done.returncode == 0 else None
+        return done.stdout if done.returncode == 0 else None
 
     @property
     def has_reftable(self) -> bool:
@@ -91,6 +97,9 @@ class Repository:
         if head.startswith("ref: "):
             return head.removeprefix("ref: refs/heads/"), self.commit_of(head[5:])
         return None, head if is_commit(head) else None
+
+    def shallow_ends(self) -> str:
+        return read_git_file(self.common_dir, "shallow")
 
     def tip(self, branch: str) -> str | None:
         local = self.commit_of(f"refs/heads/{branch}")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from somtum.capture import passage_content
+from somtum.core.journal import Passage
 from somtum.core.progress import Advance, no_progress
 from somtum.recall.embedding import packing
 from somtum.recall.embedding.onnx_model import Model
@@ -10,16 +11,23 @@ from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.index import vectors
 from somtum.store.index.vectors import Corpus
-from somtum.store.journal import passages
+from somtum.store.journal import commits, passages
 
 _BATCH = 50
+
+
+def _is_wanted(passage: Passage, commits_since: int) -> bool:
+    if passage.turn.commit:
+        return passage.place < 2 and not passage.is_muted and passage.created_at >= commits_since
+    return passage_content.has_content(passage)
 
 
 def _texts(store: Store, corpus: Corpus, docs: Sequence[int]) -> dict[int, str]:
     """What stands for each text. It is empty where nobody would look for it by meaning."""
     if corpus is vectors.PASSAGES:
         found = passages.in_order(store, docs)
-        return {each.doc: each.text if passage_content.has_content(each) else "" for each in found}
+        since = commits.recent_since(store) if any(each.turn.commit for each in found) else 0
+        return {each.doc: each.text if _is_wanted(each, since) else "" for each in found}
     return {
         doc: "\n".join([memory.title, *memory.files[:3], memory.body])
         for doc, memory in memory_reader.by_doc(store, docs).items()

@@ -1,14 +1,15 @@
 """The tools that find and read memories and the journal."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, Field
 
-from somtum.app import journal, memories, search, threads
+from somtum.app import digest, journal, memories, other_projects, search, threads
+from somtum.app.service import Workspace
 from somtum.core import dates
 from somtum.core.errors import NotFoundError
 from somtum.core.journal import Conversation, Passage, Thread
@@ -17,14 +18,25 @@ from somtum.core.schemas import Kind
 from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.recall.ranking import Hit
+from somtum.recall.search import Results
 from somtum.server.mcp.tool import Call, Result, Tool, fields
 
 # A reply should not take much of the agent's context.
 _REPLY_CHARACTERS, _CONCLUSION_CHARACTERS = 14_000, 3_000
 _MOST_PASSAGES, _CONCLUSIONS = 30, 2
+_FRAME = 120
 Date = Annotated[
     str | int | None, Field(description="A local date such as 2026-03-10, or an age such as 7d.")
 ]
+
+
+OtherProject = Annotated[
+    str | None, Field(description="Another project's name. Only if the user asks.")
+]
+
+
+def _project(hit: Hit[Any]) -> Result:
+    return {"project": hit.project} if hit.project else {}
 
 
 def _caution(label: str) -> Result:
@@ -59,7 +71,7 @@ def _with_tokens(result: Result) -> Result:
 
 
 class Recall(Tool):
-    """Search this project's earlier conversations. `conclusions` say how the best matching work
+    """Search this project's earlier conversations and commits. `conclusions` say how the best matching work
     ended, oldest first. `results` are memories (decisions, fixes, commands, answers), and `passages`
     are what was said, word for word. `get` reads more of any. With dates and no query, it lists that period."""
 
@@ -70,40 +82,57 @@ class Recall(Tool):
     file: str | None = Field(None, description="Only work on this file or folder.")
     since: Date = None
     until: Date = None
+    all_projects: bool = Field(
+        False, description="Search the user's other projects too. Only if they ask."
+    )
+    project: OtherProject = None
 
     def run(self, call: Call) -> Result:
+        with other_projects.opened(call.workspace, self.project, self.all_projects) as projects:
+            return self._search(call, projects)
+
+    def _search(self, call: Call, projects: dict[str, Workspace]) -> Result:
         workspace, k = call.workspace, self.k or call.workspace.settings.retrieval_k
         criteria = search.Criteria(
             "live", kind=self.kind, file=self.file, since=self.since, until=self.until
         )
-        how: dict[str, Any] = {"strategy": self.strategy, "meaning_source": call.resident.meaning}
-        found = search.find(workspace, self.query, criteria, limit=self.k, **how)
+
+        def best(find: Callable[..., Results[Any]], limit: int) -> Results[Any]:
+            def in_one(each: Workspace) -> Results[Any]:
+                # The resident model's index is of this project alone.
+                how = {"meaning_source": call.resident.meaning} if each is workspace else {}
+                return find(each, self.query, criteria, limit=limit, strategy=self.strategy, **how)
+
+            return search.across(projects, in_one, limit)
+
+        found = best(search.find, k)
         hits, most = found.hits, self.k or _MOST_PASSAGES
         said: list[Hit[Passage]] = []
-        best: list[Thread] = []
+        ended: list[Hit[Thread]] = []
         if (self.since or self.until or self.file) and not self.query.strip(" *"):
             hits = [
-                Hit(item=memory) for memory in search.newest(workspace, criteria, self.k or 3 * k)
+                Hit(item=memory, project=name)
+                for name, each in projects.items()
+                for memory in search.newest(each, criteria, self.k or 3 * k)
             ]
-            if criteria.suits_passages:
-                said = [
-                    Hit(item=each, label=journal.label_of(workspace, each))
-                    for each in search.newest_prompts(workspace, criteria, most)
-                ]
+            said = [
+                Hit(item=passage, label=journal.label_of(each, passage), project=name)
+                for name, each in (projects.items() if criteria.suits_passages else ())
+                for passage in search.newest_prompts(each, criteria, most)
+            ]
         elif criteria.suits_passages:
-            said = search.find_passages(workspace, self.query, criteria, limit=most, **how).hits
-            best = search.find_threads(
-                workspace, self.query, criteria, limit=min(most, _CONCLUSIONS), **how
-            )
-        told = (
-            threads.conclusion(workspace, each, _CONCLUSION_CHARACTERS // len(best), self.query)
-            for each in best
-        )
+            said = best(search.find_passages, most).hits
+            ended = search.nearly_best(best(search.find_threads, min(most, _CONCLUSIONS)).hits)
+        room = _CONCLUSION_CHARACTERS // max(len(ended), 1)
+        conclusions = [
+            threads.fields_of(told) | _project(hit)
+            for hit in ended
+            if (told := threads.conclusion(projects[hit.project], hit.item, room, self.query))
+            and told.body()
+        ]
         memories.note_read(workspace, (hit.item for hit in hits))
         reply: Result = {
-            "conclusions": _escaped(
-                [threads.fields_of(each) for each in told if each and each.body()]
-            ),
+            "conclusions": _escaped(conclusions),
             "query": strings.shorten(workspace.redact(self.query), 1_000),
             "strategy": found.strategy,
             "requested_strategy": found.requested,
@@ -114,12 +143,13 @@ class Recall(Tool):
                 | {"score": round(hit.score, 4), "created_at": hit.item.created_at}
                 | {"date": str(dates.local_day(hit.item.created_at))}
                 | _caution(hit.label)
+                | _project(hit)
                 for hit in hits
             ],
         }
         if not self.k:
             reply["results"] = _fitting(reply["results"], _REPLY_CHARACTERS // 4)
-        passages = (journal.fields_of(hit.item, hit.label) for hit in said)
+        passages = (journal.fields_of(hit.item, hit.label) | _project(hit) for hit in said)
         reply["passages"] = _escaped(_fitting(passages, _REPLY_CHARACTERS - _size(reply)))
         return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
 
@@ -129,8 +159,13 @@ class Get(Tool):
     ids as they were shown."""
 
     ids: list[str] = Field(min_length=1, max_length=100)
+    project: OtherProject = None
 
     def run(self, call: Call) -> Result:
+        with other_projects.one(call.workspace, self.project) as workspace:
+            return self._read(replace(call, workspace=workspace))
+
+    def _read(self, call: Call) -> Result:
         workspace, found = call.workspace, []
         for wanted in dict.fromkeys(self.ids):
             with suppress(NotFoundError):
@@ -187,7 +222,7 @@ class ReadConversation(Tool):
 
 class Timeline(Tool):
     """List earlier conversations by day, newest first, with title, branch, files and how each
-    ended; and the work that was left unfinished."""
+    ended; the commits; and the work that was left unfinished."""
 
     since: Date = None
     until: Date = None
@@ -197,20 +232,48 @@ class Timeline(Tool):
     def run(self, call: Call) -> Result:
         entries = journal.days(call.workspace, self.since, self.until, self.branch, self.limit + 1)
         unfinished = journal.open_work(call.workspace, self.branch, 8, self.since, self.until)
+        found = (
+            []
+            if self.branch
+            else journal.commits_of(call.workspace, self.since, self.until, self.limit)
+        )
+        names = ("hash", "author", "created_at", "subject")
+        made = _fitting(
+            ({name: getattr(each, name) for name in names} for each in found),
+            _REPLY_CHARACTERS // 4,
+        )
         listed = _fitting(
             (entry.fields() for entry in entries[: self.limit]),
-            _REPLY_CHARACTERS - _size(unfinished),
+            _REPLY_CHARACTERS - _size([unfinished, made]),
         )
+        more = len(listed) < len(entries)
         return _with_tokens(
-            {"conversations": listed, "more": len(listed) < len(entries), "open_work": unfinished}
+            {"conversations": listed, "more": more, "commits": made, "open_work": unfinished}
         )
 
 
 class Blame(Tool):
-    """Find the earlier turns that wrote a file or a line, with what was asked and why it was done so."""
+    """Find the earlier turns and commits that wrote a file or a line, with what was asked and why it was done so."""
 
     file: str = Field(description="A path, with or without :LINE.")
     line: int | None = Field(None, ge=1)
 
     def run(self, call: Call) -> Result:
         return _with_tokens(asdict(journal.who_wrote(call.workspace, self.file, self.line)))
+
+
+class Digest(Tool):
+    """Sum up a branch or a period: the goal, the user's constraints, what was turned down, the commits
+    and the open work. For a pull request's description, a review or a hand-over."""
+
+    branch: str | None = Field(None, description="By default, the checked-out one.")
+    since: Date = None
+
+    def run(self, call: Call) -> Result:
+        found = digest.of(call.workspace, self.branch, self.since)
+        # The reply is JSON, in which a quote or a line break takes two characters.
+        room = digest.MOST_UNITS - _FRAME
+        while _size(text := found.text(room)) > digest.MOST_UNITS - _FRAME:
+            room -= _FRAME
+        framed = context_block.for_tool(text)
+        return {"digest": framed, "tokens": strings.estimate_tokens(framed)}

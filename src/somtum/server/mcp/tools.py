@@ -22,7 +22,7 @@ from somtum.core.schemas import Kind
 from somtum.core.text import strings
 from somtum.hooks import trial
 from somtum.recall import context_block
-from somtum.server.mcp.reading_tools import Blame, Get, ReadConversation, Recall, Timeline
+from somtum.server.mcp.reading_tools import Blame, Digest, Get, ReadConversation, Recall, Timeline
 from somtum.server.mcp.tool import Call, Result, Tool, fields
 
 _EDITED_SINCE = "It has been edited. Read it with `get`, and pass its `version`."
@@ -49,7 +49,8 @@ class Remember(Tool):
     files: list[str] = []
     tags: list[str] = []
     scope: Literal["project", "workspace", "global"] = Field(
-        "project", description="`global` holds in every project."
+        "project",
+        description="`workspace` also holds in the projects beside this one, and `global` in all.",
     )
 
     def run(self, call: Call) -> Result:
@@ -245,6 +246,7 @@ TOOLS: dict[str, type[Tool]] = {
     "read_conversation": ReadConversation,
     "timeline": Timeline,
     "blame": Blame,
+    "digest": Digest,
     "why": Why,
     "remember": Remember,
     "update": Update,

@@ -9,6 +9,7 @@ from somtum.store.database import Store, marks
 _BYTES = 3
 # Enough for any file that is not generated.
 _MOST_LINES = 3_000
+_THREAD = "(SELECT thread FROM turns WHERE key = turn)"
 
 
 class Edit(Record):
@@ -46,13 +47,20 @@ def of_turn(store: Store, turn: JournalTurn) -> list[Edit]:
 
 
 def of_files(store: Store, files: Sequence[str], limit: int) -> list[Edit]:
-    """The latest stored first."""
-    return _where(store, f"file IN ({marks(files)}) ORDER BY rowid DESC LIMIT ?", *files, limit)
+    """Those of conversations, the latest stored first."""
+    clause = f"file IN ({marks(files)}) AND {_THREAD} > 0 ORDER BY rowid DESC LIMIT ?"
+    return _where(store, clause, *files, limit)
+
+
+def by_commits(store: Store, files: Sequence[str], since: int, limit: int) -> list[Edit]:
+    """Those that were committed after that time, the earliest first."""
+    time = "(SELECT ended_at FROM turns WHERE key = turn AND thread < 0)"
+    clause = f"file IN ({marks(files)}) AND {time} > ? ORDER BY {time}, turn DESC LIMIT ?"
+    return _where(store, clause, *files, since, limit)
 
 
 def that_wrote(store: Store, checksum: int) -> list[Edit]:
-    """In any file."""
-    found = _where(
-        store, "instr(wrote, ?) ORDER BY rowid DESC LIMIT 200", checksum.to_bytes(_BYTES)
-    )
+    """Those of conversations, in any file."""
+    clause = f"instr(wrote, ?) AND {_THREAD} > 0 ORDER BY rowid DESC LIMIT 200"
+    found = _where(store, clause, checksum.to_bytes(_BYTES))
     return [edit for edit in found if checksum in edit.wrote]

@@ -1,11 +1,15 @@
 """Deleting the turns that `journal.keep_days` no longer covers. Their memories stay."""
 
 from somtum.core import dates, home
+from somtum.core.journal import COMMIT
 from somtum.store import metadata, sent_log
 from somtum.store.database import Store
 from somtum.store.index import passage_indexer
+from somtum.store.journal import turns
 
-_OLD = "SELECT key FROM turns WHERE created_at < ?1 AND ended_at < ?1"
+# The older formats of a backup have no threads to tell commits by, which never expire.
+_OLD = f"""SELECT turns.key FROM {turns.FROM} WHERE created_at < ?1 AND ended_at < ?1
+    AND conversations.id NOT GLOB '{COMMIT}*'"""
 _OLD_DOCS = f"SELECT doc FROM passages WHERE turn IN ({_OLD})"
 
 

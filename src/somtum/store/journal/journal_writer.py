@@ -66,6 +66,8 @@ def save_turn(store: Store, turn: JournalTurn, conversation_key: int) -> Journal
         ON CONFLICT (id) DO UPDATE SET {", ".join(f"{name} = excluded.{name}" for name in values)}""",
         *(conversation_key, *values.values()),
     )
+    if turn.commit:
+        store.run("UPDATE turns SET thread = -key WHERE id = ?", turn.id)
     return turn.replace(key=store.value("SELECT key FROM turns WHERE id = ?", turn.id))
 
 

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from somtum.core.journal import JournalTurn
     from somtum.store.database import Store
 
+# A branch with more threads than this is where all work happens, and so says nothing.
+OF_A_BRANCH = 40
+
 
 def by_number(store: Store, numbers: Sequence[int], visible_only: bool = True) -> dict[int, Thread]:
     found: dict[int, Thread] = {}
@@ -46,4 +49,5 @@ def spans(store: Store, numbers: Sequence[int]) -> list[tuple[int, int]]:
 
 
 def latest_time(store: Store) -> int:
-    return int(store.value("SELECT max(created_at) FROM turns") or 0)
+    sql = f"SELECT created_at FROM turns WHERE {turns.IS_TALK} ORDER BY created_at DESC LIMIT 1"
+    return int(store.value(sql) or 0)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from somtum.core.journal import Conversation, JournalTurn, TurnFacts
+from somtum.core.journal import COMMIT, Conversation, JournalTurn, TurnFacts
 from somtum.store.database import marks
 
 TYPE_CHECKING = False
@@ -36,6 +36,8 @@ SAW_SOMETHING_FORGOTTEN = f"""EXISTS (SELECT 1 FROM turns WHERE NOT turns.rewoun
     AND turns.conversation IN (SELECT conversations.key UNION SELECT original.key
         FROM forks JOIN conversations AS original ON original.id = forks.of WHERE forks.id = conversations.id))"""
 VISIBLE = f"NOT turns.rewound AND {NOT_FORGOTTEN}"
+# It is no commit. A turn has no thread until the end of the transaction that saves it.
+IS_TALK = "coalesce(turns.thread, 0) >= 0"
 
 
 def from_row(row: Sequence[Any]) -> JournalTurn:
@@ -80,7 +82,8 @@ def of_threads(store: Store, numbers: Sequence[int], visible_only: bool) -> list
 
 
 def ended_nearest(store: Store, time: int, within: int) -> JournalTurn | None:
-    clause = "turns.ended_at BETWEEN ?1 - ?2 AND ?1 + ?2 ORDER BY abs(turns.ended_at - ?1) LIMIT 1"
+    near = "turns.ended_at BETWEEN ?1 - ?2 AND ?1 + ?2"
+    clause = f"{near} AND {IS_TALK} ORDER BY abs(turns.ended_at - ?1) LIMIT 1"
     return next(iter(list(_where(store, clause, time, within))), None)
 
 
@@ -103,14 +106,14 @@ def newest(
     return _where(
         store,
         f"""turns.created_at BETWEEN ?1 AND ?2 AND (?3 IS NULL OR turns.branch = ?3) AND {VISIBLE}
-        ORDER BY turns.created_at DESC, turns.key DESC""",
+        AND {IS_TALK} ORDER BY turns.created_at DESC, turns.key DESC""",
         *(since or 0, 2**62 if until is None else until, branch),
     )
 
 
 def changed_after(store: Store, seq: int, since: int = 0) -> Iterator[JournalTurn]:
-    """Hidden ones too, in the order of their changes."""
-    clause = "turns.seq > ? AND +turns.created_at >= ? ORDER BY turns.seq LIMIT 200"
+    """Hidden ones too, in the order of their changes. Commits belong to git, and are left out."""
+    clause = f"turns.seq > ? AND +turns.created_at >= ? AND {IS_TALK} ORDER BY turns.seq LIMIT 200"
     while batch := list(_where(store, clause, seq, since)):
         yield from batch
         seq = batch[-1].seq
@@ -130,13 +133,16 @@ def conversation(store: Store, conversation_id: str) -> Conversation | None:
 
 
 def conversation_ids_with(store: Store, part: str, limit: int) -> list[str]:
-    """Also of conversations that only memories tell of."""
+    """Also of conversations that only memories tell of. A commit is known by the start of its hash."""
+    start = COMMIT + part.removeprefix(COMMIT).lower()
     return store.column(
-        """SELECT id FROM conversations WHERE instr(lower(id), lower(?1))
+        f"""SELECT id FROM conversations
+        WHERE iif(id GLOB '{COMMIT}*',
+            length(?3) >= {len(COMMIT) + 7} AND instr(id, ?3) = 1, instr(lower(id), lower(?1)))
         AND EXISTS (SELECT 1 FROM turns WHERE conversation = conversations.key)
         UNION SELECT session_id FROM (SELECT DISTINCT session_id FROM observations)
         WHERE instr(lower(session_id), lower(?1)) AND session_id NOT IN ('manual', 'import') LIMIT ?2""",
-        *(part, limit),
+        *(part, limit, start),
     )
 
 
@@ -157,7 +163,8 @@ def forgotten_conversations(store: Store, limit: int, offset: int) -> list[Conve
 
 
 def count_conversations(store: Store) -> int:
-    return int(store.value(f"SELECT count(DISTINCT conversation) FROM turns WHERE {VISIBLE}"))
+    sql = f"SELECT count(DISTINCT conversation) FROM turns WHERE {IS_TALK} AND {VISIBLE}"
+    return int(store.value(sql))
 
 
 def forgotten_with_conversation(store: Store, conversation_id: str, said_at: int) -> int | None:
@@ -199,3 +206,9 @@ def in_journal(store: Store, memory_ids: Sequence[str]) -> set[str]:
     """Those memories whose turns the journal holds."""
     sql = f"SELECT memory FROM turn_memories WHERE memory IN ({marks(memory_ids)})"
     return set(store.column(sql, *memory_ids))
+
+
+def began_at(store: Store, conversation_id: str) -> int | None:
+    sql = f"SELECT min(created_at) FROM {FROM} WHERE conversations.id = ?"
+    time: int | None = store.value(sql, conversation_id)
+    return time

@@ -149,4 +149,17 @@ _VERSION_3 = [
     "UPDATE turns SET facts = json_remove(facts, '$.objects') WHERE instr(facts, 'objects')",
 ]
 
-VERSIONS = [_VERSION_1, _VERSION_2, _VERSION_3]
+_VERSION_4 = [
+    # Every commit that was read. `turn` is the id of its own turn, unless it was kept out.
+    # `made_in` is the id of the turn whose agent wrote its message, and `place` that passage's.
+    """CREATE TABLE commits (
+        hash TEXT PRIMARY KEY, turn TEXT, reverts TEXT, made_in TEXT, place INTEGER) WITHOUT ROWID""",
+    "CREATE INDEX commits_turn ON commits (turn)",
+    "CREATE INDEX commits_reverts ON commits (reverts) WHERE reverts IS NOT NULL",
+    "CREATE INDEX commits_made_in ON commits (made_in) WHERE made_in IS NOT NULL",
+    # Checksums of the names and values that a commit took out of a file.
+    "CREATE TABLE commit_marks (turn INTEGER, mark INTEGER, file TEXT, PRIMARY KEY (turn, mark)) WITHOUT ROWID",
+    "CREATE INDEX commit_marks_mark ON commit_marks (mark)",
+]
+
+VERSIONS = [_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4]

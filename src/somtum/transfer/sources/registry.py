@@ -18,7 +18,7 @@ def records_of(
     project: Project, name: str, given: str | None = None, label: str | None = None
 ) -> Iterator[Found]:
     if name not in SOURCES:
-        raise InputError(f"{name!r} is not a source. Choose from: {', '.join(SOURCES)}.")
+        raise InputError(f"{name!r} is not a source. Choose from: {', '.join(SOURCES)}, entire.")
     path = Path(given).expanduser() if given else SOURCES[name].default_path(project)
     if not path or not path.exists():
         raise InputError(

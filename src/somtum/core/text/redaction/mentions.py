@@ -23,7 +23,10 @@ _ACCESS = (
 )
 _SECOND_FACTOR = "2fa|mfa|otp|authenticator|two-factor|seed|oathtool|qr code"
 _CODES = "recovery code|backup code|recovery key|scratch code|emergency code"
-_SIGNING = "hmac|signing|sign with|signed with|secret|salt|pepper|encryption key|aes|api key|master.key|as the token|accounts:|private key|privatekey"
+_SIGNING = (
+    "hmac|signing|sign with|signed with|secret|salt|pepper|encryption key|aes|api key|master.key"
+    "|as the token|accounts:|private key|privatekey"
+)
 
 _TOKEN = (
     r"(?a)(?<![\w!@#$%^&+)?;./\\<~{}\]-])(?![*(#])(?:[\w!@#$%^&*+)?-]|;(?=\w)|\.(?=[A-Z][a-z]+[0-9])){7,40}?"
@@ -36,7 +39,8 @@ _WORDS = r"(?:(?<= is | to )|(?<= was )|(?<=[:=] )|(?<=[=\"'`(\[]))[a-z]{3,12}(?
 _FOURS = r"(?<![\w-])(?:[A-Za-z0-9]{4}[ -]){3,7}[A-Za-z0-9]{4}(?![\w-])"
 # Whatever stands in quotes after the word, or after its sign up to the end of the line.
 _WHOLE_PHRASE = (
-    r"(?i:passphrase)(?:(?: is|, it['’]s|, it is)? [\"']([\w ]{8,99})[\"']|=(\w+(?: \w+){1,11})(?=\r?\n|\Z))"
+    r"(?i:passphrase)(?:(?: is|, it['’]s|, it is)? [\"']([\w ]{8,99})[\"']"
+    r"|=(\w+(?: \w+){1,11})(?=\r?\n|\Z))"
 )
 _REJECTED = (
     r"(?:input_value=|(?:rejected|with|invalid) value:? |input\"?: )[\"'\[]([^\"'\]\n]{4,99})"

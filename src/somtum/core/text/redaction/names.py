@@ -22,9 +22,7 @@ NOTHING, HINT, SECRET, PASSWORD = range(4)
 _FOREIGN = (
     "รหัสผ่าน|密码|密碼|パスワード|비밀번호|пароль|contraseña|senha|kennwort|passwort|mot de passe"
 )
-_CUES = (
-    f"pass|pw|secret|token|key|cred|auth|salt|pepper|pin|psk|sess|sig|sid|seed|hmac|cookie|_pat|{_FOREIGN}"
-)
+_CUES = f"pass|pw|secret|token|key|cred|auth|salt|pepper|pin|psk|sess|sig|sid|seed|hmac|cookie|_pat|{_FOREIGN}"
 CUES = frozenset(_CUES.split("|"))
 _PASSWORD_WORD = r"""(?x)\w*(?:pass(?:word|wd|phrase|code)|pwd)|\w{0,8}pw|psk|pin
     |(?!by|com|sur|over|under|multi|low|high)\w*pass"""

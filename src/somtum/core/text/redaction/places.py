@@ -195,7 +195,8 @@ _FILES_AND_CODE: list[Rule] = [
     # A test types into a form's field.
     (
         "password",
-        rf"(?i:password)[^\n;]{{0,30}}?(?:\.(?:fill|type|send_?[kK]eys)\(|(?<=[\]d][\"']), (?=[\"']\S*[0-9!])){_STRING}\)",
+        rf"(?i:password)[^\n;]{{0,30}}?(?:\.(?:fill|type|send_?[kK]eys)\("
+        rf"|(?<=[\]d][\"']), (?=[\"']\S*[0-9!])){_STRING}\)",
         is_given,
     ),
     (
