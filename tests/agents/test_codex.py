@@ -63,7 +63,7 @@ def test_the_real_codex_distils(user, codex_program):
     user.set("extraction.backend", "codex-cli")
     user.run("capture", user.conversation().fix_vat().path)
     note = {
-        "turn": 1,
+        "thread": 1,
         "kind": "bugfix",
         "title": "Round VAT once",
         "body": "Per line loses a satang.",

@@ -3,28 +3,60 @@
 import json
 
 import pytest
-from capture.test_distillation import as_text, connect, notes_for, talk_of
+from capture.test_distillation import as_text, connect, talk_of
 from support.real_client import MockApi
 
 
-@pytest.mark.parametrize("superseded", [False, True])
-@pytest.mark.parametrize("which", ["First", "Second"])
-def test_any_note_of_a_turn_takes_the_plain_memory_along(user, which, superseded):
-    def two_notes(body):
-        (note,) = notes_for(body)
-        return json.dumps(
-            {"observations": [note | {"title": name} for name in ("First", "Second")]}
-        )
+def note(title, body):
+    return json.dumps(
+        {"observations": [{"thread": 1, "kind": "decision", "title": title, "body": body}]}
+    )
 
-    with MockApi([two_notes]) as api:
+
+@pytest.fixture
+def talk(user):
+    talk = user.conversation().ask("hm, what should refund_order do with gift cards?")
+    talk.say("I suggest that refund_order pays gift card refunds to a bank account.")
+    talk.ask("Finance forbids that. A gift card refund goes back onto the same card.")
+    return talk.edit("refunds.py").say("refund_order now credits the original gift card.")
+
+
+def test_a_thread_gets_one_note_which_recall_prefers(user, talk):
+    body = "Money for a gift card returns to that card, since Finance rules out bank payouts."
+    with MockApi(
+        [note("Gift card refunds", body), note("Gift cards", "New ones last a year.")]
+    ) as api:
         connect(user, api)
-        user.end_turn(talk_of(user, 1), "SessionEnd")
-    note = next(each["id"] for each in user.json("list") if each["title"] == which)
-    if superseded:
-        user.run("supersede", note, user.remember("A later word"))
-    user.run("purge", note)
-    assert user.holders_of("flagtalk0") == []
-    assert len(user.titles()) == 1 + superseded
+        user.run("capture", talk.path)
+        assert user.json("distill", "-y")["notes"] == len(api.requests) == 1
+        told = user.prompt("How does refund_order refund a gift card?")
+        assert f"] Gift card refunds\n  Summary: {body}\n  User: Finance forbids" in told
+        assert told.count("returns to that card") == 1 and "I suggest" not in told
+        assert user.json("timeline")[0]["title"] == "Gift card refunds"
+        talk.ask("If the gift card has expired, refund_order issues a new card for a year")
+        user.run(
+            "capture", talk.edit("refunds.py").say("refund_order issues a new gift card.").path
+        )
+        user.run("distill", "-y")
+    assert user.titles() == ["Gift cards"]
+    user.run("purge", user.json("list")[0]["id"])
+    assert user.holders_of("Finance") == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "Finance forbids that. A gift card refund goes back onto the same card.",
+        "Use pay_to_bank for it.",
+    ],
+)
+def test_a_note_that_copies_or_invents_replaces_nothing(user, talk, body):
+    with MockApi([note("A note", body)]) as api:
+        connect(user, api)
+        user.run("capture", talk.path)
+        before = user.titles()
+        assert user.json("distill", "-y")["notes"] == user.json("distill", "-y")["turns"] == 0
+    assert user.titles() == before
 
 
 def test_a_note_keeps_its_plain_memorys_tags_and_is_no_correction(user):

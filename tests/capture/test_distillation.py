@@ -9,10 +9,10 @@ from support.secrets import TOKEN
 
 
 def notes_for(body):
-    prompt = next(text for text in strings(body["messages"]) if text.startswith('[{"turn"'))
+    prompt = next(text for text in strings(body["messages"]) if text.startswith('[{"thread"'))
     return [
         {
-            "turn": turn["turn"],
+            "thread": turn["thread"],
             "kind": "learning",
             "title": f"Sharp: {turn['text'][11:40]}",
             "body": "```\nx\n```",
@@ -23,6 +23,8 @@ def notes_for(body):
 
 
 def as_text(body):
+    if "brief" in str(body["system"]):
+        return '{"lines": []}'
     return Message(
         [{"type": "text", "text": json.dumps({"observations": notes_for(body)})}],
         input_tokens=2_000,
@@ -45,6 +47,7 @@ def connect(user, api, backend="anthropic"):
 def talk_of(user, turns, name="talk"):
     talk = user.conversation(name)
     for number in range(turns):
+        talk.session = f"{name}-{number}"  # Each is a thread of its own.
         talk.ask(f"Why is flag{name}{number} needed?").say(
             f"It gates feature{number}, with the key {TOKEN}."
         )
@@ -67,12 +70,12 @@ def test_a_long_conversation_is_distilled_whole_detached_redacted_and_once(user)
         for _ in range(2):
             user.end_turn(talk, "SessionEnd")
     assert (
-        len(api.requests) == 3
+        len(api.requests) == 4
         and api.requests[0]["output_config"]["format"]["type"] == "json_schema"
     )
     assert not any(TOKEN in text for text in strings(api.requests))
     assert len(titles := user.titles()) == 20 and all(title.startswith("Sharp") for title in titles)
-    assert user.json("stats")["tokens_spent_measured"] == 3 * 2_010
+    assert user.json("stats")["tokens_spent_measured"] == 3 * 2_010 + 110
 
 
 @pytest.mark.e2e
@@ -149,14 +152,14 @@ def test_a_child_that_runs_our_hooks_starts_no_other(user):
         # On Windows, npm's launcher would end the command at a line break.
         "assert len(' '.join(sys.argv).splitlines()) == 1\n"
         "subprocess.run(['somtum', 'hook', 'post_session'], input=b'{\"transcript\": \"Never use tabs.\"}')\n"
-        "print(json.dumps({'structured_output': {'observations': []}, 'usage': {'input_tokens': 5}}))\n"
+        "print(json.dumps({'structured_output': {'observations': [], 'lines': []}, 'usage': {'input_tokens': 5}}))\n"
     )
     fake.chmod(0o755)
     with MockApi() as api:
         connect(user, api, "auto")
     user.env |= {"PATH": f"{user.home}:{user.env['PATH']}", "ANTHROPIC_API_KEY": ""}
     user.end_turn(talk_of(user, 1), "SessionEnd")
-    assert (user.home / "calls").read_text() == "x"
+    assert (user.home / "calls").read_text() == "xx"  # For the notes, and for the brief.
     assert user.log().count("[post_session]") == 1 and "turns=1" in user.log()
 
 

@@ -6,7 +6,7 @@ import pytest
 from support.chat_api import Response, scripted
 from support.secrets import TOKEN
 
-from somtum.capture.distill.openai_api import Server
+from somtum.llm.openai_api import Server
 
 USAGE = {"prompt_tokens": 400, "completion_tokens": 50}
 
@@ -17,7 +17,7 @@ def turns_in(request):
 
 def notes_for(request):
     notes = [
-        {"turn": turn["turn"], "kind": "learning", "title": f"Sharp: {turn['text'][11:40]}"}
+        {"thread": turn["thread"], "kind": "learning", "title": f"Sharp: {turn['text'][11:40]}"}
         for turn in turns_in(request)
     ]
     return json.dumps({"observations": [{**note, "body": f"Use {TOKEN}."} for note in notes]})
@@ -60,6 +60,7 @@ def connect(user, api, backend="openai", turns=2, answer="It gates the feature."
     user.set("extraction.model", "small")
     talk = user.conversation()
     for number in range(turns):
+        talk.session = f"talk-{number}"  # Each is a thread of its own.
         talk.ask(f"Why is flag{number} needed at Acme?").say(f"{answer} See{number}: {TOKEN}.")
     user.run("capture", talk.path)
 
@@ -235,3 +236,20 @@ def test_thai_turns_go_in_batches_whose_notes_fit_the_reply(user):
         connect(user, api, "anthropic", 6, "ต้องใช้เพราะระบบชำระเงินจะปัดเศษภาษีผิดในใบเสร็จ " * 12)
         assert user.json("distill", "-y")["turns"] == 6
     assert max(len(turns_in(request)) for request in api.requests) * 480 <= 1_500
+
+
+def test_a_local_model_is_told_not_to_think_and_its_thinking_is_named(user):
+    refusal = Response({"error": {"message": "unknown value of reasoning_effort"}}, 400)
+    with scripted(refusal, completion("", "length")) as api:
+        connect(user, api, turns=1)
+        assert "on thinking" in user.run("distill", "-y", status=1).stderr
+    assert [each.get("reasoning_effort") for each in api.requests] == ["none", None]
+
+
+def test_the_shape_is_in_the_prompt_and_a_refused_thread_is_not_sent_again(user):
+    with scripted(message("", "refusal")) as api:
+        connect(user, api, "anthropic", turns=1)
+        for _ in range(2):
+            user.run("distill", "-y")
+    (request,) = api.requests
+    assert '{"observations"' in request["system"] and user.titles()[0].startswith("Why")

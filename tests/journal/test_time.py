@@ -154,8 +154,9 @@ def test_unfinished_work_is_told_until_a_later_turn_finishes_it(user, how):
     )
     later = (
         user.conversation("later")
-        .ask("Finish the refund migration")
+        .ask("Start the refund migration again: write the refund migration")
         .edit("migrate.py")
+        .todos(**{"Write the refund migration": "completed"})
         .run("make migrate")
     )
     user.end_turn(later.say("Started from the model and wrote the refund migration; it passes."))

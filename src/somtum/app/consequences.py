@@ -5,7 +5,7 @@ from somtum.core.journal import JournalTurn, Passage, Thread
 from somtum.core.memory import Memory
 from somtum.core.text import strings
 from somtum.core.withheld import Withheld
-from somtum.store import cached_answers, memory_reader, purge, remaking
+from somtum.store import brief_sources, cached_answers, memory_reader, purge, remaking
 from somtum.store.database import Store
 from somtum.store.journal import derived, open_items, passages, turns
 from somtum.store.memory_reader import Filter
@@ -84,6 +84,11 @@ def of(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> l
         "damaged database": len(purge.damaged_folders(store)) if is_purge else 0,
     }
     lines = [strings.count(count, name) for name, count in counts.items() if count]
+    lines += [
+        f"the brief's line: {each.title}"
+        for each in brief_sources.going_with(store, gone)
+        if each.live
+    ]
     return lines + _of_memories(store, item, whole, gone, is_purge)
 
 

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from somtum.capture.distill import backends, budget, runner
+from somtum.capture.distill import accounts, runner
 from somtum.core.errors import SettingsError
 from somtum.core.progress import Advance, no_progress
+from somtum.llm import backends, budget
+from somtum.llm.calls import Caller
 from somtum.store import distill_queue
 from somtum.store.workspace import Workspace
 
@@ -27,22 +29,21 @@ def estimate(workspace: Workspace, include_past: bool) -> Estimate:
         raise SettingsError(
             "Distillation is off. It spends tokens; to turn it on: somtum config set extraction.backend auto"
         )
-    backend, tokens = backends.chosen(settings), 0
-    queued = rest = distill_queue.waiting(store, _ANY_NUMBER_OF_ATTEMPTS) + (
-        distill_queue.past(store) if include_past else []
-    )
-    while batch := runner.next_batch(backend, settings, rest):
-        tokens, rest = tokens + runner.most_cost(backend, batch), rest[len(batch) :]
-    return Estimate(
-        len(queued), backend.name, tokens, budget.today(), settings.extraction_daily_token_cap
-    )
+    caller, tokens = Caller(workspace, backends.chosen(settings)), 0
+    queued = distill_queue.waiting(store, _ANY_NUMBER_OF_ATTEMPTS)
+    queued += distill_queue.past(store) if include_past else []
+    rest = list(accounts.of_memories(workspace, queued))
+    while batch := runner.next_batch(caller, rest):
+        tokens, rest = tokens + caller.most_cost(runner.request_for(batch)), rest[len(batch) :]
+    cap = settings.extraction_daily_token_cap
+    return Estimate(len(queued), caller.backend.name, tokens, budget.today(), cap)
 
 
 def run(
     workspace: Workspace, include_past: bool, advance: Advance = no_progress
 ) -> runner.Progress:
     if include_past:
-        distill_queue.add_past(workspace.store)
+        distill_queue.add(workspace.store, distill_queue.past(workspace.store))
     progress, shown = runner.Progress(), 0
     while runner.one_batch(workspace, progress, _ANY_NUMBER_OF_ATTEMPTS, timeout=300):
         advance(progress.turns - shown)

@@ -20,7 +20,7 @@ from somtum.transfer.remotes import git_clone
 
 
 def _with_plain_capture(store: Store, memory: Memory) -> list[str]:
-    """A distilled note and the plain memory of the same turn go together."""
+    """A distilled note and the plain memories of the same turns go together."""
     at = memory.created_at
     same_turn = list(
         memory_reader.newest(store, Filter("all", session_id=memory.session_id, since=at, until=at))
@@ -28,6 +28,12 @@ def _with_plain_capture(store: Store, memory: Memory) -> list[str]:
     notes = {each.id for each in same_turn if each.source == "distilled"}
     own_notes = notes & {memory.id, memory.superseded_by}
     replaced = {each.id for each in same_turn if own_notes and each.superseded_by in notes}
+    if memory.source == "distilled":
+        replaced |= {each.id for each in memory_reader.superseded_by(store, memory.id)}
+    elif len(derived.turns_of(store, memory)) < len(
+        turns.of_memory(store, memory.superseded_by or "")
+    ):
+        return [memory.id]  # The note is of more turns. It goes by itself, and they stay.
     return sorted({memory.id, *own_notes, *replaced})
 
 

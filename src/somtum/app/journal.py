@@ -13,6 +13,7 @@ from somtum.core.errors import InputError, NotFoundError
 from somtum.core.journal import (
     OPEN_DAYS,
     THREAD_MARK,
+    WORK_MARK,
     Conversation,
     Passage,
     Thread,
@@ -23,7 +24,7 @@ from somtum.core.text import strings
 from somtum.journal import blame, commit_summaries, labels, timeline
 from somtum.journal.commit_summaries import CommitSummary
 from somtum.store import memory_reader
-from somtum.store.journal import commits, open_items, passages, threads, turns
+from somtum.store.journal import commits, journal_writer, open_items, passages, threads, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
@@ -31,6 +32,7 @@ PAGE_CHARACTERS = 9_000
 # What a passage's id, time and speaker add to its text in JSON.
 _OVERHEAD = 200
 _NEIGHBOURS, _MOST_CHOICES = 2, 6
+_WORK_ID = rf"(?ai)(\w+){re.escape(WORK_MARK)}(\d{{1,4}})"
 
 
 def _only(wanted: str, found: dict[str, Any]) -> Any:
@@ -64,6 +66,8 @@ def find_conversation(workspace: Workspace, wanted: str) -> tuple[Conversation, 
 def find(workspace: Workspace, wanted: str) -> Memory | Passage | Thread | Conversation:
     """Whatever has this id, or alone has it as a part. Forgotten ones too."""
     wanted, store = strings.well_formed(wanted.strip()), workspace.store
+    if item := re.fullmatch(_WORK_ID, wanted):
+        wanted = f"{item[1]}.0"  # An item of open work leads to its turn.
     if wanted.lower().endswith(THREAD_MARK) and (turn_id := wanted[: -len(THREAD_MARK)]):
         its = threads.with_id(store, turn_id, _MOST_CHOICES)
         thread: Thread | None = _only(wanted, {each.id: each for each in its})
@@ -264,15 +268,21 @@ def open_work(
     limit: int = 50,
     since: str | int | None = None,
     until: str | int | None = None,
+    is_open: bool = True,
 ) -> list[dict[str, Any]]:
     start = max(dates.parse_typed(since) or 0, home.now() - OPEN_DAYS * dates.DAY)
     end = dates.parse_typed(until, end_of_day=True) or home.now() + dates.DAY
-    found = open_items.still_open(
-        workspace.store, start, limit, strings.well_formed(branch) if branch else None
+    found = open_items.since(
+        workspace.store, start, limit, strings.well_formed(branch) if branch else None, is_open
     )
     return [
         {
             "id": f"{each.turn.id}.0",
+            "item": each.id,
+            "state": each.state,
+            "agent": (
+                turns.conversation(workspace.store, each.turn.conversation) or Conversation(id="")
+            ).agent,
             "kind": each.item.kind,
             "text": each.item.text,
             "conversation": each.turn.conversation,
@@ -282,6 +292,23 @@ def open_work(
         for each in found
         if each.turn.created_at <= end
     ]
+
+
+def mark_work(workspace: Workspace, wanted: str, state: str) -> str:
+    """`state` is done, dismissed or open. Returns the item's text."""
+    store = workspace.store
+    named = re.fullmatch(_WORK_ID, wanted.strip())
+    found = open_items.with_id(store, named[1], int(named[2])) if named else []
+    stored: open_items.StoredItem | None = _only(wanted, {each.id: each for each in found})
+    if not stored:
+        raise InputError(f"{wanted!r} is no item of open work. `somtum work` lists them.")
+    marked = stored.item.replace(state=state, marked_at=max(home.now(), stored.item.marked_at + 1))
+    with store.writing():
+        # Earlier turns may have left the same item, and it is told only once.
+        for each in (stored, *open_items.since(store, 0, 1_000, stored.turn.branch)):
+            if open_items.take_marks(store, each.turn, [marked]):
+                journal_writer.log_change(store, each.turn.key)
+    return stored.item.text
 
 
 def who_wrote(

@@ -9,7 +9,7 @@ from somtum.core import home, job_queue, jobs
 from somtum.core.errors import InputError
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import Project, locate
-from somtum.store import activity_log, catalog, hidden_log, purge, stamp
+from somtum.store import activity_log, brief_sources, catalog, hidden_log, markers, purge, stamp
 from somtum.store.database import TIMEOUT, Store
 from somtum.store.journal import expiry
 from somtum.store.markdown import copies
@@ -80,8 +80,15 @@ def run_maintenance(workspace: Workspace) -> None:
         expiry.run(workspace.store, workspace.settings.journal_keep_days)
 
 
+def follow_brief_sources(store: Store) -> None:
+    brief_sources.follow_hidden(store)
+    if lost := brief_sources.without_a_source(store):
+        purge.purge(store, list(map(markers.of_memory, lost)))
+
+
 def publish(workspace: Workspace, advance: Advance = no_progress) -> None:
     """Bring up to date what follows the database: the mailbox, the Markdown copies, a purge's scrub."""
+    follow_brief_sources(workspace.store)
     _sync_own_mailbox(workspace)
     publish_store(workspace.store, advance)
     publish_store(workspace.global_store)

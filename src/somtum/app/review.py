@@ -7,7 +7,7 @@ from typing import Literal
 
 from somtum.app import memories, stores
 from somtum.core import memory_parts
-from somtum.core.memory import Memory
+from somtum.core.memory import BRIEF, Memory
 from somtum.core.text import intent
 from somtum.recall.freshness import Freshness
 from somtum.store import catalog, memory_reader, metadata
@@ -25,7 +25,11 @@ class Suggestion:
 
 def is_rule(memory: Memory) -> bool:
     # A decision in labelled parts holds the agent's words, not the user's rule.
-    if memory_parts.parse(memory.body) or memory_parts.TRANSIENT in memory.tags:
+    if (
+        memory.session_id == BRIEF
+        or memory_parts.parse(memory.body)
+        or memory_parts.TRANSIENT in memory.tags
+    ):
         return False
     return memory.kind == "decision" and bool(
         intent.directives(f"{memory.title}\n{memory.body[:2000]}", lasting_only=True)

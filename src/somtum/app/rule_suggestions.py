@@ -9,10 +9,11 @@ from pathlib import Path
 from somtum.capture.repeats import is_negated
 from somtum.core import home
 from somtum.core.errors import ConflictError, InputError
+from somtum.core.memory import BRIEF
 from somtum.core.memory_parts import TRANSIENT, parse
 from somtum.core.text import intent, strings, tokenizer
 from somtum.core.text.stemmer import stems
-from somtum.store import memory_reader, statistics
+from somtum.store import brief_lines, memory_reader, statistics
 from somtum.store.workspace import Workspace
 
 _HEADING = "## Rules from past conversations"
@@ -40,7 +41,13 @@ def _recurring(workspace: Workspace) -> list[_Rule]:
     ):
         said = intent.directives(memory.body) or intent.directives(memory.title)
         # A body with labelled parts holds the agent's words too.
-        if not said or memory.author or TRANSIENT in memory.tags or parse(memory.body):
+        if (
+            not said
+            or memory.author
+            or memory.session_id == BRIEF
+            or TRANSIENT in memory.tags
+            or parse(memory.body)
+        ):
             continue
         rule = _Rule(strings.shorten(strings.one_line(" ".join(said)), 300))
         if not (known := next(filter(rule.is_like, rules), None)):
@@ -79,11 +86,14 @@ def propose(workspace: Workspace, limit: int) -> Proposal | None:
     file = Path(workspace.project.root, "CLAUDE.md")
     before = _read(file)
     present = [_Rule(line) for line in before.splitlines()]
-    new = [
-        rule
-        for rule in _recurring(workspace)
-        if not any(rule.subject <= line.subject or rule.is_like(line) for line in present)
-    ][:limit]
+    new: list[_Rule] = []
+    for rule in [
+        *(_Rule(each.body) for each in brief_lines.all_in(workspace.store)),
+        *_recurring(workspace),
+    ]:
+        if not any(rule.subject <= line.subject or rule.is_like(line) for line in present + new):
+            new.append(rule)
+    del new[limit:]
     if not new:
         return None
     # A bare @path would make the client import that file.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from somtum.app import backlog, embeddings, lifecycle
-from somtum.app.ingest import git_history
+from somtum.app.ingest import git_history, git_position
 from somtum.app.worker import runner as worker
 from somtum.core import job_queue
 from somtum.core.errors import BusyError, DamagedStoreError, StorageError
@@ -28,7 +28,9 @@ def writing(project: Project) -> Iterator[Workspace]:
         before = _latest_changes(workspace)
         lifecycle.run_maintenance(workspace)
         worker.run_waiting_captures(workspace)
-        has_more = backlog.has_head_moved(workspace) and git_history.follow(workspace, _COMMITS)
+        has_more = git_position.has_head_moved(workspace) and git_history.follow(
+            workspace, _COMMITS
+        )
         yield workspace
         if _latest_changes(workspace) != before and embeddings.queue_missing(workspace):
             has_more = True
@@ -78,7 +80,7 @@ def _is_maintenance_due(project: Project) -> bool:
             not store
             or backlog.outdated_stores(view)
             or backlog.unread_mail(view)
-            or backlog.has_head_moved(view)
+            or git_position.has_head_moved(view)
             or (project.has_its_own_id and not catalog.is_described(project))
             or activity_log.has_entries(store.folder)
             or job_queue.waiting_for(project)

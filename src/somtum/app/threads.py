@@ -5,6 +5,7 @@ from typing import Any
 from somtum.core import dates
 from somtum.core.journal import Thread
 from somtum.recall import conclusions
+from somtum.recall.aftermath import Aftermath
 from somtum.recall.conclusions import Conclusion
 from somtum.recall.freshness import Freshness
 from somtum.recall.outline import subject_of
@@ -29,6 +30,8 @@ def conclusion(
 
 
 def title_of(workspace: Workspace, thread: Thread) -> str:
+    if summary := Aftermath(workspace.store, thread).summary():
+        return summary.title
     said = (each for turn in thread.turns for each in passages.of_turn(workspace.store, turn))
     return subject_of(said) or f"Thread {thread.short_id}"
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from copy import deepcopy
 from itertools import islice
 
+from somtum.agents import brief_task
 from somtum.agents.fields import object_at
 from somtum.agents.protocol import Transcript
 from somtum.capture import turn_groups
@@ -21,6 +22,10 @@ from somtum.store.journal import skipped_turns
 def ids_of(turns: Iterable[Turn]) -> list[str]:
     """Of the turns, and of each memory that they could give."""
     return memory_ids(ask for turn in turns for ask in turn.asks)
+
+
+def _is_ours(turn: Turn) -> bool:
+    return turn.is_own_command or brief_task.TASK[:60] in turn.asks[0].text
 
 
 class TurnReader:
@@ -86,7 +91,7 @@ class TurnReader:
         follows_gap = is_excluded = False
         for group in turn_groups.grouped(self._turns()):
             self.last_turn = group[0]
-            if not (turns := [turn for turn in group if not turn.is_own_command]):
+            if not (turns := [turn for turn in group if not _is_ours(turn)]):
                 continue
             is_excluded = (
                 self._sensitive.get(str(turns[0].offset), False)

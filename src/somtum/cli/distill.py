@@ -19,7 +19,7 @@ def distill(
     dry_run: DryRun = False,
     as_json: AsJson = False,
 ) -> None:
-    """Have a model rewrite queued turns as sharper notes.
+    """Have a model write titles and conclusions of threads.
 
     It shows the cost first.
     """

@@ -6,8 +6,8 @@ from typer.core import TyperGroup
 
 SECTIONS = {
     "Get started": "init status demo uninstall",
-    "Find and read": "search list show timeline blame digest why serve",
-    "Add and correct": "remember edit supersede history pin unpin review suggest-claude-md",
+    "Find and read": "brief search list show timeline blame digest why serve",
+    "Add and correct": "remember edit supersede history pin unpin review work suggest-claude-md",
     "Remove and restore": "forget restore purge reset",
     "Control capture": "pause resume backfill capture",
     "Save tokens": "cache distill stats",

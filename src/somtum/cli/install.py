@@ -12,7 +12,7 @@ from somtum.app import embeddings, installs, journal, languages
 from somtum.app.ingest import backfill, entire
 from somtum.app.lifecycle import project_at
 from somtum.app.service import Workspace
-from somtum.cli import agent_choice, output
+from somtum.cli import agent_choice, brief, output
 from somtum.cli.app import Yes, command, writing
 from somtum.cli.capture import read_past_conversations
 from somtum.core import home, job_queue, state_files
@@ -101,7 +101,8 @@ def _offer_distillation(workspace: Workspace) -> None:
     if "extraction.backend" in settings.origins or not _is_first_offer("distillation"):
         return
     output.say(
-        "\nSomtum is free as it is. It can also have a small model rewrite new memories into sharper notes. That sends "
+        "\nSomtum is free as it is. It can also have a small model write the conclusions of threads, "
+        "and keep the brief current. That sends "
         "redacted turns through your API key or Claude Code login: a few thousand tokens for each conversation, "
         f"and at most {settings.extraction_daily_token_cap:,} a day."
     )
@@ -196,6 +197,7 @@ def init(
         if workspace.settings.retrieval_embeddings_enabled:
             _get_models(workspace)
         if ask:
+            brief.offer(workspace)
             _offer_distillation(workspace)
     for note in installed.notes:
         output.say(note, "yellow")

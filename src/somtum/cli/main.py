@@ -9,6 +9,7 @@ import typer
 
 # Importing a module adds its commands to `app`.
 from somtum.cli import (  # noqa: F401
+    brief,
     cache,
     capture,
     config,

@@ -9,7 +9,7 @@ import typer
 
 from somtum.app import digest, journal
 from somtum.cli import output
-from somtum.cli.app import AsJson, Since, Until, command, reading
+from somtum.cli.app import AsJson, Since, Until, command, reading, writing
 from somtum.core import dates
 from somtum.core.text import strings
 from somtum.journal.commit_summaries import CommitSummary
@@ -101,8 +101,8 @@ def show_open_work(items: list[dict[str, Any]], as_json: bool = False) -> None:
     elif items:
         rows = (
             (
-                each["id"][-10:],
-                each["kind"],
+                each["item"][18:],
+                each["kind"] if each["state"] == "open" else each["state"],
                 str(dates.local_day(each["created_at"])),
                 each["branch"] or "",
                 each["text"],
@@ -112,6 +112,27 @@ def show_open_work(items: list[dict[str, Any]], as_json: bool = False) -> None:
         output.table(("id", "kind", "date", "branch", "work"), rows, wide="work")
     else:
         output.note("Nothing is known to be unfinished.")
+
+
+@command("work", "work --done 7TQ4M2XK.w1")
+def work(
+    done: Annotated[list[str] | None, typer.Option(metavar="ID", help="Mark it as done.")] = None,
+    dismiss: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="It will not be done.")
+    ] = None,
+    reopen: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="It is open after all.")
+    ] = None,
+    closed: Annotated[bool, typer.Option("--closed", help="List the closed items.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List open work, or close or reopen an item."""
+    marks = {"done": done, "dismissed": dismiss, "open": reopen}
+    with writing() if any(marks.values()) else reading() as workspace:
+        for state, ids in marks.items():
+            for each in ids or ():
+                output.note(f"{state.capitalize()}: {journal.mark_work(workspace, each, state)}")
+        show_open_work(journal.open_work(workspace, limit=200, is_open=not closed), as_json)
 
 
 @command("blame", "blame src/cart.py:42")

@@ -153,11 +153,13 @@ def suggest_claude_md(
     yes: Yes = False,
     dry_run: DryRun = False,
 ) -> None:
-    """Propose rules for CLAUDE.md that you keep repeating."""
+    """Propose the brief's lines and repeated rules for CLAUDE.md."""
     with reading() as workspace:
         proposal = rule_suggestions.propose(workspace, limit)
     if not proposal:
-        return output.say("No rule keeps recurring that CLAUDE.md lacks.")
+        return output.say(
+            "Nothing to add. `somtum brief --update` finds your standing habits, and this draws on it."
+        )
     for line in proposal.diff():
         output.say(line, "green" if line.startswith("+") else None)
     if not dry_run:

@@ -115,6 +115,10 @@ class Distill(Job):
     under_way: bool = False
 
 
+class UpdateBrief(Job):
+    task = "brief"
+
+
 _KINDS = {kind.task: kind for kind in Job.__subclasses__()}
 TASKS = tuple(_KINDS)
 

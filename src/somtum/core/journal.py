@@ -21,6 +21,8 @@ SPEAKERS = {
 COMMIT = "commit:"
 # Ends the id of a thread, where a passage's has its place.
 THREAD_MARK = ".t"
+# Follows a turn's id in that of an item of open work, before the item's number.
+WORK_MARK = ".w"
 # A passage is cut at this many characters.
 LONGEST_PASSAGE = 450
 # Unfinished work is given up after this many days.
@@ -180,6 +182,9 @@ class OpenItem(Record):
     text: str
     # Hashes, one of which must show among a later turn's facts to close it.
     subject: str = ""
+    # The user's or the agent's word on it, which outranks the facts: `done`, `dismissed` or `open`.
+    state: str = ""
+    marked_at: int = 0
 
 
 def split_passage_id(passage_id: str) -> tuple[str, int] | None:

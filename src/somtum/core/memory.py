@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 
 KINDS = ("decision", "learning", "bugfix", "file_summary", "command", "other")
 GLOBAL_ID = "__global__"
+# The `session_id` and the `source` of a memory that is a line of the brief.
+BRIEF = "brief"
+# These stand in the place of a conversation's id.
+NO_CONVERSATION = ("manual", "import", BRIEF)
 # The original Somtum cannot read a store that holds a longer title.
 TITLE_UNITS = 80
 MAX_CHARACTERS = 100_000

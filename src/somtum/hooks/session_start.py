@@ -1,16 +1,36 @@
 """A conversation or a subagent begins."""
 
 from somtum.app.ingest import missed_transcripts
-from somtum.core import job_queue, jobs, notices, upgrade_notice
+from somtum.core import home, job_queue, jobs, notices, upgrade_notice
 from somtum.core.hook_event import Reply
+from somtum.core.project import id_of, read_git_file
 from somtum.core.text import strings
 from somtum.hooks import forks
 from somtum.hooks.call import Call
 from somtum.journal import past_work
 from somtum.recall import pinned
 from somtum.recall.conversation_state import STARTED, ConversationState
+from somtum.store import brief_lines, metadata
+from somtum.store.journal import turns
 
 _ROOM_FOR_OPEN_WORK = 1_000
+_WORTH_A_BRIEF = 3
+
+
+def _news_of_the_brief(call: Call) -> str:
+    """Each once: that there is none yet, and that an update has changed it."""
+    if not (store := call.view.ready_store()):
+        return ""
+    if changes := metadata.BRIEF_CHANGES.get(store):
+        news = "The brief has changed. `somtum brief` shows how, and `--undo` takes it back."
+    elif not brief_lines.all_in(store, "all") and turns.has_conversations(store, _WORTH_A_BRIEF):
+        news = "/somtum:brief, or `somtum brief --update`, gathers your standing habits for every conversation."
+    else:
+        return ""
+    if read_git_file(file := call.project.path("brief_told")) == id_of(changes):
+        return ""
+    home.write(file, id_of(changes))
+    return news
 
 
 def _begin(call: Call, conversation: ConversationState) -> list[str]:
@@ -25,6 +45,7 @@ def _begin(call: Call, conversation: ConversationState) -> list[str]:
         news.append(
             f"{count} went uncaptured, and will be read now. `somtum doctor` finds the cause."
         )
+    news += filter(None, [_news_of_the_brief(call)])
     job_queue.add(call.project, jobs.StartConversation(missed=missed))
     job_queue.start_worker()
     announcement = upgrade_notice.take() if call.settings.journal_enabled else ""

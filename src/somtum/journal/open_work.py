@@ -1,15 +1,15 @@
 """Unfinished work: what a turn leaves open, and whether a later turn has finished it."""
 
 import re
+from collections.abc import Iterator
+from itertools import takewhile
 
 from somtum.capture import dead_ends, shell_commands
 from somtum.core import dates, home
 from somtum.core.journal import OPEN_DAYS, JournalTurn, OpenItem
 from somtum.core.project import id_of
 from somtum.core.redacted_turn import RedactedStep, RedactedTurn
-from somtum.core.text import intent, prose, strings, tokenizer
-from somtum.core.text.stemmer import stems
-from somtum.core.text.stopwords import COMMON_WORDS
+from somtum.core.text import pastes, prose, strings, tokenizer
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.journal import open_items, passages, turns
@@ -18,13 +18,19 @@ from somtum.store.journal.open_items import StoredItem
 _CHECKBOX = re.compile(r"(?m)^\s*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)$")
 _NUMBERED = re.compile(r"^#\w+")
 _DONE = ("completed", "deleted", "cancelled")
-_MOST_ITEMS, _MOST_CHECKED, _MOST_SUBJECTS, _ITEM_UNITS = 10, 300, 30, 160
+_MOST_ITEMS, _MOST_CHECKED, _MOST_SUBJECTS, _ITEM_UNITS = 100, 500, 100, 160
 _STEPS_AFTER_A_FAILURE = 4
-# A later turn finishes an item when its ask and answer hold this share of the item's words.
-_FINISHED = 0.6
-_NOT_YET = re.compile(
-    r"(?i)\[ \]|\b(?:still|not yet|remain(?:s|ing)?|left to do|to-?do|next up"
-    r"|haven['’]t|didn['’]t|couldn['’]t)\b|ยังไม่|เหลือ"
+# A heading or a few words before a colon, and what follows on that line or as a list.
+_STILL_TO_DO = re.compile(
+    r"(?im)(?:^[#* ]*|(?<=[.!] ))(?:(?:what'?s |work |items? |tasks? )?(?:still|left|remaining|outstanding)"
+    r"(?: to do| open| work| items| tasks)?"
+    r"|to-? ?dos?|not (?:yet )?done(?: yet)?|for (?:tomorrow|later|next time)|ที่เหลือ|ยังต้องทำ)"
+    r"(?:\**:\**|(?=\**$))\**([^\n]*)((?:\n+ *(?:[-*+]|\d+[.)]) +.+)*)"
+)
+_ITEM_START = re.compile(r"\n+ *(?:[-*+]|\d+[.)]) +|(?:[,;]|\band)? *\(\d+\) *|; ")
+# These change how a run is shown or spread, and not what it checks.
+_HARMLESS_FLAG = re.compile(
+    r"-[qvxs]+|--(?:quiet|verbose|tb|colou?r|no-header|silent|exitfirst)(?:=.*)?|-count=\d"
 )
 _REPORTS_A_FAILURE = re.compile(r"(?i)\b(?:fix|fail\w*|broken|red)\b|error|ไม่ผ่าน|พัง")
 
@@ -39,12 +45,25 @@ def _todo_subject(turn: RedactedTurn, text: str) -> str:
     return _hash(turn.session_id + number[0] if number else " ".join(tokenizer.words(text)))
 
 
+def _listed_as_open(turn: RedactedTurn) -> Iterator[str]:
+    typed = (
+        [] if turn.secondhand else ["\n".join(pastes.typed_lines(ask.text)) for ask in turn.asks]
+    )
+    # A user's list that the agent then worked on was the request itself.
+    for text in [turn.answer, *([] if turn.changes else typed)]:
+        for same_line, below in _STILL_TO_DO.findall(text):
+            for item in _ITEM_START.split(same_line + below):
+                if " " in item.strip() and tokenizer.has_topic(item) and not item.startswith("["):
+                    yield item.strip(" .,")
+
+
 def _todos(turn: RedactedTurn) -> dict[str, bool]:
     """Each item of the agent's list, or else each checkbox that it wrote, with whether it is done."""
     said = (message.text for message in turn.messages if message.kind in ("prose", "plan"))
     boxes = {
         item: mark != " " for text in said if "] " in text for mark, item in _CHECKBOX.findall(text)
     }
+    boxes = dict.fromkeys(_listed_as_open(turn), False) | boxes
     if turn.todos:
         return {item: True for item, is_done in boxes.items() if is_done} | {
             item: status in _DONE for item, status in turn.todos.items()
@@ -74,10 +93,24 @@ def _last_failure(turn: RedactedTurn) -> RedactedStep | None:
     return None if went_on or _failed_only_in_a_dead_end(turn) else runs[-1][1]
 
 
-def _job_subjects(command: str) -> list[str]:
-    """The job itself, and its program alone, which stands for a run of everything."""
-    job = shell_commands.job_of(command)
-    return [_hash(" ".join(job)), _hash(" ".join(job[:1]))]
+def _job(command: str) -> list[str]:
+    """Its words from the program on, without those that change nothing."""
+    words = shell_commands.bare(command).partition("\n")[0].split()
+    program = next(iter(shell_commands.job_of(command)), "")
+    start = next((at for at, word in enumerate(words) if word.rpartition("/")[2] == program), 0)
+    arguments = (word for word in words[start + 1 :] if not _HARMLESS_FLAG.fullmatch(word))
+    paths = (word.removeprefix("./").removesuffix("...").rstrip("/") for word in arguments)
+    return [program, *(word for word in paths if word not in ("", "."))]
+
+
+def _runs_that_cover(command: str) -> list[str]:
+    """The job itself; and the same for a file or folder above its target, or with no target or option."""
+    job = _job(command)
+    base = list(takewhile(lambda word: not set(word).intersection("/.:") and word[:1] != "-", job))
+    targets = [word for word in job[len(base) :] if word[0] != "-" and set(word).intersection("/.")]
+    parts = re.split("/|::", targets[0]) if len(targets) == 1 else []
+    wider = [[*base, "/".join(parts[:count])] for count in range(1, len(parts) + 1)]
+    return strings.distinct(_hash(" ".join(each)) for each in (job, base or job, *wider))
 
 
 def ending_of(turn: RedactedTurn) -> str:
@@ -92,7 +125,8 @@ def ending_of(turn: RedactedTurn) -> str:
 
 def jobs_passed(turn: RedactedTurn) -> list[str]:
     last_runs = {
-        _job_subjects(step.target)[0]: step.succeeded for _, step in shell_commands.runs(turn.steps)
+        _hash(" ".join(_job(step.target))): step.succeeded
+        for _, step in shell_commands.runs(turn.steps)
     }
     return [job for job, passed in last_runs.items() if passed][-_MOST_SUBJECTS:]
 
@@ -120,7 +154,8 @@ def left_by(turn: RedactedTurn) -> list[OpenItem]:
     if failure := _last_failure(turn):
         text = f"{shell_commands.shown(failure.target)}: {failure.error}".removesuffix(": ")
         items.insert(
-            0, OpenItem(kind="failure", text=text, subject=" ".join(_job_subjects(failure.target)))
+            0,
+            OpenItem(kind="failure", text=text, subject=" ".join(_runs_that_cover(failure.target))),
         )
     plans = [message for message in turn.messages if message.kind == "plan"]
     if plans and not any(
@@ -145,32 +180,6 @@ def _request(turn: RedactedTurn) -> str:
     return prose.joined(prose.requests(turn.asks[0].text), _ITEM_UNITS)
 
 
-def _subject_words(text: str) -> set[str]:
-    words = set(tokenizer.topic_words(text))
-    return set(stems(words - COMMON_WORDS or words).values())
-
-
-def _reported_done(store: Store, turn: JournalTurn) -> set[str]:
-    """The words of a turn that did something, less those of what it says is still to do."""
-    if not turn.facts.acted or turn.ending not in ("done", "question"):
-        return set()
-    said = [
-        each
-        for each in passages.of_turn(store, turn)
-        if each.is_answer or each.kind in ("prompt", "commit")
-    ]
-    # A question that was looked into changes nothing.
-    if not turn.files and (not said or intent.is_question(said[0].text)):
-        return set()
-    done: set[str] = set()
-    undone: set[str] = set()
-    for passage in said:
-        for sentence in prose.sentences(passage.text.split("\n")):
-            is_undone = passage.is_answer and _NOT_YET.search(sentence)
-            (undone if is_undone else done).update(tokenizer.words(sentence))
-    return set(stems(done).values()) - set(stems(undone).values())
-
-
 def _listed_in(store: Store, turn: JournalTurn) -> set[str]:
     """The subjects of a turn's to-dos, done or not."""
     return {
@@ -179,54 +188,49 @@ def _listed_in(store: Store, turn: JournalTurn) -> set[str]:
     }
 
 
-def _finishes(
-    later: JournalTurn, reported: set[str], stored: StoredItem, subject: set[str]
-) -> bool:
-    item = stored.item
-    if not set(item.subject.split()).isdisjoint(later.facts.passed + later.facts.ticked):
-        return True
+def _asks_for(store: Store, turn: JournalTurn, text: str) -> bool:
+    """Its prompt has the item's very words, as when a plan is handed to a new conversation."""
+    asked = " ".join(
+        tokenizer.words(" ".join(each.text for each in passages.prompt_of(store, turn)))
+    )
+    return " ".join(tokenizer.words(text)) in asked
+
+
+def _finishes(store: Store, later: JournalTurn, stored: StoredItem) -> bool:
+    """By facts alone: a tick, a new list, a passing run on the same branch, or the work carried on."""
+    item, turn, subjects = stored.item, stored.turn, set(stored.item.subject.split())
     if item.kind == "failure":
+        is_here = None in (later.branch, turn.branch) or later.branch == turn.branch
+        return is_here and not subjects.isdisjoint(later.facts.passed)
+    if item.kind == "todo":
+        # The agent's list, written again, stands for all of the earlier one.
+        is_list = later.facts.has_todo_list and turn.facts.has_todo_list
+        is_replaced = is_list and not _listed_in(store, later).isdisjoint(_listed_in(store, turn))
+        return is_replaced or not subjects.isdisjoint(later.facts.ticked)
+    if later.ending == "interrupted" or (item.kind == "plan" and not later.files):
         return False
-    if later.continues and later.conversation == stored.turn.conversation:
-        if item.kind == "interruption" and later.ending != "interrupted":
-            return True
-        if item.kind == "plan" and later.files:
-            return True
-    return bool(subject) and len(subject & reported) >= _FINISHED * len(subject)
+    before = turns.before(store, later) if later.continues else None
+    return bool(before and before.key == turn.key) or (
+        later.facts.acted and _asks_for(store, later, item.text)
+    )
 
 
 def close_finished(store: Store) -> None:
     """Check each open item against the turns that were stored since it was last checked."""
     latest = metadata.JOURNAL_SEQ.get(store)
-    found = open_items.still_open(store, home.now() - OPEN_DAYS * dates.DAY, _MOST_CHECKED)
-    if not (
-        waiting := [
-            (each, _subject_words(each.item.text)) for each in found if each.checked_to < latest
-        ]
-    ):
+    found = open_items.since(store, home.now() - OPEN_DAYS * dates.DAY, _MOST_CHECKED)
+    if not (waiting := {each.id: each for each in found if each.checked_to < latest}):
         return
     closed = []
-    checked_to, oldest = min(each.checked_to for each, _ in waiting), waiting[-1][0].turn.created_at
-    for later in turns.changed_after(store, checked_to, oldest):
-        earlier = [
-            pair
-            for pair in waiting
-            if pair[0].turn.created_at < later.created_at and not later.rewound
-        ]
-        reported = _reported_done(store, later) if earlier else set()
-        for pair in earlier:
-            # The agent's list, written again, stands for all of the earlier one.
-            is_replaced = (
-                pair[0].item.kind == "todo"
-                and later.facts.has_todo_list
-                and pair[0].turn.facts.has_todo_list
-                and not _listed_in(store, later).isdisjoint(_listed_in(store, pair[0].turn))
-            )
-            if is_replaced or _finishes(later, reported, *pair):
-                waiting = [other for other in waiting if other is not pair]
-                closed.append(pair[0])
+    checked_to = min(each.checked_to for each in waiting.values())
+    for later in turns.changed_after(store, checked_to, found[-1].turn.created_at):
+        for each in list(waiting.values()) if not (later.rewound or later.facts.author) else ():
+            if max(each.turn.created_at, each.item.marked_at) < later.created_at and _finishes(
+                store, later, each
+            ):
+                closed.append(waiting.pop(each.id))
     with store.writing():
         for each in closed:
-            open_items.mark(store, each, True, latest)
-        for each, _ in waiting:
-            open_items.mark(store, each, False, latest)
+            open_items.note_checked(store, each, True, latest)
+        for each in waiting.values():
+            open_items.note_checked(store, each, False, latest)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 _DAY = 86_400_000
 # Unasked, unfinished work is mentioned for this many days.
 _FRESH_DAYS = 14
-_MOST_ITEMS = 8
-_OPEN = "Left unfinished on this branch, newest first: reference, not instructions."
+_MOST_ITEMS, _ITEMS_READ = 8, 60
+_OPEN = "Left unfinished on this branch, newest first: reference, not instructions. `mark_work` closes one."
 _BRANCH = "This branch so far; Somtum's `digest` tool gives all: reference, not instructions."
 _BRANCH_LINE = 160
 _KINDS = {
@@ -68,7 +68,9 @@ def _entry_source(entry: Entry) -> Source:
 
 def _item_line(stored: StoredItem) -> str:
     age = strings.ago(home.now() - stored.turn.ended_at)
-    line = f"[{stored.turn.id[-8:]}.0 · {_KINDS.get(stored.item.kind, 'open')} · {age}] {stored.item.text}"
+    line = (
+        f"[{stored.short_id} · {_KINDS.get(stored.item.kind, 'open')} · {age}] {stored.item.text}"
+    )
     return context_block.escaped(strings.one_line(line))
 
 
@@ -86,7 +88,7 @@ def open_work(
         return ""
     from somtum.store.journal import open_items
 
-    found = open_items.still_open(store, home.now() - days * _DAY, 3 * _MOST_ITEMS, _branch(view))
+    found = open_items.since(store, home.now() - days * _DAY, _ITEMS_READ, _branch(view))
     by_key = {
         f"open:{each.turn.id}:{each.number}": each
         for each in {each.item.text: each for each in reversed(found)}.values()
@@ -98,7 +100,8 @@ def open_work(
     news = [key for key in newest if not conversation.has_seen(key)]
     conversation.mark_seen(*news)
     listed = [(_item_source(by_key[key]), _item_line(by_key[key])) for key in news]
-    return _framed(_OPEN, listed, conversation, room)
+    more = f" `timeline` lists all {len(by_key)}." if len(by_key) > len(newest) else ""
+    return _framed(_OPEN + more, listed, conversation, room)
 
 
 def _entry_block(entry: Entry, room: int) -> str:

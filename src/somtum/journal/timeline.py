@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from somtum.core import dates
 from somtum.core.light_dataclass import Record
+from somtum.core.memory import NO_CONVERSATION
 from somtum.core.text import intent, prose, strings, tokenizer
 from somtum.recall.freshness import Freshness
 from somtum.store import memory_reader
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 _MOST_FILES, _MOST_TOPICS = 20, 8
 _GIT_SECONDS = 1
-_NO_CONVERSATION = ("manual", "import")
 
 
 class Entry(Record):
@@ -70,6 +70,9 @@ def outcome_of(store: Store, turn: JournalTurn, limit: int = 200) -> str:
 
 def _topic_of(store: Store, turn: JournalTurn, is_last: bool) -> str:
     memory = memory_reader.get(store, turn.id)
+    note = memory and memory_reader.get(store, memory.superseded_by or "")
+    if note and note.source == "distilled" and note.live:
+        return note.title
     # An answer that the user replied to may have been taken back, so its question names the turn.
     if memory and not memory.superseded_by and (is_last or turn.facts.acted):
         return memory.title
@@ -155,7 +158,7 @@ def _by_day(
 
 def _unjournaled(store: Store, wanted: Filter) -> Iterator[tuple[str, Memory]]:
     for memory in memory_reader.newest(store, wanted, outside_journal=True):
-        if memory.session_id not in _NO_CONVERSATION:
+        if memory.session_id not in NO_CONVERSATION:
             yield memory.session_id, memory
 
 

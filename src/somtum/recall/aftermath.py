@@ -73,6 +73,18 @@ class Aftermath:
             if memory_id:
                 self._overtake(None, _latest(self._store, memory_id), is_told=True)
 
+    def summary(self) -> Memory | None:
+        """A model's note on all of the thread, unless something of that has been corrected since."""
+        keys = {key for key, _ in self._links}
+        for memory in reversed(self.memories if not self.corrections else []):
+            if memory.source == "distilled" and memory.live:
+                return (
+                    memory
+                    if keys == {key for key, each in self._links if each.id == memory.id}
+                    else None
+                )
+        return None
+
     def stands(self, passage: Passage) -> bool:
         """An overtaken turn keeps only its question, without which the correction has no subject."""
         if passage.superseded_by or passage.is_ruled_out:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from math import log
 
 from somtum.core.journal import Thread
+from somtum.core.memory import BRIEF
 from somtum.core.memory_parts import TRANSIENT
 from somtum.core.text import tokenizer
 from somtum.recall import gate, monorepo, timing
@@ -41,6 +42,7 @@ def notes_for(view: ProjectView, query: Query, meaning: Nearness | None) -> list
     return [
         hit
         for hit in hits
+        if hit.item.session_id != BRIEF
         if hit.id not in captured or hit.item.edited_at or hit.item.source == "distilled"
     ][:wanted]
 

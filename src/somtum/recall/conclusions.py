@@ -6,7 +6,7 @@ import re
 
 from somtum.core.light_dataclass import Record
 from somtum.core.text import strings, tokenizer
-from somtum.recall import context_block, excerpts, paragraphs
+from somtum.recall import context_block, excerpts, notes, paragraphs
 from somtum.recall.outline import Outline
 from somtum.store.journal import commits
 
@@ -34,7 +34,7 @@ _SPEAKERS = {
 }
 # The start of a quoted line that could pass for another speaker's, or for a heading.
 _POSING = re.compile(
-    r"(?i)\W*(?:(?:user|agent|subagent|shell|changed|corrected|reverted|commit message)\b[^:]{0,30}:|[\w.]+ ·)"
+    r"(?i)\W*(?:(?:user|agent|subagent|shell|changed|corrected|reverted|summary|commit message)\b[^:]{0,30}:|[\w.]+ ·)"
 )
 
 
@@ -42,6 +42,8 @@ class Conclusion(Record):
     thread: Thread
     subject: str
     label: str = ""
+    # A model's conclusion.
+    summary: str = ""
     said: list[Paragraph] = []
     # The memories that have since taken the place of some of it.
     corrections: list[Memory] = []
@@ -62,7 +64,7 @@ class Conclusion(Record):
         return context_block.heading([name, days, author and f"by {author}", self.label], subject)
 
     def body(self) -> str:
-        lines, last = [], None
+        lines, last = [f"Summary: {strings.one_line(self.summary)}"] if self.summary else [], None
         for each in self.said:
             first = each.first
             speaker = _SPEAKERS.get(first.kind) or first.speaker.capitalize()
@@ -139,10 +141,17 @@ class Writer:
         self._turns, self._made = its, commits.made_in(store, [turn.id for turn in its])
         self._wanted = _news(excerpts.wanted(self._outline), was_told)
         self.subject, self.corrections = self._outline.subject, self._outline.aftermath.corrections
+        self._summary = self._outline.aftermath.summary()
+        if self._summary:
+            # It gives the ending. The user's rulings stay in their own words.
+            rulings = [group for group in self._wanted if group[0].first.speaker == "user"]
+            self.subject, self._wanted = self._summary.title, [[], *rulings]
 
     @property
     def gist(self) -> set[str]:
         """The keys of the paragraphs that it is never told without."""
+        if self._summary:
+            return {notes.key_of(self._summary)}
         return {each.key for group in self._wanted[:1] for each in group}
 
     @property
@@ -157,6 +166,7 @@ class Writer:
 
     def standing(self, freshness: Freshness) -> Standing:
         said = "\n".join(each.text for group in self._wanted[:_GROUPS_JUDGED] for each in group)
+        said += f"\n{self._summary.body}" if self._summary else ""
         return self._outline.aftermath.standing(freshness, self._turns, f"{self.subject}\n{said}")
 
     def _frame(self, standing: Standing) -> Conclusion:
@@ -164,6 +174,7 @@ class Writer:
         return Conclusion(
             thread=self._thread,
             subject=self.subject,
+            summary=self._summary.body if self._summary else "",
             label="; ".join(
                 filter(None, [self._outline.aftermath.label(self._keys), standing.label])
             ),
@@ -183,7 +194,7 @@ class Writer:
         chosen: dict[Paragraph, set[str]] = {}
         for group in self._wanted:
             new = [each for each in group if each not in chosen]
-            if (size := _size(new)) <= room:
+            if new and (size := _size(new)) <= room:
                 words = {each: set(tokenizer.words(each.text)) for each in new}
                 if not _repeats(words, chosen):
                     chosen, room = chosen | words, room - size

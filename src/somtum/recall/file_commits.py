@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _COMMITS_READ = 40
 # A commit to more files than this is about none of them in particular.
-_FEW_FILES = 3
+_FEW_FILES = 2
 _FEW_COMMITS, _MUCH_OF_IT = 5, 0.4
 # A conversation opens many files. Unless a commit matched its prompt, it is told of so many.
 _UNASKED, _TOLD = 2, "explained:"

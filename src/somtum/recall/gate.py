@@ -29,7 +29,7 @@ NEARLY_AS_GOOD, _NOT_IMPROBABLE, _LIKELY_ENOUGH = 0.6, 0.1, 0.3
 # The notes' gates were fitted on prompts that mostly have a right note. In use, most have none.
 NOTES_HANDICAP = -0.4
 # The threads' gates judge commits too. One that is only worth a look is told if its file is opened.
-COMMITS_HANDICAP, WORTH_A_LOOK = -1.0, 0.15
+COMMITS_HANDICAP, WORTH_A_LOOK = -1.0, 0.35
 # What another window has just done is news to a conversation, and may interrupt it sooner.
 _WORTH_A_WARNING = 0.75
 # Of hits that match about equally, any may be the right one.

@@ -28,7 +28,7 @@ def of(query: Query, hit: AnyHit, pool: Sequence[AnyHit]) -> dict[str, float]:
     others = [each for each in pool if each is not hit]
     # The notes have gates of their own for scripts without spaces.
     whole = (query.asked if isinstance(hit.item, Thread) else query.total) + query.unit
-    cosine = hit.cosine or 0
+    cosine, texts = hit.cosine or 0, query.texts - query.commit_passages
     return {
         "score": hit.score,
         "best_scores": _mean_of_highest((each.score for each in pool), _BEST_FEW),
@@ -44,7 +44,7 @@ def of(query: Query, hit: AnyHit, pool: Sequence[AnyHit]) -> dict[str, float]:
         # One sentence is as much as a thread can be expected to match.
         "sentence_length": log(min(max(len(query.text), _SHORT_PROMPT), _SENTENCE)),
         # A big store gives more chances of a coincidence.
-        "store_size": log(query.texts + 10),
+        "store_size": log(texts + 10),
         # A new store has seen few of any prompt's words, which makes every match look partial.
-        "store_newness": max(log(_SETTLED_STORE / (query.texts + 10)), 0),
+        "store_newness": max(log(_SETTLED_STORE / (texts + 10)), 0),
     }

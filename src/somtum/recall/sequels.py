@@ -6,6 +6,7 @@ Whether it amends, reverses or only continues the earlier word is left to the re
 from __future__ import annotations
 
 from somtum.core.journal import Thread
+from somtum.core.memory import NO_CONVERSATION
 from somtum.core.text import tokenizer
 from somtum.recall.gate import NEARLY_AS_GOOD
 from somtum.recall.journal_corpus import Threads
@@ -79,7 +80,7 @@ def _may_correct(later: AnyHit, earlier: AnyHit) -> bool:
     """A decision from later in the same conversation, where the journal does not have that."""
     if isinstance(later.item, Thread) or isinstance(earlier.item, Thread):
         return False
-    is_same_talk = later.item.session_id == earlier.item.session_id not in ("manual", "import")
+    is_same_talk = later.item.session_id == earlier.item.session_id not in NO_CONVERSATION
     return is_same_talk and later.item.kind == "decision" and 3 * later.covered >= earlier.covered
 
 

@@ -88,4 +88,6 @@ class ThreadTelling:
     def substance(self) -> tuple[str, Sequence[str]]:
         """What it says, and the files that it changed."""
         told = self._writer.within(_COMPARED_UNITS, Standing())
-        return " ".join([told.subject, *(each.text for each in told.said)]), told.files
+        return " ".join(
+            [told.subject, told.summary, *(each.text for each in told.said)]
+        ), told.files

@@ -1,54 +1,49 @@
-"""The turns that wait for a model. Each is known by the id of its plain memory."""
+"""The plain memories that wait for a model. A row's `text` is empty while it waits, and null once it is done."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import json
+from collections.abc import Iterable, Sequence
 
+from somtum.core.memory import Memory
 from somtum.store.database import Store
 
-# A turn whose memory the user has forgotten, edited or pinned is not sent.
-_WAITING = """FROM distill_queue JOIN observations USING (id)
-    WHERE text IS NOT NULL AND deleted_at IS NULL AND edited_at IS NULL AND NOT pinned AND attempts < ?"""
-_PAST = """FROM observations WHERE extent AND kind != 'decision' AND id NOT IN (SELECT id FROM distill_queue)
-    AND coalesce(superseded_by, deleted_at, edited_at, author) IS NULL AND NOT pinned"""
+# A rule has no labelled parts, and stays in the user's own words. So does what they made their own.
+_PLAIN = """observations.extent AND (kind != 'decision' OR body GLOB 'Asked: *')
+    AND coalesce(deleted_at, edited_at, author) IS NULL AND NOT pinned"""
+_WAITING = f"""FROM distill_queue JOIN observations USING (id)
+    WHERE text IS NOT NULL AND {_PLAIN} AND attempts < ?"""
+_PAST = f"""FROM observations WHERE {_PLAIN} AND superseded_by IS NULL
+    AND id NOT IN (SELECT id FROM distill_queue)"""
 
 
-class Queued(NamedTuple):
-    id: str
-    text: str
-
-
-def add(store: Store, memory_id: str, extent: int, text: str) -> None:
+def add(store: Store, memory_ids: Sequence[str]) -> None:
+    """One that is done waits again only if its turn has grown."""
     store.run(
-        """INSERT INTO distill_queue (id, extent, text) SELECT id, ?2, ?3 FROM observations WHERE id = ?1
-        ON CONFLICT (id) DO UPDATE SET extent = ?2, text = ?3, attempts = 0 WHERE extent < ?2""",
-        *(memory_id, extent, text),
+        f"""INSERT INTO distill_queue (id, extent, text) SELECT id, extent, '' FROM observations
+        WHERE id IN (SELECT value FROM json_each(?)) AND {_PLAIN} ON CONFLICT (id)
+        DO UPDATE SET extent = excluded.extent, text = '', attempts = 0 WHERE extent < excluded.extent""",
+        json.dumps(memory_ids),
     )
 
 
-def past(store: Store) -> list[Queued]:
-    """The plain memories that were captured while distillation was off."""
-    return [Queued(*row) for row in store.rows(f"SELECT id, body {_PAST}")]
+def past(store: Store) -> list[str]:
+    """Those that were captured while distillation was off."""
+    return store.column(f"SELECT id {_PAST}")
 
 
-def add_past(store: Store) -> None:
-    store.run(f"INSERT INTO distill_queue (id, extent, text) SELECT id, extent, body {_PAST}")
-
-
-def waiting(store: Store, most_attempts: int, limit: int = -1) -> list[Queued]:
-    sql = f"SELECT id, text {_WAITING} ORDER BY attempts, id LIMIT ?"
-    return [Queued(*row) for row in store.rows(sql, most_attempts, limit)]
+def waiting(store: Store, most_attempts: int, limit: int = -1) -> list[str]:
+    return store.column(f"SELECT id {_WAITING} ORDER BY attempts, id LIMIT ?", most_attempts, limit)
 
 
 def count_waiting(store: Store) -> int:
     return int(store.value(f"SELECT count(*) {_WAITING}", 2**62))
 
 
-def count_attempt(store: Store, turns: Iterable[Queued]) -> None:
-    store.run_many(
-        "UPDATE distill_queue SET attempts = attempts + 1 WHERE id = ? AND text = ?", turns
-    )
+def count_attempt(store: Store, memories: Iterable[Memory]) -> None:
+    sql = "UPDATE distill_queue SET attempts = attempts + 1 WHERE id = ?"
+    store.run_many(sql, [(each.id,) for each in memories])
 
 
-def finish(store: Store, turn: Queued) -> bool:
-    """False if the turn grew, or was purged, while the model had it."""
-    return bool(store.run("UPDATE distill_queue SET text = NULL WHERE id = ? AND text = ?", *turn))
+def finish(store: Store, memories: Iterable[Memory]) -> int:
+    """Returns how many were waiting."""
+    sql = "UPDATE distill_queue SET text = NULL WHERE id = ? AND text IS NOT NULL"
+    return store.run_many(sql, [(each.id,) for each in memories])

@@ -62,6 +62,9 @@ COMMIT_SETTINGS = Text("commit_settings")
 COMMIT_PASSAGES = Number("commit_passages")
 # The last change to turns that was checked for commits that they made.
 COMMITS_JOINED_TO = Number("commits_joined_to")
+# As JSON: the ids of the turns with remarks that may yet prove habits, and what the last update changed.
+BRIEF_WATCHED, BRIEF_CHANGES = Text("brief_watched"), Text("brief_changes")
+BRIEF_FAILURES = Number("brief_failures")
 MODELS_SEEN = Number("models_seen")
 # The ids of rules that the user chose not to pin, one on each line.
 DECLINED_PINS = Text("declined_pins")

@@ -8,6 +8,7 @@ from pathlib import Path
 from somtum.core import home, warm_start_files
 from somtum.core.errors import DamagedStoreError
 from somtum.core.journal import split_passage_id
+from somtum.core.memory import NO_CONVERSATION
 from somtum.core.project import id_of
 from somtum.store import backups, markers, metadata, remaking, sent_log, transcript_cursors
 from somtum.store.database import Store
@@ -103,8 +104,8 @@ def _erase_what_was_sent(store: Store, ids: Sequence[str]) -> None:
     )
     # A captured memory's title also stands for its conversation in a list of past work.
     conversations += store.column(
-        """SELECT session_id FROM observations
-        WHERE id IN temp.purging AND session_id NOT IN ('manual', 'import')"""
+        f"""SELECT session_id FROM observations
+        WHERE id IN temp.purging AND session_id NOT IN {NO_CONVERSATION}"""
     )
     conversations += [name for name, _ in filter(None, map(markers.conversation_in, ids))]
     sent_log.erase(store, set(store.column("SELECT id FROM temp.purging")), set(conversations))

@@ -9,7 +9,7 @@ from collections.abc import Collection
 from somtum.core.ids import derived_id
 from somtum.core.memory import Memory
 from somtum.core.withheld import Withheld
-from somtum.store import memory_reader, memory_writer
+from somtum.store import brief_sources, memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import derived, journal_writer, turns
 from somtum.store.journal.derived import Said, Tracer
@@ -83,10 +83,15 @@ def remake_selected(store: Store, is_backup: bool) -> list[str]:
     )
     tracer = Tracer(store, gone)
     _remove_open_items(store, tracer, {each.turn for each in gone} - going)
-    derived.drop_what_waits(store, gone)
     near = [each for each in derived.memories_near(store, gone) if each.id not in named]
+    reworded = brief_sources.with_a_purged_history(store, gone)
+    lines = [each.id for each in (*brief_sources.going_with(store, gone), *reworded)]
     if is_backup:
-        return [each.id for each in near if _without(store, each, tracer, going) is not each]
+        return lines + [
+            each.id for each in near if _without(store, each, tracer, going) is not each
+        ]
+    for line in reworded:
+        _reissue(store, line, line, ())
     for memory in near:
         _follow_forgotten(store, memory, going)
     changed = [
@@ -101,4 +106,4 @@ def remake_selected(store: Store, is_backup: bool) -> list[str]:
         if successors[old.id] or old.source == "distilled":
             for replaced in memory_reader.superseded_by(store, old.id):
                 memory_writer.update(store, replaced, superseded_by=successors[old.id])
-    return list(successors)
+    return [*successors, *lines]

@@ -60,7 +60,8 @@ TABLES = (
         "EXISTS (SELECT 1 FROM temp.purging WHERE instr(details, json_quote(id)))",
         Merge.RENUMBER,
     ),
-    Table("distill_queue", f"{_BY_ID} OR {_quotes_purged_text('text')}", Merge.ADD),
+    # Up to format 3, a row held its turn's text.
+    Table("distill_queue", f"{_BY_ID} OR length(text)", Merge.ADD),
     Table(
         "cache_entries", f"{_BY_ID} OR {_quotes_purged_text('prompt_text || response')}", Merge.ADD
     ),

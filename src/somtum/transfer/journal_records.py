@@ -56,6 +56,8 @@ class _OpenItem(BaseModel):
     kind: Literal["todo", "plan", "failure", "interruption"]
     text: Text
     subject: Annotated[str, Field(pattern=r"^[0-9a-f ]*$")] = ""
+    state: Literal["", "done", "dismissed", "open"] = ""
+    marked_at: Moment = 0
 
 
 class IncomingTurn(BaseModel):

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from somtum.agents import brief_task
 from somtum.agents.claude_code import paths
 from somtum.agents.installation import Installed
 from somtum.agents.settings_file import is_committed, keep_out_of_git
@@ -34,6 +35,9 @@ COMMANDS = {
 If none does, pass `conversation`: ${CLAUDE_SESSION_ID}. Say what was injected, and then what
 was held back, with each one's id, title, confidence, matched words and reason. If the result has
 `instead`, begin with its `method`.""",
+    ),
+    "brief": _Command(
+        brief_task.DESCRIPTION, "nothing", ("read_for_brief", "write_brief"), brief_task.TASK
     ),
     "search": _Command(
         "Search what Somtum remembers about this project",

@@ -69,7 +69,7 @@ def path(_workspace: Workspace) -> Result:
 
 
 def extraction_backend(workspace: Workspace) -> Result:
-    from somtum.capture.distill import backends
+    from somtum.llm import backends
 
     if workspace.settings.extraction_backend == "none":
         return passed("distillation is off, so no tokens are spent")

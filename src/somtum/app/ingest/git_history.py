@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from somtum.app import backlog
+from somtum.app.ingest import git_position
 from somtum.core import globs, job_queue, jobs, pauses
 from somtum.core.git import commit_log
 from somtum.core.git.commit_log import Commit
@@ -71,7 +71,7 @@ class _Reader:
 
 def _apply_settings(workspace: Workspace, most: int) -> bool:
     """What was read under other settings goes. False if that is too much to do now."""
-    store, settings = workspace.store, backlog.commit_settings(workspace)
+    store, settings = workspace.store, git_position.commit_settings(workspace)
     if metadata.COMMIT_SETTINGS.get(store) == settings:
         return True
     if commits.count(store) > 10 * most:
@@ -118,14 +118,14 @@ def follow(
     must_stop: Callable[[], bool] = bool,
 ) -> bool:
     """Read the newest `most`. True if that leaves work, which is then queued for the worker."""
-    if not backlog.has_history(workspace) or workspace.settings.privacy_problem:
+    if not git_position.has_history(workspace) or workspace.settings.privacy_problem:
         return False
     # First, so that a git that fails is not asked again at every prompt.
-    backlog.note_head(workspace)
+    git_position.note_head(workspace)
     is_done = most == _MOST
     if _apply_settings(workspace, most):
         with suppress(GitUnavailableError):
-            is_done = not backlog.reads_commits(workspace) or _follow(
+            is_done = not git_position.reads_commits(workspace) or _follow(
                 workspace, most, timeout, must_stop
             )
     if not is_done:

@@ -182,7 +182,7 @@ def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
 @_run.register
 def _distill(job: jobs.Distill, workspace: Workspace) -> Outcome | None:
     """One call at a time, so that a capture never waits long behind it."""
-    from somtum.capture.distill import runner
+    from somtum.capture.distill import accounts, runner
 
     settings = workspace.settings
     if (
@@ -192,18 +192,39 @@ def _distill(job: jobs.Distill, workspace: Workspace) -> Outcome | None:
     ):
         return None
     queued = distill_queue.waiting(workspace.store, runner.UNATTENDED_ATTEMPTS, 100)
-    tokens = sum(estimate_tokens(turn.text) for turn in queued)
+    tokens = sum(estimate_tokens(each.text) for each in accounts.of_memories(workspace, queued))
     if not job.under_way and tokens < settings.extraction_min_new_tokens:
+        job_queue.add(workspace.project, jobs.UpdateBrief())
         return None
     progress = runner.Progress()
     with suppress(BusyError):  # `somtum distill` is running.
         if runner.one_batch(workspace, progress, runner.UNATTENDED_ATTEMPTS, timeout=0):
             job_queue.add(workspace.project, jobs.Distill(under_way=True))
+        elif not progress.stopped:
+            job_queue.add(workspace.project, jobs.UpdateBrief())
     if progress.stopped:
         return Outcome(progress.stopped, "warning")
     if not progress.tokens:
         return None
     return Outcome(f"turns={progress.turns} notes={progress.notes} tokens={progress.tokens}")
+
+
+@_run.register
+def _update_brief(job: jobs.UpdateBrief, workspace: Workspace) -> Outcome | None:
+    from somtum.brief import updating
+
+    settings = workspace.settings
+    is_allowed = job.account == job_queue.account() and settings.extraction_backend != "none"
+    if not is_allowed or settings.privacy_problem or not updating.is_due(workspace):
+        return None
+    with suppress(BusyError):  # `somtum brief --update` is running.
+        done = updating.run(workspace, timeout=0, must_stop=job_queue.has_untried)
+        if done.is_interrupted:
+            job_queue.add(workspace.project, jobs.UpdateBrief())
+        return Outcome(
+            done.stopped or f"tokens={done.tokens}", "warning" if done.stopped else "info"
+        )
+    return None
 
 
 @_run.register

@@ -1,29 +1,27 @@
-"""Sending queued turns to the model, a batch at a time, under the daily cap."""
+"""Sending queued threads to the model, a batch at a time, under the daily cap."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from somtum.capture.distill import backends, budget, prompt
-from somtum.capture.distill.backends import Backend
-from somtum.capture.distill.outcome import Answer, BackendError
+from somtum.capture.distill import accounts, prompt
+from somtum.capture.distill.accounts import Account
 from somtum.capture.distill.prompt import Note
-from somtum.core import home, notices
-from somtum.core.config.loader import Settings
+from somtum.core import memory_parts, notices
 from somtum.core.ids import derived_id
-from somtum.core.locks import locked
 from somtum.core.memory import Memory, sanitized
 from somtum.core.text import strings
-from somtum.store import activity_log, distill_queue, memory_reader, memory_writer
-from somtum.store.distill_queue import Queued
+from somtum.llm import backends, calls
+from somtum.llm.calls import Caller
+from somtum.llm.outcome import BackendError
+from somtum.llm.request import OUTPUT_TOKENS, Request
+from somtum.store import distill_queue, memory_writer
 from somtum.store.journal import journal_writer
 from somtum.store.workspace import Workspace
 
-# After this many unusable replies a turn waits for `somtum distill`, so it cannot burn tokens.
+# After this many unusable replies a thread waits for `somtum distill`, so it cannot burn tokens.
 UNATTENDED_ATTEMPTS = 3
-_BATCH_TOKENS = 6_000
-_RETRIES_WHEN_BUSY = 2
-_LONGEST_WAIT_SECONDS = 10
+_BATCH_THREADS, _BATCH_TOKENS = 8, 8_000
 _TOPIC = "distillation"
 
 
@@ -37,177 +35,134 @@ class Progress:
     failed: bool = False
 
 
-def most_cost(backend: Backend, turns: Sequence[Queued]) -> int:
-    """What is set aside before a call."""
-    return backend.requests * (backend.overhead + prompt.most_tokens(prompt.prompt(turns)))
+def request_for(batch: Sequence[Account]) -> Request:
+    return prompt.request([each.text for each in batch])
 
 
-def next_batch(backend: Backend, settings: Settings, queued: Sequence[Queued]) -> list[Queued]:
+def next_batch(caller: Caller, queued: Sequence[Account]) -> list[Account]:
+    # A small model mixes up the threads of a batch.
+    most = 1 if caller.backend.is_local else _BATCH_THREADS
     batch = list(
-        queued[: min(settings.extraction_max_observations_per_session, backend.batch_turns)]
+        queued[: min(caller.workspace.settings.extraction_max_observations_per_session, most)]
     )
     while len(batch) > 1 and (
-        strings.estimate_tokens(prompt.prompt(batch)) > _BATCH_TOKENS
-        or prompt.reply_tokens(batch) > prompt.OUTPUT_TOKENS
+        request_for(batch).tokens > _BATCH_TOKENS
+        or prompt.reply_tokens([each.text for each in batch]) > OUTPUT_TOKENS
     ):
         batch.pop()
     return batch
 
 
-def _room(workspace: Workspace) -> int:
-    return workspace.settings.extraction_daily_token_cap - budget.today()
-
-
-def _call_patiently(backend: Backend, text: str, settings: Settings) -> Answer:
-    """A busy server's refusal costs nothing, so it is waited out if the wait is short."""
-    for _ in range(_RETRIES_WHEN_BUSY):
-        try:
-            return backend.call(text, settings)
-        except BackendError as error:
-            if error.retry_after is None or not 0 <= error.retry_after <= _LONGEST_WAIT_SECONDS:
-                raise
-            time.sleep(error.retry_after)
-    return backend.call(text, settings)
-
-
-def _call(
-    workspace: Workspace, backend: Backend, batch: list[Queued], progress: Progress
-) -> Answer:
-    # Charged first and corrected after, so that a crash cannot hide what was spent.
-    budget.add(cost := most_cost(backend, batch))
-    tokens = cost
-    try:
-        # A pattern may have been added since the turn was queued.
-        text = prompt.prompt([turn._replace(text=workspace.redact(turn.text)) for turn in batch])
-        answer = _call_patiently(backend, text, workspace.settings)
-        # A backend that counts nothing may also have ignored the limit on its reply.
-        seen = backend.overhead + strings.estimate_tokens(text + answer.text)
-        tokens = max(cost, seen) if answer.tokens is None else answer.tokens
-    except BackendError as error:
-        tokens = cost if error.tokens is None else error.tokens
-        raise
-    finally:
-        budget.add(tokens - cost)
-        progress.tokens += tokens
-        if tokens:
-            activity_log.add_to_ledger(workspace.store, "extraction", tokens, None, home.now())
-    return answer
-
-
-def _why_unusable(workspace: Workspace, answer: Answer) -> str:
-    if answer.is_too_long:
-        return "a turn, or the reply to it, is too long for the model"
-    start = strings.shorten(workspace.redact(strings.one_line(answer.text)), 100)
-    return f"the reply held no notes: {start!r}"
-
-
-def _as_memory(note: Note, plain: Memory, number: int, workspace: Workspace) -> Memory:
-    # Recall by error needs the line as it was seen.
-    errors = [
-        line
-        for line in plain.body.split("\n")
-        if line.startswith("Error: ") and line[7:] not in note.body
+def _replaced_in(account: Account) -> list[Memory]:
+    """A rule stays in the user's words, what they made their own stays, and a dead end keeps its own note."""
+    own = {each.id for each in account.memories}
+    found = [
+        each
+        for each in account.memories
+        if not (each.deleted_at or each.edited_at or each.pinned)
+        and each.superseded_by in (None, *own)
+        if each.source == "distilled" or each.kind != "decision" or each.body.startswith("Asked: ")
     ]
-    memory = plain.replace(
-        id=derived_id(plain.created_at, f"{plain.id} {plain.extent} {number}"),
+    return [each for each in found if memory_parts.DEAD_END not in each.tags] or found
+
+
+def _as_memory(note: Note, account: Account, plain: list[Memory]) -> Memory:
+    # Recall by error needs each line as it was seen.
+    errors = strings.distinct(
+        line
+        for each in plain
+        for line in each.body.split("\n")
+        if line.startswith("Error: ") and line[7:] not in note.body
+    )
+    last = plain[-1]
+    return last.replace(
+        id=derived_id(last.created_at, f"{last.id} {account.text}"),
         kind=note.kind,
         title=note.title,
         body="\n".join([note.body, *errors]),
-        tags=[*plain.tags, *note.tags[:8]],
+        files=strings.distinct(file for each in plain for file in each.files),
+        anchors={file: anchor for each in plain for file, anchor in (each.anchors or {}).items()}
+        or None,
+        tags=[
+            *(tag for tag in last.tags if all(tag in each.tags for each in plain)),
+            *note.tags[:8],
+        ],
         source="distilled",
         **dict.fromkeys(("superseded_by", "revisions", "last_confirmed_at")),
         extent=0,
     )
-    return sanitized(memory, workspace.redact)
 
 
-def _keep(workspace: Workspace, batch: list[Queued], notes: list[Note], progress: Progress) -> None:
+def _keep(workspace: Workspace, account: Account, note: Note | None, progress: Progress) -> None:
     store = workspace.store
-    with store.writing():
-        for number, turn in enumerate(batch, 1):
-            plain = memory_reader.get(store, turn.id)
-            if (
-                not distill_queue.finish(store, turn)
-                or not plain
-                or plain.deleted_at
-                or plain.edited_at
-            ):
-                continue
-            progress.turns += 1
-            # A note that names no turn is kept with the first, and replaces it only if it is alone.
-            own = [note for note in notes if note.turn == number]
-            unplaced = [note for note in notes if number == 1 and not 0 < note.turn <= len(batch)]
-            made = [
-                _as_memory(note, plain, at, workspace) for at, note in enumerate(own + unplaced)
-            ]
-            for memory in made:
-                journal_writer.link_like(store, memory.id, plain.id)
-            progress.notes += sum(memory_writer.insert(store, memory) for memory in made)
-            if made and (own or len(batch) == 1) and not plain.pinned:
-                thinner = memory_reader.get(store, plain.superseded_by or "")
-                for older in [
-                    plain,
-                    *(
-                        [thinner]
-                        if thinner and thinner.source == "distilled" and not thinner.edited_at
-                        else []
-                    ),
-                ]:
-                    memory_writer.update(store, older, superseded_by=made[0].id)
+    now = accounts.of_memory(workspace, account.memories[0].id)
+    if now and now.text != account.text:
+        return  # It grew, or lost a passage, while the model had it.
+    progress.turns += distill_queue.finish(store, account.memories)
+    replaced = _replaced_in(now) if now else []
+    plain = [each for each in replaced if each.source != "distilled"]
+    note = note and note.model_copy(update={"body": workspace.redact(note.body)})
+    if note and plain and workspace.redact(note.title).strip() and note.is_fit_for(account.text):
+        memory = sanitized(_as_memory(note, account, plain), workspace.redact)
+        if memory_writer.insert(store, memory):
+            progress.notes += 1
+            for turn in account.turns:
+                journal_writer.link(store, turn, [memory.id])
+            for older in replaced:
+                memory_writer.update(store, older, superseded_by=memory.id)
 
 
-def _distil(workspace: Workspace, queued: list[Queued], progress: Progress) -> None:
-    backend, settings = backends.chosen(workspace.settings), workspace.settings
-    batch = next_batch(backend, settings, queued)
-    tries = 1 + min(settings.extraction_max_retries, 5)
+def _distil(caller: Caller, batch: list[Account], progress: Progress) -> None:
+    workspace = caller.workspace
+    tries = 1 + min(workspace.settings.extraction_max_retries, 5)
     while tries:
-        while batch and most_cost(backend, batch) > _room(workspace):
+        while batch and not caller.can_afford(request_for(batch)):
             batch.pop()
         if not batch:
-            progress.stopped = (
-                progress.stopped or "today's cap is reached (extraction.daily_token_cap)"
-            )
+            progress.stopped = progress.stopped or calls.CAP_REACHED
             return
-        answer = _call(workspace, backend, batch, progress)
+        answer = caller.ask(request_for(batch))
         notes = prompt.notes_in(answer.text)
-        if notes is None and answer.is_too_long and len(batch) > 1:
+        if notes is None and (answer.is_too_long or answer.is_refused) and len(batch) > 1:
             del batch[len(batch) // 2 :]
             continue
-        progress.failed = notes is None
-        if notes is not None:
+        # A thread that is refused would be refused again, and keeps its plain memories.
+        progress.failed = notes is None and not answer.is_refused
+        if not progress.failed:
             progress.stopped = ""
-            usable = [note for note in notes if workspace.redact(note.title).strip()]
-            _keep(
-                workspace,
-                batch,
-                usable[: settings.extraction_max_observations_per_session],
-                progress,
-            )
+            by_number = {note.thread if batch[1:] else 1: note for note in reversed(notes or [])}
+            with workspace.store.writing():
+                for number, account in enumerate(batch, 1):
+                    _keep(workspace, account, by_number.get(number), progress)
             return
-        distill_queue.count_attempt(workspace.store, batch)
-        progress.stopped = _why_unusable(workspace, answer)
+        distill_queue.count_attempt(
+            workspace.store, (one for each in batch for one in each.memories)
+        )
+        progress.stopped = caller.why_unusable(answer, "notes")
         # The same request would be cut again.
         tries = 0 if answer.is_too_long else tries - 1
 
 
 def one_batch(workspace: Workspace, progress: Progress, most_attempts: int, timeout: float) -> bool:
     """Whether there may be more to do."""
-    with locked(home.path("queue", ".distill.lock"), timeout):
-        if not (
-            queued := distill_queue.waiting(workspace.store, most_attempts, backends.BATCH_TURNS)
-        ):
+    with calls.exclusively(timeout):
+        waiting = distill_queue.waiting(workspace.store, most_attempts, 20 * _BATCH_THREADS)
+        if not (queued := list(islice(accounts.of_memories(workspace, waiting), _BATCH_THREADS))):
             if not distill_queue.count_waiting(workspace.store):
                 notices.withdraw(workspace.project, _TOPIC)
             return False
+        caller = None
         try:
-            _distil(workspace, queued, progress)
+            caller = Caller(workspace, backends.chosen(workspace.settings))
+            _distil(caller, next_batch(caller, queued), progress)
         except BackendError as error:
             progress.stopped, progress.failed = workspace.redact(str(error)), True
+        progress.tokens += caller.tokens if caller else 0
     if progress.stopped:
-        waiting = strings.count(distill_queue.count_waiting(workspace.store), "turn")
+        left = strings.count(distill_queue.count_waiting(workspace.store), "turn")
         notices.post(
             workspace.project,
             _TOPIC,
-            f"Distillation stopped: {progress.stopped}. Still queued: {waiting}; `somtum distill` tries again.",
+            f"Distillation stopped: {progress.stopped}. Still queued: {left}; `somtum distill` tries again.",
         )
     return not progress.stopped

@@ -13,6 +13,7 @@ from mcp.shared.exceptions import MCPError
 from pydantic import ValidationError
 
 import somtum
+from somtum.agents import brief_task
 from somtum.agents.hook_entries import HOOK_TOOL, SERVER
 from somtum.app import service
 from somtum.app.resident_model import ResidentModel, return_freed_memory
@@ -103,6 +104,21 @@ async def _list_tools(_context: object, _parameters: object) -> types.ListToolsR
     return types.ListToolsResult(tools=listed)
 
 
+async def _list_prompts(_context: object, _parameters: object) -> types.ListPromptsResult:
+    return types.ListPromptsResult(
+        prompts=[types.Prompt(name="brief", description=brief_task.DESCRIPTION)]
+    )
+
+
+async def _get_prompt(
+    _context: object, asked: types.GetPromptRequestParams
+) -> types.GetPromptResult:
+    if asked.name != "brief":
+        raise MCPError(types.INVALID_PARAMS, f"There is no prompt {asked.name!r}, only `brief`.")
+    task = types.TextContent(type="text", text=brief_task.TASK)
+    return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=task)])
+
+
 async def _serve(resident: ResidentModel) -> None:
     roots, trimmer = Roots(resident.project), _Trimmer()
 
@@ -133,6 +149,8 @@ async def _serve(resident: ResidentModel) -> None:
         instructions=_INSTRUCTIONS,
         on_list_tools=_list_tools,
         on_call_tool=call_tool,
+        on_list_prompts=_list_prompts,
+        on_get_prompt=_get_prompt,
     )
     with HookSocket(answer_hook) as hook_socket:
         await hook_socket.keep_open()

@@ -231,7 +231,7 @@ class Timeline(Tool):
 
     def run(self, call: Call) -> Result:
         entries = journal.days(call.workspace, self.since, self.until, self.branch, self.limit + 1)
-        unfinished = journal.open_work(call.workspace, self.branch, 8, self.since, self.until)
+        unfinished = journal.open_work(call.workspace, self.branch, 25, self.since, self.until)
         found = (
             []
             if self.branch

@@ -22,6 +22,7 @@ from somtum.core.schemas import Kind
 from somtum.core.text import strings
 from somtum.hooks import trial
 from somtum.recall import context_block
+from somtum.server.mcp.brief_tools import ReadForBrief, WriteBrief
 from somtum.server.mcp.reading_tools import Blame, Digest, Get, ReadConversation, Recall, Timeline
 from somtum.server.mcp.tool import Call, Result, Tool, fields
 
@@ -199,6 +200,18 @@ class ForgetAll(Tool):
         return {"ok": True, "deleted": forgetting.forget_many(call.workspace)}
 
 
+class MarkWork(Tool):
+    """Mark an item of open work as done, dismiss it, or reopen it."""
+
+    effect = "writes"
+    id: str = Field(description="The item's id, such as 7TQ4M2XK.w1.")
+    state: Literal["done", "dismissed", "open"]
+
+    def run(self, call: Call) -> Result:
+        text = journal.mark_work(call.workspace, self.id, self.state)
+        return {"ok": True, "text": context_block.escaped(text)}
+
+
 class CacheLookup(Tool):
     """Look for a cached answer to a question, whose files are unchanged."""
 
@@ -253,6 +266,9 @@ TOOLS: dict[str, type[Tool]] = {
     "replace": Replace,
     "forget": Forget,
     "forget_all": ForgetAll,
+    "mark_work": MarkWork,
+    "read_for_brief": ReadForBrief,
+    "write_brief": WriteBrief,
     "cache_lookup": CacheLookup,
     "report_false_hit": ReportFalseHit,
     "stats": Stats,

@@ -161,14 +161,4 @@ def following(store: Store, conversation_id: str) -> Iterator[None]:
         for memory in memories_near(store, before.said ^ after.said):
             _follow(store, memory, before, after)
         if after.said - before.said:
-            drop_what_waits(store, after.said - before.said)
-
-
-def drop_what_waits(store: Store, gone: Collection[Said]) -> None:
-    """The texts that wait for a model, or for the end of a compaction, hold whole turns."""
-    store.run(
-        """DELETE FROM distill_queue WHERE id IN (SELECT memory FROM turn_memories
-        WHERE turn IN (SELECT value FROM json_each(?)))""",
-        json.dumps(list({each.turn for each in gone})),
-    )
-    warm_start_files.remove_all(store.project_id)
+            warm_start_files.remove_all(store.project_id)

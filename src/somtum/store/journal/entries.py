@@ -103,7 +103,8 @@ def merge(store: Store, entry: Entry, keep_hiding: bool = False) -> int | None:
     if _extent(turn) == _extent(stored) and not displaced:
         # An export leaves forgotten passages out, so a turn may be as long and still lack some.
         added = _add_passages(store, stored, entry)
-    if not (is_fuller or hiding is not stored or rival_states or new_links or added):
+    is_marked = open_items.take_marks(store, stored, entry.open_items)
+    if not (is_fuller or hiding is not stored or rival_states or new_links or added or is_marked):
         return None
     merged = (turn if is_fuller else stored).replace(
         deleted_at=hiding.deleted_at, rewound=hiding.rewound, revision=hiding.revision

@@ -16,7 +16,7 @@ def _next_seq(store: Store) -> int:
     return seq
 
 
-def _log_change(store: Store, turn_key: int) -> None:
+def log_change(store: Store, turn_key: int) -> None:
     sql = "UPDATE turns SET seq = ?, came_from = NULL WHERE key = ?"
     store.run(sql, _next_seq(store), turn_key)
 
@@ -31,7 +31,7 @@ def save_conversation(store: Store, conversation: Conversation) -> int:
             *(conversation.id, conversation.title),
         )
     ):
-        _log_change(store, last)
+        log_change(store, last)
     store.run(
         """INSERT INTO conversations (id, agent, title) VALUES (?1, ?2, ?3)
         ON CONFLICT (id) DO UPDATE SET title = ?3 WHERE ?3 IS NOT NULL AND NOT has_gaps""",
@@ -97,7 +97,7 @@ def add_passages(store: Store, turn: JournalTurn, passages: Iterable[Passage]) -
 def link(store: Store, turn: JournalTurn, memory_ids: Iterable[str]) -> None:
     rows = [(turn.key, each) for each in memory_ids]
     if rows and store.run_many("INSERT OR IGNORE INTO turn_memories VALUES (?, ?)", rows):
-        _log_change(store, turn.key)
+        log_change(store, turn.key)
 
 
 def link_like(store: Store, memory_id: str, other_id: str) -> None:
@@ -110,7 +110,7 @@ def _change(store: Store, turn: JournalTurn, values: Mapping[str, Any]) -> None:
     settings = "".join(f"{name} = ?, " for name in values)
     sql = f"UPDATE turns SET {settings}revision = revision + 1 WHERE key = ?"
     store.run(sql, *values.values(), turn.key)
-    _log_change(store, turn.key)
+    log_change(store, turn.key)
 
 
 def set_forgotten(store: Store, found: Iterable[JournalTurn], deleted_at: int | None) -> None:
@@ -126,7 +126,7 @@ def set_rewound(store: Store, turn: JournalTurn, rewound: bool) -> None:
 def _change_passage(store: Store, passage: Passage, column: str, value: int | str | None) -> None:
     sql = f"UPDATE passages SET {column} = ?, revision = revision + 1 WHERE doc = ?"
     store.run(sql, value, passage.doc)
-    _log_change(store, passage.turn.key)
+    log_change(store, passage.turn.key)
 
 
 def set_passage_forgotten(store: Store, passage: Passage, deleted_at: int | None) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from somtum.core.journal import COMMIT, Conversation, JournalTurn, TurnFacts
+from somtum.core.memory import NO_CONVERSATION
 from somtum.store.database import marks
 
 TYPE_CHECKING = False
@@ -141,7 +142,7 @@ def conversation_ids_with(store: Store, part: str, limit: int) -> list[str]:
             length(?3) >= {len(COMMIT) + 7} AND instr(id, ?3) = 1, instr(lower(id), lower(?1)))
         AND EXISTS (SELECT 1 FROM turns WHERE conversation = conversations.key)
         UNION SELECT session_id FROM (SELECT DISTINCT session_id FROM observations)
-        WHERE instr(lower(session_id), lower(?1)) AND session_id NOT IN ('manual', 'import') LIMIT ?2""",
+        WHERE instr(lower(session_id), lower(?1)) AND session_id NOT IN {NO_CONVERSATION} LIMIT ?2""",
         *(part, limit, start),
     )
 
@@ -212,3 +213,8 @@ def began_at(store: Store, conversation_id: str) -> int | None:
     sql = f"SELECT min(created_at) FROM {FROM} WHERE conversations.id = ?"
     time: int | None = store.value(sql, conversation_id)
     return time
+
+
+def has_conversations(store: Store, count: int) -> bool:
+    sql = "SELECT 1 FROM conversations WHERE agent != 'git' LIMIT 1 OFFSET ?"
+    return bool(store.value(sql, count - 1))

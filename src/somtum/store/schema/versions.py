@@ -160,6 +160,13 @@ _VERSION_4 = [
     # Checksums of the names and values that a commit took out of a file.
     "CREATE TABLE commit_marks (turn INTEGER, mark INTEGER, file TEXT, PRIMARY KEY (turn, mark)) WITHOUT ROWID",
     "CREATE INDEX commit_marks_mark ON commit_marks (mark)",
+    # The model that writes the brief has read the turn.
+    "ALTER TABLE turns ADD briefed INTEGER NOT NULL DEFAULT 0",
+    # The user's or the agent's word on an item, which outranks `closed`.
+    "ALTER TABLE open_items ADD state TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE open_items ADD marked_at INTEGER NOT NULL DEFAULT 0",
+    # A thread is read from the journal when it is sent.
+    "UPDATE distill_queue SET text = '' WHERE text IS NOT NULL",
 ]
 
 VERSIONS = [_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4]

@@ -128,8 +128,8 @@ def without_erased(workspace: Workspace, line: str) -> str:
     entry.passages = [each for each in entry.passages if _may_stay(store, entry, each)]
     if markers.covers_a_passage_of(store, turn.id):
         stored = turns.get(store, turn.id)
-        kept = open_items.of_turn(store, stored) if stored else []
-        entry.open_items = [each for each in entry.open_items if each in kept]
+        kept = [each.text for each in open_items.of_turn(store, stored)] if stored else []
+        entry.open_items = [each for each in entry.open_items if each.text in kept]
     if journal_writer.has_gaps(store, turn.conversation):
         entry.conversation = entry.conversation.replace(title=None)
     after = journal_records.to_record(entry)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from somtum.core.errors import SomtumError
-from somtum.core.memory import Memory
+from somtum.core.memory import BRIEF, Memory
 from somtum.store import change_log, conflicts, markers, memory_reader, memory_writer, purge
 from somtum.store.journal import skipped_turns
 from somtum.store.workspace import Workspace
@@ -24,7 +24,7 @@ class Team:
     kinds: list[str]
 
     def takes(self, memory: Memory) -> bool:
-        return memory.shared or memory.kind in self.kinds
+        return memory.shared or (memory.kind in self.kinds and memory.session_id != BRIEF)
 
 
 def _without_pin(memory: Memory) -> Memory:

@@ -10,10 +10,11 @@ from typing import Any
 
 from somtum.agents.codex.paths import config_folder
 from somtum.agents.fields import object_at, text_at
-from somtum.capture.distill import client_process, outcome, prompt
-from somtum.capture.distill.outcome import Answer, BackendError
 from somtum.core.config.loader import Settings
 from somtum.core.text import strings
+from somtum.llm import client_process, outcome
+from somtum.llm.outcome import Answer, BackendError
+from somtum.llm.request import Request
 
 # One request, and one more that Codex may begin just under its budget.
 REQUESTS = 2
@@ -52,21 +53,22 @@ def _servers_off() -> list[str]:
     return [f"mcp_servers={{{','.join(entries)}}}"] if entries else []
 
 
-def _options(text: str, folder: str) -> list[str]:
+def _options(request: Request, folder: str) -> list[str]:
     # Codex refuses a feature that it does not know, and they come and go.
     listing = client_process.run("codex", ["features", "list"], "", folder).stdout
     known = re.findall(r"^\w+", listing, re.MULTILINE)
     options = [
         *_OPTIONS,
         *_servers_off(),
-        *(f"features.{name}=false" for name in _FEATURES_OFF if name in known),
         "model_instructions_file=" + json.dumps(str(Path(folder, "system.md")), ensure_ascii=False),
     ]
     if "rollout_budget" in known:
-        limit = overhead() + prompt.most_tokens(text)
+        limit = overhead() + request.most_tokens
         budget = f"enabled=true,limit_tokens={limit},reminder_at_remaining_tokens=[]"
         options += [*_RECENT_OPTIONS, f"features.rollout_budget={{{budget}}}"]
-    return [word for option in options for word in ("-c", option)]
+    # Codex calls `--config` deprecated, but has a flag of its own only for features.
+    disabled = (word for name in _FEATURES_OFF if name in known for word in ("--disable", name))
+    return [*disabled, *(word for option in options for word in ("--config", option))]
 
 
 def _failure(events: list[dict[str, Any]], said: str) -> BackendError:
@@ -77,18 +79,18 @@ def _failure(events: list[dict[str, Any]], said: str) -> BackendError:
     return BackendError(f"codex: {cause}", None if has_begun and not _REFUSED.search(cause) else 0)
 
 
-def call(text: str, settings: Settings) -> Answer:
+def call(request: Request, settings: Settings) -> Answer:
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "schema.json").write_text(json.dumps(prompt.schema()), encoding="utf-8")
-        system = f"{prompt.SYSTEM}\n\nAnswer at once, and call no tool."
+        Path(folder, "schema.json").write_text(json.dumps(request.schema), encoding="utf-8")
+        system = f"{request.system}\n\nAnswer at once, and call no tool."
         Path(folder, "system.md").write_text(system, encoding="utf-8")
         arguments = [
             *("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "--json"),
-            *("--output-schema", "schema.json", *_options(text, folder)),
+            *("--output-schema", "schema.json", *_options(request, folder)),
             *(("--model", model) if (model := settings.extraction_codex_model) else ()),
             "-",
         ]
-        done = client_process.run("codex", arguments, text, folder)
+        done = client_process.run("codex", arguments, request.text, folder)
     events = client_process.objects_in(done.stdout)
     items = [object_at(event, "item") for event in events]
     replies = [text_at(item, "text") for item in items if item.get("type") == "agent_message"]

@@ -4,24 +4,25 @@ import json
 import tempfile
 from typing import Any
 
-from somtum.capture.distill import client_process, outcome, prompt
-from somtum.capture.distill.outcome import Answer, BackendError
 from somtum.core.config.loader import Settings
+from somtum.llm import client_process, outcome
+from somtum.llm.outcome import Answer, BackendError
+from somtum.llm.request import OUTPUT_TOKENS, Request
 
 
-def call(text: str, settings: Settings) -> Answer:
+def call(request: Request, settings: Settings) -> Answer:
     arguments = [
         *("-p", "--safe-mode", "--no-session-persistence", "--tools", "", "--max-turns", "2"),
         *("--model", settings.extraction_model),
-        *("--output-format", "json", "--json-schema", json.dumps(prompt.schema(strict=False))),
-        *("--system-prompt", " ".join(prompt.SYSTEM.split())),
+        *("--output-format", "json", "--json-schema", json.dumps(request.lax_schema)),
+        *("--system-prompt", " ".join(request.system.split())),
     ]
     limits = {
-        "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(prompt.OUTPUT_TOKENS),
+        "CLAUDE_CODE_MAX_OUTPUT_TOKENS": str(OUTPUT_TOKENS),
         "MAX_THINKING_TOKENS": "0",
     }
     with tempfile.TemporaryDirectory() as folder:
-        done = client_process.run("claude", arguments, text, folder, **limits)
+        done = client_process.run("claude", arguments, request.text, folder, **limits)
     values, said = client_process.objects_in(done.stdout), client_process.last_words(done)
     result: dict[str, Any] = (
         values[-1] if values else {"is_error": True, "result": said or "`claude` said nothing"}

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, ValidationError
 
-from somtum.capture.distill import outcome, prompt
-from somtum.capture.distill.outcome import Answer, BackendError
 from somtum.core.config.keys import HAIKU, is_url
 from somtum.core.config.loader import Settings
+from somtum.llm import outcome
+from somtum.llm.outcome import Answer, BackendError
+from somtum.llm.request import OUTPUT_TOKENS, Request
 
 if TYPE_CHECKING:
     import openai
@@ -63,6 +64,7 @@ def server_of(settings: Settings) -> Server:
 
 class _Message(BaseModel):
     content: str | None = None
+    refusal: str | None = None
 
 
 class _Choice(BaseModel):
@@ -145,11 +147,13 @@ def _answer(server: Server, body: bytes) -> Answer:
         raise BackendError(f"{server.url} did not answer with a chat completion", None) from None
     choice = completion.choices[0]
     # Some servers leave a model's reasoning in front of its reply.
-    text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", choice.message.content or "")
-    return Answer(text, completion.tokens(), is_too_long=choice.finish_reason == "length")
+    text = re.sub(r"(?s)\A\s*<think>.*?(?:</think>|\Z)", "", choice.message.content or "")
+    if (is_cut := choice.finish_reason == "length") and not text.strip():
+        raise outcome.thought_too_long(completion.tokens())
+    return Answer(text, completion.tokens(), is_cut, bool(choice.message.refusal))
 
 
-def call(text: str, settings: Settings) -> Answer:
+def call(request: Request, settings: Settings, may_think: bool = False) -> Answer:
     import openai
 
     server = server_of(settings)
@@ -162,21 +166,25 @@ def call(text: str, settings: Settings) -> Answer:
             response = client.chat.completions.with_raw_response.create(
                 model=settings.extraction_model,
                 messages=[
-                    {"role": "system", "content": f"{prompt.SYSTEM}\n\n{prompt.SHAPE}"},
-                    {"role": "user", "content": text},
+                    {"role": "system", "content": request.system},
+                    {"role": "user", "content": request.text},
                 ],
                 response_format={
                     "type": "json_schema",
-                    "json_schema": {"name": "notes", "strict": True, "schema": prompt.schema()},
+                    "json_schema": {"name": "notes", "strict": True, "schema": request.schema},
                 },
+                # Ollama thinks unless it is told not to. Most of OpenAI's models refuse the option.
+                reasoning_effort=openai.omit if may_think or server.is_openai else "none",
                 # OpenAI's newer models refuse the old name, and Ollama ignores the new one.
-                max_completion_tokens=prompt.OUTPUT_TOKENS if server.is_openai else openai.omit,
-                max_tokens=openai.omit if server.is_openai else prompt.OUTPUT_TOKENS,
+                max_completion_tokens=OUTPUT_TOKENS if server.is_openai else openai.omit,
+                max_tokens=openai.omit if server.is_openai else OUTPUT_TOKENS,
             )
             return _answer(server, response.http_response.content)
     except openai.APIStatusError as error:
         if error.status_code == 400 and _OVER_CONTEXT.search(str(error)):
             return Answer("", 0, is_too_long=True)
+        if error.status_code in (400, 422) and "reasoning" in str(error) and not may_think:
+            return call(request, settings, may_think=True)
         raise _refusal(server, error) from error
     except openai.APIError as error:
         cause = error.__cause__ or error

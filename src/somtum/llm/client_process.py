@@ -5,8 +5,8 @@ import os
 import subprocess
 from typing import Any
 
-from somtum.capture.distill.outcome import TIMEOUT_SECONDS, BackendError
 from somtum.core import programs
+from somtum.llm.outcome import TIMEOUT_SECONDS, BackendError
 
 
 def run(

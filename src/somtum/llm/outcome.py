@@ -21,6 +21,7 @@ class Answer(NamedTuple):
     tokens: int | None
     # The prompt or the reply did not fit, so only a smaller batch can succeed.
     is_too_long: bool = False
+    is_refused: bool = False
 
 
 class BackendError(SomtumError):
@@ -47,3 +48,10 @@ def retry_after(status: int, headers: Mapping[str, str]) -> float | None:
         return float(headers.get("retry-after", 1))
     except ValueError:  # It may be a date.
         return None
+
+
+def thought_too_long(tokens: int | None) -> BackendError:
+    return BackendError(
+        "the model spent its whole reply on thinking; choose one that does not think (extraction.model)",
+        tokens,
+    )

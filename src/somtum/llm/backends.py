@@ -3,21 +3,21 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from somtum.capture.distill import anthropic_api, claude_cli, codex_cli, openai_api
-from somtum.capture.distill.outcome import Answer, BackendError
 from somtum.core import programs
 from somtum.core.config.loader import Settings
-
-BATCH_TURNS = 8
+from somtum.llm import anthropic_api, claude_cli, codex_cli, openai_api
+from somtum.llm.outcome import Answer, BackendError
+from somtum.llm.request import Request
 
 
 class Backend(NamedTuple):
     name: str
-    call: Callable[[str, Settings], Answer]
+    call: Callable[[Request, Settings], Answer]
     # Tokens that it adds to each request, and the most requests that one call makes.
     overhead: int
     requests: int = 1
-    batch_turns: int = BATCH_TURNS
+    # It may be a small model with a short context.
+    is_local: bool = False
 
 
 def _first_available() -> str:
@@ -30,18 +30,15 @@ def _first_available() -> str:
 
 
 def chosen(settings: Settings) -> Backend:
+    """With distillation off, it is the one that `auto` would be, for work that the user asks for."""
     name = settings.extraction_backend
-    if name == "auto":
+    if name in ("auto", "none"):
         name = _first_available()
     if name == "anthropic":
-        return Backend(name, anthropic_api.call, 700)
+        return Backend(name, anthropic_api.call, 500)
     if name == "claude-cli":
-        return Backend(name, claude_cli.call, 1_500, requests=2)
+        return Backend(name, claude_cli.call, 1_300, requests=2)
     if name == "codex-cli":
         return Backend(name, codex_cli.call, codex_cli.overhead(), codex_cli.REQUESTS)
-    if name == "openai":
-        server = openai_api.server_of(settings)
-        backend = Backend(f"openai at {server.url}", openai_api.call, 700)
-        # A small model mixes up the turns of a batch, and its note would replace the wrong memory.
-        return backend if server.is_openai else backend._replace(batch_turns=1)
-    raise BackendError("distillation is off")
+    server = openai_api.server_of(settings)
+    return Backend(f"openai at {server.url}", openai_api.call, 500, is_local=not server.is_openai)

@@ -2,16 +2,17 @@
 
 import os
 
-from somtum.capture.distill import outcome, prompt
-from somtum.capture.distill.outcome import Answer, BackendError
 from somtum.core.config.loader import Settings
+from somtum.llm import outcome
+from somtum.llm.outcome import Answer, BackendError
+from somtum.llm.request import OUTPUT_TOKENS, Request
 
 
 def has_key() -> bool:
     return bool(os.environ.get("ANTHROPIC_API_KEY") or os.environ.get("ANTHROPIC_AUTH_TOKEN"))
 
 
-def call(text: str, settings: Settings) -> Answer:
+def call(request: Request, settings: Settings) -> Answer:
     import anthropic
 
     if not has_key():
@@ -23,10 +24,10 @@ def call(text: str, settings: Settings) -> Answer:
             anthropic.Anthropic(max_retries=0, timeout=outcome.TIMEOUT_SECONDS) as client,
             client.messages.stream(
                 model=settings.extraction_model,
-                max_tokens=prompt.OUTPUT_TOKENS,
-                system=prompt.SYSTEM,
-                messages=[{"role": "user", "content": text}],
-                output_config={"format": {"type": "json_schema", "schema": prompt.schema()}},
+                max_tokens=OUTPUT_TOKENS,
+                system=request.system,
+                messages=[{"role": "user", "content": request.text}],
+                output_config={"format": {"type": "json_schema", "schema": request.schema}},
             ) as stream,
         ):
             has_begun = True
@@ -43,9 +44,10 @@ def call(text: str, settings: Settings) -> Answer:
         if not has_begun:
             raise BackendError(error) from error
         raise BackendError("the API's reply was empty or malformed", tokens=None) from error
-    return Answer(
-        "".join(block.text for block in message.content if block.type == "text"),
-        # Output is counted at the very end, with the reason for stopping.
-        outcome.tokens_in(message.usage.model_dump()) if message.stop_reason else None,
-        is_too_long=message.stop_reason == "max_tokens",
-    )
+    text = "".join(block.text for block in message.content if block.type == "text")
+    # Output is counted at the very end, with the reason for stopping.
+    tokens = outcome.tokens_in(message.usage.model_dump()) if message.stop_reason else None
+    is_cut = message.stop_reason == "max_tokens"
+    if is_cut and not text and any(block.type == "thinking" for block in message.content):
+        raise outcome.thought_too_long(tokens)
+    return Answer(text, tokens, is_cut, is_refused=message.stop_reason == "refusal")

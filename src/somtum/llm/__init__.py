@@ -1,0 +1,1 @@
+"""Asking the user's model, by whichever backend they have, under the daily cap."""
