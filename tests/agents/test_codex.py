@@ -33,6 +33,7 @@ def test_a_fix_made_in_either_agent_is_recalled_in_the_other(user, claude, codex
 
     fix = user.json("export")[0]
     assert (fix["kind"], fix["source"], fix["files"]) == ("bugfix", "codex", ["limits.py"])
+    assert fix["author"] == "a script"
     assert claude("How many RETRIES does a webhook get?").reached_model(
         "AssertionError: the webhook is never retried"
     )

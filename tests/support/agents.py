@@ -50,13 +50,33 @@ class ClaudeCode:
 class Rollout:
     """A Codex rollout."""
 
-    def __init__(self, user, session=None, folder="sessions/2026/03/01", start=None):
+    def __init__(self, user, session=None, folder="sessions/2026/03/01", start=None, **header):
         self.session = session or str(uuid.uuid4())
         self.path = (
             user.home / ".codex" / folder / f"rollout-2026-03-01T10-00-00-{self.session}.jsonl"
         )
         self.clock = start or datetime(2026, 3, 1, 10, tzinfo=UTC)
-        self.record("session_meta", id=self.session, cwd=str(user.project), git={"branch": "main"})
+        self.header = {"id": self.session, "cwd": str(user.project), "git": {"branch": "main"}}
+        self.header |= header
+        self.record("session_meta", **self.header)
+
+    def event(self, kind, **payload):
+        return self.record("event_msg", type=kind, **payload)
+
+    def task(self, prompt, answer):
+        """A whole turn, between the events that mark its two ends."""
+        return self.event("task_started").ask(prompt).say(answer).event("task_complete")
+
+    def mark(self):
+        """The present end of the history, for `revert`."""
+        name = self.path.stem.partition("_")[2] or self.session
+        return {"thread_id": name, "end_byte_offset": self.path.stat().st_size}
+
+    def revert(self, mark):
+        """Go on in a new file. With no mark, from before the first turn."""
+        name = f"ffffffff-0000-7000-8000-{int(self.clock.timestamp()):012x}"
+        self.path = self.path.with_stem(f"{self.path.stem.partition('_')[0]}_{name}")
+        return self.record("session_meta", **self.header, history_base=mark)
 
     def record(self, kind, /, **payload):
         self.clock += timedelta(seconds=1)

@@ -5,6 +5,7 @@ import subprocess
 import uuid
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from queue import SimpleQueue
 from threading import Thread
 
 
@@ -84,3 +85,69 @@ def run_codex(program, user, prompt, *replies, trusted=True):
     assert done.returncode == 0, done.stderr
     user.settle()
     return json.dumps(requests, ensure_ascii=False)
+
+
+class AppServer:
+    """What Codex's terminal, app and editor extension talk to."""
+
+    def __init__(self, process):
+        self._process, self._received = process, SimpleQueue()
+        Thread(target=self._listen, daemon=True).start()
+        client = {"name": "editor", "version": "1"}
+        self.request("initialize", clientInfo=client, capabilities={"experimentalApi": True})
+
+    def _listen(self):
+        for line in self._process.stdout:
+            self._received.put(json.loads(line))
+
+    def wait_for(self, key, value):
+        while (message := self._received.get(timeout=60)).get(key) != value:
+            pass
+        return message
+
+    def request(self, method, **params):
+        name = uuid.uuid4().hex
+        sent = json.dumps({"id": name, "method": method, "params": params})
+        print(sent, file=self._process.stdin, flush=True)
+        reply = self.wait_for("id", name)
+        assert "result" in reply, reply
+        return reply["result"]
+
+    def hooks(self, folder):
+        return self.request("hooks/list", cwds=[str(folder)])["data"][0]["hooks"]
+
+    def trust_hooks(self, folder):
+        """As a user does in /hooks."""
+        state = {each["key"]: {"trusted_hash": each["currentHash"]} for each in self.hooks(folder)}
+        self.request(
+            "config/value/write", keyPath="hooks.state", value=state, mergeStrategy="upsert"
+        )
+
+    def start(self):
+        options = {"approvalPolicy": "never", "sandbox": "danger-full-access"}
+        return self.request("thread/start", historyMode="paginated", **options)["thread"]["id"]
+
+    def ask(self, thread, text, **options):
+        given = [{"type": "text", "text": text}]
+        turn = self.request("turn/start", threadId=thread, input=given, **options)["turn"]["id"]
+        self.wait_for("method", "turn/completed")
+        return turn
+
+
+@contextmanager
+def app_server(program, user, *replies, settings=""):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with (
+        scripted_api(user, replies, settings),
+        subprocess.Popen(
+            [program, "app-server"], cwd=user.project, env=user.env, text=True, **pipes
+        ) as process,
+    ):
+        try:
+            yield AppServer(process)
+        finally:
+            process.stdin.close()
+            try:
+                process.wait(20)
+            finally:
+                process.terminate()

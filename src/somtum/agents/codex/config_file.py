@@ -1,4 +1,4 @@
-"""Our MCP server's entry in Codex's `config.toml`. The rest of the file stays as it is."""
+"""Codex's `config.toml`. Only our MCP server's entry in it is ever changed."""
 
 import os
 import stat
@@ -51,6 +51,12 @@ class ConfigFile:
     def server(self) -> dict[str, Any] | None:
         entry = object_at(object_at(self._original, _SERVERS), SERVER)
         return entry if "command" in entry else None
+
+    def allows_hooks(self) -> bool | None:
+        """None if the file does not say. The switch has an older name, which still works."""
+        features = object_at(self._original, "features")
+        allowed = features.get("hooks", features.get("codex_hooks"))
+        return allowed if isinstance(allowed, bool) else None
 
     def put_server(self) -> None:
         # At the very end it moves none of the user's lines. An inline table rules that out.

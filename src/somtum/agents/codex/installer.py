@@ -1,5 +1,6 @@
 """Installing our hooks and MCP server into Codex."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from somtum.agents import hook_entries
@@ -9,7 +10,7 @@ from somtum.agents.hook_entries import HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
-from somtum.core.project import Project
+from somtum.core.project import Project, locate
 
 HOOK_SPECS = (
     HookSpec("SessionStart", "session_start"),
@@ -32,6 +33,13 @@ def _folder(project: Project | None) -> Path:
     return Path(project.root, ".codex") if project else Path(config_folder())
 
 
+def _main_checkout(project: Project) -> Project:
+    """A linked worktree gets its hooks from there, and its other settings from its own folder."""
+    main = locate(project.main_root)
+    is_linked = project.git_dir != project.common_dir and main.git_dir == project.common_dir
+    return main if is_linked else project
+
+
 def _hooks_file(project: Project | None) -> str:
     return str(_folder(project) / "hooks.json")
 
@@ -46,37 +54,74 @@ def _entry(spec: HookSpec) -> dict[str, object]:
     return {**spec.as_command(), "additionalContextLimit": _CONTEXT_TOKENS}
 
 
+def _hooks_files(project: Project | None) -> list[str]:
+    """The one that Codex reads comes first. In a worktree, older versions of Somtum wrote the other."""
+    return list(dict.fromkeys(map(_hooks_file, (project and _main_checkout(project), project))))
+
+
+def _without_our_hooks(path: str) -> SettingsFile:
+    hook_entries.remove(file := SettingsFile(path))
+    return file
+
+
+def _installation(project: Project, place: Project | None) -> Installation | None:
+    problem = ""
+    # Whether a file is committed is for the checkout that holds it to say.
+    for checkout in (_main_checkout(project), project):
+        if hooks := hook_entries.installed_in(checkout, file := _hooks_file(place and checkout)):
+            if not _folder(place).is_dir():
+                problem = "Codex runs no hook in a worktree that has no .codex folder."
+            config = _config(place)
+            # A cloned repository's commands are untrusted, and `doctor` would run them.
+            server = None if place and is_committed(place, config.path) else config.server()
+            scope = "project" if place else "user"
+            return Installation("codex", file, scope, hooks, server, problem=problem)
+        problem = "In a worktree, Codex reads only the hooks of the main checkout."
+    return None
+
+
 class CodexInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
-        hooks = SettingsFile(_hooks_file(project))
+        read, *ignored = _hooks_files(project)
+        hooks = SettingsFile(read)
         hook_entries.put(hooks, [(spec, _entry(spec)) for spec in HOOK_SPECS])
-        made = [n for n in ("hooks.json", "config.toml") if not (_folder(project) / n).exists()]
-        files: list[SettingsFile | ConfigFile] = [hooks]
+        ours = (Path(read), _folder(project) / "config.toml")
+        made = [path.name for path in ours if not path.exists()]
+        files: list[SettingsFile | ConfigFile] = [hooks, *map(_without_our_hooks, ignored)]
         if options.server:
             files.append(config := _config(project))
             config.put_server()
         changed = [file.path for file in files if file.save()]
+        # Without a folder of its own, a worktree does not get the main checkout's hooks.
+        _folder(project).mkdir(exist_ok=True)
         for name in made:
             keep_out_of_git(project, f".codex/{name}")
         return Installed(changed, [_TRUST])
 
     def uninstall(self, project: Project | None) -> list[str]:
-        hooks, config = SettingsFile(_hooks_file(project)), _config(project)
-        hook_entries.remove(hooks)
+        hooks, config = list(map(_without_our_hooks, _hooks_files(project))), _config(project)
         config.remove_server()
         # The hooks go last, since their file takes along a folder that was made for it.
-        return [file.path for file in (config, hooks) if file.save()]
+        files: list[SettingsFile | ConfigFile] = [config, *hooks]
+        changed = [file.path for file in files if file.save()]
+        if changed and len(hooks) > 1:
+            with suppress(OSError):
+                _folder(project).rmdir()
+        return changed
 
     def installations(self, project: Project) -> list[Installation]:
-        found = {}
-        for place, scope in ((project, "project"), (None, "user")):
-            if hooks := hook_entries.installed_in(project, file := _hooks_file(place)):
-                config = _config(place)
-                # A cloned repository's commands are untrusted, and `doctor` would run them.
-                is_own = not (place and is_committed(place, config.path))
-                server = config.server() if is_own else None
-                found[file] = Installation("codex", file, scope, hooks, server)
-        return list(found.values())
+        found = (_installation(project, place) for place in (project, None))
+        return list({each.file: each for each in found if each}.values())
+
+    def obstacle(self, project: Project) -> str:
+        here = Path(project.folder)
+        inside = (each for each in (here, *here.parents) if each.is_relative_to(project.root))
+        # The nearest file that says anything decides.
+        for folder in (*(each / ".codex" for each in inside), _folder(None)):
+            config = ConfigFile(str(folder / "config.toml"))
+            if (allowed := config.allows_hooks()) is not None:
+                return "" if allowed else f"hooks = false is set under [features] in {config.path}"
+        return ""
 
 
 INSTALLER = CodexInstaller()
