@@ -35,6 +35,7 @@ REAL_PARTS = {
     "copilot_program",
     "gemini_program",
     "opencode_program",
+    "opencode2_program",
     "browser",
     "ssh",
     "postgres",
@@ -166,10 +167,9 @@ def multilingual(user, model, multilingual_folder):
     user.set("retrieval.embeddings.multilingual", "true")
 
 
-def _client(name):
-    program = MACHINE_ENV.get(
-        f"{name.upper()}_CLIENT", str(ROOT / ".clients/node_modules/.bin" / name)
-    )
+def _client(name, path=None):
+    installed = ROOT / ".clients" / (path or f"node_modules/.bin/{name}")
+    program = MACHINE_ENV.get(f"{name.upper()}_CLIENT", str(installed))
     return need(shutil.which(program), f"the real `{name}` client")
 
 
@@ -196,6 +196,11 @@ def gemini_program():
 @pytest.fixture(scope="session")
 def opencode_program():
     return _client("opencode")
+
+
+@pytest.fixture(scope="session")
+def opencode2_program():
+    return _client("opencode2", "opencode2/node_modules/.bin/opencode")
 
 
 @pytest.fixture

@@ -19,12 +19,6 @@ from support.real_client import strings
 from support.servers import free_port
 
 SUMMARY = "The cart was discussed."
-_TABLES = """
-    PRAGMA journal_mode = WAL;
-    CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, directory, title, parent_id, revert, time_updated);
-    CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, data);
-    CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, data);
-"""
 
 
 def database_of(user):
@@ -38,18 +32,32 @@ def text(words, **more):
 class Talk:
     """One conversation in the store."""
 
+    tables = """
+        PRAGMA journal_mode = WAL;
+        CREATE TABLE IF NOT EXISTS session (id PRIMARY KEY, directory, title, parent_id, revert, time_updated);
+        CREATE TABLE IF NOT EXISTS message (id PRIMARY KEY, session_id, time_created, data);
+        CREATE TABLE IF NOT EXISTS part (id PRIMARY KEY, message_id, data);
+    """
+    sessions = "session"
+
     def __init__(self, user, session=None, parent=None):
         self.session, self.project = session or f"ses_{uuid.uuid4().hex}", user.project
         self.file, self.clock, self.last = database_of(user), time.time_ns() // 10**6, None
         self.location = f"{self.file}#{self.session}"
         self.file.parent.mkdir(parents=True, exist_ok=True)
         self.insert(
-            "session", self.session, str(user.project), "New session - 1", parent, None, self.clock
+            self.sessions,
+            self.session,
+            str(user.project),
+            "New session - 1",
+            parent,
+            None,
+            self.clock,
         )
 
     def sql(self, statement, *values):
         with closing(sqlite3.connect(self.file)) as db, db:
-            db.executescript("PRAGMA synchronous = OFF;" + _TABLES)
+            db.executescript("PRAGMA synchronous = OFF;" + self.tables)
             db.execute(statement, values)
 
     def insert(self, table, *values):
@@ -133,13 +141,18 @@ def overflowing(reply):
 
 
 class _Handler(BaseHTTPRequestHandler):
-    """OpenAI's chat completions. A request without tools, for a title or summary, gets `SUMMARY`."""
+    """OpenAI's chat completions. A request without tools, for a title or summary, gets `SUMMARY`.
+
+    A reply may be a function of the request and of the replies that are left.
+    """
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         if body.get("tools"):
             self.server.requests.append(body)
         reply = self.server.replies.pop(0) if body.get("tools") and self.server.replies else SUMMARY
+        if callable(reply):
+            reply = reply(body, self.server.replies)
         reply, tokens = reply if isinstance(reply, tuple) else (reply, 900)
         message, reason = {"role": "assistant", "content": reply}, "stop"
         if isinstance(reply, dict):
@@ -225,9 +238,9 @@ def _started(program, user, replies, *arguments):
     user.settle()
 
 
-def run_opencode(program, user, prompt, *replies, resume=False):
+def run_opencode(program, user, prompt, *replies, resume=False, flags=()):
     """Runs `opencode run` once. `resume` continues the last conversation."""
-    arguments = ["run", *["--continue"] * resume, prompt]
+    arguments = ["run", *flags, *["--continue"] * resume, prompt]
     with _started(program, user, replies, *arguments) as (process, requests):
         printed = process.communicate(timeout=240)[0]
     assert process.returncode == 0, printed

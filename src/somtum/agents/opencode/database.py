@@ -9,13 +9,18 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+from functools import cached_property
+from itertools import groupby
 
 from somtum.agents.fields import object_at
+from somtum.agents.opencode import layouts, version2
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
+
+    from somtum.agents.opencode.layouts import Layout
 
 _LOCK_TIMEOUT = 2.0
 _URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23", os.sep: "/"})
@@ -49,10 +54,19 @@ def time_at(record: dict[str, Any], key: str) -> int:
 
 
 class Message:
-    def __init__(self, message_id: str, created: int, info: dict[str, Any]) -> None:
-        self.id, self.created, self.info = message_id, created, info
+    def __init__(
+        self,
+        message_id: str,
+        created: int,
+        kind: str,
+        info: dict[str, Any],
+        parts: list[dict[str, Any]],
+    ) -> None:
+        self.is_version_2 = bool(kind)
+        if self.is_version_2:
+            info, parts = version2.info_of(kind, info), version2.parts_of(kind, info, parts)
+        self.id, self.created, self.info, self.parts = message_id, created, info, parts
         self.ended = max(time_at(info, "completed"), created)
-        self.parts: list[dict[str, Any]] = []
 
 
 class Session:
@@ -69,19 +83,33 @@ class Session:
             cls(os.path.realpath(file), session_id) if is_session and os.path.isfile(file) else None
         )
 
+    @cached_property
+    def _layout(self) -> Layout:
+        """Version 2 copies version 1's conversations, and either may then continue one."""
+        if not (found := layouts.among(tables(self.file))):
+            raise OSError(f"{self.file} has none of the tables that OpenCode is known to use.")
+        return max(found, key=self._last_written) if found[1:] else found[0]
+
+    def _last_written(self, layout: Layout) -> int:
+        sql = f"""SELECT (SELECT max(time_created) FROM {layout.messages} WHERE session_id = s.id)
+                  FROM {layout.sessions} s WHERE id = ?"""
+        return max((at or 0 for (at,) in _rows(self.file, sql, self.id)), default=-1)
+
     def details(self) -> dict[str, Any] | None:
         """None if the conversation has been deleted."""
-        sql = "SELECT directory, title, parent_id, revert FROM session WHERE id = ?"
+        sql = (
+            f"SELECT directory, title, parent_id, revert FROM {self._layout.sessions} WHERE id = ?"
+        )
         for folder, title, parent, revert in _rows(self.file, sql, self.id):
             return {"folder": folder, "title": title, "parent": parent, "revert": _decoded(revert)}
         return None
 
     def last_message(self) -> Message | None:
-        """Without its parts."""
-        sql = """SELECT id, time_created, data FROM message WHERE session_id = ?
-                 ORDER BY time_created DESC, id DESC LIMIT 1"""
-        for message_id, created, data in _rows(self.file, sql, self.id):
-            return Message(message_id, created, _decoded(data))
+        """Its parts may be missing."""
+        sql = f"""SELECT id, time_created, kind, data FROM {self._layout.messages}
+                  WHERE session_id = ? ORDER BY time_created DESC, seq DESC LIMIT 1"""
+        for message_id, created, kind, data in _rows(self.file, sql, self.id):
+            return Message(message_id, created, kind, _decoded(data), [])
         return None
 
     def end(self) -> int:
@@ -89,33 +117,39 @@ class Session:
         return last.ended + 1 if last else 0
 
     def message_times(self) -> dict[str, int]:
-        sql = "SELECT id, time_created FROM message WHERE session_id = ?"
+        sql = f"SELECT id, time_created FROM {self._layout.messages} WHERE session_id = ?"
         return dict(_rows(self.file, sql, self.id))
 
+    def _after(self, position: int, columns: str, order: str = "") -> Iterator[tuple[Any, ...]]:
+        sql = f"""SELECT {columns} FROM {self._layout.messages} m
+                  LEFT JOIN {self._layout.parts} p ON p.message_id = m.id
+                  WHERE m.session_id = ? AND m.time_created >= ? {order}"""
+        return _rows(self.file, sql, self.id, position)
+
     def bytes_after(self, position: int) -> int:
-        sql = """SELECT total(length(p.data)) FROM message m JOIN part p ON p.message_id = m.id
-                 WHERE m.session_id = ? AND m.time_created >= ?"""
-        return int(sum(size for (size,) in _rows(self.file, sql, self.id, position)))
+        rows = self._after(position, "total(length(coalesce(p.data, m.data)))")
+        return int(sum(size for (size,) in rows))
 
     def messages(self, start: int = 0) -> Iterator[Message]:
         """One statement, so that they are all of one moment while the client writes on."""
-        sql = """SELECT m.id, m.time_created, m.data, p.data
-                 FROM message m LEFT JOIN part p ON p.message_id = m.id
-                 WHERE m.session_id = ? AND m.time_created >= ?
-                 ORDER BY m.time_created, m.id, p.id"""
-        message = None
-        for message_id, created, info, part in _rows(self.file, sql, self.id, start):
-            if not message or message.id != message_id:
-                if message:
-                    yield message
-                message = Message(message_id, created, _decoded(info))
-            message.parts.append(_decoded(part))
-        if message:
-            yield message
+        columns = "m.id, m.time_created, m.kind, m.data, p.data"
+        order = f"ORDER BY m.time_created, m.seq, p.{self._layout.part_order}"
+        rows = self._after(start, columns, order)
+        for (message_id, created, kind, data), group in groupby(rows, lambda row: row[:4]):
+            parts = [_decoded(part) for *_, part in group if part is not None]
+            yield Message(message_id, created, kind, _decoded(data), parts)
+
+
+def tables(file: str) -> set[str]:
+    return {name for (name,) in _rows(file, "SELECT name FROM sqlite_master WHERE type = 'table'")}
 
 
 def sessions(file: str, limit: int = -1) -> list[tuple[Session, str]]:
     """Each with its folder, newest first. A subagent's is read as part of its parent's."""
-    sql = """SELECT id, directory FROM session WHERE parent_id IS NULL
-             ORDER BY time_updated DESC LIMIT ?"""
-    return [(Session(file, session_id), folder) for session_id, folder in _rows(file, sql, limit)]
+    every = " UNION ALL ".join(
+        f"SELECT id, directory, time_updated FROM {layout.sessions} WHERE parent_id IS NULL"
+        for layout in layouts.among(tables(file))
+    )
+    sql = f"SELECT id, directory, max(time_updated) FROM ({every}) GROUP BY id ORDER BY 3 DESC LIMIT ?"
+    rows = _rows(file, sql, limit) if every else ()
+    return [(Session(file, session_id), folder) for session_id, folder, _ in rows]

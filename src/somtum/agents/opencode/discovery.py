@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache, partial
 
 from somtum.agents import folders
-from somtum.agents.opencode import database, paths
+from somtum.agents.opencode import database, layouts, paths
 from somtum.agents.opencode.database import Session
 from somtum.agents.protocol import Transcripts
 from somtum.core import home
@@ -30,6 +30,13 @@ def _sessions(project: Project, file: str, limit: int = -1) -> list[str] | None:
     return [session.location for session, folder in found if belongs(folder)]
 
 
+def _is_known(file: str) -> bool:
+    try:
+        return layouts.are_known(database.tables(file))
+    except OSError:
+        return False
+
+
 def _exists(session: Session) -> bool:
     try:
         return session.details() is not None
@@ -41,8 +48,10 @@ class OpenCodeTranscripts(Transcripts):
     def of_project(self, project: Project) -> Iterator[str]:
         for file in paths.databases():
             found = _sessions(project, file)
-            # A store that cannot be read may hold this project's, and is reported.
-            yield from [file] if found is None else found
+            yield from found or ()
+            # A store that cannot be read in full may hold this project's, and is reported.
+            if found is None or not _is_known(file):
+                yield file
 
     def of_conversation(self, session_id: str) -> str | None:
         candidates = (Session(file, session_id) for file in paths.databases())

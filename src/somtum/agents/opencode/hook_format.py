@@ -45,7 +45,7 @@ class OpenCodeHookFormat(HookFormat):
             source=text_at(payload, "source") or "startup",
             prompt=as_typed(text_at(payload, "prompt")),
             can_answer=False,
-            file=text_at(given, "filePath") or patched.strip(),
+            file=text_at(given, "filePath") or text_at(given, "path") or patched.strip(),
             is_read=payload.get("tool") == "read",
             is_partial_read=any(given.get(key) is not None for key in ("offset", "limit")),
             call_id=text_at(payload, "call_id"),

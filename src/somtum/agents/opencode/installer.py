@@ -22,7 +22,11 @@ _HOOKS = ("session_start", "subagent_start", "pre_prompt", "pre_read", "post_too
 _HEADING = "// Somtum's plugin for OpenCode."
 _SETTINGS = re.compile(r"^const SOMTUM = (.*)$", re.MULTILINE)
 # The scopes whose plugins each of these variables keeps from loading.
-_SWITCHES = {"OPENCODE_PURE": {"project", "user"}, "OPENCODE_DISABLE_PROJECT_CONFIG": {"project"}}
+_SWITCHES = {
+    "OPENCODE_PURE": {"project", "user"},
+    "OPENCODE_DISABLE_PROJECT_CONFIG": {"project"},
+    "OPENCODE_CONFIG_PROJECT_DISABLE": {"project"},
+}
 
 
 def _file(project: Project | None) -> Path:
@@ -61,7 +65,14 @@ def _installation(file: Path, scope: str) -> Installation | None:
         (name, launcher.shell_line([command, *arguments, "hook", name, *flags])) for name in _HOOKS
     ]
     server = {"command": command, "args": [*arguments, "mcp"], "env": variables}
-    return Installation(_AGENT, str(file), scope, hooks, server if settings.get("server") else None)
+    return Installation(
+        _AGENT,
+        str(file),
+        scope,
+        hooks,
+        server if settings.get("server") else None,
+        problem="" if "export default" in text else "OpenCode 2 cannot load this older plugin",
+    )
 
 
 class OpenCodeInstaller(Installer):

@@ -46,12 +46,14 @@ class _Reader:
         self._session, self._details = session, details
         self.turn: Turn | None = None
         # When the last request ended, if it called a tool and so left the turn unfinished.
-        self._busy_until = 0
+        self._busy_until: float = 0
         self._is_users_command = self._expects_repeat = False
 
     def feed(self, message: Message) -> None:
         if message.info.get("role") == "user":
             self._user(message)
+        elif message.info.get("role") == "idle":
+            self._busy_until = 0
         elif self.turn and not self._is_users_command:
             self._agent(self.turn, message)
 
@@ -97,9 +99,9 @@ class _Reader:
             return
         is_aborted = object_at(info, "error").get("name") == "MessageAbortedError"
         turn.interrupted = is_aborted
-        self._busy_until = (
-            message.ended if info.get("finish") == "tool-calls" and not is_aborted else 0
-        )
+        # Version 2 dates a prompt by its delivery, between requests, and records going idle.
+        until = float("inf") if message.is_version_2 else message.ended
+        self._busy_until = until if info.get("finish") == "tool-calls" and not is_aborted else 0
         for part in message.parts:
             if part.get("type") == "text" and not part.get("synthetic"):
                 turn.say(text_at(part, "text"))
