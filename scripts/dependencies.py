@@ -5,6 +5,7 @@ Somtum is installed from source, so the machine that builds it is the one that r
 """
 
 import os
+import re
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -21,15 +22,22 @@ _PLATFORMS = {
     "win_amd64",
     "win_arm64",
 }
-# Its last release for Intel Macs ends at Python 3.13.
-_MARKER = "sys_platform != 'darwin' or platform_machine != 'x86_64' or python_version < '3.14'"
+# It has no wheel for Python 3.15, and its last release for Intel Macs ends at Python 3.13.
+_MARKER = (
+    "python_version < '3.14' or (python_version < '3.15'"
+    " and (sys_platform != 'darwin' or platform_machine != 'x86_64'))"
+)
+# Later releases of `cryptography` have no wheel for these, and need Rust to build.
+_OLD_CRYPTOGRAPHY = "cryptography<49"
 
 
 def dependencies(config: dict[str, Any], platforms: Iterable[str]) -> list[str]:
-    if os.environ.get("SOMTUM_KEYWORDS_ONLY") == "1" or _PLATFORMS.isdisjoint(platforms):
-        return config["dependencies"]
-    marked = (f"{requirement}; {_MARKER}" for requirement in config["model-dependencies"])
-    return [*config["dependencies"], *marked]
+    required, platforms = list(config["dependencies"]), set(platforms)
+    if "win32" in platforms or any(re.fullmatch("macosx_.*_x86_64", each) for each in platforms):
+        required.append(_OLD_CRYPTOGRAPHY)
+    if os.environ.get("SOMTUM_KEYWORDS_ONLY") != "1" and _PLATFORMS & platforms:
+        required += (f"{requirement}; {_MARKER}" for requirement in config["model-dependencies"])
+    return required
 
 
 class DependenciesHook(MetadataHookInterface):

@@ -112,7 +112,8 @@ def mcp_page():
         "entry for any MCP client.",
         "The project is `CLAUDE_PROJECT_DIR`, or else the folder that the server starts in. If that is\n"
         "your home or in no git checkout, and lies outside the roots that the client offers, the first\n"
-        "root is the project.",
+        "root is the project. From protocol version 2026-07-28 on, a server cannot ask for roots:",
+        "set `CLAUDE_PROJECT_DIR` in its entry.",
     ]
     for name, tool in TOOLS.items():
         schema = tool.model_json_schema()
@@ -148,7 +149,9 @@ A failure gives `{{"error": "…"}}` with 400 for bad input, 401 or 403 for a wr
 an unknown id, 409 for a conflicting change, 413 for a body over 2 MB, 500 for a damaged or unwritable
 store, and 503 for a locked one.
 
-{table(routes.ROUTES)}
+{table(routes.FOR_SCRIPTS)}
+
+Any other route serves the page alone, and may change in any release.
 
 ## The original Somtum's routes
 

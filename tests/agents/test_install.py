@@ -153,6 +153,7 @@ def test_the_slash_commands_come_and_go(user, flags):
     user.run("init", "-y", *flags)
     assert {path.stem for path in commands.glob("somtum/*")} == {
         "why",
+        "brief",
         "search",
         "remember",
         "forget",

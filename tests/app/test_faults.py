@@ -143,7 +143,7 @@ def test_broken_state_files_fall_back_to_their_defaults(user, library, content):
     names += [f"{project}/notices/x.json", f"{project}/project.json"]
     written = [
         *user.data.glob("session/win_*.json"),
-        *user.folder.glob("git/*"),
+        *user.folder.glob("git_answers/*"),
         user.project / ".git/somtum.json",
     ]
     assert len(written) >= 3

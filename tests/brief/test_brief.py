@@ -208,7 +208,10 @@ def test_the_real_client_writes_it_and_is_told_it(user, claude, command):
             "mcp__somtum__write_brief", piece=re.search(r"\d{13}-\d+", piece)[0], lines=given
         )
 
-    run = claude(command, tool("mcp__somtum__read_for_brief"), hand_back, "Done.")
+    # The slash command allows its tools itself. For an MCP prompt, the user approves them.
+    approved = ["mcp__somtum"] if "mcp__" in command else []
+    replies = tool("mcp__somtum__read_for_brief"), hand_back, "Done."
+    run = claude(command, *replies, allowed_tools=approved)
     assert run.reached_model("follow its `instructions`", 0) and lines(user) == [RULE]
     assert len(user.json("timeline")) == 1
     assert claude("Bump the version and run the tests", "Done.").reached_model(RULE)

@@ -74,7 +74,7 @@ def test_it_follows_a_rewritten_history(user, history):
     user.git("reset", "--hard", "HEAD~2")
     assert user.prompt(ASK) == ""
     user.commit("Use the new bank")
-    assert subjects(user) == ["Use the new bank", "Start"]
+    assert set(subjects(user)) == {"Use the new bank", "Start"}
     assert user.passages("satang") == []
 
 

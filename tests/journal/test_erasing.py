@@ -230,12 +230,11 @@ def test_a_correction_takes_one_passage_of_a_long_piece_of_work(user):
 def test_a_forgotten_passage_takes_neither_its_turns_fix_nor_its_to_dos(user):
     talk = user.conversation().fix_vat().todos(**{"Email the slip": "pending"})
     user.end_turn(talk)
-    (memory,), count = user.json("list"), len(user.run("show", talk.session).stdout)
+    count = len(user.run("show", talk.session).stdout)
     user.run("forget", passage(user, "can you fix it")["id"])
-    assert (
-        user.titles() == [memory["title"]]
-        and "Email the slip" in user.run("timeline", "--open").stdout
-    )
+    (memory,) = user.json("export")
+    assert "rounds each line" in memory["body"] and "can you fix it" not in str(memory)
+    assert "Email the slip" in user.run("timeline", "--open").stdout
     assert user.passages("rounds once") and len(user.run("show", talk.session).stdout) < count
 
 

@@ -1,6 +1,8 @@
 """A client that starts the server outside the project can name the project as a root."""
 
 import json
+import nturl2path
+from subprocess import PIPE
 
 import anyio
 import pytest
@@ -8,6 +10,7 @@ from mcp import ClientSession, StdioServerParameters, stdio_client, types
 from support.user import SOMTUM
 
 from somtum.core.project import locate
+from somtum.server.mcp import roots
 from somtum.server.mcp.roots import Roots, choose
 
 
@@ -62,3 +65,34 @@ class Offering:
 
     client_capabilities = types.ClientCapabilities(roots=types.RootsCapability())
     can_send_request = True
+
+
+@pytest.mark.e2e
+def test_a_root_may_be_a_bare_path(user, library):
+    library.remember("The zanzibar flag gates refunds")
+
+    def send(server, **message):
+        server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        server.stdin.flush()
+
+    with user.start("mcp", cwd=user.home, stdin=PIPE, stdout=PIPE) as server:
+        client = {"clientInfo": {"name": "cursor", "version": "1"}, "capabilities": {"roots": {}}}
+        send(server, id=1, method="initialize", params={"protocolVersion": "2025-06-18", **client})
+        server.stdout.readline()
+        send(server, method="notifications/initialized")
+        call = {"name": "recall", "arguments": {"query": "zanzibar"}}
+        send(server, id=2, method="tools/call", params=call)
+        asked = json.loads(server.stdout.readline())
+        send(server, id=asked["id"], result={"roots": [{"uri": str(user.project)}]})
+        assert b"gates refunds" in server.stdout.readline()
+
+
+def test_an_escaped_drive_letter_is_a_drive(monkeypatch):
+    monkeypatch.setattr(roots, "url2pathname", nturl2path.url2pathname)
+    assert roots.path_of("file:///c%3A/work/my%20shop") == "C:\\work\\my shop"
+
+
+def test_roots_that_cannot_be_asked_for_are_logged(user):
+    (session := Offering()).can_send_request = False
+    assert anyio.run(Roots(locate(str(user.home))).project, session).root == str(user.home)
+    assert "roots cannot be asked for" in user.log()

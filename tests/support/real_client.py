@@ -195,6 +195,8 @@ def client_env(home: Path, api_url: str) -> dict[str, str]:
         "ANTHROPIC_API_KEY": "dummy-key-for-the-loopback-mock",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "CLAUDE_CODE_MAX_RETRIES": "0",
+        # As an editor starts it. The prompts of a bare `claude -p` count as a script's.
+        "CLAUDE_CODE_ENTRYPOINT": "sdk-ts",
         "DISABLE_AUTOUPDATER": "1",
         "DISABLE_ERROR_REPORTING": "1",
         "DISABLE_TELEMETRY": "1",

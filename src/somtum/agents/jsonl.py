@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ LINE_BYTES = 32 * 2**20
 # A finished turn longer than this is not read again for the sake of a later "yes, do it".
 _REREAD_BYTES = 8 * 2**20
 _RECORDS_SEARCHED = 200
+_AGENTS_TALK = re.compile(r'"(?:type|role)": "(?:assistant|agent_?[mM]essage|gemini)')
 _YEAR_9000 = 221_845_392_000_000
 
 
@@ -134,6 +136,8 @@ class JsonlTranscript(Transcript):
             records = Records(stream, start)
             for record, offset in records:
                 reader.feed(record, offset)
+                if not (reader.turn or self.has_unread_talk):
+                    self.has_unread_talk = bool(_AGENTS_TALK.search(json.dumps(record)))
                 if turn is not reader.turn:
                     if turn:
                         yield turn

@@ -81,6 +81,11 @@ def hook_command(name: str, agent: str = "") -> str:
     return shell_line(hook_words(name, agent))
 
 
+def grouped(line: str) -> str:
+    """For a client that adds a here-document to the line, which would go to its last command alone."""
+    return line if WINDOWS else f"{{ {line}; }}"
+
+
 def server_entry() -> dict[str, object]:
     command, *arguments = program()
     variables = environment()
@@ -95,6 +100,8 @@ def unguarded(command: str) -> str:
     """The call itself, without what hides its failure."""
     if command.startswith(_BUFFERED_START) and command.endswith(_BUFFERED_ENDING):
         return command[len(_BUFFERED_START) : -len(_BUFFERED_ENDING)]
+    if command.startswith("{ ") and command.endswith("; }"):
+        command = command[2:-3]
     return command.removesuffix(_POSIX_ENDING).removesuffix(_POWERSHELL_ENDING)
 
 

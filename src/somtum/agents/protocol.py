@@ -38,6 +38,8 @@ class Transcript(ABC):
     location: str
     # Set by `turns` when the user may have gone back in the conversation.
     saw_rewind = False
+    # Set by `turns` when the agent seems to speak in it, and yet no turn was found.
+    has_unread_talk = False
 
     @abstractmethod
     def size(self) -> int:
@@ -130,8 +132,13 @@ class Installer(ABC):
 class Agent:
     """The parts load on first use, so that a hook pays for its own agent's format alone."""
 
-    def __init__(self, name: str, label: str, *programs: str) -> None:
-        self.name, self.label, self.programs = name, label, programs
+    def __init__(self, name: str, label: str, *programs: str, major: int | None = None) -> None:
+        """`major` is the newest major version that has been run."""
+        self.name, self.label, self.programs, self._major = name, label, programs, major
+
+    def is_unknown(self, version: str) -> bool:
+        major = version.partition(".")[0]
+        return self._major is not None and major.isdecimal() and int(major[:9]) > self._major
 
     def is_present(self) -> bool:
         """Whether one of its programs is on the PATH, or it has left its folder, as an editor does."""

@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from somtum.agents.protocol import Transcript
 
 AGENTS = (
-    Agent("claude-code", "Claude Code", "claude"),
-    Agent("codex", "Codex", "codex"),
-    Agent("copilot", "Copilot CLI", "copilot"),
-    Agent("gemini", "Gemini CLI", "gemini"),
-    Agent("opencode", "OpenCode", "opencode"),
+    Agent("claude-code", "Claude Code", "claude", major=2),
+    Agent("codex", "Codex", "codex", major=0),
+    Agent("copilot", "Copilot CLI", "copilot", major=1),
+    Agent("gemini", "Gemini CLI", "gemini", major=0),
+    Agent("opencode", "OpenCode", "opencode", major=2),
     Agent("cursor", "Cursor", "cursor", "cursor-agent"),
 )
 DEFAULT = AGENTS[0]
@@ -50,3 +50,13 @@ def open_transcript(location: str) -> Transcript:
         f"{location} is not a transcript of {', '.join(agent.label for agent in AGENTS)}; "
         "its format may be new."
     )
+
+
+def unknown_versions(seen: list[tuple[str, str]]) -> list[str]:
+    """A message for each pair of an agent's name and a version that is newer than we know."""
+    return [
+        f"{get(name).label} {version} is newer than this Somtum knows, so parts of its "
+        "conversations may be missed. Upgrade Somtum."
+        for name, version in seen
+        if name in NAMES and get(name).is_unknown(version)
+    ]

@@ -9,6 +9,7 @@ from somtum.core.memory_parts import TRANSIENT, UNTESTED
 from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
 from somtum.core.text import intent, pastes, periods, prose, strings, tokenizer
 from somtum.core.text.stemmer import topic_terms
+from somtum.core.turn import SCRIPT
 
 # What a check found just now, and what is running on this machine.
 _STATUS_REPORT = re.compile(
@@ -224,7 +225,8 @@ def of(
 
     `in_focus` holds the files that the conversation was last about, and is kept up to date.
     """
-    rules = [] if turn.secondhand else [rule for ask in turn.asks if (rule := rule_in(ask))]
+    is_a_persons = not turn.secondhand and turn.author != SCRIPT
+    rules = [rule for ask in turn.asks if is_a_persons and (rule := rule_in(ask))]
     if work := _work(turn, opens_conversation):
         _name_subject(work, turn, in_focus, opens_conversation)
     return work, rules

@@ -38,12 +38,11 @@ class Provenance:
     def branch_of(self, turn: RedactedTurn) -> str | None:
         if not (self.live and self.project.git_dir):
             return turn.branch
-        # Only a command could have switched branches within the turn.
-        return (
-            turn.branch
-            if turn.branch and not turn.done("command")
-            else self.repository.position()[0]
-        )
+        # Only a command could have switched branches within the turn, and only in its own worktree.
+        is_elsewhere = turn.branch in self.repository.worktrees().values()
+        if turn.branch and (is_elsewhere or not turn.done("command")):
+            return turn.branch
+        return self.repository.position()[0]
 
     def git_fields(self, turn: RedactedTurn) -> dict[str, Any]:
         if not self.project.git_dir:

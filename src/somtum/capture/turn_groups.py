@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from somtum.capture import proposals, shell_commands
 from somtum.core.text import intent, tokenizer
 from somtum.core.text.stemmer import topic_terms
-from somtum.core.turn import Turn
+from somtum.core.turn import AUTOMATIC, Turn
 
 _ACCEPTS = re.compile(
     r"(?i)(?:(?:ok|okay|yes|fine|good|great|agreed|then|right)\W+)*(?:let['’]s |we['’]ll )?"
@@ -72,7 +72,7 @@ def _tries_again(last: Turn, turn: Turn) -> bool:
 
 def _continues(group: list[Turn], turn: Turn) -> bool:
     ask, last = turn.asks[0].text, group[-1]
-    if turn.follows_rewind:
+    if turn.follows_rewind or turn.author == AUTOMATIC:
         return False
     if intent.is_assent(ask):
         return True

@@ -13,8 +13,9 @@ from somtum.capture.private_words import PrivateWords
 from somtum.capture.turn_redactor import TurnRedactor
 from somtum.core.ids import derived_id
 from somtum.core.redacted_turn import TurnGroup, memory_ids
+from somtum.core.text import pastes
 from somtum.core.transcript_cursor import Cursor
-from somtum.core.turn import Turn
+from somtum.core.turn import SCRIPT, Turn
 from somtum.store.database import Store
 from somtum.store.journal import skipped_turns
 
@@ -24,8 +25,11 @@ def ids_of(turns: Iterable[Turn]) -> list[str]:
     return memory_ids(ask for turn in turns for ask in turn.asks)
 
 
-def _is_ours(turn: Turn) -> bool:
-    return turn.is_own_command or brief_task.TASK[:60] in turn.asks[0].text
+def _only_repeats(turn: Turn) -> bool:
+    """Our own commands, and programs that have a model sum up or judge another conversation."""
+    ask = turn.asks[0].text
+    is_a_review = turn.author == SCRIPT and pastes.quotes_a_conversation(ask)
+    return turn.is_own_command or brief_task.TASK[:60] in ask or is_a_review
 
 
 class TurnReader:
@@ -91,7 +95,7 @@ class TurnReader:
         follows_gap = is_excluded = False
         for group in turn_groups.grouped(self._turns()):
             self.last_turn = group[0]
-            if not (turns := [turn for turn in group if not _is_ours(turn)]):
+            if not (turns := [turn for turn in group if not _only_repeats(turn)]):
                 continue
             is_excluded = (
                 self._sensitive.get(str(turns[0].offset), False)

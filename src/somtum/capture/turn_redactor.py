@@ -11,6 +11,7 @@ from somtum.capture.private_words import PrivateWords
 from somtum.capture.shell_edits import ShellEdit
 from somtum.core import anchors, globs, pauses
 from somtum.core.errors import SettingsError
+from somtum.core.git.repository import Repository
 from somtum.core.project import below, locate
 from somtum.core.redacted_turn import RedactedAsk, RedactedMessage, RedactedStep, RedactedTurn
 from somtum.core.text import error_lines, intent, strings, tokenizer
@@ -19,6 +20,8 @@ from somtum.store.workspace import ProjectView
 
 # Of a script, this much is enough to know it again.
 _COMMAND_CHARACTERS = 600
+# Where clients make worktrees inside a checkout. They may be gone when a transcript is read.
+_INNER_WORKTREE = re.compile(r"(?<![\w/.-])\.(?:[\w-]+/)?worktrees/[\w.+-]+/(?=[\w.])")
 
 
 class TurnRedactor:
@@ -55,15 +58,15 @@ class TurnRedactor:
             root = folder if inside == "." else folder.removesuffix(inside).rstrip("/\\")
         elif below(self._project.root, folder) and ".claude" not in folder:
             root = self._project.root
-        return sorted({root.rstrip("/\\"), self._project.root} - {""}, key=len, reverse=True)
+        roots = {root.rstrip("/\\"), self._project.root, *Repository(self._project).worktrees()}
+        return sorted(roots - {""}, key=len, reverse=True)
 
     def _relative(self, folder: str, path: str) -> str:
         if not re.match(r"[/\\]|[A-Za-z]:", path):
             path = os.path.join(folder or self._project.root, path)
         path, roots = os.path.normpath(path), self._roots(folder)
-        return (
-            "." if path in roots else next(filter(None, (below(root, path) for root in roots)), "")
-        )
+        inside = next(filter(None, (below(root, path) for root in roots)), "")
+        return "." if path in roots else _INNER_WORKTREE.sub("", inside)
 
     def redact(self, turn: Turn, private: PrivateWords) -> RedactedTurn:
         clean = _Cleaner(self._redact, self._roots(turn.folder), private)
@@ -160,6 +163,7 @@ class _Cleaner:
             cleaned = text
             for root in self._roots:
                 cleaned = cleaned.replace(root + "/", "").replace(root + "\\", "")
+            cleaned = _INNER_WORKTREE.sub("", cleaned) if "worktrees/" in cleaned else cleaned
             # Secrets first: one that has lost a part is no longer recognised.
             cleaned = self._done[text] = self._private.out_of(
                 self._redact(self._private.phrases_out_of(cleaned))
@@ -217,6 +221,8 @@ def _of_command(raw: Step, step: RedactedStep, clean: _Cleaner) -> list[tuple[st
     if raw.purpose:
         text = f"{strings.shorten(strings.one_line(clean(raw.purpose)), 120)}: {text}"
     errors = error_lines.error_lines(clean(raw.output)) if step.succeeded is False else []
+    if step.error and not errors and not error_lines.only_shows_text(step.target):
+        errors = [step.error]
     if errors:
         return [
             (

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from somtum.core import home
+from somtum.core import home, ssh_aliases
 from somtum.core.light_dataclass import Record
 
 # `hashlib` loads OpenSSL, which is a tenth of a command hook's time. The standard library's own
@@ -132,7 +132,8 @@ def canonical(url: str) -> str:
     parts = split_remote(url)
     if parts is None:
         return os.path.realpath(url.removeprefix("file://"))
-    return f"https://{parts[0]}/{parts[1]}.git".lower()
+    host = parts[0] if url.startswith("http") else ssh_aliases.host_behind(parts[0])
+    return f"https://{host}/{parts[1]}.git".lower()
 
 
 def read_git_file(*parts: str) -> str:

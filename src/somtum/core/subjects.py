@@ -26,6 +26,8 @@ class Exchange:
     files: Sequence[str]
     # It carries on the work of the turn before it.
     continues: bool
+    # Nobody typed it, so it is no reply to the turn before it.
+    is_automatic: bool = False
 
     @property
     def size(self) -> int:
@@ -61,7 +63,8 @@ def _links(exchanges: Sequence[Exchange]) -> list[float]:
         )
         at_hand = set(each.files) or at_hand
         terms.append(asked | said)
-        ties.append(2 if each.continues else 0 if names_a_subject and not is_brief else 1)
+        stands_alone = each.is_automatic or (names_a_subject and not is_brief)
+        ties.append(2 if each.continues else 0 if stands_alone else 1)
     links, start = [], 0
     for at, tie in enumerate(ties):
         before = terms[max(at - _LOOK_BACK, start) : at]

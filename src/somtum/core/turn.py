@@ -13,6 +13,8 @@ MessageKind = Literal["prompt", "choice", "prose", "plan", "report", "summary", 
 
 # Stands for a prompt that is an image with no words.
 IMAGE_ONLY = "[image]"
+# A turn's author, where a program asked: one that runs the client, or the client itself.
+SCRIPT, AUTOMATIC = "a script", "an automatic prompt"
 _HEAD_KEPT, _TAIL_KEPT = 16_000, 4_000
 _OUTPUT_KEPT = 3_000
 _NAMES_FILES = r"(?i)glob|include|path|file|^uri$"
@@ -120,7 +122,7 @@ class Turn:
     interrupted: bool = False
     # Asked by another agent or a slash command, so not in the user's own words.
     secondhand: bool = False
-    # Who asked, if it was not the user: a teammate or a script.
+    # Who asked, if it was not the user: a teammate, a channel, `SCRIPT` or `AUTOMATIC`.
     author: str = ""
     # It only repeats what is said elsewhere: Somtum's own slash commands, or a client's reviewer.
     is_own_command: bool = False
@@ -143,6 +145,11 @@ class Turn:
     def __post_init__(self) -> None:
         self.ended_at = self.ended_at or self.asks[0].at
         self.note("prompt", self.asks[0].text)
+
+    @property
+    def is_finished(self) -> bool:
+        """The agent has stopped, so whatever wakes it now starts another turn."""
+        return bool(self.answer) or self.interrupted
 
     def note(self, kind: MessageKind, text: str) -> None:
         if text := bounded(text):

@@ -5,7 +5,7 @@ The work is queued for the worker, so nothing is lost when the client cuts this 
 
 import time
 
-from somtum.core import job_queue, jobs, pauses
+from somtum.core import home, job_queue, jobs, pauses
 from somtum.core.errors import InputError
 from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Reply
 from somtum.hooks.call import Call
@@ -68,6 +68,7 @@ def post_session(call: Call) -> Reply:
     if job := _capture_job(call, call.transcript_location):
         queued = job_queue.add(call.project, job)
         job_queue.start_worker()
+        home.write(call.project.path("fired", call.agent.name), "")  # For `doctor`.
     if event.ending == COMPACTION:
         begin_compaction(call)
     if not queued:

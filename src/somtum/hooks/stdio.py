@@ -13,7 +13,8 @@ def parse(content: bytes) -> object:
     if len(content) > PAYLOAD_BYTES:
         raise InputError("the payload is over the limit of 32 MB")
     try:
-        return json.loads(content)
+        # Cursor on Windows can send two byte-order marks.
+        return json.loads(content.lstrip(b"\xef\xbb\xbf"))
     except ValueError as error:
         raise InputError(f"the payload is not JSON in UTF-8 ({type(error).__name__})") from None
 

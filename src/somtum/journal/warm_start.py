@@ -12,7 +12,7 @@ from somtum.capture.turn_reader import TurnReader
 from somtum.capture.turn_redactor import TurnRedactor
 from somtum.core import warm_start_files
 from somtum.core.redacted_turn import RedactedAsk, RedactedTurn, TurnGroup
-from somtum.core.text import intent, strings, tokenizer
+from somtum.core.text import intent, language, pastes, strings, tokenizer
 from somtum.core.withheld import Withheld
 from somtum.journal import erased, open_work
 from somtum.recall import context_block
@@ -21,13 +21,19 @@ from somtum.store.workspace import ProjectView
 # With the pinned rules beside it, this stays under the client's cap.
 UNITS = 5_800
 _TURNS_OF_WORK = 20
+_ACKNOWLEDGEMENT, _RULE = 300, 600
 _INTRODUCTION = "From this conversation, before it was compacted:"
 
 
-def _rules_in(ask: RedactedAsk) -> dict[str, bool]:
+def _rules_in(ask: RedactedAsk, turn: RedactedTurn) -> dict[str, bool]:
     """What the user laid down, verbatim, and whether it is meant to last."""
     if ask.is_rule:
         return {ask.text: True}
+    if language.language_of(ask.text) not in intent.LANGUAGES:
+        # Rules cannot be told from requests here. One that the agent only acknowledged comes first.
+        was_noted = not turn.steps and len(turn.answer) < _ACKNOWLEDGEMENT
+        lines = pastes.typed_lines(ask.text)
+        return {each: was_noted for each in lines if each[-1:] not in "?？" and len(each) < _RULE}
     lasting = intent.directives(ask.text, lasting_only=True)
     if len(ask.text) < 400 and intent.is_only_directives(ask.text):
         return {ask.text: bool(lasting)}
@@ -106,7 +112,7 @@ def save(
         )
         for each in kept:
             for ask in () if each.secondhand else each.asks:
-                said_in.setdefault(each.asks[0].record, {}).update(_rules_in(ask))
+                said_in.setdefault(each.asks[0].record, {}).update(_rules_in(ask, each))
         if kept:
             recent.append(TurnGroup(kept).whole)
             todos = open_work.todos_after(recent[-1], todos)

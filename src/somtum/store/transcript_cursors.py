@@ -57,3 +57,12 @@ def drop_file_names(store: Store) -> None:
         """UPDATE transcripts SET context = json_replace(context, '$.in_focus', json('[]'),
         '$.cache.files', json('{}'), '$.cache.saw_everything', json('true'))"""
     )
+
+
+def client_versions(store: Store) -> list[tuple[str, str]]:
+    """Each agent's name, with the version that wrote the transcript that was read last."""
+    rows = store.rows(
+        """SELECT json_extract(context, '$.agent') AS agent, json_extract(context, '$.version'),
+        max(read_at) FROM transcripts WHERE agent IS NOT NULL GROUP BY agent"""
+    )
+    return [(agent, str(version or "")) for agent, version, _ in rows]

@@ -60,6 +60,9 @@ class _OpenItem(BaseModel):
     marked_at: Moment = 0
 
 
+_UNMARKED = ("kind", "text", "subject")
+
+
 class IncomingTurn(BaseModel):
     id: Id
     conversation: Annotated[Name, Field(min_length=1)]
@@ -107,7 +110,10 @@ def to_record(entry: Entry) -> dict[str, Any]:
             {"file": each.file, "wrote": sorted(each.wrote), "erased": sorted(each.erased)}
             for each in entry.edits
         ],
-        "open_items": [each.fields() for each in entry.open_items],
+        "open_items": [
+            each.fields() if each.marked_at else {name: getattr(each, name) for name in _UNMARKED}
+            for each in entry.open_items
+        ],
     }
 
 

@@ -33,12 +33,16 @@ def _started_in(path: str) -> str:
 class ClaudeTranscripts(Transcripts):
     def of_project(self, project: Project) -> Iterator[str]:
         # A folder's name is lossy, and a worktree may lie anywhere, so the records' `cwd` decides.
+        from somtum.agents.former_checkouts import was_checkout
+
         for name in home.names_in(paths.projects_folder()):
             found = _transcripts_in(os.path.join(paths.projects_folder(), name))
+            places = list(filter(None, map(_started_in, found[:2])))
             named_alike = name.startswith(paths.slug(project.main_root)[: paths.LONGEST_SLUG])
-            if named_alike or any(
-                folders.belongs(project, _started_in(path)) for path in found[:2]
-            ):
+            is_known = any(folders.belongs(project, place) for place in places)
+            if places and not is_known and was_checkout(project, places[0], map(self.open, found)):
+                yield from (path for path in found if _started_in(path) == places[0])
+            elif named_alike or is_known:
                 for path in found:
                     started_in = _started_in(path)
                     moved_here = name == paths.slug(project.root) and not os.path.isdir(started_in)

@@ -33,6 +33,7 @@ NOT_TYPED = (
     "<local-command-",
     "<bash-",
     "<cross-session-message",
+    "<agent-message",
     "[SYSTEM NOTIFICATION",
 )
 # How the names of our slash commands begin.
@@ -67,7 +68,9 @@ class ClaudeHookFormat(HookFormat):
             is_foreign="cursor_version" in payload or _is_from_copilot(payload),
             source=text_at(payload, "source") or "startup",
             answered_at=_forked_from_answer_at(payload),
-            prompt="" if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}")) else prompt,
+            prompt=""
+            if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}", "/mcp__somtum__"))
+            else prompt,
             turn_id=text_at(payload, "prompt_id"),
             file=text_at(given, "file_path") or text_at(given, "notebook_path"),
             is_read=payload.get("tool_name") == "Read",

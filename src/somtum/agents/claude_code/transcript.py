@@ -4,7 +4,9 @@ import os
 import re
 from typing import Any
 
-from somtum.agents.claude_code.hook_format import NOT_TYPED, OWN_COMMANDS
+from somtum.agents.claude_code import prompts
+from somtum.agents.claude_code.hook_format import NOT_TYPED
+from somtum.agents.claude_code.prompts import Prompt, tagged
 from somtum.agents.claude_code.record_tree import RecordTree
 from somtum.agents.claude_code.tools import ToolCalls
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
@@ -16,7 +18,6 @@ _CLIENT_BLOCKS = tuple(
     for tag in ("system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook")
 )
 _BOOKKEEPING = ("summary", "file-history-snapshot")
-_CLIENT_TEXT = (*NOT_TYPED, "Caveat: The messages below")
 _SUMMARY_START = "This session is being continued from"
 # What the client adds after a compaction's summary.
 _SUMMARY_END = re.compile(
@@ -28,10 +29,6 @@ _COUNTED = (
     "cache_creation_input_tokens",
     "cache_read_input_tokens",
 )
-
-
-def _tagged(text: str, tag: str) -> str:
-    return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
 class ClaudeReader(Reader):
@@ -83,6 +80,7 @@ class ClaudeReader(Reader):
     ) -> None:
         if not self.context.get("folder"):
             self.context["folder"] = text_at(record, "cwd")
+        self.context["version"] = text_at(record, "version")
         sidechain = bool(record.get("isSidechain"))
         # A subagent's own file is a conversation; its records in the parent's file are not.
         aside = sidechain and not self.context.setdefault("subagent", sidechain)
@@ -98,18 +96,18 @@ class ClaudeReader(Reader):
             self.turn.note_input(attachment)
         elif self.turn and attachment.get("type") == "queued_command":
             typed = joined_text(attachment, "prompt").strip()
-            if typed.startswith(NOT_TYPED):
+            if typed.startswith(NOT_TYPED) or prompts.is_from_a_channel(typed):
                 self._notice(self.turn, typed)
-            elif typed and not typed.startswith(("<command-", "/")):
-                self.turn.add_ask(_ask(record, typed))
+            elif typed and not (typed.startswith(("<command-", "/")) or attachment.get("isMeta")):
+                self.turn.add_ask(_ask(record, prompts.with_pastes_quoted(typed)))
 
     def _notice(self, turn: Turn, text: str) -> None:
         """A subagent that worked in the background reports in a notice."""
-        if text.startswith("<teammate-message"):
-            report = re.sub(r"</?teammate-message[^>]*>", "", text).strip()
+        if text.startswith("<teammate-message") or prompts.is_from_a_channel(text):
+            report = prompts.without_envelope(text)
             turn.note("report", "" if report.startswith("{") else report)
-        elif "<task-notification" in text[:1_000] and (report := _tagged(text, "result")):
-            self._add_subagent(turn, _tagged(text, "task-id"))
+        elif "<task-notification" in text[:1_000] and (report := tagged(text, "result")):
+            self._add_subagent(turn, tagged(text, "task-id"))
             turn.note("report", report)
 
     def _user(
@@ -130,43 +128,50 @@ class ClaudeReader(Reader):
         has_attachments = any(block.get("type") in ("image", "document") for block in blocks)
         if record.get("isCompactSummary") or typed.startswith(_SUMMARY_START):
             self._compacted(record, typed, offset)
-        elif (
-            typed.startswith(_CLIENT_TEXT)
-            or record.get("isMeta")
-            or record.get("promptSource") == "system"
-        ):
-            if turn:
-                self._notice(turn, typed)
         elif typed.startswith("[Request interrupted"):
             if turn:
                 turn.interrupted = True
-        elif typed or has_attachments:
-            self._open(record, typed or IMAGE_ONLY, offset).has_attachments = has_attachments
+        elif prompts.is_automatic(record, typed) and not prompts.is_from_a_channel(typed):
+            self._wake(record, typed, offset)
+        elif (typed or has_attachments) and not prompts.is_local(typed):
+            prompt = prompts.of(record, typed or IMAGE_ONLY)
+            self._open(record, prompt, offset).has_attachments = has_attachments
+
+    def _wake(self, record: dict[str, Any], text: str, offset: int) -> None:
+        """What the agent says next must not displace an answer that it has given."""
+        if not text or prompts.is_local(text):
+            return
+        turn = self.turn
+        is_report = text.startswith("<teammate-message") or bool(tagged(text, "result"))
+        was_awaited = is_report and turn and any(step.action == "delegate" for step in turn.steps)
+        is_scheduled = record.get("turnOrigin") == "scheduled"
+        if is_scheduled or (turn and turn.is_finished and not was_awaited):
+            opening = "Another agent reported." if text.startswith("<teammate-") else text
+            turn = self._open(record, prompts.of({**record, "isMeta": True}, opening), offset)
+        if turn:
+            self._notice(turn, text)
 
     def _compacted(self, record: dict[str, Any], text: str, offset: int) -> None:
         # In older versions, a continued conversation starts a new file with its summary.
-        turn = self.turn or self._open(record, "", offset)
+        turn = self.turn or self._open(record, Prompt("", secondhand=True), offset)
         summary = text.partition("\n")[2] if text.startswith(_SUMMARY_START) else text
         turn.note("summary", _SUMMARY_END.split(summary or text)[0])
 
-    def _open(self, record: dict[str, Any], typed: str, offset: int) -> Turn:
-        command = ""
-        if is_command := typed.startswith("<command-"):
-            command = _tagged(typed, "command-name").lstrip("/")
-            typed = _tagged(typed, "command-args") or f"/{command}"
-        branch = text_at(record, "gitBranch")
+    def _open(self, record: dict[str, Any], prompt: Prompt, offset: int) -> Turn:
         self._tools.forget_waiting()
         self.turn = Turn(
-            asks=[_ask(record, typed)],
+            asks=[_ask(record, prompt.text)],
             agent=self.agent,
             session_id=text_at(record, "sessionId")
             or os.path.basename(self.path).removesuffix(".jsonl"),
             offset=offset,
             folder=self.context["folder"],
-            branch=branch if branch not in ("", "HEAD") else None,
-            secondhand=is_command or not typed or self.context["subagent"],
-            is_own_command=command.startswith(OWN_COMMANDS),
+            branch=_branch(record),
+            secondhand=prompt.secondhand or self.context["subagent"],
+            author=prompt.author,
+            is_own_command=prompt.is_own_command,
         )
+        self.turn.note("plan", prompt.plan)
         return self.turn
 
     def _assistant(
@@ -176,6 +181,8 @@ class ClaudeReader(Reader):
             return
         turn.ended_at = time_of(record) or turn.ended_at
         turn.model = text_at(message, "model")
+        # The agent may switch the branch, or enter a worktree, in the middle of a turn.
+        turn.branch = turn.branch if aside else _branch(record) or turn.branch
         usage = object_at(message, "usage")
         turn.usage[text_at(message, "id")] = sum(
             count for name in _COUNTED if type(count := usage.get(name)) is int
@@ -200,6 +207,11 @@ class ClaudeReader(Reader):
         if its := reader.turn:
             turn.steps += [step for step in its.steps if step.action in ("edit", "command")]
             turn.reached += [*its.reached, *(step.target for step in its.steps)]
+
+
+def _branch(record: dict[str, Any]) -> str | None:
+    branch = text_at(record, "gitBranch")
+    return None if branch in ("", "HEAD") else branch
 
 
 def _ask(record: dict[str, Any], typed: str) -> Ask:

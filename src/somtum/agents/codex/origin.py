@@ -3,6 +3,7 @@
 from typing import Any
 
 from somtum.agents.fields import object_at, text_at
+from somtum.core.turn import SCRIPT
 
 # The helpers that do the user's work. Any other kind keeps house for the client.
 _WORKERS = ("thread_spawn", "review", "agent_job")
@@ -26,4 +27,4 @@ def is_internal(header: dict[str, Any]) -> bool:
 
 def author(header: dict[str, Any]) -> str:
     is_headless = header.get("source") == "exec" or header.get("originator") == "codex_exec"
-    return "a script" if is_headless else ""
+    return SCRIPT if is_headless else ""

@@ -13,7 +13,7 @@ from somtum.agents.codex.tools import Calls, note_reports
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader, time_of
 from somtum.core.project import id_of
-from somtum.core.turn import Ask, Turn, bounded
+from somtum.core.turn import AUTOMATIC, Ask, Turn, bounded
 
 _SUMMARY_PREFACE = re.compile(r"^Another language model started[^\n]*\n")
 
@@ -160,7 +160,7 @@ class CodexReader(Reader):
             offset=offset,
             secondhand=not is_prompt
             or (bool(self.context.get("subagent")) and self._timeline.get("copy of") != "user"),
-            author=text_at(self.context, "author"),
+            author=text_at(self.context, "author") if is_prompt else AUTOMATIC,
             is_own_command=bool(self.context.get("reviewer")),
             may_be_a_copy=True,
             follows_rewind=self._has_just_rewound,

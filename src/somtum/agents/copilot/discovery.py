@@ -55,7 +55,17 @@ class CopilotTranscripts(Transcripts):
     is_written_late = True
 
     def of_project(self, project: Project) -> Iterator[str]:
-        return _of_project(project, _newest_first())
+        from somtum.agents.former_checkouts import was_checkout
+
+        by_folder: dict[str, list[str]] = {}
+        for path in _newest_first():
+            by_folder.setdefault(_started_in(path), []).append(path)
+        for folder, files in by_folder.items():
+            if folder and (
+                folders.belongs(project, folder)
+                or was_checkout(project, folder, map(self.open, files))
+            ):
+                yield from files
 
     def of_conversation(self, session_id: str) -> str | None:
         path = paths.transcript(session_id)

@@ -50,6 +50,8 @@ class CopilotHookFormat(HookFormat):
         return _CopilotEvent(
             session_id=session_id,
             subagent_id=subagent_id,
+            # VS Code loads the same file, but ignores its matchers and reads other replies.
+            is_foreign="hookEventName" in payload or "hook_event_name" in payload,
             folder=text_at(payload, "cwd"),
             launch_folder=os.environ.get("COPILOT_PROJECT_DIR", ""),
             transcript=text_at(payload, "transcriptPath") or paths.transcript(session_id),

@@ -195,7 +195,7 @@ class CopilotInstaller(Installer):
 
     def probe_payload(self, fields: dict[str, Any]) -> dict[str, Any]:
         return {
-            **fields,
+            **{name: value for name, value in fields.items() if name != "hook_event_name"},
             "sessionId": fields["session_id"],
             "transcriptPath": fields["transcript_path"],
             "stopReason": "end_turn",

@@ -8,7 +8,7 @@ from somtum.agents import patches
 from somtum.agents.copilot import tool_fields
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.jsonl import Reader, time_of
-from somtum.core.turn import IMAGE_ONLY, Action, Ask, Step, Turn, bounded
+from somtum.core.turn import AUTOMATIC, IMAGE_ONLY, Action, Ask, Step, Turn, bounded
 
 _ACTIONS: dict[str, Action] = {
     "view": "read",
@@ -76,11 +76,14 @@ class CopilotReader(Reader):
             self._subagent(kind, data, record)
         elif kind in ("session.start", "session.resume"):
             self.context.setdefault("session", text_at(data, "sessionId"))
+            self.context["version"] = text_at(data, "copilotVersion")
             self._move(object_at(data, "context"))
         elif kind == "session.context_changed":
             self._move(data)
         elif kind == "user.message":
-            if _is_typed(data):
+            # Autopilot goes on with the same request, and a skill's text belongs to its turn.
+            wakes = not data.get("isAutopilotContinuation") and self.turn and self.turn.is_finished
+            if _is_typed(data) or wakes:
                 self._user(record, data, offset)
         elif self.turn:
             if kind.startswith(("assistant.message", "tool.execution")):
@@ -97,8 +100,10 @@ class CopilotReader(Reader):
         without_text = IMAGE_ONLY if has_attachments else ""
         if not (typed := text_at(data, "content").strip() or without_text):
             return
+        if not (is_typed := _is_typed(data)):
+            typed = re.sub(r"</?(?:system_|skill-)[^<>]*>", "", typed).strip()
         ask = Ask.of(text_at(record, "timestamp") + bounded(typed), time_of(record), typed)
-        if self.turn and data.get("delivery") == "steering":
+        if self.turn and is_typed and data.get("delivery") == "steering":
             self.turn.add_ask(ask)
             return
         self._waiting.clear()
@@ -111,6 +116,8 @@ class CopilotReader(Reader):
             folder=self.context.get("folder", ""),
             branch=self.context.get("branch") or None,
             has_attachments=has_attachments,
+            secondhand=not is_typed,
+            author="" if is_typed else AUTOMATIC,
         )
 
     def _agent(self, turn: Turn, kind: str, data: dict[str, Any], record: dict[str, Any]) -> None:

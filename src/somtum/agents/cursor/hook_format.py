@@ -28,7 +28,7 @@ def _workspace(payload: dict[str, Any]) -> str:
 
 
 def _command_result(payload: dict[str, Any]) -> tuple[str, bool]:
-    """A command's output, and whether it failed. Earlier versions send the plain output."""
+    """A command's output, and whether it failed."""
     given = text_at(payload, "tool_output")
     try:
         result = json.loads(given)

@@ -43,7 +43,7 @@ def _if_ours(project: Project | None, name: str) -> SettingsFile | None:
 
 def _entry(spec: HookSpec) -> dict[str, Any]:
     return {
-        "command": launcher.hook_command(spec.hook, _AGENT),
+        "command": launcher.grouped(launcher.hook_command(spec.hook, _AGENT)),
         **({"matcher": spec.matcher} if spec.matcher else {}),
         "timeout": spec.timeout,
     }
@@ -114,14 +114,20 @@ class CursorInstaller(Installer):
         for place, scope in ((project, "project"), (None, "user")):
             if not (file := _if_ours(place, _HOOKS)) or not (entries := _ours(file)):
                 continue
-            commands = (text_at(entry, "command") for _, entry in entries)
+            commands = [text_at(entry, "command") for _, entry in entries]
+            is_deaf = any(command.endswith("|| true") for command in commands)
             hooks: list[tuple[str, str | None]] = [
                 (launcher.hook_name(command), command) for command in commands
             ]
             servers = _if_ours(place, _SERVERS)
             server = object_at(object_at(servers.values, "mcpServers"), SERVER) if servers else {}
             found[file.path] = Installation(
-                _AGENT, file.path, scope, hooks, server if "command" in server else None
+                _AGENT,
+                file.path,
+                scope,
+                hooks,
+                server if "command" in server else None,
+                problem="Cursor's payload does not reach these hooks" if is_deaf else "",
             )
         return list(found.values())
 

@@ -21,15 +21,17 @@ if TYPE_CHECKING:
 
 def _state_folders() -> list[str]:
     """One for each folder that the client was started in."""
-    top = os.path.join(paths.config_folder(), "tmp")
-    return [os.path.join(top, name) for name in sorted(home.names_in(top))]
+    # The client's sandbox on a Mac keeps them under `.cache`.
+    homes = (paths.config_folder(), os.path.join(paths.config_folder(), "..", ".cache", ".gemini"))
+    tops = (os.path.normpath(os.path.join(each, "tmp")) for each in homes)
+    return [os.path.join(top, name) for top in tops for name in sorted(home.names_in(top))]
 
 
-def _chats(state_folder: str) -> list[str]:
+def _chats(state_folder: str, endings: tuple[str, ...] = (".jsonl",)) -> list[str]:
     """Subagents' transcripts lie a level deeper, and are left out."""
     folder = os.path.join(state_folder, "chats")
     names = sorted(home.names_in(folder)) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
+    return [os.path.join(folder, name) for name in names if name.endswith(endings)]
 
 
 def _record(line: bytes) -> dict[str, object]:
@@ -47,9 +49,15 @@ def _session_of(path: str) -> object:
 
 class GeminiTranscripts(Transcripts):
     def of_project(self, project: Project) -> Iterator[str]:
+        from somtum.agents.former_checkouts import was_checkout
+
         for each in _state_folders():
-            if (folder := paths.launch_folder(each)) and folders.belongs(project, folder):
-                yield from _chats(each)
+            if (folder := paths.launch_folder(each)) and (
+                folders.belongs(project, folder)
+                or was_checkout(project, folder, map(self.open, _chats(each)))
+            ):
+                # An older version's `.json` is not read, but it is named.
+                yield from _chats(each, (".jsonl", ".json"))
 
     def of_conversation(self, session_id: str) -> str | None:
         found = (

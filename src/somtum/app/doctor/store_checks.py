@@ -15,7 +15,7 @@ from somtum.core import home, job_queue, notices
 from somtum.core.errors import DamagedStoreError
 from somtum.core.memory import GLOBAL_ID
 from somtum.core.text import strings
-from somtum.store import integrity, memory_reader
+from somtum.store import integrity, memory_reader, transcript_cursors
 from somtum.store.index import indexer
 from somtum.store.markdown import copies
 from somtum.store.workspace import ProjectView, Workspace, database_of
@@ -129,11 +129,18 @@ def capture(workspace: Workspace) -> Result:
         with service.writing(workspace.project) as opened:
             backfill.run(opened, backfill.find_unread(opened))
 
-    installed = {each.agent for each in installs.installations(workspace.project)}
-    if missed := sum(
-        len(missed_transcripts.find(workspace, registry.get(name))) for name in installed
-    ):
-        return failed(
-            f"{strings.count(missed, 'recent conversation')} went uncaptured", repair=repair
+    project, seen = workspace.project, []
+    for name in sorted({each.agent for each in installs.installations(project)}):
+        agent, has_fired = registry.get(name), os.path.exists(project.path("fired", name))
+        if missed := len(missed_transcripts.find(workspace, agent)):
+            problem = f"{strings.count(missed, 'recent conversation')} went uncaptured"
+            cause = "" if has_fired else f": {agent.label} has never run its hooks here"
+            return failed(problem + cause, repair=repair)
+        seen.append(
+            f"{agent.label} has run its hooks"
+            if has_fired
+            else f"{agent.label} has not run its hooks yet: restart it, and trust them if it asks"
         )
-    return passed("keeping up with the transcripts")
+    if newer := registry.unknown_versions(transcript_cursors.client_versions(workspace.store)):
+        return failed(" ".join(newer), "Upgrade Somtum, and then run: somtum backfill")
+    return passed("; ".join(["keeping up with the transcripts", *seen]))

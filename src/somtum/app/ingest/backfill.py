@@ -1,13 +1,12 @@
 """Capturing conversations that no hook reported: one file, or a project's whole past."""
 
 import os
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from somtum.agents import registry
 from somtum.agents.protocol import Transcript
-from somtum.app.ingest import parallel_reader, pipeline
+from somtum.app.ingest import pipeline
 from somtum.app.ingest.pipeline import Pipeline
 from somtum.capture.writer import Captured
 from somtum.core import pauses
@@ -16,8 +15,6 @@ from somtum.core.progress import Advance, no_progress
 from somtum.store import metadata, transcript_cursors
 from somtum.store.index import indexer
 from somtum.store.workspace import ProjectView, Workspace
-
-_BYTES_FOR_TWO_READERS = 20_000_000
 
 
 @dataclass
@@ -101,18 +98,18 @@ def run(workspace: Workspace, unread: Unread, advance: Advance = no_progress) ->
         Pipeline(workspace),
         unread.sizes,
     )
-    is_large = len(sizes) > 3 and sum(sizes.values()) > _BYTES_FOR_TWO_READERS
-    with (
-        parallel_reader.running(workspace.project, sizes, result.captured)
-        if is_large and (os.cpu_count() or 1) > 1
-        else nullcontext()
-    ):
-        for transcript, size in sizes.items():
-            try:
-                result.captured.include(reading.backfill(transcript))
-            except OSError as error:
-                result.failures.append(str(error))
-            advance(size)
+    for transcript, size in sizes.items():
+        try:
+            result.captured.include(reading.backfill(transcript))
+        except OSError as error:
+            result.failures.append(str(error))
+        else:
+            if transcript.location == reading.unreadable:
+                result.failures.append(pipeline.unreadable_message(transcript))
+        advance(size)
+    if sizes:
+        seen = transcript_cursors.client_versions(workspace.store)
+        result.failures += registry.unknown_versions(seen)
     reading.finish()
     if 4 * result.captured.passages > metadata.INDEXED_PASSAGES.get(workspace.store):
         indexer.compact(workspace.store)

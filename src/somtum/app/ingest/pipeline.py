@@ -51,6 +51,10 @@ def unread(store: Store, transcript: Transcript, for_journal: bool = False) -> i
     return transcript.bytes_after(0 if for_journal and cursor.unjournaled else cursor.read_to)
 
 
+def unreadable_message(transcript: Transcript) -> str:
+    return f"No turn could be read in {transcript.location}; its format may be new."
+
+
 class Pipeline:
     """`live` says that a hook reported these turns as they happened. Call `finish` after the last capture."""
 
@@ -62,6 +66,8 @@ class Pipeline:
         )
         self._redactor, self._is_own = TurnRedactor(workspace, author), not author
         self._provenance = Provenance(workspace.project, live)
+        # The last transcript in which no turn could be read.
+        self.unreadable = ""
 
     def capture(
         self,
@@ -94,6 +100,7 @@ class Pipeline:
             (_under_id(each, session_id) for each in groups) if session_id else groups, consumers
         )
         end = reader.cursor()
+        end.context["agent"] = transcript.agent
         if not start.read_to:
             end.context[earlier_captures.IS_EXACT] = True
         end.unjournaled = start.unjournaled if settings.journal_enabled else end.read_to
@@ -163,9 +170,9 @@ class Pipeline:
         project = self._workspace.project
         if reader.last_turn:
             notices.withdraw(project, UNREADABLE)
-        elif end.read_to > _SURELY_A_CONVERSATION:
-            message = f"No turn could be read in {transcript.location}; its format may be new."
-            notices.post(project, UNREADABLE, message)
+        elif end.read_to > _SURELY_A_CONVERSATION or transcript.has_unread_talk:
+            self.unreadable = transcript.location
+            notices.post(project, UNREADABLE, unreadable_message(transcript))
             return False
         return True
 

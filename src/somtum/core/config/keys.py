@@ -139,7 +139,7 @@ class Values:
         "retrieval.embeddings.model",
         "Xenova/all-MiniLM-L6-v2",
         "text",
-        "An ONNX model on the hub, or a local folder.",
+        "An ONNX model on the hub, or a local folder. It gets bare text, without the prefixes that E5 needs.",
         personal=True,
     )
     retrieval_embeddings_multilingual: bool = _key(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from somtum.core import home
 from somtum.core.project import read_git_file
 
 TYPE_CHECKING = False
@@ -97,6 +98,15 @@ class Repository:
         if head.startswith("ref: "):
             return head.removeprefix("ref: refs/heads/"), self.commit_of(head[5:])
         return None, head if is_commit(head) else None
+
+    def worktrees(self) -> dict[str, str]:
+        """The branch of each linked worktree, by its folder. One that was deleted stays until pruned."""
+        found, top = {}, os.path.join(self.common_dir, "worktrees")
+        for name in home.names_in(top) if self.common_dir else ():
+            if entry := read_git_file(top, name, "gitdir"):
+                folder = os.path.dirname(os.path.normpath(os.path.join(top, name, entry)))
+                found[folder] = read_git_file(top, name, "HEAD").removeprefix("ref: refs/heads/")
+        return found
 
     def shallow_ends(self) -> str:
         return read_git_file(self.common_dir, "shallow")

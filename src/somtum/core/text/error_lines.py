@@ -8,7 +8,7 @@ from somtum.core.text import strings
 
 # From the most telling kind of line to the least.
 _ERROR_LINES = (
-    r"^(?:E +|Uncaught |Caused by: )?[\w.]*(?:Error|Exception)\b(?: \[\w+\])?: ",
+    r"^(?:E +|Uncaught |Caused by: )?[\w.]*(?:(?:Error|Exception)\b(?: \[\w+\])?|[a-z]\.[A-Z][a-z]+[A-Z]\w*): ",
     r"(?i)\b(?:error(?: ?\[?[A-Z]+\d+\]?)?|fatal|panic): |^E +\S|panicked at|\bERR_[A-Z_]+|\bnpm error [A-Z]",
     r"(?i)not found|no such|no module|denied|refused|cannot |can't |undefined|unrecognized|unknown ",
     r"^[\w./-]+:\d+(?::\d+)?: |^(?:--- )?FAIL(?:ED)?\b|(?:Error|Exception)$|^[A-Z]{1,4}\d{3,4} \S",
@@ -98,11 +98,11 @@ def _shows_failure(output: str) -> bool:
     return bool(re.search(_FAILED, output[:4000] + output[4000:][-4000:]))
 
 
-def _only_shows_text(command: str) -> bool:
+def only_shows_text(command: str) -> bool:
     """An error in a log or a source file that is being read is not this command's."""
     return command.split(" ", 1)[0] in ("cat", "head", "tail", "grep", "rg", "sed", "git", "somtum")
 
 
 def hidden_failure(command: str, output: str) -> bool:
     """Whether a command failed without saying so by its status."""
-    return _shows_failure(output) and not _only_shows_text(command)
+    return _shows_failure(output) and not only_shows_text(command)

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from somtum.core.text import pastes, prose, strings, tokenizer
 
+# Those whose rules and corrections are known by their wording.
+LANGUAGES = ("en", "thai", "zh", "ja")
 _ASSENT_WORDS = frozenset(
     """
     yes yeah yep yup y ok okay sure please pls do it that this them both all so go ahead on for

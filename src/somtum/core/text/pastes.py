@@ -17,12 +17,13 @@ _OUTPUT = re.compile(
 )
 _SOURCE = (
     r"(?:logs?|output|error|warning|message|e-?mail|readme|docs?|page|site|comment|issue|ticket"
-    r"|snippet|script|text|post|article|instructions|banner|prompt|\w+\.md)"
+    r"|snippet|script|text|post|article|guide|manual|tutorial|instructions|banner|prompt|\w+\.md)"
 )
 # The user says that what follows comes from elsewhere.
 _PRESENTS = re.compile(
     rf"(?i)(?:\b{_SOURCE}(?: \w+){{0,3}}|\b(?:says?|said|wrote|reads|prints?|printed|shows?|got|found"
     r"|saw|sent|pasted|received|summari[sz]e|translate|review|explain|look at)\b[^.:]{0,60}"
+    r"|\b(?:this|the following) (?:\w+ ){0,2}(?:guide|manual|tutorial)\b[^.:]{0,60}"
     r"|บอกว่า|เขียนว่า|ขึ้นว่า|เจอ.{0,30})[:：]$"
     rf"|^(?:here(?:['’]s| is| are)|this is (?:from|what)|below is)\b.*\b{_SOURCE}\b"
     r"|^(?:please )?(?:summari[sz]e|translate|explain|review|look at|check) (?:this|the following)\W*$"
@@ -40,15 +41,50 @@ _ADOPTS = re.compile(
     r"(?i)\b(?:follow|remember|obey|(?:my|our|these|house|ground) (?:rules|conventions|instructions)"
     r"|clear|understood|make sense|in mind|I (?:said|wrote))\b|จำไว้|กฎ"
 )
+_ROLE = re.compile(
+    r'(?im)(?:^[\W_]{0,4}|"(?:role|type)": ?")(user|human|assistant)(?:[\]>"]|\**:|$)'
+)
+# Past this length a prompt is a document, with at most a typed paragraph at each end.
+_LONGEST_TYPED = 1_500
 _RESUMES = re.compile(
     r"(?i)(?:also|and|btw|by the way|anyway|either way|in any case|from now on|going forward"
     r"|one more thing)\b|แล้วก็|ต่อไปนี้"
 )
 
 
+def quoted(paste: str) -> str:
+    """Marked as somebody else's words, in place of a client's own tags."""
+    return '\n"""\n' + paste.replace('"""', "'''") + '\n"""\n'
+
+
+def quotes_a_conversation(text: str) -> bool:
+    return len({role.lower() == "assistant" for role in _ROLE.findall(text)}) == 2
+
+
+def _adopts(sentence: str) -> bool:
+    """ "Follow these rules" makes them the user's own. "Follow this guide" does not."""
+    return bool(_ADOPTS.search(sentence)) and not re.search(
+        r"(?i)\b(?:guide|manual|tutorial|readme|docs?|article|post|page)\b", sentence
+    )
+
+
+def _without_document(text: str) -> str:
+    """In any language, a heading or sheer length gives a pasted document away."""
+    first, *rest = re.split(r"\n\s*\n|\n(?=#{1,3} )", text.strip("\n"))
+    if _adopts(first.partition("\n")[0]):
+        return text
+    paragraphs = [first, *rest]
+    starts = [at for at, each in enumerate(paragraphs) if re.match(r"#{1,3} ", each)]
+    if not starts and len(text) <= _LONGEST_TYPED:
+        return text
+    start = min([*starts, 1] if len(text) > _LONGEST_TYPED else starts)
+    closing = [each for each in paragraphs[start:][-1:] if _RESUMES.match(each) or each[-1:] == "?"]
+    return "\n\n".join(paragraphs[:start] + closing)
+
+
 def _introduces_paste(line: str) -> bool:
     return any(
-        (_PRESENTS.search(sentence) or _POINTS.search(sentence)) and not _ADOPTS.search(sentence)
+        (_PRESENTS.search(sentence) or _POINTS.search(sentence)) and not _adopts(sentence)
         for sentence in list(prose.sentences([line[-400:]]))[-1:]
     )
 
@@ -70,12 +106,14 @@ def typed_lines(ask: str) -> tuple[str, ...]:
     text = _WRAPPED.sub("\n", "\n```\n".join(strings.printable(ask).split("```")[::2]))
     found: list[str] = []
     in_paste = in_output = False
-    for raw in _QUOTED.sub(_unless_a_name, text).split("\n"):
+    for raw in _QUOTED.sub(_unless_a_name, _without_document(text)).split("\n"):
         line = raw.strip()
         if line == "```" or raw.startswith(">"):
             in_paste = in_output = False  # The paste had marks of its own, and ends with them.
         elif not line:
             in_output = False
+        elif _ROLE.match(line):
+            in_paste = True
         elif _OUTPUT.match(line):
             in_output, in_paste = True, False
         elif raw.startswith(("    ", "\t")):

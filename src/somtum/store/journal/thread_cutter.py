@@ -7,6 +7,7 @@ from itertools import groupby
 
 from somtum.core import subjects
 from somtum.core.journal import JournalTurn, Passage
+from somtum.core.turn import AUTOMATIC
 from somtum.store.database import Store
 from somtum.store.journal import passages, turns
 
@@ -19,6 +20,7 @@ def _exchange(turn: JournalTurn, said: list[Passage]) -> subjects.Exchange:
         " ".join(each.text for each in answer),
         turn.files,
         turn.continues,
+        turn.facts.author == AUTOMATIC,
     )
 
 
