@@ -13,7 +13,7 @@ from common import ROOT, SOMTUM, somtum, table, throw_away_home
 from support.measuring import made_up_records, usage
 from support.user import wait_for_worker
 
-RELEASED = "71a6262"
+RELEASED = "0e953e6"
 
 
 def released_source(folder):

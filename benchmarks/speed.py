@@ -1,6 +1,6 @@
 """Hook speed with a long history: `python benchmarks/speed.py [TURNS]`.
 
-A turn leaves a memory and five passages. Every prompt opens a conversation, and so sets a goal.
+A turn leaves a memory and five passages. A prompt that opens a conversation sets a goal.
 Each timed call is followed by one `python -c pass`, and the figures are ratios of the two.
 """
 
@@ -21,6 +21,7 @@ from support.user import wait_for_worker
 from somtum.core import log
 
 FILES_IN_A_CONVERSATION = 10
+FOLLOW_UPS = ["now add a test for it", "commit that", "why did you change that?", "yes, do it"]
 BY_MEANING = "keywords and meaning"
 
 
@@ -62,6 +63,7 @@ def measure(name, call, inputs, by_meaning=False, in_a_conversation=1):
     return [
         name,
         f"{median(timings) / unit:.2f}",
+        f"{median(timings) * 1000:.0f}",
         f"{p95(timings) / unit:.2f}",
         f"{mean(injected):.0%}",
         f"{share_by_meaning:.0%}",
@@ -87,8 +89,13 @@ def measure_all(project, calls):
             fields = {"tool_name": "Read", "tool_input.file_path": file}
             return server.told("pre_read", session=session, **fields)
 
+        def follow_up(_session, prompt):
+            return ask("under way", prompt)
+
+        follow_up("", prompts[0])
         return [
-            measure("Resident prompt", ask, prompts, by_meaning=True),
+            measure("Resident follow-up", follow_up, (FOLLOW_UPS * calls)[:calls]),
+            measure("Resident prompt that sets a goal", ask, prompts, by_meaning=True),
             alone,
             measure("Command hook through a running server", by_command, prompts, by_meaning=True),
             measure("Resident tool call", read, files, in_a_conversation=FILES_IN_A_CONVERSATION),
@@ -105,7 +112,7 @@ def main():
         command_hook(project, "session_start", str(uuid.uuid4()))
         wait_for_worker(home / ".somtum", 3_600)
         lines = measure_all(project, given.calls)
-    headings = ["median", "p95", "injected", "by meaning", "python -c pass"]
+    headings = ["median", "ms", "p95", "injected", "by meaning", "python -c pass"]
     table([f"{given.turns:,} turns", *headings], lines)
 
 

@@ -128,7 +128,7 @@ def multilingual_copy(project):
         mock.patch.dict(os.environ, SOMTUM_HOME=folder),
     ):
         for part in ("models", f"projects/{place.id}"):
-            left_out = shutil.ignore_patterns("memories", "backups", "mapped")
+            left_out = shutil.ignore_patterns("memories", "backups")
             shutil.copytree(original / part, Path(folder, part), ignore=left_out)
         with closing(ProjectView(place)) as view:
             for corpus in CORPORA:

@@ -2,12 +2,15 @@
 
 import io
 import json
+import re
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from somtum.agents import registry
+from somtum.agents.codex.config_file import ConfigFile
 from somtum.app.ingest.pipeline import Pipeline
 from somtum.app.lifecycle import project_at
 from somtum.app.service import writing
@@ -16,7 +19,7 @@ from somtum.core.memory import Memory
 from somtum.core.project import canonical
 from somtum.core.text import error_lines, front_matter, prose, strings
 from somtum.hooks.dispatcher import HOOKS, handle
-from somtum.journal import warm_start
+from somtum.journal import splitter, warm_start
 from somtum.recall import context_block
 from somtum.recall.cache import eligibility, equivalence
 from somtum.recall.notes import NoteTelling
@@ -140,6 +143,18 @@ def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines,
         if "payload" not in (lines or [{}])[0]
         else [{"type": "event_msg", "payload": {}}]
     )
+    # Whatever came before, a sound turn after it is still read.
+    mark = f"zanzibar{uuid.uuid4().hex[:8]}"
+    said = {
+        "user": f"Why is the {mark} flag needed?",
+        "assistant": f"The {mark} flag gates refunds.",
+    }
+    for role, words in said.items():
+        message = {"type": "message", "role": role, "content": [{"type": "text", "text": words}]}
+        own = {"type": role, "message": message}
+        if "payload" in opening[0]:
+            own = {"type": "response_item", "payload": message}
+        lines = [*lines, own]
     first, rest = (
         b"".join(json.dumps(line).encode() + b"\n" for line in part) for part in (opening, lines)
     )
@@ -151,10 +166,9 @@ def test_any_transcript_read_in_two_parts_gives_valid_memories_once(user, lines,
         warm_start.save(workspace, transcript, "conversation")
         workspace.store.run("DELETE FROM transcripts")
         assert Pipeline(workspace).capture(transcript).added == 0
-        assert all(
-            0 < strings.units(memory.title) <= 80
-            for memory in memory_reader.newest(workspace.store, memory_reader.Filter(), 20)
-        )
+        made = memory_reader.newest(workspace.store, memory_reader.Filter(), 20)
+        assert all(0 < strings.units(memory.title) <= 80 for memory in made)
+        assert workspace.store.value("SELECT count(*) FROM passages WHERE instr(text, ?)", mark)
 
 
 @with_user
@@ -208,7 +222,8 @@ def test_any_file_gives_records_or_a_named_problem(content, encoding, junk):
         try:
             memory = records.to_memory(records.checked(each.record), strings.well_formed)[0]
         except SomtumError as error:
-            assert each.place and str(error)
+            assert re.fullmatch(r"(line|record) [1-9]\d*", each.place)
+            assert "Traceback" not in str(error) and "pydantic" not in str(error)
         else:
             assert (
                 strings.as_json(memory.fields()).encode() and 0 < strings.units(memory.title) <= 80
@@ -244,8 +259,37 @@ def test_the_small_parsers_keep_their_bounds(words, limit):
         and len(prose.gist(words, limit)) <= limit
     )
     assert "\n" not in error_lines.error_line(words) + error_lines.signature(words)
-    assert equivalence.asks_the_same(words, words) and equivalence.gist(words)
+    assert equivalence.asks_the_same(words, words)
+    assert equivalence.gist(f"{words} zanzibar") != equivalence.gist(f"{words} quince")
     assert not eligibility.stands_alone(f"{words} Is it failing today?")
     assert front_matter.split(f"---\nname: x\n---\n{words}") == ({"name": "x"}, words.strip())
     assert canonical(f"git@example.com:{words}").startswith("https://")
     assert '"tag": "img"' not in json.dumps(markdown.tree(words))
+
+
+@given(TEXT.map(strings.well_formed), st.integers(1, 30))
+def test_splitting_prose_loses_no_word_and_adds_none(words, times):
+    text = strings.printable(f"{words} zanzibar\n\n" * times).replace("`", "").replace("~", "")
+    passages = splitter.split(text)
+    assert re.findall(r"[^\W_]", "".join(passages)) == re.findall(r"[^\W_]", text)
+    assert all(0 < len(each) <= 2 * splitter.LONGEST for each in passages)
+
+
+TOML_LINES = st.lists(
+    among(
+        'model = "x" # mine', "# ความเห็น", "", "[features]", "a = [\n  1,\n]", "[mcp_servers.db]"
+    ),
+    unique=True,
+)
+
+
+@with_user
+@given(TOML_LINES, among("\n", "\r\n"), among("", "\ufeff"), st.booleans())
+def test_codexs_settings_come_back_byte_for_byte(user, lines, newline, mark, is_closed):
+    file = user.home / "config.toml"
+    file.write_bytes(before := (mark + newline.join(lines) + newline * is_closed).encode())
+    for step in (ConfigFile.put_server, ConfigFile.remove_server):
+        step(settings_file := ConfigFile(str(file)))
+        assert settings_file.save()
+        assert bool(ConfigFile(str(file)).server()) == (step is ConfigFile.put_server)
+    assert file.read_bytes() == before

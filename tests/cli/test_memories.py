@@ -191,6 +191,7 @@ def test_the_demo_shows_real_recall_and_leaves_nothing(user):
     assert "Email the slip" in unfinished and "test_stock" not in unfinished
     warning = shown.partition("in Redis?")[2]
     assert "dead end" in warning and "goes stale" in warning and "welcome" not in shown
+    assert "charged cards twice" in shown.partition("retry them?")[2]
     assert os.listdir(user.home) == [".gitconfig"]
 
 

@@ -5,6 +5,7 @@ import runpy
 import subprocess
 import sys
 import tomllib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
@@ -48,11 +49,19 @@ def resolved(required, system, python, *options):
     return done.stdout.split()
 
 
-@pytest.mark.e2e
-@pytest.mark.parametrize("python", PYTHONS)
-@pytest.mark.parametrize("system", SYSTEMS)
-def test_the_dependencies_resolve_to_wheels(system, python):
-    required = requirements(SYSTEMS[system], python)
+def check(required, system, python):
     wheels = resolved(required, system, python, "--only-binary", ":all:")
     # An installer takes the newest release, and builds it if that has no wheel here.
-    assert resolved(required, system, python) == wheels
+    assert resolved(required, system, python) == wheels, (system, python)
+
+
+@pytest.mark.e2e
+def test_the_dependencies_resolve_to_wheels():
+    cases = [
+        (requirements(SYSTEMS[each], python), each, python)
+        for each in SYSTEMS
+        for python in PYTHONS
+    ]
+    # Most of the time goes in waiting for the index.
+    with ThreadPoolExecutor(10) as pool:
+        list(pool.map(check, *zip(*cases, strict=True)))

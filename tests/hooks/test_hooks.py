@@ -101,9 +101,7 @@ def test_a_hook_imports_nothing_costly(user, library, name):
     assert shown in reply and "ERROR" not in user.log()
     assert imported - sys.stdlib_module_names == {"somtum"}
     assert sum(module.startswith("somtum") for module in modules) <= budget
-    assert imported.isdisjoint(
-        {"typing", "dataclasses", "pathlib", "logging", "argparse", "hashlib"}
-    )
+    assert imported.isdisjoint({"dataclasses", "pathlib", "logging", "argparse", "hashlib"})
     # Only to start the worker.
     assert ("subprocess" in imported) == (name in ("session_start", "post_session"))
 

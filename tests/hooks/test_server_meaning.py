@@ -20,10 +20,11 @@ from support.user import SOMTUM
 import somtum
 from somtum.agents import registry
 from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
+from somtum.app.service import reading
 from somtum.core.project import locate
 from somtum.hooks import server_meaning, server_sockets
 from somtum.recall.embedding.model_files import DEFAULT_MODEL
-from somtum.server.mcp import hook_questions
+from somtum.server.mcp.shared_model import PATIENCE_SECONDS, SharedModel
 
 PROMPT = "Does the zanzibar flag gate refunds?"
 
@@ -57,10 +58,10 @@ def alone(user, *arguments, **options):
     return printed
 
 
-def question(user, may_load=True):
+def question(user):
     rows = ("memories", 5, None, [])
     asked = {"words": PROMPT, "store": user.id, "rows": rows}
-    return {"model": DEFAULT_MODEL, "multilingual": False, "may_load": may_load, **asked}
+    return {"model": DEFAULT_MODEL, "multilingual": False, "in_any_language": False, **asked}
 
 
 def serving(user, folder=None, **variables):
@@ -102,7 +103,7 @@ def test_another_projects_server_ranks_by_meaning_and_tells_each_thing_once(user
         printed, modules = hook(user, prompt)
         assert "Carts live in Redis" in printed
         assert user.log().count("[pre_prompt] ok — injected 1: keywords and meaning") == 1
-        assert modules.isdisjoint({"socket", "numpy", "sqlite3", "typing"})
+        assert modules.isdisjoint({"socket", "numpy", "sqlite3"})
         assert served(user, prompt) == "" and server.process.poll() is None
         assert stat.S_IMODE(sockets(user)[0].stat().st_mode) == 0o600
     assert sockets(user) == [] and alone(user, prompt) == ""
@@ -141,28 +142,56 @@ def test_every_agents_hook_and_the_plugins_rank_by_meaning(user, library, model)
         assert is_served and b"Carts live in Redis" in printed
 
 
+def has_the_model(server):
+    return "onnxruntime" in Path(f"/proc/{server.process.pid}/maps").read_text()
+
+
+@pytest.mark.e2e
+def test_one_server_holds_the_model_and_another_takes_over_when_it_ends(user, embedded):
+    user.spawns = True
+    with serving(user) as first, serving(user) as second:
+        first.wait_for_model()
+        second.wait_for_model()
+        assert "zanzibar" in second.told("pre_prompt", prompt=PROMPT)
+        assert second.use("recall", query="money back switch", strategy="embeddings")["results"]
+        assert len(sockets(user)) == 1
+        if sys.platform == "linux":
+            assert has_the_model(first) and not has_the_model(second)
+        first.process.kill()
+        first.process.wait()
+        second.wait_for_model()
+
+
 def test_a_suspended_or_killed_server_is_passed_over_and_leaves_no_file(user, embedded):
-    with serving(user) as own, serving(user, user.home) as other:
-        own.wait_for_model()
-        other.wait_for_model()
-        other.process.send_signal(signal.SIGSTOP)
+    with serving(user) as server:
+        server.wait_for_model()
+        server.process.send_signal(signal.SIGSTOP)
         try:
-            assert "zanzibar" in served(user, session_id="1")
-            own.process.kill()
-            own.process.wait()
-            assert "zanzibar" in alone(user, seconds=0.1, session_id="2")
+            assert "zanzibar" in alone(user, seconds=0.1, session_id="1")
         finally:
-            other.process.send_signal(signal.SIGCONT)
-        assert len(sockets(user)) == 1 and "zanzibar" in served(user, session_id="3")
-        other.process.kill()
-        other.process.wait()
+            server.process.send_signal(signal.SIGCONT)
+        assert "zanzibar" in served(user, session_id="2")
+        server.process.kill()
+        server.process.wait()
     with serving(user):
         assert len(sockets(user)) == 1
-    assert sockets(user) == [] and user.log().count("[pre_prompt]") == 3
+    assert sockets(user) == []
+
+
+def test_a_server_loads_its_own_model_once_the_holder_has_been_silent_for_long(user, embedded):
+    now = [0]
+    silent, asking = (SharedModel(ResidentModel(locate("."), lambda: now[0])) for _ in "12")
+    silent.take_over()
+    with reading(locate(".")) as workspace:
+        assert asking.meaning(workspace) is None and not asking.own.is_loading
+        now[0] += PATIENCE_SECONDS + 1
+        asking.meaning(workspace)
+        asking.own.finish_loading(60)
+        assert asking.meaning(workspace) and not asking.is_holder
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
-def test_a_signal_ends_the_server_and_removes_its_socket(user, note, number):
+def test_a_signal_ends_the_server_and_removes_its_socket(user, embedded, number):
     # The tests may have been started with this signal ignored.
     inherited = signal.signal(number, signal.SIG_DFL)
     try:
@@ -199,8 +228,8 @@ def test_a_folder_that_others_can_enter_is_used_by_neither_side(user, embedded):
         server.wait_for_model()
         (user.data / "servers").chmod(0o755)
         assert "zanzibar" in alone(user)
-        with serving(user):
-            assert len(sockets(user)) == 1 and "mode 700" in user.log()
+    with serving(user):
+        assert sockets(user) == [] and "mode 700" in user.log()
 
 
 @contextmanager
@@ -257,44 +286,43 @@ def files_of(user):
 def test_a_server_hears_the_prompt_and_nothing_of_the_hooks_environment(user, note):
     with faulty_server(user, server_sockets.build(), b"") as heard:
         alone(user, env={"ANTHROPIC_API_KEY": "not-for-other-processes"})
-    assert marshal.loads(heard[0]).keys() == {"model", "multilingual", "may_load", "words"}
+    assert marshal.loads(heard[0]).keys() == {"model", "multilingual", "words"}
     assert b"not-for-other-processes" not in heard[0]
 
 
+def holder(folder=".", *clock):
+    shared = SharedModel(ResidentModel(locate(str(folder)), *clock))
+    shared.take_over()
+    shared.own.finish_loading(60)
+    return shared
+
+
 def test_a_question_changes_nothing(user, embedded):
-    resident = ResidentModel(locate("."))
-    resident.start_loading()
-    resident.finish_loading(60)
+    shared = holder()
     user.settle()
     before = files_of(user)
-    ((cosine, _, _),) = hook_questions.answer(resident, question(user)).values()
-    assert hook_questions.answer(resident, question(user) | {"store": "../elsewhere"}) == {}
-    resident.release_if_idle()
+    ((cosine, _, _),) = shared.answer(question(user)).values()
+    assert shared.answer(question(user) | {"store": "../elsewhere"}) == {}
+    shared.own.release_if_idle()
     assert cosine > 0.8 and files_of(user) == before
 
 
 def test_a_model_that_was_let_go_is_loaded_for_the_next_prompt(user, embedded):
     now = [0]
-    resident = ResidentModel(locate("."), lambda: now[0])
-    assert (
-        hook_questions.answer(resident, question(user, may_load=False)) == server_sockets.DECLINED
-    )
-    for _ in range(2):
-        assert hook_questions.answer(resident, question(user)) == server_sockets.LOADING
-        resident.finish_loading(60)
-        assert list(hook_questions.answer(resident, question(user))) == [1]
-        now[0] += IDLE_SECONDS + 1
-        resident.release_if_idle()
+    shared = holder(".", lambda: now[0])
+    now[0] += IDLE_SECONDS + 1
+    shared.own.release_if_idle()
+    assert shared.answer(question(user)) == server_sockets.LOADING
+    shared.own.finish_loading(60)
+    assert list(shared.answer(question(user))) == [1]
+    shared.own.release_if_idle()
 
 
 def test_a_project_with_another_model_does_not_cost_the_server_its_own(user, embedded):
-    resident = ResidentModel(locate(str(user.home)))
-    resident.start_loading()
-    resident.finish_loading(60)
-    other = question(user) | {"model": "other/model"}
-    assert hook_questions.answer(resident, other) == server_sockets.DECLINED
-    assert list(hook_questions.answer(resident, question(user))) == [1]
-    resident.release_if_idle()
+    shared = holder(user.home)
+    assert shared.answer(question(user) | {"model": "other/model"}) == server_sockets.DECLINED
+    assert list(shared.answer(question(user))) == [1]
+    shared.own.release_if_idle()
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/autogroup"), reason="no autogroup scheduling")

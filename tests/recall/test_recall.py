@@ -1,6 +1,7 @@
 """What a prompt is told by the command hook, and what a search finds."""
 
 import json
+import re
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -155,9 +156,11 @@ def test_any_text_is_a_valid_query(user, library, query):
     if not library.search("zanzibarFlag"):
         library.remember("The zanzibarFlag gates refunds")
     query = f"zanzibarFlag refunds {query[:40]}"
-    assert "The zanzibarFlag gates refunds" in [memory.title for memory in library.search(query)]
+    found = [memory.title for memory in library.search(query)]
+    # A quoted phrase must be there, letter for letter.
+    assert "The zanzibarFlag gates refunds" in found or re.search('["“”].+["“”]', query, re.S)
     output = handle("pre_prompt", lambda: {"prompt": query, "cwd": str(user.project)})
-    assert not output or json.loads(output)["hookSpecificOutput"]
+    assert "gates refunds" in json.loads(output)["hookSpecificOutput"]["additionalContext"]
     assert "ERROR" not in user.log()
 
 

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import original
+from support import ROOT, original
 from support.secrets import TOKEN
 
 
@@ -91,7 +91,7 @@ def test_a_later_format_is_refused_and_untouched(user):
     assert (user.folder / "db.sqlite").read_bytes() == before
 
 
-@pytest.mark.parametrize("version", [3, 7])
+@pytest.mark.parametrize("version", [3, 4, 5, 6, 7])
 def test_a_store_with_rows_in_every_table_keeps_them_all(user, version):
     original.write_full_store(user.folder / "db.sqlite", user.id, version)
     before = original.dump(user.folder / "db.sqlite")
@@ -115,3 +115,18 @@ def test_a_store_with_rows_in_every_table_keeps_them_all(user, version):
     assert [each["fresh"] for each in user.json("cache", "list")] == [True]
     user.write("cart.py", "CARTS = 'cookies'\n")
     assert [each["fresh"] for each in user.json("cache", "list")] == [False]
+
+
+@pytest.mark.parametrize("version", [3, 7])
+def test_a_whole_home_opens_with_its_settings_global_store_and_exports(user, new_user, version):
+    original.write_home(user.data, user.id, version)
+    assert user.json("config", "get", "injection.k") == 5
+    assert user.titles("list", "--global") == ["Prefer small commits"]
+    assert "survive a deploy" in user.prompt("Why do carts live in Redis?")
+
+    other, export = new_user(), ROOT / "tests/fixtures/original-export.json"
+    other.run("import", export)
+    (then,), (now,) = json.loads(export.read_bytes()), other.json("export")
+    assert {key: now[key] for key in then if key != "project_id"} == {
+        key: value for key, value in then.items() if key != "project_id"
+    }

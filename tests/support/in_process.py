@@ -27,7 +27,7 @@ _migrate, _new_store = migrations.migrate, sqlite3.connect(":memory:", check_sam
 
 def _session(path, shares_weights=False):
     """Each test has its own copy of the model, and opening one is slow. Other bytes are opened anew."""
-    if shares_weights or "mapped" in Path(path).parts:
+    if shares_weights:
         return _open_session(path, shares_weights)
     if (checksum := crc32(Path(path).read_bytes())) not in _sessions:
         _sessions[checksum] = _open_session(path)

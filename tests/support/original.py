@@ -8,6 +8,7 @@ import re
 import sqlite3
 from contextlib import closing
 
+from somtum.core.memory import GLOBAL_ID
 from support import ROOT
 
 
@@ -29,6 +30,12 @@ def write_full_store(path, project_id, version):
     """With rows in every table."""
     write_store(path, project_id, [], version)
     _run(path, "original-rows.sql", version, project_id)
+
+
+def write_home(home, project_id, version):
+    write_full_store(home / "projects" / project_id / "db.sqlite", project_id, version)
+    write_store(home / "global.db", GLOBAL_ID, ["Prefer small commits"], version)
+    (home / "config.json").write_text('{"injection": {"k": 5}}')
 
 
 def add_row(path, project_id, *titles):

@@ -10,7 +10,7 @@ from somtum.store.cached_answers import Answer
 from somtum.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from somtum.recall.embedding.vector_index import Meaning
+    from somtum.recall.nearness import Nearness
 
 
 def entries(workspace: Workspace) -> list[tuple[Answer, bool]]:
@@ -23,7 +23,7 @@ def clear(workspace: Workspace) -> int:
     return cached_answers.clear(workspace.store)
 
 
-def look_up(workspace: Workspace, prompt: str, meaning: "Meaning | None") -> Answer | None:
+def look_up(workspace: Workspace, prompt: str, meaning: "Nearness | None") -> Answer | None:
     """Counts as a hit or a miss."""
     found = lookup.find(workspace, strings.well_formed(prompt), lambda: meaning)
     entry_id = found.answer.id if found.answer else found.stale_id

@@ -53,7 +53,7 @@ def _reindex_lock(project: Project) -> str:
 @contextmanager
 def reindexing(view: ProjectView) -> Iterator[None]:
     """Meanwhile the worker leaves this project's texts alone, so that none is embedded twice."""
-    with locks.locked(_reindex_lock(view.project), _REINDEX_LOCK_SECONDS):
+    with locks.Lock(_reindex_lock(view.project), _REINDEX_LOCK_SECONDS):
         yield
     if queue_missing(view):
         job_queue.start_worker()
@@ -99,14 +99,14 @@ def obtain_models(workspace: Workspace) -> Iterator["Model"]:
         yield obtain_multilingual_model()
 
 
-def open_model(files: model_files.ModelFiles, is_resident: bool = False) -> "Model":
+def open_model(files: model_files.ModelFiles) -> "Model":
     if files.is_multilingual:
         from somtum.recall.embedding.multilingual_model import MultilingualModel
 
         return MultilingualModel(files)
     from somtum.recall.embedding.onnx_model import Model
 
-    return Model(files, is_resident)
+    return Model(files)
 
 
 load = cache(open_model)

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from somtum.core import home, notices, pauses, state_files
 from somtum.core.config import writer as settings_writer
 from somtum.core.errors import DamagedStoreError
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.core.project import Project, id_of
 from somtum.store import backups, catalog, database_merge
 from somtum.store.schema.migrations import open_store
@@ -77,7 +77,7 @@ def merge_former_stores(workspace: Workspace) -> None:
 def merge(workspace: Workspace, source_id: str) -> None:
     """Move another store into this project's. Its database stays among the backups."""
     project = workspace.project
-    with locked(home.path("projects", ".merge.lock"), workspace.timeout):
+    with Lock(home.path("projects", ".merge.lock"), workspace.timeout):
         if not os.path.exists(path := database_of(source_id)):
             return
         # First, so that nothing is captured here without the other store's restrictions.

@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 
 IDLE_SECONDS = 1_800
 _RETRY_SECONDS, _LOCK_TIMEOUT = 60, 0.2
-# From glibc's malloc.h.
-_M_ARENA_MAX = -8
 
 
 class ResidentModel:
@@ -41,9 +39,11 @@ class ResidentModel:
         return ProjectView(self.project, _LOCK_TIMEOUT, self.connections)
 
     def meaning(self, view: ProjectView, wait: float = 0) -> "Meaning | None":
+        return self.of(model_files.all_available(view.settings), wait)
+
+    def of(self, files: tuple[ModelFiles, ...], wait: float = 0) -> "Meaning | None":
         """The model, if it is loaded within `wait` seconds. Loading begins if there is need."""
         self._used_at = self.clock()
-        files = model_files.all_available(view.settings)
         if self._meaning and self._files != files:
             self._meaning = None
         if (
@@ -61,29 +61,13 @@ class ResidentModel:
     def is_loading(self) -> bool:
         return bool(self._loader and self._loader.is_alive())
 
-    def if_loaded(self, files: tuple[ModelFiles, ...]) -> "Meaning | None":
-        if files != self._files:
-            return None
-        self._used_at = self.clock()
-        return self._meaning
-
-    def load_if_own(self, files: tuple[ModelFiles, ...]) -> None:
-        """Another project's settings must not make this server load or drop a model."""
-        with closing(ProjectView(self.project)) as view:
-            if files == model_files.all_available(view.settings):
-                self.meaning(view)
-
-    def start_loading(self) -> None:
-        with closing(ProjectView(self.project)) as view:
-            self.meaning(view)
-
     def _load(self, files: tuple[ModelFiles, ...]) -> None:
         models = []
         try:
             from somtum.recall.embedding.vector_index import Meaning
 
             for each in files:
-                models.append(embeddings.open_model(each, is_resident=True))
+                models.append(embeddings.open_model(each))
         except (SomtumError, ImportError) as error:
             how = "without the multilingual model" if models else "by keywords alone"
             log.write("warning", "mcp", f"ranking {how}: {error}", self.project.id)
@@ -111,13 +95,7 @@ class ResidentModel:
         if self._meaning and self.clock() - self._used_at > IDLE_SECONDS:
             self._meaning = None
             gc.collect()
-        return_freed_memory()
-
-
-def share_one_heap() -> None:
-    """glibc gives each new thread a heap of its own, whose end it does not return. Call this first."""
-    with suppress(AttributeError, OSError, TypeError):
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+            return_freed_memory()
 
 
 def return_freed_memory() -> None:

@@ -16,7 +16,7 @@ from somtum.store.journal import expiry
 from somtum.store.markdown import copies
 from somtum.store.workspace import ProjectView, Workspace
 
-__all__ = ["Workspace", "reading", "writing"]
+__all__ = ["ProjectView", "Workspace", "reading", "writing"]
 # So many of the newest are read before a command runs, and the rest by the worker.
 _COMMITS = 300
 

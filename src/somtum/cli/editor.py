@@ -79,7 +79,7 @@ def _own_folder(first: Path) -> Iterator[Path]:
     with ExitStack() as held:
         for folder in itertools.chain(kept, [first], (first / str(n) for n in itertools.count(2))):
             with suppress(BusyError):
-                held.enter_context(locks.locked(str(folder / _LOCK), timeout=0))
+                held.enter_context(locks.Lock(str(folder / _LOCK), timeout=0))
                 break
         try:
             yield folder

@@ -1,31 +1,32 @@
 """A stand-in for dataclasses on the command hooks' path, where that import costs too much."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any, ClassVar, Self, dataclass_transform
-else:
-
-    def dataclass_transform(**_):
-        return lambda cls: cls
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self, dataclass_transform
 
 
 @dataclass_transform(kw_only_default=True)
 class Record:
-    """Fields are the annotated class attributes. Defaults are shared, so never change one."""
+    """Fields are the annotated class attributes."""
 
-    if TYPE_CHECKING:
-        field_types: ClassVar[dict[str, Any]]
+    field_types: ClassVar[dict[str, Any]] = {}
+    _required: ClassVar[set[str]]
+    _mutable: ClassVar[list[str]]
 
     def __init_subclass__(cls) -> None:
-        cls.field_types = {**getattr(cls, "field_types", {}), **cls.__annotations__}
+        cls.field_types = {**cls.field_types, **cls.__annotations__}
+        cls._required = {name for name in cls.field_types if not hasattr(cls, name)}
+        defaults = {name: getattr(cls, name, None) for name in cls.field_types}
+        cls._mutable = [
+            name for name in defaults if isinstance(defaults[name], list | dict | Record)
+        ]
 
     def __init__(self, **fields: Any) -> None:
-        if not fields.keys() <= self.field_types.keys():
-            unknown = fields.keys() - self.field_types.keys()
-            raise TypeError(f"{type(self).__name__} has no field {min(unknown)!r}")
+        if not self._required <= fields.keys() <= self.field_types.keys():
+            wrong = (fields.keys() - self.field_types.keys()) | (self._required - fields.keys())
+            raise TypeError(f"{type(self).__name__}: {min(wrong)!r} is missing, or is no field")
+        for name in self._mutable:
+            if name not in fields:
+                fields[name] = getattr(self, name).copy()
         self.__dict__.update(fields)
 
     @classmethod
@@ -55,6 +56,9 @@ class Record:
 
     def replace(self, **changes: Any) -> Self:
         return type(self)(**{**self.__dict__, **changes})
+
+    def copy(self) -> Self:
+        return self.replace()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, type(self)) and self.fields() == other.fields()

@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import sys
-import time
 
 from somtum.core import home
-from somtum.core.errors import BusyError
+from somtum.core.locks import Lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,47 +46,11 @@ def write(file: str, state: Record) -> None:
     home.write(file, _serialize(state))
 
 
-def _try_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
-
-
-class LockedFile:
-    """A state file that several processes update. Hooks cannot afford to import filelock.
-
-    The system frees the lock when its holder closes the file or dies.
-    """
+class LockedFile(Lock):
+    """A state file that several processes update."""
 
     def __init__(self, file: str) -> None:
-        home.make_folder(os.path.dirname(file))
-        flags = os.O_RDWR | os.O_CREAT | getattr(os, "O_BINARY", 0)
-        descriptor = home.retry_while_in_use(lambda: os.open(file, flags, 0o600))
-        self._stream = os.fdopen(descriptor, "r+b", buffering=0)
-        deadline = time.monotonic() + _LOCK_TIMEOUT
-        while not _try_lock(self._stream.fileno()):
-            if time.monotonic() > deadline:
-                self.close()
-                raise BusyError(file)
-            time.sleep(0.002)
-
-    def __enter__(self) -> LockedFile:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self._stream.close()
+        super().__init__(file, _LOCK_TIMEOUT)
 
     def read(self, kind: type[State]) -> State:
         self._stream.seek(0)

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from somtum.agents.protocol import Agent
     from somtum.core.hook_event import Event
     from somtum.core.project import Project
-    from somtum.recall.embedding.vector_index import Meaning
     from somtum.recall.nearness import Nearness
     from somtum.store.database import Store
 
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 
         connections: dict[str, Store]
 
-        def meaning(self, view: ProjectView, wait: float = 0) -> Meaning | None: ...
+        def meaning(self, view: ProjectView, wait: float = 0) -> Nearness | None: ...
 
 
 # The module that answers each hook, in a function named after the hook.

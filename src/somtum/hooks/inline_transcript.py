@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from somtum.core import json_lines
+
 
 def _cleaned(value: Any, redact: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
@@ -15,13 +17,6 @@ def _cleaned(value: Any, redact: Callable[[str], str]) -> Any:
 
 def redacted(transcript: str, redact: Callable[[str], str]) -> str:
     """Its records as JSONL that may rest on disk. Text that holds none is one ask."""
-    records = []
-    for line in transcript.split("\n"):
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(record, dict):
-            records.append(record)
+    records = list(json_lines.objects(transcript.split("\n")))
     records = records or [{"role": "user", "content": transcript}]
     return "".join(json.dumps(_cleaned(record, redact)) + "\n" for record in records)

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 _ANSWER_SECONDS, _GREETING_SECONDS = 1.0, 0.15
 # A model reads only the start of a text.
 _CHARACTERS_SENT = 1_200
+_LONGEST_ADDRESS = 100
 
 
 def _limit(connection: socket, deadline: float) -> None:
@@ -52,16 +53,18 @@ def _receive(connection: socket, deadline: float) -> bytes:
 
 
 def _connect(connection: socket, name: str) -> None:
-    """From inside the folder: an address holds about 100 bytes, which the home's path may exceed."""
-    working_folder = os.getcwd()
-    os.chdir(server_sockets.folder())
+    path = os.path.join(server_sockets.folder(), name)
     try:
-        connection.connect(name)
+        if len(os.fsencode(path)) < _LONGEST_ADDRESS:
+            connection.connect(path)
+        else:
+            from contextlib import chdir
+
+            with chdir(server_sockets.folder()):
+                connection.connect(name)
     except ConnectionRefusedError:
-        home.remove(name)  # Its server was killed.
+        home.remove(path)  # Its server was killed.
         raise
-    finally:
-        os.chdir(working_folder)
 
 
 def _ask(name: str, question: dict[str, object], deadline: float) -> object:
@@ -86,22 +89,30 @@ class ServerMeaning:
 
     def __init__(self, settings: Settings, sockets: list[str]) -> None:
         self._sockets = sockets
-        self._deadline = time.monotonic() + _ANSWER_SECONDS
+        self._seconds_left = _ANSWER_SECONDS
         self._common: dict[str, object] = {
             "model": settings.retrieval_embeddings_model,
             "multilingual": settings.retrieval_embeddings_multilingual,
-            "may_load": True,
         }
+        self._in_any_language = self.is_loading = False
 
     def _answer(self, **question: object) -> Any:
         while self._sockets:
-            reply = _ask(self._sockets[0], self._common | question, self._deadline)
+            deadline = time.monotonic() + self._seconds_left
+            reply = _ask(self._sockets[0], self._common | question, deadline)
+            self._seconds_left = deadline - time.monotonic()
             if not isinstance(reply, str):
                 return reply
-            if reply == server_sockets.LOADING:
-                self._common["may_load"] = False
+            self.is_loading |= reply == server_sockets.LOADING
             del self._sockets[0]
         return None
+
+    def is_ready(self) -> bool:
+        return bool(self._answer())
+
+    def in_any_language(self) -> ServerMeaning:
+        self._in_any_language = True
+        return self
 
     def start_reading(self, words: str) -> None:
         self._answer(words=words[:_CHARACTERS_SENT])
@@ -116,7 +127,8 @@ class ServerMeaning:
         also: Sequence[int] = (),
     ) -> dict[int, Closeness]:
         rows = (corpus, limit, among, list(also))
-        return self._answer(words=words[:_CHARACTERS_SENT], store=store.project_id, rows=rows) or {}
+        asked = {"store": store.project_id, "rows": rows, "in_any_language": self._in_any_language}
+        return self._answer(words=words[:_CHARACTERS_SENT], **asked) or {}
 
     def likeness(self, one: str, other: str) -> float:
         return float(self._answer(words=one, other=other) or 0)

@@ -11,7 +11,7 @@ import somtum
 from somtum.core import home
 
 LENGTH_BYTES = 4
-# The refusals. After the first, the hook asks no other server to load its model.
+# The refusals.
 LOADING, DECLINED = "loading", "declined"
 
 
@@ -28,20 +28,9 @@ def is_private() -> bool:
     return sys.platform != "win32" and status.st_uid == os.geteuid() and not status.st_mode & 0o077
 
 
-def name_prefix() -> str:
-    """Lets a hook try first the server that was started in its own folder."""
-    return f"{os.stat('.').st_ino & 0xFFFF:04x}"
-
-
 def listening() -> list[str]:
-    """The sockets' names, in the order in which to try them."""
-    if not is_private():
-        return []
-    try:
-        own = name_prefix()
-        return sorted(os.listdir(folder()), key=lambda name: not name.startswith(own))
-    except OSError:
-        return []  # The working folder is gone.
+    """The sockets' names. There is one for each version and model that is in use."""
+    return home.names_in(folder()) if is_private() else []
 
 
 def build() -> bytes:

@@ -11,10 +11,10 @@ from somtum.hooks.prompt import pre_prompt
 from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
-    from somtum.recall.embedding.vector_index import Meaning
+    from somtum.recall.nearness import Nearness
 
 
-def of_prompt(view: ProjectView, prompt: str, meaning: "Meaning | None") -> dict[str, Any]:
+def of_prompt(view: ProjectView, prompt: str, meaning: "Nearness | None") -> dict[str, Any]:
     """What the hook would record as sent. If it would be silent, the text is empty."""
     event = Event(prompt=strings.well_formed(prompt.strip()))
     call = Call(registry.AGENTS[0], event, view, lambda _may_wait: meaning, is_trial=True)

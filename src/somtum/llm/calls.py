@@ -1,12 +1,11 @@
 """One call to a model, charged against the day's cap."""
 
 import time
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from somtum.core import home
 from somtum.core.config.loader import Settings
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.core.text import strings
 from somtum.llm import budget
 from somtum.llm.backends import Backend
@@ -19,9 +18,9 @@ CAP_REACHED = "today's cap is reached (extraction.daily_token_cap)"
 _RETRIES_WHEN_BUSY, _LONGEST_WAIT_SECONDS = 2, 10
 
 
-def exclusively(timeout: float) -> AbstractContextManager[None]:
+def exclusively(timeout: float) -> Lock:
     """Calls take turns, over all projects, so that two cannot both fit under the cap."""
-    return locked(home.path("queue", ".distill.lock"), timeout)
+    return Lock(home.path("queue", ".distill.lock"), timeout)
 
 
 def _patiently(backend: Backend, request: Request, settings: Settings) -> Answer:

@@ -1,11 +1,10 @@
 """Running an agent's own program, for the backends that use its login."""
 
-import json
 import os
 import subprocess
 from typing import Any
 
-from somtum.core import programs
+from somtum.core import json_lines, programs
 from somtum.llm.outcome import TIMEOUT_SECONDS, BackendError
 
 
@@ -36,13 +35,7 @@ def run(
 
 def objects_in(output: str) -> list[dict[str, Any]]:
     """The lines that are JSON objects."""
-    values = []
-    for line in output.split("\n"):
-        try:
-            values.append(json.loads(line))
-        except ValueError:
-            continue
-    return [value for value in values if isinstance(value, dict)]
+    return list(json_lines.objects(output.split("\n")))
 
 
 def last_words(done: subprocess.CompletedProcess[str]) -> str:

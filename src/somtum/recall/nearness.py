@@ -10,6 +10,9 @@ Closeness = tuple[float, float, bool]
 
 
 class Nearness(Protocol):
+    def in_any_language(self) -> "Nearness":
+        """For a search by meaning alone, where a poor answer is better than none."""
+
     def start_reading(self, words: str) -> None:
         """So that `nearest` has less to wait for."""
 

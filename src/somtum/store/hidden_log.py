@@ -6,11 +6,9 @@ The files hold ids, times and 16-bit checksums, and no text.
 import json
 import os
 import zlib
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from somtum.core import home
+from somtum.core import home, json_lines
 from somtum.core.journal import Conversation, JournalTurn, Passage
 from somtum.store import markers, metadata, purge
 from somtum.store.database import Store
@@ -84,11 +82,7 @@ def update(store: Store) -> None:
 
 
 def _records(folder: str, name: str) -> list[dict[str, Any]]:
-    file, found = Path(folder, name), []
-    for line in file.read_bytes().splitlines() if file.exists() else ():
-        with suppress(ValueError):  # Cut short by a full disk.
-            found.append(json.loads(line))
-    return found
+    return json_lines.read(os.path.join(folder, name))
 
 
 def keep_out_again(store: Store) -> None:

@@ -12,7 +12,7 @@ from somtum.core.memory import NO_CONVERSATION
 from somtum.core.project import id_of
 from somtum.store import backups, markers, metadata, remaking, sent_log, transcript_cursors
 from somtum.store.database import Store
-from somtum.store.index import indexer, passage_indexer, vectors
+from somtum.store.index import indexer, passage_indexer
 from somtum.store.journal import expiry, turns
 from somtum.store.tables import TABLES, Table
 
@@ -217,7 +217,6 @@ def _remove_loose_copies(store: Store) -> None:
         if int(folder.name) <= metadata.ERASED_AT.get(store):
             shutil.rmtree(folder)
     warm_start_files.remove_all(store.project_id)
-    shutil.rmtree(vectors.signs_folder(store), ignore_errors=True)
     # A hook that had read the text before the purge may have recorded it since.
     sent_log.erase(store, purged, ())
     for file in Path(store.folder).glob("**/.*.tmp"):

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from somtum.core import home
+from somtum.core import home, json_lines
 from somtum.core.memory import GLOBAL_ID
 from somtum.store.activity_log import SENT_FILES
 from somtum.store.database import Store
@@ -21,18 +21,7 @@ _MAY_REPEAT_ANYTHING = ("warm_start", "cache_hint", "cache_answer")
 
 
 def _read(file: str) -> Iterator[Entry]:
-    try:
-        with open(file, "rb") as stream:
-            lines = stream.readlines()
-    except FileNotFoundError:
-        return
-    for line in lines:
-        try:
-            entry = json.loads(line)
-        except ValueError:
-            continue  # Cut short by a full disk.
-        if isinstance(entry, dict) and "text" in entry:
-            yield entry
+    return (entry for entry in json_lines.read(file) if "text" in entry)
 
 
 def entries(store: Store) -> list[Entry]:

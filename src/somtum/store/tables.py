@@ -91,8 +91,7 @@ TABLES = (
     Table("term_counts", Purge.REINDEX, Merge.DERIVED),
     Table("lookups", Purge.REINDEX, Merge.DERIVED),
     Table("vectors", Purge.REINDEX, Merge.DERIVED),
-    # Triggers keep these three in step with `observations`.
-    Table("observations_fts", Purge.NOTHING, Merge.DERIVED, compaction="rebuild"),
+    # Triggers keep these two in step with `observations`.
     Table("changes", Purge.NOTHING, Merge.DERIVED),
     Table("unindexed", Purge.NOTHING, Merge.DERIVED),
     Table("notes", Purge.NOTHING, Merge.LOCAL),

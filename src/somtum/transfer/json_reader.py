@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple, TextIO
 
-import ijson
-
 from somtum.core.errors import InputError
 
 ARRAY_BYTES = 256 * 2**20
@@ -59,14 +57,6 @@ def _in_line(line: str, number: int) -> Iterator[Found]:
             yield _found(place, record, line)
 
 
-def _in_document(content: bytes, is_array: bool) -> Iterator[object]:
-    """The items of arrays, or objects spread over several lines, one at a time to save memory."""
-    items: Iterator[object] = ijson.items(
-        io.BytesIO(content), "item" if is_array else "", multiple_values=True, use_float=True
-    )
-    return items
-
-
 def _whole(start: str, stream: TextIO) -> Iterator[Found]:
     text = start + stream.read(max(ARRAY_BYTES + 1 - len(start), 0))
     if len(text) > ARRAY_BYTES:
@@ -76,17 +66,14 @@ def _whole(start: str, stream: TextIO) -> Iterator[Found]:
         raise InputError(
             f"Line {line} is not UTF-8, so nothing was imported. Save the file as UTF-8."
         )
-    content, is_array = text.encode(), start.lstrip().startswith("[")
-    del text
+    values, at = [], 0
     try:
-        # After a syntax error nothing can be trusted, so find any before the first record goes in.
-        for _ in _in_document(content, is_array):
-            pass
-    except (ijson.JSONError, UnicodeError) as error:
-        cause = " ".join(str(error).partition("\n")[0].split())
-        raise InputError(f"The file is not valid JSON, so nothing was imported: {cause}") from None
-    records = enumerate(_in_document(content, is_array), 1)
-    return (Found(f"record {number}", record) for number, record in records)
+        while (at := _skip_space(text, at)) < len(text):
+            value, at = _DECODER.raw_decode(text, at)
+            values += value if isinstance(value, list) else [value]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The file is not valid JSON, so nothing was imported: {error}") from None
+    return (Found(f"record {number}", record) for number, record in enumerate(values, 1))
 
 
 def _size_of(source: io.BufferedReader) -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from functools import cache, partial
 
@@ -10,12 +9,11 @@ from somtum.agents import folders
 from somtum.agents.copilot import paths
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.protocol import Transcripts
-from somtum.core import home
+from somtum.core import home, json_lines
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
-    from typing import Any
 
     from somtum.agents.protocol import Transcript
     from somtum.core.project import Project
@@ -29,18 +27,10 @@ def _newest_first() -> list[str]:
     return sorted(filter(os.path.isfile, files), key=home.age)
 
 
-def _record(line: bytes) -> dict[str, Any]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return record if isinstance(record, dict) else {}
-
-
 def _started_in(path: str) -> str:
     try:
         with open(path, "rb") as stream:
-            start = _record(stream.readline(_FIRST_LINE_BYTES))
+            start = json_lines.object_in(stream.readline(_FIRST_LINE_BYTES))
     except OSError:
         return ""
     return text_at(object_at(object_at(start, "data"), "context"), "cwd")
@@ -84,7 +74,7 @@ class CopilotTranscripts(Transcripts):
         return list(_of_project(project, _newest_first()[:_RECENT]))
 
     def ends_with_answer(self, location: str, start: int) -> bool:
-        for record in map(_record, folders.last_lines(location, start)):
+        for record in map(json_lines.object_in, folders.last_lines(location, start)):
             kind, data = text_at(record, "type"), object_at(record, "data")
             if kind == "session.task_complete":
                 return True

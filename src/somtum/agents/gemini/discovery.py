@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import os
 
 from somtum.agents import folders
 from somtum.agents.gemini import paths
 from somtum.agents.protocol import Transcripts
-from somtum.core import home
+from somtum.core import home, json_lines
 from somtum.core.project import below
 
 TYPE_CHECKING = False
@@ -34,17 +33,9 @@ def _chats(state_folder: str, endings: tuple[str, ...] = (".jsonl",)) -> list[st
     return [os.path.join(folder, name) for name in names if name.endswith(endings)]
 
 
-def _record(line: bytes) -> dict[str, object]:
-    try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
-        return {}
-    return record if isinstance(record, dict) else {}
-
-
 def _session_of(path: str) -> object:
     with open(path, "rb") as stream:
-        return _record(stream.readline(2**16)).get("sessionId")
+        return json_lines.object_in(stream.readline(2**16)).get("sessionId")
 
 
 class GeminiTranscripts(Transcripts):
@@ -89,7 +80,7 @@ class GeminiTranscripts(Transcripts):
         ]
 
     def ends_with_answer(self, location: str, start: int) -> bool:
-        for record in map(_record, folders.last_lines(location, start)):
+        for record in map(json_lines.object_in, folders.last_lines(location, start)):
             if record.get("type") in ("user", "gemini"):
                 return "model" in record and bool(
                     record.get("content") and not record.get("toolCalls")

@@ -8,6 +8,7 @@ from somtum.agents import folders
 from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.gemini import texts
 from somtum.agents.protocol import HookFormat
+from somtum.core import json_lines
 from somtum.core.hook_event import EXIT, TURN_END, Event
 
 TYPE_CHECKING = False
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 
 # Within a message's text the last quotation mark would be escaped.
 _COMPACTED = f'"{texts.SUMMARY_ACKNOWLEDGED}"}}]'.encode()
-_LINE_START_BYTES = 300
 
 
 def _compacted_at(transcript: str) -> int:
@@ -32,11 +32,12 @@ def _compacted_at(transcript: str) -> int:
         ):
             if (at := content.rfind(_COMPACTED)) < 0:
                 return 0
-            line_start = content[max(at - _LINE_START_BYTES, 0) : at].rpartition(b"\n")[2]
+            start, end = content.rfind(b"\n", 0, at) + 1, content.find(b"\n", at)
+            line = content[start : end if end > 0 else len(content)]
         from somtum.core import dates
 
-        return dates.parse_iso(line_start.split(b'"timestamp":')[1].split(b'"')[1].decode())
-    except (OSError, ValueError, IndexError):
+        return dates.parse_iso(text_at(json_lines.object_in(line), "timestamp"))
+    except (OSError, ValueError):
         return 0
 
 
@@ -44,12 +45,12 @@ def _subagent(transcript: str) -> str:
     """A subagent's tool events look like the conversation's own, but come while that waits for it."""
     try:
         line = next(filter(None, folders.last_lines(transcript, 0)), b"")
-        record = json.loads(line) if b'"invoke_agent"' in line else {}
-    except (OSError, ValueError, RecursionError):
+        record = json_lines.object_in(line) if b'"invoke_agent"' in line else {}
+    except OSError:
         return ""
     waited_for = (
         text_at(call, "id")
-        for call in (objects_at(record, "toolCalls") if isinstance(record, dict) else ())
+        for call in objects_at(record, "toolCalls")
         if call.get("name") == "invoke_agent" and "result" not in call
     )
     return next(waited_for, "")

@@ -13,7 +13,7 @@ from somtum.app.ingest.pipeline import Pipeline
 from somtum.app.worker import runner as worker
 from somtum.core import home
 from somtum.core.errors import DamagedStoreError, NewerStoreError, SomtumError
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.core.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.project import Project
 from somtum.core.text import strings
@@ -173,7 +173,7 @@ def _restore(view: ProjectView, store: Store) -> None:
 def recover(project: Project, project_id: str) -> str:
     """A damaged file is set aside and never changed. Returns a note for the user."""
     path, view = database_of(project_id), ProjectView(project)
-    with locked(path + ".recovery.lock", TIMEOUT):
+    with Lock(path + ".recovery.lock", TIMEOUT):
         # No other process uses the new file before it is complete, nor after an interruption.
         void_stamp(path)
         aside = _set_aside(Path(path))

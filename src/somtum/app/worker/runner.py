@@ -8,7 +8,7 @@ from somtum.app import embeddings, lifecycle
 from somtum.app.worker import tasks
 from somtum.core import home, job_queue, jobs, log, notices
 from somtum.core.errors import BusyError, SomtumError
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.core.project import Project, locate
 from somtum.store.workspace import Workspace
 
@@ -86,7 +86,7 @@ def drain() -> None:
     # Looking again after the lock is freed catches a job whose own worker found it held.
     while untried():
         try:
-            with locked(job_queue.worker_lock(), _HANDOVER_SECONDS):
+            with Lock(job_queue.worker_lock(), _HANDOVER_SECONDS):
                 while names := untried():
                     job = job_queue.read(name := _take(_next_of(names, job)))
                     if job is None or _run(job):

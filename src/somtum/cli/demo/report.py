@@ -14,7 +14,7 @@ def show(demo: Demo) -> None:
     search.show_passages(demo.passages)
     output.say("\n$ somtum timeline", "cyan")
     past_work.show_days(demo.timeline)
-    output.say("\n$ somtum timeline --open", "cyan")
+    output.say("\n$ somtum work", "cyan")
     past_work.show_open_work(demo.open_work)
 
     for prompt, context in demo.injections.items():

@@ -13,8 +13,9 @@ from pathlib import Path
 from typing import Any
 
 from somtum.app import journal, search
-from somtum.app.ingest import backfill
+from somtum.app.ingest import backfill, git_history
 from somtum.app.lifecycle import open_for_writing, project_at
+from somtum.cli.demo import history
 from somtum.core.journal import Passage
 from somtum.core.memory import Memory
 from somtum.hooks.dispatcher import handle
@@ -25,6 +26,7 @@ _PROMPTS = (
     "The invoice PDF shows a VAT total that is one satang off. Is rounding to blame?",
     "Should we cache the stock counts in Redis?",
     "Does the carrier have an API for return labels?",
+    "Card payments fail when the gateway times out. Should we retry them?",
     "Suggest a name for our team's football club",
 )
 SEARCHED = "carrier label"
@@ -74,12 +76,13 @@ def _injected(prompt: str, project: Path) -> str:
 def run() -> Demo:
     with tempfile.TemporaryDirectory() as folder, _in_home(Path(folder, "home")):
         project = Path(folder, "shop")
-        (project / ".git").mkdir(parents=True)
+        history.make(project)
         with open_for_writing(project_at(project)) as workspace:
             backfill.one_file(workspace, _recent_transcript(Path(folder)))
             memories = search.newest(workspace, search.Criteria("live"))[::-1]
             passages = search.find_passages(workspace, SEARCHED, search.Criteria(), limit=1).hits
             timeline = journal.days(workspace, None, None, None, 1)
             open_work = journal.open_work(workspace)
+            git_history.follow(workspace, most=10)
         injections = {prompt: _injected(prompt, project) for prompt in _PROMPTS}
         return Demo(memories, passages, timeline, open_work, injections)

@@ -32,10 +32,8 @@ class LastHit(Record):
     credited: int = 0
 
 
-class _LastHits(LastHit):
-    """The project's last hit, as the original Somtum stored it, and each conversation's."""
-
-    # By conversation key. Existing state files fix this name.
+class _LastHits(Record):
+    # By conversation key.
     windows: dict[str, object] = {}
 
 
@@ -72,7 +70,7 @@ def record(
             for key, each in file.read(_LastHits).windows.items()
             if home.now() - LastHit.from_json(each).hit_at < _SOON_MS
         }
-        file.write(_LastHits(**hit.fields(), windows={**recent, conversation_key: hit.fields()}))
+        file.write(_LastHits(windows={**recent, conversation_key: hit.fields()}))
     _remove_old_files()
 
 

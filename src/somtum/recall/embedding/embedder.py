@@ -1,5 +1,6 @@
 """Giving stored memories and passages their vectors."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 from somtum.capture import passage_content
@@ -14,20 +15,37 @@ from somtum.store.index.vectors import Corpus
 from somtum.store.journal import commits, passages
 
 _BATCH = 50
+# How many passages of each kind, in one turn. `prose` is what the agent said between its steps.
+_EMBEDDED = {"prompt": 2, "choice": 2, "prose": 3, "answer": 4, "plan": 2, "git": 2}
+_EMBEDDED |= {"commit": 1, "error": 1, "report": 1}
 
 
-def _is_wanted(passage: Passage, commits_since: int) -> bool:
-    if passage.turn.commit:
-        return passage.place < 2 and not passage.is_muted and passage.created_at >= commits_since
-    return passage_content.has_content(passage)
+def _wanted(store: Store, found: list[Passage]) -> set[int]:
+    """The rest, such as commands and the bulk of a long report, is found by its words alone."""
+    since = commits.recent_since(store) if any(each.turn.commit for each in found) else 0
+    taken: Counter[tuple[int, str]] = Counter()
+    docs = set()
+    said = passages.of_turns(store, list({one.turn.key: one.turn for one in found}.values()))
+    # Of remarks between steps, the last hold what was found.
+    remarks = [each for each in said if each.kind == "prose" and not each.is_answer]
+    for each in [
+        *reversed(remarks),
+        *(one for one in said if one.kind != "prose" or one.is_answer),
+    ]:
+        role = "answer" if each.is_answer else each.kind
+        is_due = taken[each.turn.key, role] < _EMBEDDED.get(role, 0)
+        is_old_commit = each.turn.commit and (each.is_muted or each.created_at < since)
+        if is_due and not is_old_commit and passage_content.has_content(each):
+            taken[each.turn.key, role] += 1
+            docs.add(each.doc)
+    return docs
 
 
 def _texts(store: Store, corpus: Corpus, docs: Sequence[int]) -> dict[int, str]:
     """What stands for each text. It is empty where nobody would look for it by meaning."""
     if corpus is vectors.PASSAGES:
-        found = passages.in_order(store, docs)
-        since = commits.recent_since(store) if any(each.turn.commit for each in found) else 0
-        return {each.doc: each.text if _is_wanted(each, since) else "" for each in found}
+        wanted = _wanted(store, found := passages.in_order(store, docs))
+        return {each.doc: each.text if each.doc in wanted else "" for each in found}
     return {
         doc: "\n".join([memory.title, *memory.files[:3], memory.body])
         for doc, memory in memory_reader.by_doc(store, docs).items()

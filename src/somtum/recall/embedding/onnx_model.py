@@ -10,10 +10,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnxruntime
 
-from somtum.core import log
 from somtum.core.errors import ModelError
-from somtum.recall.embedding import mapped_weights
-from somtum.recall.embedding.english_pieces import EnglishPieces
 from somtum.recall.embedding.model_files import DEFAULT_MODEL, ModelFiles
 from somtum.recall.embedding.packing import Vector
 
@@ -44,16 +41,6 @@ def open_session(path: str, shares_weights: bool = False) -> onnxruntime.Inferen
     return onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
 
 
-def _open_mapped_session(path: str) -> onnxruntime.InferenceSession:
-    try:
-        return open_session(mapped_weights.copy_of(path))
-    except Exception as error:  # The disk may be full, or the copy damaged.
-        mapped_weights.discard(path)
-        session = open_session(path)
-        log.write("warning", "mcp", f"the model is not shared: {log.describe(error)}")
-        return session
-
-
 def _open_tokenizer(path: str) -> Callable[[str, int], list[int]]:
     from tokenizers import Tokenizer, Truncation
 
@@ -62,9 +49,8 @@ def _open_tokenizer(path: str) -> Callable[[str, int], list[int]]:
 
 
 class Model:
-    def __init__(self, files: ModelFiles, is_resident: bool = False) -> None:
-        """Every window holds a resident model, so that kind is opened to take little memory."""
-        self.files, self.name, self._is_resident = files, files.name, is_resident
+    def __init__(self, files: ModelFiles) -> None:
+        self.files, self.name = files, files.name
         try:
             self._open()
             self.size = len(self.embed("probe"))
@@ -81,13 +67,8 @@ class Model:
         return min(float(np.mean([one @ other for one, other in pairs])), 0.95)
 
     def _open(self) -> None:
-        self._token_ids: Callable[[str, int], list[int]] = (
-            EnglishPieces(self.files.tokenizer).ids
-            if self._is_resident and self.name == DEFAULT_MODEL
-            else _open_tokenizer(self.files.tokenizer)
-        )
-        opener = _open_mapped_session if self._is_resident else open_session
-        self._session = opener(self.files.weights)
+        self._token_ids = _open_tokenizer(self.files.tokenizer)
+        self._session = open_session(self.files.weights)
         self._inputs = [each.name for each in self._session.get_inputs()]
 
     def _pooled(self, text: str, tokens: int) -> Vector:

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from somtum.recall.embedding.packing import Vector
-from somtum.recall.embedding.sign_files import Saved
 
 _SPARE_ROWS = 1_000
 # The signs of a query's weakest dimensions are mostly noise.
@@ -62,10 +61,6 @@ class Signs:
         self.present = np.zeros(0, np.bool_)
         # Only the multilingual model's vectors say what language their text is in.
         self.not_english = np.zeros(0, np.bool_)
-
-    def take(self, saved: Saved | None) -> None:
-        if saved and saved.read_to >= self.read_to:
-            self.read_to, self.words, self.present, self.not_english = saved
 
     def make_room(self, highest: int) -> None:
         if highest >= len(self.present):

@@ -14,15 +14,12 @@ from somtum.core.text.language import ENGLISH, language_of
 from somtum.recall.embedding import packing
 from somtum.recall.embedding.onnx_model import Model
 from somtum.recall.embedding.packing import Vector
-from somtum.recall.embedding.sign_files import Saved, SignFile
 from somtum.recall.embedding.signs import Docs, Signs
 from somtum.recall.nearness import Closeness
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.index.vectors import CORPORA, MEMORIES, PASSAGES, Corpus
 
-# From this many texts on, their signs are kept in a file, with room for a fiftieth more.
-MAPPED_FROM, _SPARE_SHARE = 20_000, 50
 # A store's centre counts for little until it has about this many texts, and is settled after that many.
 _CENTRE_PRIOR, _CENTRE_SAMPLE = 50, 5_000
 # The coarse pass hands on this many texts for each that is wanted.
@@ -55,10 +52,7 @@ class _StoreIndex:
             latest, highest = corpus.extent(store)
             if latest > signs.read_to:
                 self._add_to_centre(store, corpus, latest)
-                if not signs.read_to and highest >= MAPPED_FROM:
-                    self._map(store, corpus, latest, highest)
-                else:
-                    self._read(store, corpus, latest, highest)
+                self._read(store, corpus, latest, highest)
 
     def _unread(self, store: Store, corpus: Corpus, latest: int) -> Iterator[_Batch]:
         for batch in corpus.between(store, self.model.name, self.signs[corpus].read_to, latest):
@@ -81,21 +75,6 @@ class _StoreIndex:
             if self.model.files.is_multilingual:
                 signs.not_english[docs] = [self.language(corpus, v) != ENGLISH for v in stored]
         signs.read_to = max(signs.read_to, latest)
-
-    def _map(self, store: Store, corpus: Corpus, latest: int, highest: int) -> None:
-        """Start from the file that windows share, and renew it if it has fallen behind."""
-        signs, file = self.signs[corpus], SignFile(store, corpus, self.model.name)
-        fingerprint = file.fingerprint(latest)
-        signs.take(file.read())
-        # Outgrowing the file would give this process a copy of its own.
-        spare = highest // _SPARE_SHARE
-        has_room = highest + spare // 2 < len(signs.present)
-        if has_room and latest - signs.read_to <= spare:
-            self._read(store, corpus, latest, highest)
-            return
-        self._read(store, corpus, latest, highest + spare)
-        file.write(Saved(latest, signs.words, signs.present, signs.not_english), fingerprint)
-        signs.take(file.read())
 
 
 # The plain cosine, on the default model's scale, and the one measured from the store's centre.
@@ -215,7 +194,6 @@ class Meaning:
         self._tries_any_language = False
 
     def in_any_language(self) -> "Meaning":
-        """For a search by meaning alone, where a poor answer is better than none."""
         willing = copy.copy(self)
         willing._tries_any_language = True
         return willing

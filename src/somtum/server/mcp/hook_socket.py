@@ -1,4 +1,4 @@
-"""The Unix socket on which this server hears from command hooks. It lasts as long as the server."""
+"""The Unix socket on which the model's holder hears from command hooks and other servers."""
 
 import asyncio
 import marshal
@@ -79,7 +79,7 @@ class HookSocket:
             home.make_folder(folder := server_sockets.folder())
             if not server_sockets.is_private():
                 raise PermissionError(f"{folder} must be this user's own, with mode 700")
-            name = server_sockets.name_prefix() + os.urandom(4).hex()
+            name = os.urandom(4).hex()
             # A socket's address holds about 100 bytes, which the home's path may exceed.
             with chdir(folder):
                 _remove_dead_sockets()

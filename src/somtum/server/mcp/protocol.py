@@ -1,6 +1,5 @@
 """The MCP protocol, over stdio. It ends when the client closes the pipe."""
 
-import asyncio
 import gc
 from typing import Any
 
@@ -16,15 +15,14 @@ import somtum
 from somtum.agents import brief_task
 from somtum.agents.hook_entries import HOOK_TOOL, SERVER
 from somtum.app import service
-from somtum.app.resident_model import ResidentModel, return_freed_memory
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
 from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
 from somtum.hooks.dispatcher import handle
-from somtum.server.mcp import hook_questions
 from somtum.server.mcp.hook_socket import HookSocket
 from somtum.server.mcp.roots import Roots
+from somtum.server.mcp.shared_model import SharedModel
 from somtum.server.mcp.tool import Call
 from somtum.server.mcp.tools import TOOLS
 
@@ -36,20 +34,7 @@ _INSTRUCTIONS = (
     "and `blame` by line of code. `remember` is for what the user asks to have kept. "
     "When a note proves wrong or outdated, `replace` it by its id."
 )
-_IDLE_CHECK_SECONDS = 20
-_QUIET_SECONDS = 0.5
-
-
-class _Trimmer:
-    """Returns a call's working memory to the system once calls pause, so that none waits for it."""
-
-    def __init__(self) -> None:
-        self._timer: asyncio.TimerHandle | None = None
-
-    def note_call(self) -> None:
-        if self._timer:
-            self._timer.cancel()
-        self._timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, return_freed_memory)
+_UPKEEP_SECONDS = 5
 
 
 def _text(content: str, **more: Any) -> types.CallToolResult:
@@ -67,7 +52,7 @@ def _payload(arguments: dict[str, Any]) -> dict[str, Any]:
 
 
 def _use_tool(
-    resident: ResidentModel, project: Project, name: str, arguments: dict[str, Any]
+    resident: SharedModel, project: Project, name: str, arguments: dict[str, Any]
 ) -> types.CallToolResult:
     if name not in TOOLS:
         raise MCPError(
@@ -119,13 +104,12 @@ async def _get_prompt(
     return types.GetPromptResult(messages=[types.PromptMessage(role="user", content=task)])
 
 
-async def _serve(resident: ResidentModel) -> None:
-    roots, trimmer = Roots(resident.project), _Trimmer()
+async def _serve(resident: SharedModel) -> None:
+    roots = Roots(resident.project)
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        trimmer.note_call()
         arguments = call.arguments or {}
         if call.name == HOOK_TOOL:
             return _text(handle(str(arguments.get("hook")), lambda: _payload(arguments), resident))
@@ -133,15 +117,16 @@ async def _serve(resident: ResidentModel) -> None:
         # A tool may wait for the database's lock, and a hook must not wait behind it.
         return await anyio.to_thread.run_sync(_use_tool, resident, project, call.name, arguments)
 
-    def answer_hook(question: dict[str, Any]) -> object:
-        trimmer.note_call()
-        return hook_questions.answer(resident, question)
+    async def listen_if_holder(hook_socket: HookSocket) -> None:
+        if resident.is_holder:
+            await hook_socket.keep_open()
 
     async def maintain(hook_socket: HookSocket) -> None:
         while True:
-            await anyio.sleep(_IDLE_CHECK_SECONDS)
-            resident.release_if_idle()
-            await hook_socket.keep_open()
+            await anyio.sleep(_UPKEEP_SECONDS)
+            resident.own.release_if_idle()
+            resident.take_over()
+            await listen_if_holder(hook_socket)
 
     server: Server[Any] = Server(
         SERVER,
@@ -152,15 +137,15 @@ async def _serve(resident: ResidentModel) -> None:
         on_list_prompts=_list_prompts,
         on_get_prompt=_get_prompt,
     )
-    with HookSocket(answer_hook) as hook_socket:
-        await hook_socket.keep_open()
+    with HookSocket(resident.answer) as hook_socket:
+        await listen_if_holder(hook_socket)
         async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
             tasks.start_soon(maintain, hook_socket)
             await server.run(incoming, outgoing, server.create_initialization_options())
             tasks.cancel_scope.cancel()
 
 
-def run(resident: ResidentModel) -> None:
+def run(resident: SharedModel) -> None:
     # Full collections over the imported libraries would show as slow prompts.
     gc.freeze()
     anyio.run(_serve, resident)

@@ -5,9 +5,9 @@ from typing import Any, ClassVar, Literal
 
 from pydantic import BaseModel
 
-from somtum.app.resident_model import ResidentModel
 from somtum.app.service import Workspace
 from somtum.core.memory import Memory
+from somtum.server.mcp.shared_model import SharedModel
 
 Result = dict[str, Any]
 
@@ -15,7 +15,7 @@ Result = dict[str, Any]
 @dataclass
 class Call:
     workspace: Workspace
-    resident: ResidentModel
+    resident: SharedModel
 
 
 class Tool(BaseModel):

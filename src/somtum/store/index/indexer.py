@@ -136,11 +136,10 @@ def clear(store: Store, vectors_too: bool = False) -> None:
 def rebuild(store: Store) -> None:
     with store.writing():
         clear(store)
-        store.run("INSERT INTO observations_fts (observations_fts) VALUES ('rebuild')")
 
 
 def compact(store: Store) -> None:
     """Merge each keyword index into one piece, which makes it smaller and faster."""
     with store.writing():
-        for table in ("keywords", "passage_keywords", "observations_fts"):
+        for table in ("keywords", "passage_keywords"):
             store.run(f"INSERT INTO {table} ({table}) VALUES ('optimize')")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from abc import ABC, abstractmethod
 from itertools import islice
 
@@ -14,11 +13,6 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping, Sequence
 
 _NO_LIMIT = 2**62
-
-
-def signs_folder(store: Store) -> str:
-    """Holds files made from the vectors, which can be removed at any time."""
-    return os.path.join(store.folder, "signs")
 
 
 class Corpus(ABC):
@@ -59,13 +53,6 @@ class Corpus(ABC):
         sql = f"SELECT (SELECT max(seq) FROM {self.table}), (SELECT max(doc) FROM {self.table})"
         seq, doc = store.rows(sql)[0]
         return seq or 0, doc or 0
-
-    def summary(self, store: Store, last: int) -> tuple[object, ...]:
-        """Differs once a vector up to `last` has gone, or a restored store has reused the numbers."""
-        newest = f"SELECT vector FROM {self.table} WHERE seq <= ?1 ORDER BY seq DESC LIMIT 1"
-        # The plus sign makes it scan the narrow index and not the vectors.
-        sql = f"SELECT count(*), sum(doc), ({newest}) FROM {self.table} WHERE +seq <= ?1"
-        return tuple(store.rows(sql, last)[0])
 
     def between(
         self, store: Store, model: str, after: int, last: int

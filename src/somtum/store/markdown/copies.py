@@ -3,12 +3,12 @@
 import json
 import os
 import re
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from somtum.core import dates, home
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import id_of
@@ -73,7 +73,8 @@ def parse(copy: str) -> Memory:
     for name in known.keys() & {"edited_at", "tokens_saved", "tokens_spent"}:
         known[name] = int(known[name])
     created_at = dates.parse_iso(fields["created"])
-    return Memory(**known).replace(title=title, body=body.strip("\n"), created_at=created_at)
+    known |= {"title": title, "body": body.strip("\n"), "created_at": created_at}
+    return Memory(**known)
 
 
 def are_current(store: Store) -> bool:
@@ -83,8 +84,8 @@ def are_current(store: Store) -> bool:
     return has_index and metadata.COPIED_TO.get(store) >= change_log.latest(store)
 
 
-def _locked(store: Store) -> AbstractContextManager[None]:
-    return locked(os.path.join(store.folder, "copies.lock"), 600)
+def _locked(store: Store) -> Lock:
+    return Lock(os.path.join(store.folder, "copies.lock"), 600)
 
 
 def _write(store: Store, memory: Memory) -> None:

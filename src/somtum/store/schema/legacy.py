@@ -1,21 +1,7 @@
-"""The original Somtum's seven schema versions, so that both programs can open one database."""
+"""The original Somtum's seven schema versions, less its search index. Ours build on them."""
 
 from somtum.core import home
 from somtum.store.database import Store
-
-_INDEX_NEW = (
-    "INSERT INTO observations_fts (rowid, title, body, tags)"
-    " VALUES (new.rowid, new.title, new.body, new.tags);"
-)
-_UNINDEX_OLD = (
-    "INSERT INTO observations_fts (observations_fts, rowid, title, body, tags)"
-    " VALUES ('delete', old.rowid, old.title, old.body, old.tags);"
-)
-# The original's trigger fires on every update; only these columns can change its index.
-UPDATE_TRIGGER = (
-    "CREATE TRIGGER observations_au AFTER UPDATE OF title, body, tags ON observations"
-    f" BEGIN {_UNINDEX_OLD} {_INDEX_NEW} END"
-)
 
 
 def _index(name: str, columns: str) -> str:
@@ -38,11 +24,6 @@ VERSIONS = {
         _index("created", "created_at"),
         _index("kind", "kind"),
         _index("deleted", "deleted_at"),
-        """CREATE VIRTUAL TABLE observations_fts USING fts5 (title, body, tags,
-            content = 'observations', content_rowid = 'rowid', tokenize = 'porter unicode61')""",
-        f"CREATE TRIGGER observations_ai AFTER INSERT ON observations BEGIN {_INDEX_NEW} END",
-        f"CREATE TRIGGER observations_ad AFTER DELETE ON observations BEGIN {_UNINDEX_OLD} END",
-        UPDATE_TRIGGER,
         """CREATE TABLE cache_entries (
             id TEXT PRIMARY KEY, prompt_hash TEXT NOT NULL UNIQUE, prompt_text TEXT NOT NULL,
             prompt_embedding BLOB, response TEXT NOT NULL, model TEXT NOT NULL,

@@ -1,11 +1,12 @@
 """Making a database, or bringing an older one up to today's format."""
 
 import os
+import shutil
 from collections.abc import Callable
 
 from somtum.core import home, upgrade_notice
 from somtum.core.errors import StorageError
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.store import backups
 from somtum.store.connection import connect, is_there, verified
 from somtum.store.database import FORMAT, TIMEOUT, Store
@@ -23,7 +24,7 @@ def open_store(
         )
     home.make_folder(os.path.dirname(path))
     # Turning WAL on ignores SQLite's busy timeout, so first openers take turns here.
-    with locked(path + ".lock", timeout):
+    with Lock(path + ".lock", timeout):
         if not is_there(path):
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         store = verified(connect(path, project_id, timeout))
@@ -50,6 +51,9 @@ def migrate(store: Store, redact: Callable[[str], str], keep_backup: bool = True
             backups.take(store, f"format-{store.format}")
         if keep_backup and store.format < 2:
             upgrade_notice.post()
+        # Caches that format 2 kept, one of them made from the vectors.
+        for cache in (os.path.join(store.folder, "signs"), home.path("models", "mapped")):
+            shutil.rmtree(cache, ignore_errors=True)
     with store.writing():
         legacy.complete(store)
         # The original kept an imported record's own project id, which hid the record.

@@ -1,7 +1,5 @@
 """Our tables and columns, by format version. A released version's statements never change."""
 
-from somtum.store.schema.legacy import UPDATE_TRIGGER
-
 
 def _log_change(name: str, event: str, row: str) -> str:
     # Not OR REPLACE: the conflict rule of the statement that fires a trigger would override it.
@@ -25,7 +23,6 @@ _VERSION_1 = [
     "ALTER TABLE observations ADD revisions TEXT",
     "CREATE INDEX observations_pinned ON observations (created_at) WHERE pinned",
     "DROP TRIGGER IF EXISTS observations_au",
-    UPDATE_TRIGGER,
     "CREATE TABLE notes (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     "INSERT INTO notes VALUES ('identity', hex(randomblob(8)))",
     # The last change of each memory, in order. The Markdown copies and each remote keep a place
@@ -167,6 +164,9 @@ _VERSION_4 = [
     "ALTER TABLE open_items ADD marked_at INTEGER NOT NULL DEFAULT 0",
     # A thread is read from the journal when it is sent.
     "UPDATE distill_queue SET text = '' WHERE text IS NOT NULL",
+    # The original Somtum's search index, which nothing here reads.
+    *(f"DROP TRIGGER IF EXISTS observations_{event}" for event in ("ai", "ad", "au")),
+    "DROP TABLE IF EXISTS observations_fts",
 ]
 
 VERSIONS = [_VERSION_1, _VERSION_2, _VERSION_3, _VERSION_4]

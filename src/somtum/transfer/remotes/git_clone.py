@@ -13,7 +13,7 @@ from urllib.parse import unquote
 
 from somtum.core import home, programs
 from somtum.core.errors import BusyError, RemoteError
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.core.project import Project
 from somtum.core.text import strings
 
@@ -148,7 +148,7 @@ def _remove_all(project: Project) -> None:
 @contextmanager
 def temporary(project: Project, url: str, label: str) -> Iterator[Clone]:
     """No clone is kept, because it would hold purged text for as long as any device's file does."""
-    with locked(project.path("git.lock"), timeout=60):
+    with Lock(project.path("git.lock"), timeout=60):
         _remove_all(project)
         home.make_folder(folder := project.path("git", os.urandom(4).hex()))
         try:
@@ -160,5 +160,5 @@ def temporary(project: Project, url: str, label: str) -> Iterator[Clone]:
 def remove_leftovers(project: Project) -> None:
     """The clone of a sync that was killed. One that is running removes its own."""
     if os.path.isdir(project.path("git")):
-        with suppress(BusyError), locked(project.path("git.lock"), timeout=0):
+        with suppress(BusyError), Lock(project.path("git.lock"), timeout=0):
             _remove_all(project)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from somtum.core import dates
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 from somtum.journal import open_work
 from somtum.store import change_log, markers, metadata
 from somtum.store.journal import expiry
@@ -79,7 +79,7 @@ class Exchange:
     def run(self, *, pull: bool, push: bool, timeout: float = 60) -> Outcome:
         remote = self.remote
         self.mailbox_id = remote.identify(self.workspace.project.address, create=push)
-        with locked(os.path.join(self.store.folder, f"sync-{self.mailbox_id}.lock"), timeout):
+        with Lock(os.path.join(self.store.folder, f"sync-{self.mailbox_id}.lock"), timeout):
             remote.state = progress.load(self.store, self.mailbox_id)
             self._notice_losses()
             if pull:

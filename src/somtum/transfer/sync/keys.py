@@ -9,7 +9,7 @@ from pathlib import Path
 
 from somtum.core import home
 from somtum.core.errors import InputError, SettingsError
-from somtum.core.locks import locked
+from somtum.core.locks import Lock
 
 HOW_TO_COPY = "`somtum sync key` there prints it, and `somtum sync key --set -` here takes it"
 _PREFIX = "SOMTUM-KEY-"
@@ -69,7 +69,7 @@ def _write(target: str, text: str) -> None:
 def ensure() -> bytes:
     """The key, made first if there is none."""
     home.make_folder(home.path())
-    with locked(file() + ".lock", _LOCK_TIMEOUT):
+    with Lock(file() + ".lock", _LOCK_TIMEOUT):
         if (key := load()) is None:
             _write(file(), as_text(key := secrets.token_bytes(_BYTES)) + "\n")
     return key
@@ -79,7 +79,7 @@ def replace(key: bytes) -> str | None:
     """Returns the file that now keeps the former key, if there was another."""
     home.make_folder(home.path())
     text, kept = as_text(key) + "\n", None
-    with locked(file() + ".lock", _LOCK_TIMEOUT):
+    with Lock(file() + ".lock", _LOCK_TIMEOUT):
         former = Path(file()).read_text("latin-1") if os.path.exists(file()) else text
         if former != text:
             _write(kept := f"{file()}.{home.now()}.old", former)

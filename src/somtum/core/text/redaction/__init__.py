@@ -6,8 +6,7 @@ the time is linear. A pattern is compiled when a text first holds its cue, since
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
 from somtum.core.text.redaction import mentions, names, places, shapes
 from somtum.core.text.redaction.private import private_parts, without_private
@@ -25,8 +24,7 @@ __all__ = [
 ]
 
 _MOST_PASSES = 3
-# Up to this many characters in all, searching for each cue is cheaper than compiling a pattern.
-_SEARCHED_PLAINLY = 50_000
+_CUES = frozenset([*names.CUES, *places.CUED, *mentions.CUES])
 _URL_PASSWORD = r"://[^:/@]*:(.+)@|password=([^&]+)"
 
 
@@ -65,27 +63,6 @@ def _own_mark(found: re.Match[str]) -> str:
     return found[0] if not found[0] or MARK in around else MARK
 
 
-class _CueFinder:
-    def __init__(self) -> None:
-        self._cues = frozenset([*names.CUES, *places.CUED, *mentions.CUES])
-        self._searched = 0
-
-    @cached_property
-    def _possible_in(self) -> Callable[[str], set[str]]:
-        # Imported late: a hook redacts too little to gain by it.
-        from somtum.core.text.redaction.cues import CuesByWord
-
-        return CuesByWord(self._cues).possible_in
-
-    def cues_in(self, lower: str) -> set[str]:
-        possible = self._possible_in(lower) if self._searched > _SEARCHED_PLAINLY else self._cues
-        self._searched += len(lower)
-        return set(filter(lower.__contains__, possible))
-
-
-_CUE_FINDER = _CueFinder()
-
-
 class Redactor:
     """The built-in rules, which no setting turns off, and then the user's own patterns."""
 
@@ -107,7 +84,7 @@ class Redactor:
         # The one letter that grows when lowered would shift every position after it.
         lower = text.replace("İ", "I").lower()
         spans = list(shapes.find(text))
-        if cues := _CUE_FINDER.cues_in(lower):
+        if cues := set(filter(lower.__contains__, _CUES)):
             spans += [
                 *names.find(text, lower, cues),
                 *places.find(text, cues),
