@@ -6,7 +6,7 @@ from typing import Literal
 
 from somtum.app import embeddings, memories, search
 from somtum.core.memory import Memory
-from somtum.core.text import strings, tokenizer
+from somtum.core.text import phrases, strings, tokenizer
 from somtum.recall import by_id
 from somtum.recall.memory_corpus import Memories
 from somtum.recall.query import Query
@@ -42,8 +42,9 @@ class Listing:
     meaning_source: search.MeaningSource = embeddings.load_meaning
 
     def __post_init__(self) -> None:
-        self.words = strings.well_formed(self.words).strip()
-        self._wanted = self.criteria.as_filter(self.workspace.project)
+        self._wanted = self.criteria.as_filter(self.workspace.project).quoting(self.words)
+        self._is_quoted = bool(phrases.quoted_in(self.words))
+        self.words = phrases.unquoted(strings.well_formed(self.words)).strip()
 
     def ids(self) -> list[str]:
         """Of all that match, in the list's order."""
@@ -79,16 +80,19 @@ class Listing:
             return "id", [memory.id for memory in named]
         has_terms = tokenizer.words(self.words) and not by_id.is_whole_id(self.words)
         terms = list(Query(self.words, self._stores).word_of) if has_terms else []
-        if found := self._holding(terms, every=True):
-            return "words", found
         holding = self._wanted.containing(self.words)
-        found = [each for store in self._stores for each in memory_reader.ids(store, holding)]
-        if found or not terms:
+        if found := self._holding(terms, every=True):
+            exact = set(self._ids(holding) if " " in self.words else ())
+            return "words", sorted(found, key=lambda each: each not in exact)
+        if (found := self._ids(self._wanted if self._is_quoted else holding)) or not terms:
             return "letters", found
         # In a script without spaces, one term is a few letters, which prove nothing alone.
         whole_words = [term for term in terms if not tokenizer.gram_size(term[0])]
         found = [each.id for each in self._ranked()] + self._holding(whole_words, every=False)
         return "similar", list(dict.fromkeys(found))
+
+    def _ids(self, wanted: memory_reader.Filter) -> list[str]:
+        return [each for store in self._stores for each in memory_reader.ids(store, wanted)]
 
     def _holding(self, terms: Sequence[str], every: bool) -> list[str]:
         return [

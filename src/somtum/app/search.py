@@ -25,9 +25,9 @@ from somtum.store.memory_reader import STATES, Filter
 from somtum.store.workspace import Workspace
 
 if TYPE_CHECKING:
-    from somtum.recall.embedding.vector_index import Meaning
+    from somtum.recall.nearness import Nearness
 
-MeaningSource = Callable[[Workspace], "Meaning | None"]
+MeaningSource = Callable[[Workspace], "Nearness | None"]
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,6 @@ class Criteria:
     conversation: str | None = None
     since: str | int | None = None
     until: str | int | None = None
-    # Text that must occur letter for letter.
-    containing: str | None = None
 
     def _file(self, project: Project) -> str | None:
         return memories.project_paths(project, [self.file])[0] if self.file else None
@@ -55,7 +53,7 @@ class Criteria:
         if self.state not in STATES:
             raise InputError(f"The states are {', '.join(STATES)}.")
         since, until = self._period()
-        wanted = Filter(
+        return Filter(
             self.state,
             kind=checked_kind(self.kind) if self.kind else None,
             file=self._file(project),
@@ -65,7 +63,6 @@ class Criteria:
             since=since,
             until=until,
         )
-        return wanted.containing(self.containing) if self.containing else wanted
 
     @property
     def suits_passages(self) -> bool:
@@ -76,19 +73,18 @@ class Criteria:
         if not self.suits_passages:
             raise InputError("Passages have no kind or tag. Leave those out to search the journal.")
         since, until = self._period()
-        wanted = PassageFilter(
+        return PassageFilter(
             file=self._file(project),
             branch=self.branch or None,
             conversation=self.conversation or None,
             since=since,
             until=until,
         )
-        return wanted.containing(self.containing) if self.containing else wanted
 
 
 def meaning_for(
     workspace: Workspace, strategy: str | None, source: MeaningSource
-) -> "Meaning | None":
+) -> "Nearness | None":
     return (
         None if (strategy or workspace.settings.retrieval_strategy) == "bm25" else source(workspace)
     )
@@ -104,7 +100,8 @@ def find(
     meaning_source: MeaningSource = embeddings.load_meaning,
 ) -> Results[Memory]:
     """The best matches among the project's and the global memories."""
-    corpus = Memories(workspace.project, workspace.stores, criteria.as_filter(workspace.project))
+    wanted = criteria.as_filter(workspace.project).quoting(words)
+    corpus = Memories(workspace.project, workspace.stores, wanted)
     meaning = meaning_for(workspace, strategy, meaning_source)
     results = search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning)
     results.hits.sort(key=lambda hit: not hit.item.live)
@@ -125,7 +122,7 @@ def find_passages(
     meaning_source: MeaningSource = embeddings.load_meaning,
 ) -> Results[Passage]:
     """The best matches in the project's journal."""
-    corpus = Passages(workspace.store, criteria.as_passage_filter(workspace.project))
+    corpus = Passages(workspace.store, criteria.as_passage_filter(workspace.project).quoting(words))
     meaning = meaning_for(workspace, strategy, meaning_source)
     results = search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning)
     for hit in results.hits:
@@ -156,7 +153,7 @@ def find_threads(
     meaning_source: MeaningSource = embeddings.load_meaning,
 ) -> Results[Thread]:
     """The best matches among the project's threads and commits."""
-    corpus = Threads(workspace.store, criteria.as_passage_filter(workspace.project))
+    corpus = Threads(workspace.store, criteria.as_passage_filter(workspace.project).quoting(words))
     meaning = meaning_for(workspace, strategy, meaning_source)
     return search(workspace, corpus, words, limit=limit, strategy=strategy, meaning=meaning)
 

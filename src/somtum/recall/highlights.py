@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import groupby
 
-from somtum.core.text import tokenizer
+from somtum.core.text import phrases, tokenizer
 from somtum.core.text.stemmer import stems
 
 Span = tuple[int, int]
@@ -41,6 +41,7 @@ class Highlighter:
     """It matches as search does: by stems, by the parts of identifiers, and by grams."""
 
     def __init__(self, query: str) -> None:
+        query = phrases.unquoted(query)
         bare = tokenizer.without_particles(query)
         words = tokenizer.words(bare)
         self._stems = set(stems(words).values())

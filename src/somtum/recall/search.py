@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
@@ -10,9 +9,9 @@ from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 
 from somtum.core.config.keys import STRATEGIES
 from somtum.core.errors import InputError
-from somtum.core.journal import Passage, Thread
+from somtum.core.journal import LONGEST_PASSAGE, Passage, Thread
 from somtum.core.memory import Memory
-from somtum.core.text import strings, tokenizer
+from somtum.core.text import phrases, strings, tokenizer
 from somtum.recall import by_id, monorepo
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
@@ -21,7 +20,6 @@ from somtum.store.workspace import Workspace
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from somtum.recall.embedding.vector_index import Meaning
     from somtum.recall.nearness import Nearness
 
 Item = TypeVar("Item", bound=Memory | Passage | Thread, covariant=True)
@@ -66,9 +64,8 @@ def _is_match(query: Query, hit: Hit[Item], by_meaning_alone: bool) -> bool:
     return is_close or (bool(hit.matched) and not by_meaning_alone)
 
 
-def _as_whole_words(phrase: str) -> re.Pattern[str]:
-    start, end = (r"\b" if letter.isalnum() else "" for letter in (phrase[0], phrase[-1]))
-    return re.compile(start + re.sub("['’]", "['’]", re.escape(phrase)) + end, re.IGNORECASE)
+def _with_phrase(corpus: Searchable[Item], phrase: str) -> Iterable[Item]:
+    return (item for item, text in corpus.holding(phrase) if phrases.is_in(phrase, text))
 
 
 def _by_letters(corpus: Searchable[Item], query: Query) -> Iterable[Item]:
@@ -77,10 +74,21 @@ def _by_letters(corpus: Searchable[Item], query: Query) -> Iterable[Item]:
     if tokenizer.words(phrase):
         is_a_part = len(phrase) >= _SHORTEST_PART and " " not in phrase
         return (item for item, _ in corpus.holding(phrase)) if is_a_part else ()
-    pattern = phrase and _as_whole_words(phrase)
-    return (
-        (item for item, text in corpus.holding(phrase) if pattern.search(text)) if pattern else ()
-    )
+    return _with_phrase(corpus, phrase) if phrase else ()
+
+
+def _exact_first(
+    corpus: Searchable[Item], query: Query, hits: list[Hit[Item]], limit: int
+) -> list[Hit[Item]]:
+    """What has the words just as they were typed scores as well as the best, and comes before it."""
+    phrase = " ".join(query.text.split())
+    if " " not in phrase or len(phrase) > LONGEST_PASSAGE:
+        return hits
+    exact = {each.id: each for each in islice(_with_phrase(corpus, phrase), 10 * limit)}
+    rest = [hit for hit in hits if hit.id not in exact]
+    first = [hit for hit in hits if exact.pop(hit.id, None)]
+    first += [Hit(item=each, matched=[phrase]) for each in exact.values()]
+    return [*(hit.replace(score=hits[0].score) for hit in first), *rest]
 
 
 def search(
@@ -90,16 +98,20 @@ def search(
     *,
     limit: int | None = None,
     strategy: str | None = None,
-    meaning: Meaning | None = None,
+    meaning: Nearness | None = None,
 ) -> Results[Item]:
-    """The words as an id; or else the best matches for them; or else the latest with their letters."""
+    """The words as an id; or else the best matches for them; or else the latest with their letters.
+
+    Where the words have quotes, `corpus` must be narrowed to those phrases: see `RowFilter.quoting`.
+    """
     requested = strategy or workspace.settings.retrieval_strategy
     if requested not in STRATEGIES:
         raise InputError(f"{requested!r} is not a strategy. Choose from: {', '.join(STRATEGIES)}.")
     if (limit := min(workspace.settings.retrieval_k if limit is None else limit, MOST_RESULTS)) < 1:
         raise InputError("The number of results must be 1 or more.")
     served = "bm25" if meaning is None else "hybrid" if requested == "index" else requested
-    query, alone = Query(strings.well_formed(words), workspace.stores), served == "embeddings"
+    query = Query(phrases.unquoted(strings.well_formed(words)), workspace.stores)
+    alone, is_quoted = served == "embeddings", bool(phrases.quoted_in(words))
 
     def unranked(found: Iterable[Item], match: Match) -> Results[Item]:
         hits = [Hit(item=each, score=1.0, matched=[query.text]) for each in islice(found, limit)]
@@ -118,7 +130,9 @@ def search(
         )
         ranked = rank(corpus, query, 2 * limit + 10, model, alone)
         if hits := [hit for hit in ranked if _is_match(query, hit, alone)]:
-            return Results(
-                monorepo.own_first(workspace.project, hits)[:limit], "similar", served, requested
-            )
+            hits = monorepo.own_first(workspace.project, hits)
+            hits = hits if alone else _exact_first(corpus, query, hits, limit)
+            return Results(hits[:limit], "similar", served, requested)
+    if is_quoted:
+        return unranked((item for item, _ in corpus.holding("")), "letters")
     return unranked(_by_letters(corpus, query), "letters")

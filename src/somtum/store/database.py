@@ -52,6 +52,12 @@ class TranslatingErrors:
             raise translated(error, self.path) from error
 
 
+def _has_phrase(text: str, phrase: str) -> bool:
+    from somtum.core.text import phrases  # Hooks never ask.
+
+    return phrases.is_in(phrase, text)
+
+
 class Store:
     def __init__(
         self, path: str, project_id: str, timeout: float, before_commit: Callable[[Store], None]
@@ -66,6 +72,7 @@ class Store:
             self.db = self._connect(timeout)
             # SQLite's own `lower` knows only ASCII.
             self.db.create_function("casefold", 1, lambda value: str(value).casefold())
+            self.db.create_function("has_phrase", 2, _has_phrase)
         self._status = os.stat(path)
         try:
             self.format: int = self.value("PRAGMA user_version")

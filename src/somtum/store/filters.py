@@ -25,12 +25,27 @@ class RowFilter:
             well_formed(each) if isinstance(each, str) else each for each in tests.values()
         )
 
-    def containing(self, phrase: str) -> Self:
-        """A narrower filter, which ignores the case of ASCII letters and the shape of apostrophes."""
+    def _narrowed(self, test: str, parameter: str) -> Self:
         narrower = object.__new__(type(self))
-        narrower.narrows = True
-        narrower.sql = f"instr(replace(lower({self.text}), '’', char(39)), lower(?)) AND {self.sql}"
-        narrower.parameters = (well_formed(phrase).replace("’", "'"), *self.parameters)
+        narrower.narrows, narrower.sql = True, f"{test} AND {self.sql}"
+        narrower.parameters = (well_formed(parameter), *self.parameters)
+        return narrower
+
+    def containing(self, letters: str) -> Self:
+        """A narrower filter, which ignores the case of ASCII letters and the shape of apostrophes."""
+        test = f"instr(replace(lower({self.text}), '’', char(39)), lower(?))"
+        return self._narrowed(test, letters.replace("’", "'"))
+
+    def quoting(self, words: str) -> Self:
+        """Narrowed to the rows that hold each phrase that a search puts in quotes."""
+        from somtum.core.text import phrases
+
+        narrower = self
+        for phrase in phrases.quoted_in(words):
+            narrower = narrower._narrowed(f"has_phrase({self.text}, ?)", phrase)
+            # SQLite rules out most rows by one word, without a call to Python.
+            plain = (each for each in phrase.split() if each.isascii() and each.isalnum())
+            narrower = narrower.containing(max(plain, key=len, default=""))
         return narrower
 
 
