@@ -163,8 +163,15 @@ def test_the_why_tool_explains_its_own_conversation(user):
 
 @pytest.mark.parametrize("purged", ["id", "conversation"])
 def test_a_recorded_passage_is_explained_until_it_is_purged(user, aside, purged):
-    candidate = {"id": aside, "global": False, "told": True, "matched": ["kerryzebra"]}
-    activity_log.record(str(user.folder), "prompt", "w", method="keywords", candidates=[candidate])
+    source = {
+        "type": "passage",
+        "id": aside,
+        "conversation": user.json("show", aside)["conversation"],
+    }
+    candidate = source | {"global": False, "told": True, "matched": ["kerryzebra"]}
+    entry = {"id": "1", "at": 1, "kind": "prompt", "session_id": "w", "method": "keywords"}
+    entry |= {"text": ASIDE, "sources": [source], "candidates": [candidate]}
+    activity_log.record_sent(str(user.folder), entry)
     (shown,) = user.json("why")["candidates"]
     assert (shown["type"], shown["title"]) == ("passage", ASIDE)
 
@@ -186,8 +193,6 @@ def test_why_explains_a_thread(user, aside):
 def test_the_record_of_an_injection_goes_with_its_passage(user, aside, purged):
     recalled(user, ASKS_FOR_ASIDE)
     assert user.json("why")["candidates"][0]["type"] == "thread"
-    ((record,),) = user.sql("SELECT details FROM injections")
-    assert "has no" not in record
     target = aside if purged == "passage" else user.json("show", aside)["conversation"]
     recalled(user, ASKS_FOR_ASIDE)  # This one is still in the hooks' log.
 

@@ -9,7 +9,7 @@ from support.agents import ERROR, sample_of
 from support.secrets import TOKEN
 
 from somtum.agents import registry
-from somtum.app import sent, service
+from somtum.app import forgotten, sent, service
 from somtum.core.project import locate
 from somtum.hooks import trial
 from somtum.store import activity_log
@@ -84,7 +84,7 @@ def test_a_start_without_rules_a_subagent_and_past_work_name_their_sources(user)
     with service.writing(locate(str(user.project))) as workspace:
         for source in (first["sources"][0], *second["sources"], *third["sources"]):
             assert source["state"] == "live"
-            sent.set_forgotten(workspace, source["type"], source["id"], True)
+            forgotten.set_state(workspace, source["type"], source["id"], True)
     assert {each["state"] for card in cards(user) for each in card["sources"]} == {"forgotten"}
 
 

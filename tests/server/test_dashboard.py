@@ -68,7 +68,7 @@ def test_the_originals_routes_keep_their_shapes(user, library, address):
 
 
 def test_every_empty_view_says_what_to_do(page, address):
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     for view, advice in {
         "Timeline": "somtum backfill",
         "Review": "Nothing to review",
@@ -77,13 +77,14 @@ def test_every_empty_view_says_what_to_do(page, address):
         "Charts": "New memories",
         "Log": "somtum doctor",
         "Memories": "somtum init",
+        "Overview": "somtum brief --update",
     }.items():
         page.get_by_role("link", name=view, exact=True).click()
         expect(page.locator("main")).to_contain_text(advice)
 
 
 def test_add_edit_pin_forget_and_undo_by_keyboard(user, page, address):
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     expect(page.locator(".list")).to_contain_text("No memories yet")
     page.keyboard.press("n")
     page.keyboard.press("Enter")
@@ -110,7 +111,7 @@ def test_add_edit_pin_forget_and_undo_by_keyboard(user, page, address):
 def test_search_filters_and_other_projects(user, library, page, address):
     fill(library)
     user.remember("Of another project", cwd=user.home)
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     expect(page.locator(".row")).to_have_count(5)
     page.keyboard.press("j")
     expect(page.locator("article h1")).to_contain_text("ใบกำกับภาษี")

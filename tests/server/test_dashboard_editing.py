@@ -1,5 +1,6 @@
 """Editing, drafts, reading and Review, in Chromium."""
 
+import re
 import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlsplit
@@ -37,6 +38,7 @@ def press(page, name):
 
 def open_form(page, address, memory):
     page.goto(f"{address}#id={memory.id}")
+    expect(page.locator("article h1")).to_have_text(memory.title)
     press(page, "Edit")
 
 
@@ -68,6 +70,40 @@ def test_a_conflict_shows_both_texts(library, tab, address, choice, kept):
     expect(tab.locator("article h1")).to_have_text(f"Carts live in {kept}")
 
 
+def test_take_theirs_and_the_undo_of_a_discard_lose_no_text(library, tab, address):
+    memory, text = library.remember("Carts live in Redis"), tab.get_by_label(TEXT)
+    tab.set_viewport_size({"width": 1280, "height": 800})
+    open_form(tab, address, memory)
+    text.fill("The first draft")
+    press(tab, "Cancel")
+    press(tab, "Edit")
+    text.fill("The newer draft")
+    save = tab.get_by_role("button", name="Save").bounding_box()
+    assert save["y"] + save["height"] <= tab.locator("#toast").bounding_box()["y"]
+    press(tab, "Undo")
+    expect(tab.locator(".notice pre")).to_have_text("The first draft")
+    expect(text).to_have_value("The newer draft")
+    press(tab, "Close the message")
+    expect(tab.locator("#toast")).to_be_empty()
+
+    library.edit(memory, text="Carts live in Valkey")
+    press(tab, "Save")
+    press(tab, "Take theirs")
+    expect(text).to_have_value("Carts live in Valkey")
+    press(tab, "Swap it in")
+    press(tab, "Save")
+    expect(tab.locator(".text")).to_have_text("The newer draft")
+
+
+def test_save_tells_of_a_redaction_and_of_a_successor(user, library, page, address):
+    memory, successor = library.remember("Carts expire"), library.remember("Carts stay")
+    open_form(page, address, memory)
+    type_a_draft(page, "The key is ghp_" + "a1B2c3" * 6)
+    user.run("supersede", memory.id, successor.id)
+    press(page, "Save")
+    expect(page.locator("#toast")).to_contain_text(re.compile("secret.*superseded meanwhile"))
+
+
 def test_a_draft_outlasts_another_row_a_search_back_and_a_reload(user, library, page, address):
     other, memory = library.remember("Invoices are monthly"), library.remember("Carts expire")
     open_form(page, address, memory)
@@ -97,13 +133,17 @@ def test_a_draft_outlasts_the_server(user, library, tab):
         open_form(tab, address, memory)
         type_a_draft(tab, "Typed while it ran")
     with served(user) as address:
-        tab.goto(address)
+        tab.goto(f"{address}#view=memories")
         expect(tab.get_by_label(TEXT)).to_have_value("Typed while it ran")
     tab.get_by_label(TEXT).fill("Typed while it was down")
     press(tab, "Save")
     expect(tab.get_by_role("alert")).to_contain_text("Only this browser has your draft")
+    tab.get_by_role("link", name="Timeline").click()
+    expect(tab.locator("main")).to_contain_text("not answering")
+    expect(tab.locator("#unsent pre")).to_contain_text("Typed while it was down")
+    user.run("forget", memory.id)
     with served(user, urlsplit(address).port) as address:
-        tab.goto(address)
+        tab.goto(f"{address}#id={memory.id}")
         press(tab, "Save")
         expect(tab.locator("article h1")).to_have_text("Typed while it was down")
 
@@ -123,13 +163,14 @@ def test_a_purge_takes_the_draft_and_a_draft_holds_no_secret(user, library, tab,
 
 def test_a_new_memory_keeps_its_draft_and_long_title_and_is_stored_once(user, page, address):
     title = " ".join(["word"] * 20) + " end"
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     press(page, "Add a memory")
     page.get_by_label("Title").focus()
     page.keyboard.insert_text(title)
     expect(page.locator(".editor")).to_contain_text("103 characters")
     type_a_draft(page, "The details")
     page.reload()
+    page.get_by_role("link", name="Memories").click()
     press(page, "Continue your draft")
     expect(page.get_by_label("Title")).to_have_value(title)
     page.get_by_role("button", name="Save").dblclick()
@@ -143,7 +184,7 @@ def test_paths_commands_steps_and_history_read_as_they_are(library, page, addres
     memory = library.remember("A")
     for text in ("B", "A", f"{line}\n\n3. build\n4. ship"):
         memory = library.edit(memory, text=text)
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     assert page.locator(".text p").inner_text() == line
     assert page.locator(".text li").evaluate_all("all => all.map(item => item.value)") == [3, 4]
     expect(page.locator(".version dd:first-of-type")).to_have_text(["A", "B", "A"])
@@ -152,7 +193,7 @@ def test_paths_commands_steps_and_history_read_as_they_are(library, page, addres
 def test_a_captured_memory_links_to_its_conversation(user, library, page, address):
     library.capture(user.conversation().ask("Never touch the migrations folder.").say("OK.").path)
     memory = user.json("show", user.json("list")[0]["id"])
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     page.get_by_role("link", name="Read the conversation").click()
     assert f"view=timeline&conversation={memory['session_id']}&at={memory['id']}" in page.url
     expect(page.locator("main")).to_contain_text("OK.")
@@ -177,6 +218,43 @@ def test_review_names_the_file_and_a_double_click_decides_one(
     page.reload()
     expect(cards).to_have_count(1)
     assert len(user.titles()) == left
+
+
+def test_review_follows_renames_and_vouches_through_edits(user, library, page, address):
+    user.commit(**{"gone.py": "first = compute()\n", "old.py": "second = compute()\n"})
+    vouched = library.remember("Carts expire", files=["gone.py"])
+    renamed = library.remember("Invoices are monthly", files=["old.py"])
+    user.git("rm", "gone.py")
+    user.git("mv", "old.py", "new.py")
+    user.commit()
+    page.goto(f"{address}#view=review")
+    press(page, "Still true")
+    expect(page.locator("main")).to_contain_text("Nothing to review")
+    for memory in (vouched, renamed):
+        open_form(page, address, memory)
+        page.get_by_label(TEXT).fill(f"{memory.body} for zanzibar shoppers")
+        press(page, "Save")
+        expect(page.locator(".text")).to_contain_text("zanzibar")
+    user.commit(**{"new.py": "other = anything_else()\n"})
+    page.get_by_role("link", name="Review").click()
+    expect(page.locator(".changed-files")).to_have_text(["new.py was rewritten"])
+    assert "Carts expire" in user.prompt("Do carts expire for zanzibar shoppers?")
+
+
+def test_back_returns_to_the_card_in_review(user, library, page, address):
+    user.commit(**{"a.py": "first = compute()\n"})
+    for number in range(20):
+        library.remember(f"Note {number}", files=["a.py"])
+    user.git("rm", "a.py")
+    page.goto(f"{address}#view=review")
+    card = page.locator("a.row", has_text="Note 3")
+    card.scroll_into_view_if_needed()
+    top = card.bounding_box()["y"]
+    card.click()
+    expect(page.locator("article h1")).to_have_text("Note 3")
+    page.go_back()
+    expect(card).to_be_focused()
+    assert card.bounding_box()["y"] == pytest.approx(top, abs=2)
 
 
 def test_review_says_when_the_folder_has_moved(user, page, address):

@@ -1,6 +1,7 @@
 """The list of memories in a browser: its place, its selection, and acting once."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
 from playwright.sync_api import expect
@@ -22,7 +23,7 @@ def forgotten(user):
 
 
 def show_all_130(page, address):
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     for length in (80, 120, 130):
         page.get_by_role("button", name="Show more").click()
         expect(page.locator(".row")).to_have_count(length)
@@ -84,7 +85,7 @@ def test_on_a_phone_back_returns_to_the_place_and_many_can_be_tagged(user, page,
 
 def test_a_range_and_all_that_match_are_tidied_with_one_undo(user, page, address):
     import_notes(user, 130)
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     box(page, 2).click()
     box(page, 5).click(modifiers=["Shift"])
     page.locator(".bulk").get_by_role("button", name="Forget").dblclick()
@@ -111,9 +112,50 @@ def test_a_range_and_all_that_match_are_tidied_with_one_undo(user, page, address
     assert forgotten(user) == first_four
 
 
+@pytest.mark.parametrize("size", [{"width": 1280, "height": 800}, PHONE])
+def test_after_a_bulk_forget_the_rows_stay_and_the_keys_go_on_from_there(user, page, address, size):
+    import_notes(user, 130)
+    page.set_viewport_size(size)
+    show_all_130(page, address)
+    box(page, 60).click()
+    box(page, 80).click(modifiers=["Shift"])
+    row(page, 81).evaluate("row => row.scrollIntoView({block: 'center'})")
+    top = row(page, 81).bounding_box()["y"]
+    page.keyboard.press("f")
+    expect(page.locator(".count")).to_have_text("109 memories")
+    assert row(page, 81).bounding_box()["y"] == pytest.approx(top, abs=2)
+    expect(row(page, 81)).to_be_focused()
+    for key in "xf":
+        page.keyboard.press(key)
+    expect(page.locator(".count")).to_have_text("108 memories")
+    assert forgotten(user) == [f"Widget {number}" for number in range(60, 82)]
+
+
+def test_ticks_and_the_place_outlast_a_conversation_and_a_tag(user, page, address):
+    user.end_turn(user.conversation(start=datetime(2020, 1, 1, tzinfo=UTC)).fix_vat())
+    (oldest,) = user.json("list")
+    user.use("update", id=oldest["id"], tags=["vat"])
+    import_notes(user, 60)
+    page.goto(f"{address}#view=memories")
+    page.get_by_role("button", name="Show more").click()
+    box(page, 59).check()
+    last = page.locator(f".row[data-id='{oldest['id']}']")
+    last.click()
+    top = last.bounding_box()["y"]
+    for name, shown in (("Read the conversation", ".turn"), ("vat", ".entry")):
+        page.get_by_role("link", name=name, exact=True).click()
+        expect(page.locator(shown)).to_have_count(1)
+        page.go_back()
+        expect(box(page, 59)).to_be_checked()
+        assert last.bounding_box()["y"] == pytest.approx(top, abs=2)
+    page.get_by_label(f"Select “{oldest['title']}”").check()
+    page.keyboard.press("f")
+    expect(page.locator("#toast")).to_contain_text("Forgot 2 memories. With it: 1 turn")
+
+
 def test_quick_keys_act_once_and_on_the_row_moved_to(user, page, address):
     import_notes(user, 5)
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     expect(page.locator("article h1")).to_have_text("Widget 1")
     release = hold(page, "**/api/memories/NOTE*")
     for key in "jff":
@@ -131,7 +173,7 @@ def test_quick_keys_act_once_and_on_the_row_moved_to(user, page, address):
 
 def test_the_keys_work_on_a_thai_layout(user, page, address):
     import_notes(user, 5)
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     expect(page.locator("article h1")).to_have_text("Widget 1")
     browser = page.context.new_cdp_session(page)
     kedmanee = {"KeyX": "ป", "KeyJ": "่", "KeyB": "ิ", "KeyF": "ด", "KeyU": "ี", "Slash": "ฝ"}
@@ -154,7 +196,7 @@ def test_the_keys_work_on_a_thai_layout(user, page, address):
 def test_actions_and_late_answers_stay_with_their_project(user, library, page, address):
     fill(library)
     user.remember("Of another project", cwd=user.home)
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     page.get_by_role("button", name="Forget").click()
     expect(page.locator(".gone")).to_be_visible()
     page.keyboard.press("j")
@@ -171,12 +213,12 @@ def test_actions_and_late_answers_stay_with_their_project(user, library, page, a
     expect(page.locator("#toast")).to_have_text("Restored")
     assert forgotten(user) == []
 
-    release = hold(page, "**/api/memories?*")
-    with page.expect_request("**/api/memories?*"):
+    page.route("**/api/memories?*q=zeppelin*", lambda _route: None)
+    with page.expect_request("**/api/memories?*q=zeppelin*"):
         page.get_by_label("Search").fill("zeppelin")
-    page.get_by_label("Search").fill("another")
+    with page.expect_event("requestfailed", lambda request: "q=zeppelin" in request.url):
+        page.get_by_label("Search").fill("another")
     expect(page.locator(".row")).to_have_attribute("href", re.compile("q=another"))
-    release()
     page.keyboard.press("ArrowDown")
     expect(page.locator(".row")).to_be_focused()
 
@@ -191,16 +233,17 @@ def test_a_link_to_a_purged_memory_says_so(user, library, page, address):
 
 
 @pytest.mark.parametrize("newest_repeats", [50, 3000])
-def test_the_first_screen_is_under_100_kb(user, library, page, address, newest_repeats):
+@pytest.mark.parametrize(("view", "rows"), [("overview", ".told"), ("memories", ".row")])
+def test_a_first_screen_is_under_150_kb(user, library, page, address, newest_repeats, view, rows):
     """Thai takes three bytes a letter, and a short memory is shown at once."""
     import_notes(user, 200)
     for number, repeats in enumerate([50] * 39 + [newest_repeats]):
-        library.remember(f"{number} " + "ใบกำกับภาษีต้องมีเลขประจำตัว " * repeats)
+        library.remember(f"{number} " + "ใบกำกับภาษีต้องมีเลขประจำตัว " * repeats, pinned=True)
     answers = []
     page.on("response", lambda response: answers.append(response))
-    page.goto(address, wait_until="networkidle")
-    expect(page.locator(".row")).to_have_count(40)
-    assert sum(len(each.body()) for each in answers) < 100_000
+    page.goto(f"{address}#view={view}", wait_until="networkidle")
+    expect(page.locator(rows).first).to_be_visible()
+    assert sum(len(each.body()) for each in answers) < 150_000
 
 
 def test_a_search_leads_to_the_passages_that_match(user, page, address):

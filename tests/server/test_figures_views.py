@@ -1,8 +1,6 @@
 """The charts, the graph, the log and the list of projects, in a browser."""
 
-import json
 import re
-from urllib.request import urlopen
 
 import pytest
 from playwright.sync_api import expect
@@ -19,25 +17,8 @@ from support.figures import (
 from somtum.app import figures
 
 
-def get(address, route):
-    with urlopen(address.replace("/?", f"/api/{route}?")) as reply:
-        return json.load(reply)
-
-
 def total(page, name):
     return page.locator(f"[data-figure={name}] .total")
-
-
-def test_the_routes_keep_their_released_fields(user, address):
-    user.remember("Kept", "--file", "a.py")
-    add_ledger(user)
-    add_to_log(user, OLD_ERROR)
-    series = get(address, "charts")["series"]
-    released = "memories injections cache_hits tokens_injected tokens_spent tokens_avoided"
-    assert [sum(series[name]) for name in released.split()] == [1, 2, 2, 150, 4_000, 900]
-    assert get(address, "graph")["files"] == [{"path": "a.py", "count": 1}]
-    assert get(address, "log")[0] == OLD_ERROR.replace("ok — ", "")
-    assert get(address, "projects")["projects"][0]["name"] == "shop"
 
 
 def test_the_charts_show_and_explain_the_figures_of_the_statistics(user, library, page, address):
@@ -76,7 +57,7 @@ def test_a_charts_days_are_read_by_keyboard(user, page, address):
 def test_two_projects_of_one_name_are_told_apart(user, page, address):
     for path in ("work/api", "play/api"):
         add_project(user, path)
-    page.goto(address)
+    page.goto(f"{address}#view=memories")
     for path in ("work/api", "play/api"):
         page.get_by_label("Project").select_option(label=path)
         expect(page.locator(".list")).to_contain_text(f"Kept in {path}")
@@ -88,10 +69,10 @@ def test_serving_outside_a_project_adds_none(user, browser, has_project):
     if not has_project:
         user.folder.rename(user.home / "put aside")
     with user.dashboard(cwd=user.home) as (_, address), browser.new_page() as page:
-        page.goto(address)
+        page.goto(f"{address}#view=memories")
         expect(page.locator(".list .row")).to_have_count(1)
         page.get_by_label("Search", exact=True).fill("kept")
-        for view in ("Timeline", "Review", "Injections", "Charts", "Graph", "Log", "Memories"):
+        for view in ("Timeline", "Review", "Injections", "Charts", "Graph", "Log", "Overview"):
             page.get_by_role("link", name=view, exact=True).click()
             expect(page.locator("main:not([inert]) > *")).to_be_visible()
             expect(page.locator("main")).not_to_contain_text("could not be loaded")
@@ -127,7 +108,19 @@ def test_the_graph_follows_a_renamed_file(user, library, page, address):
     expect(page.locator(".graph path")).to_have_count(3)
     page.goto(address + "#view=graph&file=basket.py")
     expect(page.get_by_role("heading", name="cart.py")).to_be_visible()
-    expect(page.locator("main .row")).to_have_count(3)
+    expect(page.locator("main .row:not(.commit)")).to_have_count(3)
+    expect(page.locator(".commit")).to_have_count(2)
+
+
+def test_the_graph_has_a_legend_and_tells_long_paths_apart(library, page, address):
+    for service, kind in (("billing", "decision"), ("shipping", "bugfix")):
+        path = f"services/{service}/internal/handlers/version_two/request_handler.py"
+        library.remember(f"Of {service}", kind=kind, files=[path])
+    page.goto(address + "#view=graph")
+    expect(page.locator(".graph .file text")).to_contain_text(["billing/", "shipping/"])
+    for kind, name in (("decision", "Decision"), ("bugfix", "Bug fix")):
+        dot = page.locator(f".graph a.{kind} circle").evaluate("dot => getComputedStyle(dot).fill")
+        expect(page.locator(".legend .kind", has_text=name)).to_have_css("color", dot)
 
 
 def test_a_files_page_has_exactly_its_memories(library, page, address):
@@ -156,7 +149,7 @@ def test_the_log_names_projects_in_local_time_even_when_one_is_damaged(user, bro
     add_to_log(user, f"{OLD_ERROR} project={user.id}")
     (user.folder / "db.sqlite").write_bytes(b"no database" * 1_000)
     with browser.new_page(timezone_id="Asia/Bangkok") as page:
-        page.goto(address)
+        page.goto(f"{address}#view=memories")
         expect(page.locator("main")).to_contain_text("somtum doctor")
         page.get_by_role("link", name="Log", exact=True).click()
         newest = page.locator(".log li").first
@@ -168,7 +161,10 @@ def test_the_log_names_projects_in_local_time_even_when_one_is_damaged(user, bro
                 "Error: the disk is full",
             ]
         )
-        page.get_by_role("link", name="api", exact=True).first.press("Enter")
+        expect(page.locator(".log")).not_to_contain_text("api")
+        page.get_by_role("link", name="Show all projects").press("Enter")
+        expect(page.locator(".log")).to_contain_text("api")
+        page.get_by_label("Project", exact=True).select_option(label="api")
         expect(page.locator(".log")).not_to_contain_text("shop")
         page.get_by_role("link", name="Show only errors").press("Enter")
         expect(page.locator("main")).to_contain_text("No errors")

@@ -16,8 +16,12 @@ def test_a_card_shows_the_exact_text_and_forgets_or_corrects_its_memory(user, pa
     expect(card).to_contain_text("matched")
     assert card.locator("pre").text_content() == told
 
+    page.get_by_label("Try a prompt").fill(ASKS_FOR_FLAG)
+    page.keyboard.press("Enter")
+    expect(page.locator(".trial")).to_contain_text(FLAG)
     card.get_by_role("button", name="Forget").dblclick()
     expect(card).to_contain_text("Forgotten since")
+    expect(page.locator(".trial")).to_contain_text("would be told nothing")
     assert user.titles() == []
     page.get_by_role("button", name="Undo").click()
     card.get_by_role("link", name="Correct").click()
@@ -41,6 +45,13 @@ def test_a_thread_leads_to_its_conversation_and_a_cached_answer_can_be_forgotten
     page.locator("li", has_text="Cached answer").get_by_role("button", name="Forget").click()
     expect(page.locator("#toast")).to_contain_text("Forgot")
     assert "[somtum-cache]" not in user.prompt(question, session="three")
+    page.get_by_role("link", name="Timeline").click()
+    page.get_by_role("link", name="Forgotten").click()
+    expect(page.locator(".item .kind")).to_have_text(["Cached answer"])
+    page.get_by_role("button", name="Restore").click()
+    expect(page.locator("main")).to_contain_text("Nothing is forgotten")
+    assert "[somtum-cache]" in user.prompt(question, session="four")
+    page.get_by_role("link", name="Injections").click()
     page.locator("li", has_text="Set up returns").get_by_role("link", name="Correct").click()
     (passage,) = user.json("search", "--journal", "returns")
     assert page.url.endswith(f"view=timeline&conversation={talk.session}&at={passage['id']}")
@@ -82,3 +93,52 @@ def test_a_prompt_is_tried_by_keyboard_and_leaves_no_card(user, page, address):
     expect(page.locator(".trial")).to_contain_text("the prompt names no topic")
     page.reload()
     expect(page.locator("main")).to_contain_text("Nothing has been told yet")
+
+
+def test_a_trial_is_what_the_hook_sends_with_or_without_a_window(user, model, page, address):
+    user.remember(FLAG)
+    user.remember("Parcels are handed to the courier every weekday at noon")
+    user.run("reindex")
+    page.goto(address + "#view=injections")
+
+    def differences(prompt):
+        """Whether the page says that a loaded model would send something else."""
+        sent = user.prompt(prompt, session=str(time.time_ns()))
+        page.get_by_label("Try a prompt").fill(prompt)
+        with page.expect_response("**/sent/trial*") as reply:
+            page.keyboard.press("Enter")
+        expect(page.locator(".trial [aria-live] > .sent pre")).to_have_text([sent] if sent else [])
+        return bool(reply.value.json()["with_model"])
+
+    paraphrase = "When does the delivery driver pick up parcels?"
+    assert (differences(ASKS_FOR_FLAG), differences(paraphrase)) == (False, True)
+    expect(page.locator(".trial details pre")).to_contain_text("courier")
+    with user.mcp() as server:
+        while "meaning" not in server.use("why", prompt=paraphrase)["method"]:
+            time.sleep(0.1)
+        assert not differences(paraphrase)
+        expect(page.locator(".trial pre")).to_contain_text("courier")
+
+
+def test_prompts_are_found_by_their_words_and_the_silent_are_counted(user, page, address):
+    user.remember(FLAG)
+    for name, prompt in {
+        "a": f"{ASKS_FOR_FLAG} Quokka",
+        "b": "ok",
+        "c": "yes",
+        "d": "Tune the wombat",
+    }.items():
+        talk = user.conversation(name)
+        user.prompt(prompt, session=talk.session)
+        user.end_turn(talk.ask(prompt).say("Done."))
+    page.goto(address + "#view=injections")
+    cards = page.locator("section.sent")
+    reasons = ["2: the prompt names no topic", "1: every match is held back"]
+    expect(page.locator(".silences li")).to_have_text(reasons)
+    page.get_by_role("link", name=reasons[0]).click()
+    expect(cards.locator("blockquote")).to_have_text(["yes", "ok"])
+    page.get_by_label("Trigger").select_option("")
+    for word in ("Quokka", "wombat"):
+        page.get_by_label("Search what was told").fill(word)
+        expect(cards.locator("blockquote")).to_contain_text([word])
+        expect(cards).to_have_count(1)

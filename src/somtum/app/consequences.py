@@ -1,6 +1,8 @@
 """Saying beforehand what else a forget or a purge takes."""
 
-from somtum.app import erasure, forgetting
+from collections.abc import Iterable
+
+from somtum.app import erasure, forgetting, forgotten
 from somtum.core.journal import JournalTurn, Passage, Thread
 from somtum.core.memory import Memory
 from somtum.core.text import strings
@@ -52,15 +54,20 @@ def _of_memories(
     return [f"the memory {each.short_id}: {each.title}" for each in going.values()] + remade
 
 
-def of(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> list[str]:
-    """A line for each thing that goes with the item, or changes."""
-    store = workspace.store_of(item) if isinstance(item, Memory) else workspace.store
-    whole = _whole_turns(store, item)
-    said = [
+def _said_in(store: Store, whole: list[JournalTurn]) -> list[Passage]:
+    return [
         each for turn in whole for each in passages.of_turn(store, turn, include_forgotten=True)
     ]
-    said += [item] if isinstance(item, Passage) else []
-    gone = [derived.Said(each.doc, each.turn.key, each.text) for each in said]
+
+
+def _as_gone(said: list[Passage]) -> list[derived.Said]:
+    return [derived.Said(each.doc, each.turn.key, each.text) for each in said]
+
+
+def _of_the_journal(
+    store: Store, whole: list[JournalTurn], said: list[Passage], is_purge: bool
+) -> list[str]:
+    gone = _as_gone(said)
     touched, tracer = (
         {each.turn.key: each.turn for each in said}.values(),
         derived.Tracer(store, gone),
@@ -84,12 +91,37 @@ def of(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> l
         "damaged database": len(purge.damaged_folders(store)) if is_purge else 0,
     }
     lines = [strings.count(count, name) for name, count in counts.items() if count]
-    lines += [
+    return lines + [
         f"the brief's line: {each.title}"
         for each in brief_sources.going_with(store, gone)
         if each.live
     ]
-    return lines + _of_memories(store, item, whole, gone, is_purge)
+
+
+def of(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> list[str]:
+    """A line for each thing that goes with the item, or changes."""
+    store = workspace.store_of(item) if isinstance(item, Memory) else workspace.store
+    whole = _whole_turns(store, item)
+    said = _said_in(store, whole) + ([item] if isinstance(item, Passage) else [])
+    lines = _of_the_journal(store, whole, said, is_purge)
+    return lines + _of_memories(store, item, whole, _as_gone(said), is_purge)
+
+
+def of_memories(workspace: Workspace, ids: Iterable[str]) -> list[str]:
+    """What forgetting many memories at once takes with them."""
+    store = workspace.store
+    its = {turn.key: turn for each in ids for turn in turns.of_memory(store, each)}
+    whole = [turn for turn in its.values() if not turns.is_forgotten(store, turn)]
+    return _of_the_journal(store, whole, _said_in(store, whole), is_purge=False)
+
+
+def of_cached_answer(workspace: Workspace, turn_id: str) -> list[str]:
+    store = workspace.store
+    if not (said := forgotten.answer_of(store, turn_id)):
+        memory = memory_reader.get(store, turn_id)
+        return [f"the memory {memory.short_id}: {memory.title}"] if memory else []
+    memories = _of_memories(store, said[0], [], _as_gone(said), is_purge=False)
+    return [f"{strings.count(len(said), 'passage')} of that answer", *memories]
 
 
 def also_said_in(workspace: Workspace, item: forgetting.Item) -> list[str]:

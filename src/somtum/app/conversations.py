@@ -6,17 +6,18 @@ from itertools import groupby
 
 from somtum.app import journal
 from somtum.core import dates
-from somtum.core.errors import NotFoundError
-from somtum.core.journal import Conversation, JournalTurn, Passage
+from somtum.core.errors import InputError, NotFoundError
+from somtum.core.journal import Conversation, JournalTurn, Passage, Thread
 from somtum.core.memory import TITLE_UNITS, Memory
 from somtum.core.text import strings
 from somtum.journal import timeline
 from somtum.store import memory_reader
-from somtum.store.journal import passages, turns
+from somtum.store.journal import passages, threads, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
 _PAGE_CHARACTERS = 18_000
+_MOST_REQUESTS = 3
 
 
 @dataclass
@@ -24,6 +25,7 @@ class Exchange:
     """What a page holds of one turn."""
 
     turn: JournalTurn
+    thread: Thread
     passages: list[Passage]
     # One for each passage.
     labels: list[str]
@@ -43,29 +45,72 @@ class Chat:
     target: Passage | None
 
 
-def days(workspace: Workspace, until: str | None, skip: int, limit: int) -> list[timeline.Entry]:
-    """Newest first, from the day `until` back, without the first `skip`."""
-    return timeline.page(workspace, dates.parse_typed(until, end_of_day=True), skip, limit)
+@dataclass
+class Day:
+    """One conversation on one day."""
+
+    entry: timeline.Entry
+    first_passage: str | None
+    # What the user asked after their first request.
+    requests: list[str]
+    # What took the place of its last answer.
+    correction: Memory | None
 
 
-def first_passage_id(workspace: Workspace, entry: timeline.Entry) -> str | None:
-    """Where that day of the conversation starts."""
-    start = entry.created_at
-    for turn in list(turns.newest(workspace.store, start, start)):
-        if turn.conversation == entry.conversation:
-            return next((each.id for each in passages.of_turn(workspace.store, turn)), None)
-    return None
+def correction_of(workspace: Workspace, passage: Passage) -> Memory | None:
+    """The memory that replaced the passage or its turn's memory, or that was edited to correct it."""
+    label = journal.label_of(workspace, passage)
+    is_replaced = label.startswith(("superseded by ", "corrected in "))
+    return memory_reader.get(workspace.store, label.rpartition(" ")[2]) if is_replaced else None
 
 
-def forgotten(workspace: Workspace, limit: int, offset: int) -> list[Conversation]:
-    """Each has a title, so that it can be told from the others."""
-    return [
-        each.replace(title=_hidden_title(workspace, each))
-        for each in turns.forgotten_conversations(workspace.store, limit, offset)
+def _day(workspace: Workspace, entry: timeline.Entry) -> Day:
+    store = workspace.store
+    its = [
+        turn
+        for turn in turns.of_conversation(store, entry.conversation, visible_only=True)
+        if str(dates.local_day(turn.created_at)) == entry.date
     ]
+    if not its:
+        return Day(entry, None, [], None)
+    opening = [turn for turn in its[1:] if not turn.continues][-_MOST_REQUESTS:]
+    requests = strings.distinct(
+        strings.shorten(timeline.request_of(store, turn), TITLE_UNITS)
+        for turn in opening
+        if not any(each.superseded_by for each in passages.prompt_of(store, turn))
+    )
+    answer = [each for each in passages.of_turn(store, its[-1]) if each.is_answer]
+    corrections = (correction_of(workspace, each) for each in answer)
+    first = next((each.id for each in passages.of_turn(store, its[0])), None)
+    return Day(entry, first, requests, next(filter(None, corrections), None))
 
 
-def _hidden_title(workspace: Workspace, conversation: Conversation) -> str:
+def days(workspace: Workspace, until: str | None, skip: int, limit: int) -> list[Day]:
+    """Newest first, from the day `until` back, without the first `skip`."""
+    entries = timeline.page(workspace, dates.parse_typed(until, end_of_day=True), skip, limit)
+    return [_day(workspace, entry) for entry in entries]
+
+
+def recent_threads(workspace: Workspace, limit: int) -> list[Thread]:
+    numbers: dict[int, None] = {}
+    for turn in turns.newest(workspace.store):
+        numbers[turn.thread] = None
+        if len(numbers) == limit:
+            break
+    found = threads.by_number(workspace.store, list(numbers))
+    return [found[number] for number in numbers]
+
+
+def branches(workspace: Workspace) -> list[tuple[str, int, int]]:
+    return turns.branches(workspace.store)
+
+
+def is_stored(workspace: Workspace, conversation_id: str) -> bool:
+    """Whether it has words to read. A commit that an agent made has them in that agent's turn."""
+    return bool(passages.lengths_in_conversation(workspace.store, conversation_id))
+
+
+def hidden_title(workspace: Workspace, conversation: Conversation) -> str:
     store = workspace.store
     if conversation.title:
         return conversation.title
@@ -96,8 +141,17 @@ def _locate(workspace: Workspace, wanted: str, at: str) -> tuple[Conversation, P
 def _memories_of(workspace: Workspace, turn: JournalTurn) -> list[Memory]:
     ids = turns.memories_of(workspace.store, turn)
     found = (memory_reader.get(workspace.store, each) for each in ids)
-    # A distilled note stands for its own turn's plain memory.
-    return [memory for memory in found if memory and memory.superseded_by not in ids]
+    # A distilled note stands for its own turn's plain memory. One that went with a passage would repeat it.
+    return [
+        each
+        for each in found
+        if each
+        and not (
+            each.superseded_by in ids
+            or each.deleted_at
+            or turns.went_with_a_correction(workspace.store, each)
+        )
+    ]
 
 
 def _exchanges(workspace: Workspace, page: journal.Page) -> list[Exchange]:
@@ -112,8 +166,17 @@ def _exchanges(workspace: Workspace, page: journal.Page) -> list[Exchange]:
         shown.update(memory.id for memory in made)
         labels = [label_of[each.doc] for each in said]
         whole = [each.doc for each in passages.of_turn(workspace.store, turn)]
+        thread = threads.of_turn(workspace.store, turn) or Thread(turns=[turn])
         exchanges.append(
-            Exchange(turn, said, labels, made, said[0].doc in whole[1:], said[-1].doc in whole[:-1])
+            Exchange(
+                turn,
+                thread,
+                said,
+                labels,
+                made,
+                said[0].doc in whole[1:],
+                said[-1].doc in whole[:-1],
+            )
         )
     return exchanges
 
@@ -121,9 +184,24 @@ def _exchanges(workspace: Workspace, page: journal.Page) -> list[Exchange]:
 def chat(workspace: Workspace, wanted: str, number: int = 1, at: str = "") -> Chat:
     """One page: the one that holds the passage or memory `at`, or else the one with that number."""
     conversation, target = _locate(workspace, wanted, at)
-    page = journal.read(workspace, conversation, number, target, _PAGE_CHARACTERS)
+    docs = [doc for doc, _ in passages.lengths_in_conversation(workspace.store, conversation.id)]
+
+    def page_near(doc: int) -> journal.Page:
+        """What is forgotten opens the page that it stood on."""
+        nearest = sorted(docs, key=lambda each: abs(each - doc))[:1]
+        around = next(iter(passages.in_order(workspace.store, nearest)), None)
+        return journal.read(workspace, conversation, 1, around, _PAGE_CHARACTERS)
+
+    try:
+        page = (
+            page_near(target.doc)
+            if target
+            else journal.read(workspace, conversation, number, None, _PAGE_CHARACTERS)
+        )
+    except InputError:
+        page = page_near(max(docs, default=0))  # The last pages have been forgotten.
     is_on_page = target and any(each.doc == target.doc for each in page.passages)
-    title = page.summary.title if page.summary else _hidden_title(workspace, conversation)
+    title = page.summary.title if page.summary else hidden_title(workspace, conversation)
     return Chat(
         conversation, title, page, _exchanges(workspace, page), target if is_on_page else None
     )

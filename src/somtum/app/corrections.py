@@ -7,7 +7,7 @@ from somtum.core.errors import InputError
 from somtum.core.journal import Conversation, Passage, Thread
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.memory_parts import CORRECTION
-from somtum.store import cached_answers, memory_writer
+from somtum.store import cached_answers, memory_reader, memory_writer
 from somtum.store.journal import derived, journal_writer, passages, turns
 from somtum.store.workspace import Workspace
 
@@ -141,3 +141,19 @@ def replace(
         if like and like.shared:
             new = memories.share(workspace, new)
         return old, _mark(workspace, old, wrong, new)
+
+
+def passages_corrected_by(workspace: Workspace, memory: Memory) -> list[Passage]:
+    return passages.corrected_by(workspace.store, memory.id)
+
+
+def undo(workspace: Workspace, correction: Memory) -> None:
+    """Restore all that it replaced. It is forgotten itself if it was written only as a correction."""
+    store = workspace.store
+    with store.writing():
+        for passage in passages.corrected_by(store, correction.id):
+            forgetting.restore(workspace, passage)
+        for memory in memory_reader.superseded_by(workspace.store_of(correction), correction.id):
+            memories.change(workspace, memory, superseded_by=None)
+        if CORRECTION in correction.tags:
+            forgetting.forget(workspace, correction)

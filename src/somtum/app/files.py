@@ -1,6 +1,7 @@
 """The files that a store's memories name, each under the path that it has today."""
 
 import os
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -10,8 +11,9 @@ from somtum.core.project import Project, below
 from somtum.core.text import strings
 from somtum.store import memory_reader, named_files
 from somtum.store.database import Store
+from somtum.store.journal import edits
 
-_GIT_SECONDS = 5
+_GIT_SECONDS, _MOST_MEANT = 5, 5
 
 
 @dataclass
@@ -69,3 +71,18 @@ class Files:
         docs = named_files.newest_docs(self._store, file.names, limit, offset)
         found = memory_reader.by_doc(self._store, docs)
         return [found[doc] for doc in docs if doc in found]
+
+
+def meant_by(project: Project, store: Store, words: str) -> list[str]:
+    """The files that a search names, if it is a path or the end of one, with or without `:LINE`."""
+    typed = re.sub(r"(:\d+)+:?$", "", strings.well_formed(words).strip(' "`')).removeprefix("./")
+    typed = (os.path.isabs(typed) and below(project.root, typed)) or typed
+    is_here = project.is_on_disk and ".." not in typed and not os.path.isabs(typed)
+    found = [typed] if is_here and os.path.isfile(os.path.join(project.root, typed)) else []
+    if not (found or re.search(r"\w[./]\w", typed)):
+        return []
+    found += edits.files_ending(store, typed, _MOST_MEANT)
+    found += [name for name in named_files.counts(store) if f"/{name}".endswith(f"/{typed}")]
+    return (
+        strings.distinct(map(Files(project, store).path_of, found))[:_MOST_MEANT] if found else []
+    )

@@ -116,6 +116,21 @@ def change(workspace: Workspace, memory: Memory, **changes: Any) -> Memory:
         return memory_writer.update(store, _current(workspace, memory), **changes)
 
 
+def _anchors_after_edit(
+    workspace: Workspace, current: Memory, files: Sequence[str]
+) -> dict[str, Any] | None:
+    """Renames are followed. A file that is gone keeps its anchor, or its lack of one if that was vouched for."""
+    project, freshness = workspace.project, Freshness(workspace, timeout=60)
+    found, inside = {}, _inside(project, files)
+    for file in inside:
+        path = freshness.path_now(file)
+        if path or current.anchors is None or file not in current.files:
+            found[file] = anchors.of_file(path or os.path.join(project.root, file))
+        elif file in current.anchors:
+            found[file] = current.anchors[file]
+    return found if inside else None
+
+
 def _reword(workspace: Workspace, current: Memory, edited: Memory) -> Memory:
     edited = sanitized(edited, workspace.redact)
     changes = memory_writer.wording(edited)
@@ -126,7 +141,7 @@ def _reword(workspace: Workspace, current: Memory, edited: Memory) -> Memory:
         and workspace.project.is_on_disk
         and (edited.body, edited.files) != (current.body, current.files)
     ):
-        changes["anchors"] = _anchors_now(workspace.project, edited.files)
+        changes["anchors"] = _anchors_after_edit(workspace, current, edited.files)
     return change(workspace, current, **changes, edited_at=home.now())
 
 

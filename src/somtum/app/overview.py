@@ -1,7 +1,6 @@
 """Summaries of one store, for the dashboard."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from somtum.store import statistics
 from somtum.store.workspace import Workspace
@@ -21,9 +20,6 @@ class Overview:
     def __init__(self, workspace: Workspace, everywhere: bool) -> None:
         self.store = workspace.global_store if everywhere else workspace.store
         self.project_id = self.store.project_id
-
-    def conversations(self, limit: int, offset: int) -> list[dict[str, Any]]:
-        return statistics.conversations(self.store, limit, offset)
 
     def most_named_files(self, limit: int) -> list[NamedFile]:
         return [NamedFile(*row) for row in statistics.most_named_files(self.store, limit)]

@@ -40,8 +40,27 @@ def describe_files(files: dict[str, str]) -> str:
     return "; ".join(f"{file} was {change}" for file, change in files.items())
 
 
+def _name_now(freshness: Freshness, file: str) -> str:
+    path = freshness.path_now(file)
+    return (path and freshness.project.relative(path)) or file
+
+
+def _changed_files(freshness: Freshness, memory: Memory) -> dict[str, str]:
+    changes = freshness.changed_files(memory)
+    return {_name_now(freshness, file): change for file, change in changes.items()}
+
+
 def changed_files(workspace: Workspace, memory: Memory) -> dict[str, str]:
-    return Freshness(workspace, timeout=5).changed_files(memory) if memory.live else {}
+    """Under the names that they have today."""
+    return _changed_files(Freshness(workspace, timeout=5), memory) if memory.live else {}
+
+
+def names_now(workspace: Workspace, memory: Memory) -> list[str]:
+    """Of its files, after any renames."""
+    if memory.project_id != workspace.project.id or not workspace.project.is_on_disk:
+        return list(memory.files)
+    freshness = Freshness(workspace, timeout=5)
+    return [_name_now(freshness, file) for file in memory.files]
 
 
 def folder_problem(workspace: Workspace) -> str:
@@ -71,7 +90,7 @@ def suggestions(workspace: Workspace) -> Iterator[Suggestion]:
     freshness = Freshness(workspace, timeout=60)
     declined = set(metadata.DECLINED_PINS.get(workspace.store).split("\n"))
     for memory in memory_reader.newest(workspace.store, memory_reader.Filter()):
-        files = freshness.changed_files(memory)
+        files = _changed_files(freshness, memory)
         if account := freshness.of(memory).account:
             yield Suggestion(memory, "forget", account, files)
         elif files:

@@ -1,16 +1,19 @@
 """What the agent was told: the exact text, what set it off, and how its sources stand today."""
 
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from somtum.app import forgetting, threads
-from somtum.core.errors import InputError, NotFoundError
+from somtum.app import forgotten, threads
+from somtum.core import pauses
+from somtum.core.errors import InputError
 from somtum.core.journal import Conversation, Passage, Thread
 from somtum.core.memory import GLOBAL_ID, Memory
-from somtum.core.text import strings
-from somtum.store import cached_answers, memory_reader, sent_log
+from somtum.core.text import phrases, strings
+from somtum.store import cached_answers, sent_log
 from somtum.store.journal import passages, turns
-from somtum.store.journal import threads as stored_threads
 from somtum.store.sent_log import Entry
 from somtum.store.workspace import Workspace
 
@@ -22,8 +25,8 @@ _REASONS = {
     "file": "Decisions, dead ends or fixes are recorded for this file.",
     "gate": "File gating is on and the file is large, so its first whole read got this instead.",
     "error": "The same error was seen before.",
-    "start": "A start brings the pinned rules; a new conversation also gets unfinished work.",
-    "subagent": "Every subagent gets the pinned rules.",
+    "start": "A start brings the brief and the pinned rules; a new conversation also gets unfinished work.",
+    "subagent": "Every subagent gets the brief and the pinned rules.",
     "warm_start": "The conversation was compacted, so it got its rules and its task back.",
 }
 # Besides the kinds, a filter can ask for the prompts that got nothing.
@@ -40,51 +43,48 @@ class Filter:
     agent: str = ""
     conversation: str = ""
     words: str = ""
+    # Why a prompt got nothing.
+    silence: str = ""
 
     def __post_init__(self) -> None:
         if self.kind not in ("", SILENT, *_REASONS):
             raise InputError(f"The kind must be one of {', '.join([*_REASONS, SILENT])}.")
 
-    def allows(self, entry: Entry) -> bool:
-        kind = entry["kind"] if entry["text"] else SILENT
+    def allows(self, entry: Entry, prompt_of: Callable[[Entry], list[Passage]]) -> bool:
+        """Whatever its kind."""
+        if self.agent not in ("", entry["agent"]) or self.conversation not in (
+            "",
+            entry["session_id"],
+        ):
+            return False
         ids = [source["id"] for source in entry["sources"]]
-        searched = " ".join([entry["text"], entry["subject"], *ids]).casefold()
-        return (
-            (kind == self.kind if self.kind else kind != SILENT)
-            and self.agent in ("", entry["agent"])
-            and self.conversation in ("", entry["session_id"])
-            and all(word in searched for word in self.words.casefold().split())
+        typed = [each.text for each in prompt_of(entry)] if self.words else []
+        searched = " ".join([entry["text"], entry["subject"], *ids, *typed]).casefold()
+        quoted, words = (
+            phrases.quoted_in(self.words),
+            phrases.unquoted(self.words).casefold().split(),
+        )
+        return all(word in searched for word in words) and all(
+            phrases.is_in(each, searched) for each in quoted
         )
 
-
-def _stored(workspace: Workspace, source_type: str, source_id: str) -> forgetting.Item | None:
-    """By whole ids only: looking for a part of one would scan the store for each source."""
-    store = workspace.store
-    if source_type == "memory":
-        in_project = memory_reader.get(store, source_id)
-        return in_project or memory_reader.get(workspace.global_store, source_id)
-    if source_type == "thread":
-        turn = turns.get(store, source_id.rpartition(".")[0])
-        return stored_threads.of_turn(store, turn, visible_only=False) if turn else None
-    if source_type == "passage":
-        turn = turns.get(store, source_id.rpartition(".")[0])
-        said = passages.of_turn(store, turn, include_forgotten=True) if turn else []
-        return next((each for each in said if each.id == source_id), None)
-    if conversation := turns.conversation(store, source_id):
-        return conversation
-    # Only memories tell of a conversation that the journal lacks.
-    its_memories = memory_reader.newest(store, memory_reader.Filter("all", session_id=source_id), 1)
-    return Conversation(id=source_id) if source_id and list(its_memories) else None
+    def allows_kind(self, entry: Entry) -> bool:
+        if entry["text"]:
+            return self.kind in ("", entry["kind"])
+        # Whoever looks for a prompt wants it whether or not it got anything.
+        is_wanted = self.kind == SILENT or bool(self.words and not self.kind)
+        return is_wanted and self.silence in ("", _silence(entry))
 
 
-def _today(workspace: Workspace, source: dict[str, Any], sent_at: int) -> dict[str, Any]:
+def today(workspace: Workspace, source: dict[str, Any], sent_at: int) -> dict[str, Any]:
     """A source's title, and its state: live, edited, superseded, forgotten or gone."""
     store = workspace.store
     if source["type"] == "cache":
-        answer = cached_answers.by_id(store, source["id"])
-        title = strings.shorten(answer.prompt_text, _PROMPT_UNITS) if answer else "A cached answer"
-        return {"title": title, "state": "live" if answer else "gone"}
-    found = _stored(workspace, source["type"], source["id"])
+        if answer := cached_answers.by_id(store, source["id"]):
+            return {"title": strings.shorten(answer.prompt_text, _PROMPT_UNITS), "state": "live"}
+        is_forgotten = forgotten.is_answer_forgotten(store, source["id"])
+        return {"title": "A cached answer", "state": "forgotten" if is_forgotten else "gone"}
+    found = forgotten.stored(workspace, source["type"], source["id"])
     if not found:
         return {"title": "No longer stored", "state": "gone"}
     if isinstance(found, Conversation):
@@ -113,44 +113,51 @@ def _state_of_memory(memory: Memory, otherwise: str, sent_at: int) -> str:
     return "edited" if otherwise == "live" and (memory.edited_at or 0) > sent_at else otherwise
 
 
+def _silence(entry: Entry) -> str:
+    if entry["candidates"]:
+        return "every match is held back"
+    method: str = entry["method"]
+    return "no thread or memory matches" if method.startswith("keywords") else method
+
+
 def _reason(entry: Entry) -> str:
     if entry["text"]:
         return _REASONS[entry["kind"]].format(method=entry["method"])
-    if entry["candidates"]:
-        return "There is nothing to send, since every match is held back."
-    if entry["method"].startswith("keywords"):
-        return "There is nothing to send, since no thread or memory matches."
-    return f"There is nothing to send, since {entry['method']}."
+    return f"There is nothing to send, since {_silence(entry)}."
 
 
-def _prompt_of(workspace: Workspace, entry: Entry) -> dict[str, str] | None:
+def _prompt_finder(workspace: Workspace) -> Callable[[Entry], list[Passage]]:
     """The record holds no prompt. The journal has it, redacted, unless it was kept out or erased."""
-    if not (entry["is_for_prompt"] and entry["session_id"]):
-        return None
-    around = passages.PassageFilter(
-        conversation=entry["session_id"],
-        since=entry["at"] - _PROMPT_WITHIN_MS,
-        until=entry["at"] + _PROMPT_WITHIN_MS,
-    )
-    if not (near := passages.newest(workspace.store, around, 10, ["prompt"])):
-        return None
-    prompt = min(near, key=lambda each: (abs(each.created_at - entry["at"]), each.place))
-    return {"id": prompt.id, "text": strings.shorten(strings.one_line(prompt.text), _PROMPT_UNITS)}
+
+    @cache
+    def prompts_in(conversation: str) -> list[Passage]:
+        wanted = passages.PassageFilter(conversation=conversation)
+        return passages.newest(workspace.store, wanted, -1, ["prompt"])
+
+    def prompt_of(entry: Entry) -> list[Passage]:
+        said = prompts_in(entry["session_id"]) if entry["is_for_prompt"] else []
+        nearest = min(said, key=lambda each: abs(each.created_at - entry["at"]), default=None)
+        if not nearest or abs(nearest.created_at - entry["at"]) > _PROMPT_WITHIN_MS:
+            return []
+        return [each for each in said if each.turn.key == nearest.turn.key]
+
+    return prompt_of
 
 
-def described(workspace: Workspace, entry: Entry) -> dict[str, Any]:
+def described(workspace: Workspace, entry: Entry, prompt: Sequence[Passage] = ()) -> dict[str, Any]:
+    typed = strings.shorten(strings.one_line(" ".join(each.text for each in prompt)), _PROMPT_UNITS)
     verdicts = {each["id"]: each for each in entry["candidates"]}
 
     def with_today(source: dict[str, Any]) -> dict[str, Any]:
         verdict = verdicts.get(source["id"], {})
-        return {**verdict, **source, **_today(workspace, source, entry["at"])}
+        return {**verdict, **source, **today(workspace, source, entry["at"])}
 
     copied = ("id", "at", "kind", "agent", "session_id", "subject", "text")
     return {
         **{name: entry[name] for name in copied},
         "tokens": strings.estimate_tokens(entry["text"]),
         "reason": _reason(entry),
-        "prompt": _prompt_of(workspace, entry),
+        "prompt": {"id": prompt[0].id, "text": typed} if prompt else None,
         "is_in_journal": bool(turns.conversation(workspace.store, entry["session_id"])),
         "sources": [with_today(source) for source in entry["sources"]],
         "held_back": [with_today(each) for each in entry["candidates"] if not each["told"]],
@@ -160,12 +167,14 @@ def described(workspace: Workspace, entry: Entry) -> dict[str, Any]:
 def page(workspace: Workspace, wanted: Filter, before: str = "") -> dict[str, Any]:
     """Newest first. `next` is the `before` of the following page, if there is one."""
     everything = sent_log.entries(workspace.store)
-    matching = list(filter(wanted.allows, everything))
+    prompt_of = _prompt_finder(workspace)
+    of_any_kind = [entry for entry in everything if wanted.allows(entry, prompt_of)]
+    matching = list(filter(wanted.allows_kind, of_any_kind))
     older = [entry for entry in matching if not before or entry["id"] < before]
     cards: list[dict[str, Any]] = []
     size = 0
     for entry in older[:_PAGE]:
-        card = described(workspace, entry)
+        card = described(workspace, entry, prompt_of(entry))
         size += len(strings.as_json(card).encode())
         if cards and size > _PAGE_BYTES:
             break
@@ -175,19 +184,8 @@ def page(workspace: Workspace, wanted: Filter, before: str = "") -> dict[str, An
         "total": len(matching),
         "next": cards[-1]["id"] if len(older) > len(cards) else None,
         "agents": sorted({entry["agent"] for entry in everything}),
+        "silences": Counter(
+            _silence(each) for each in of_any_kind if not each["text"]
+        ).most_common(),
+        "is_off": pauses.is_paused(workspace.project) or not workspace.settings.injection_enabled,
     }
-
-
-def set_forgotten(workspace: Workspace, source_type: str, source_id: str, forget: bool) -> None:
-    """Forget a source, or undo that."""
-    if source_type == "cache":
-        change = cached_answers.retire if forget else cached_answers.reinstate
-        if not change(workspace.store, source_id):
-            raise NotFoundError(source_id, "cached answer")
-        forgetting.forget_answer(workspace, source_id, undo=not forget)
-    elif not (found := _stored(workspace, source_type, source_id)):
-        raise NotFoundError(source_id, source_type)
-    elif forget:
-        forgetting.forget(workspace, found)
-    else:
-        forgetting.restore(workspace, found)

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from somtum.store.database import Store
 
 _FILE = "activity.jsonl"
-_INJECTIONS_KEPT = 500
 # The exact texts: the file that is written, and the one that it replaces when it is full.
 SENT_FILES = ("sent.jsonl", "sent.1.jsonl")
 SENT_FILE_BYTES = 2_000_000
@@ -75,22 +74,11 @@ def flush(store: Store, shared: Store) -> None:
                     _store_entry(store, shared, json.loads(line))
                 except (ValueError, KeyError, TypeError, AttributeError):
                     continue  # Cut short by a full disk.
-        store.run(
-            "DELETE FROM injections WHERE seq <= (SELECT max(seq) FROM injections) - ?",
-            _INJECTIONS_KEPT,
-        )
         home.remove(taken)
 
 
-def _answered_by(entry: dict[str, Any]) -> str:
-    """What answered a prompt in place of recall, if anything did."""
-    if entry["event"] == "cache_hit":
-        return "cache_answer" if "cache_answer" in entry.get("ledger", {}) else "cache_hint"
-    return "timeline" if entry["event"] == "past_work" else ""
-
-
 def _store_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
-    from somtum.store import cached_answers, memory_rows, memory_writer
+    from somtum.store import cached_answers, memory_writer
 
     at, event, session_id = entry["at"], entry["event"], entry["session_id"]
     if entry["tokens"]:
@@ -103,22 +91,10 @@ def _store_entry(store: Store, shared: Store, entry: dict[str, Any]) -> None:
         memory_writer.confirm(holder, entry["ids"], at)
     if event.startswith("cache_"):
         cached_answers.count(store, event, entry.get("entry"), at)
-    if instead := _answered_by(entry):
-        entry |= {"instead": instead, "candidates": []}
     if "candidates" in entry:
         injected = [found for found in entry["candidates"] if found["told"]]
         memory_writer.confirm(store, [found["id"] for found in injected], at)
         memory_writer.confirm(shared, [found["id"] for found in injected if found["global"]], at)
-        store.run(
-            "INSERT INTO injections (at, session_id, event, details) VALUES (?, ?, ?, ?)",
-            *(at, session_id, event, memory_rows.compact_json(entry)),
-        )
-
-
-def injections(store: Store, limit: int) -> list[dict[str, Any]]:
-    """The latest, newest first."""
-    sql = "SELECT details FROM injections ORDER BY seq DESC LIMIT ?"
-    return [json.loads(details) for details in store.column(sql, limit)]
 
 
 def has_entries(folder: str) -> bool:

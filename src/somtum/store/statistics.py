@@ -53,13 +53,6 @@ def repeated_in(store: Store, memory_id: str) -> list[str]:
     return store.column("SELECT session_id FROM repeats WHERE of = ?", memory_id)
 
 
-def conversations(store: Store, limit: int, offset: int) -> list[dict[str, Any]]:
-    names = ("session_id", "ended_at", "count", "source", "branch")
-    sql = f"""SELECT session_id, max(created_at), count(*), source, git_branch FROM observations
-        WHERE {Filter().sql} GROUP BY session_id ORDER BY 2 DESC LIMIT ? OFFSET ?"""
-    return [dict(zip(names, row, strict=True)) for row in store.rows(sql, limit, offset)]
-
-
 def most_named_files(store: Store, limit: int) -> list[tuple[str, int, list[str]]]:
     """Each file, how many live memories name it, and the newest ten of their ids."""
     rows = store.rows(

@@ -120,7 +120,30 @@ def tree(source: str) -> list[Any]:
     return _nodes(SyntaxTreeNode(_PARSER.parse(source)), re.split(r"\r\n?|\n", source))
 
 
+def inline(nodes: list[Any]) -> list[Any]:
+    """A tree as one run of text, in which only bold and code stay."""
+    found: list[Any] = []
+    for node in nodes:
+        if isinstance(node, str):
+            found.append(re.sub(r"\s+", " ", node))
+        elif node["tag"] in ("strong", "code", "pre"):
+            tag = "strong" if node["tag"] == "strong" else "code"
+            found.append({"tag": tag, "children": inline(node["children"])})
+        else:
+            gap = {"a": "", "li": " · ", "td": " · ", "th": " · "}.get(node["tag"], " ")
+            found += [gap if found else gap and " ", *inline(node["children"])]
+    return found
+
+
+def _text(nodes: list[Any]) -> str:
+    return "".join(each if isinstance(each, str) else _text(each["children"]) for each in nodes)
+
+
+def plain(source: str) -> str:
+    return strings.one_line(_text(inline(tree(source))))
+
+
 def gist(body: str) -> str:
     """Of a captured memory, what came of it, since its title often gives the ask."""
     result = re.search(r"(?m)^(?:Outcome|Answer): ", body)
-    return strings.shorten(strings.one_line(body[result.end() if result else 0 :][:600]), 150)
+    return strings.shorten(plain(body[result.end() if result else 0 :][:600]), 150)

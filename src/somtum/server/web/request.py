@@ -1,6 +1,6 @@
 """What a route's handler is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,8 @@ from somtum.app.overview import Overview
 from somtum.app.resident_model import ResidentModel
 from somtum.app.service import Workspace
 from somtum.core.project import Project
+
+PAGE = 20
 
 
 @dataclass
@@ -29,6 +31,14 @@ class Call:
     @property
     def overview(self) -> Overview:
         return Overview(self.workspace, self.is_global)
+
+    @property
+    def offset(self) -> int:
+        return self.number("offset", 0, 0, 10**6)
+
+    @staticmethod
+    def page(from_offset: Sequence[Any], shown: Callable[[Any], object]) -> dict[str, Any]:
+        return {"items": list(map(shown, from_offset[:PAGE])), "more": len(from_offset) > PAGE}
 
     def number(self, name: str, default: int, lowest: int, highest: int) -> int:
         typed = self.given.get(name, "")

@@ -42,6 +42,12 @@ def save(store: Store, turn: JournalTurn, edits: Iterable[Edit]) -> None:
     store.run_many("INSERT OR REPLACE INTO edits VALUES (?, ?, ?, ?)", rows)
 
 
+def files_ending(store: Store, end: str, limit: int) -> list[str]:
+    """The changed files whose path ends in these whole names."""
+    sql = "SELECT DISTINCT file FROM edits WHERE substr('/' || file, -length(?1)) = ?1 LIMIT ?2"
+    return store.column(sql, f"/{end}", limit)
+
+
 def of_turn(store: Store, turn: JournalTurn) -> list[Edit]:
     return _where(store, "turn = ? ORDER BY file", turn.key)
 

@@ -107,6 +107,16 @@ def is_forgotten(store: Store, passage: Passage) -> bool:
     )
 
 
+def forgotten(store: Store) -> list[Passage]:
+    """Those that were forgotten by themselves."""
+    return _where(store, f"passages.deleted_at IS NOT NULL {_IN_ORDER}")
+
+
+def corrected_by(store: Store, memory_id: str) -> list[Passage]:
+    clause = f"passages.superseded_by = ? AND {PassageFilter().sql} {_IN_ORDER}"
+    return _where(store, clause, memory_id)
+
+
 def lengths_in_conversation(store: Store, conversation_id: str) -> list[tuple[int, int]]:
     """The row and length of each visible passage, in order."""
     wanted = PassageFilter(conversation=conversation_id)

@@ -147,20 +147,32 @@ def conversation_ids_with(store: Store, part: str, limit: int) -> list[str]:
     )
 
 
-def forgotten_conversations(store: Store, limit: int, offset: int) -> list[Conversation]:
+def forgotten_conversations(store: Store) -> list[Conversation]:
     """Those that were forgotten whole and not purged since, the last forgotten first."""
     rows = store.rows(
         """SELECT id, agent, title, deleted_at FROM conversations WHERE deleted_at IS NOT NULL AND (
             EXISTS (SELECT 1 FROM turns WHERE conversation = conversations.key AND deleted_at IS NOT NULL)
             OR EXISTS (SELECT 1 FROM observations
                 WHERE session_id = conversations.id AND +deleted_at IS NOT NULL))
-        ORDER BY deleted_at DESC, key LIMIT ? OFFSET ?""",
-        *(limit, offset),
+        ORDER BY deleted_at DESC, key"""
     )
     return [
         Conversation(id=name, agent=agent, title=title, deleted_at=deleted_at)
         for name, agent, title, deleted_at in rows
     ]
+
+
+def forgotten(store: Store) -> list[JournalTurn]:
+    """In order. Those that are hidden only by a forgotten memory are not among them."""
+    return list(_where(store, "turns.deleted_at IS NOT NULL ORDER BY turns.created_at, turns.key"))
+
+
+def branches(store: Store) -> list[tuple[str, int, int]]:
+    """Each branch that was worked on, its number of turns and the time of the last; the latest first."""
+    return store.rows(
+        f"""SELECT branch, count(*), max(created_at) FROM turns
+        WHERE branch IS NOT NULL AND {IS_TALK} AND {VISIBLE} GROUP BY 1 ORDER BY 3 DESC"""
+    )
 
 
 def count_conversations(store: Store) -> int:

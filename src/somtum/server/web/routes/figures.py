@@ -3,19 +3,11 @@
 from somtum.app import figures
 from somtum.app.files import Files
 from somtum.core.errors import InputError
+from somtum.server.web.replies import memory_row
 from somtum.server.web.request import Call, Handler
-from somtum.server.web.routes.memory_list import brief
 
 _GRAPH_FILES, _GRAPH_MEMORIES_EACH = 12, 3
 _FILE_PAGE = 40
-# The series had these names before they took those of `somtum stats`.
-_FORMER_NAMES = {
-    "memories": "new_memories",
-    "cache_hits": "cache_answers",
-    "tokens_injected": "tokens_injected_estimated",
-    "tokens_spent": "tokens_spent_measured",
-    "tokens_avoided": "tokens_avoided_measured",
-}
 
 
 def charts(call: Call) -> object:
@@ -30,7 +22,7 @@ def charts(call: Call) -> object:
     shown = [figures.NEW_MEMORIES] if call.is_global else figures.FIGURES
     return {
         "start": starts[0],
-        "series": series | {former: series[name] for former, name in _FORMER_NAMES.items()},
+        "series": series,
         "figures": [
             {"name": each.name, "title": each.title, "explanation": each.explanation}
             for each in shown
@@ -54,7 +46,10 @@ def graph(call: Call) -> object:
         "page_size": _GRAPH_FILES,
         "files": [{"path": file.path, "count": file.count} for file in files],
         "memories": [
-            {**brief(memory), "files": sorted(paths.intersection(map(known.path_of, memory.files)))}
+            {
+                **memory_row(memory),
+                "files": sorted(paths.intersection(map(known.path_of, memory.files))),
+            }
             for memory in memories.values()
         ],
     }
@@ -72,7 +67,7 @@ def one_file(call: Call) -> object:
         "former_paths": [name for name in file.names if name != file.path],
         "total": file.count,
         "page_size": _FILE_PAGE,
-        "memories": [brief(memory) for memory in memories],
+        "memories": [memory_row(memory) for memory in memories],
     }
 
 

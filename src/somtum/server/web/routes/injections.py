@@ -1,30 +1,28 @@
 """What the agent was given, and why."""
 
-from typing import Literal
+from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from somtum.app import explanations, sent
+from somtum.app import sent
+from somtum.app.service import Workspace
 from somtum.core.errors import InputError
-from somtum.hooks import trial
+from somtum.hooks import server_sockets, trial
 from somtum.server.web.request import Call, Handler
+
+if TYPE_CHECKING:
+    from somtum.recall.nearness import Nearness
 
 _MODEL_WAIT = 10
 
 
-def injections(call: Call) -> object:
-    """The latest injections, with their candidates."""
-    return [] if call.is_global else explanations.latest(call.workspace, 30)
-
-
 def page(call: Call) -> object:
-    """The exact texts that hooks sent. Takes `kind`, `agent`, `conversation`, `q` and `before`."""
-    if call.is_global:
-        return {"cards": [], "total": 0, "next": None, "agents": []}
+    """The exact texts that hooks sent. Takes `kind`, `silence`, `agent`, `conversation`, `q` and `before`."""
     wanted = sent.Filter(
         kind=call.given.get("kind", ""),
         agent=call.given.get("agent", ""),
         conversation=call.given.get("conversation", ""),
+        silence=call.given.get("silence", ""),
         words=call.given.get("q", ""),
     )
     return sent.page(call.workspace, wanted, call.given.get("before", ""))
@@ -34,36 +32,35 @@ class Trial(BaseModel):
     prompt: str
 
 
+def _meaning_of_a_hook(workspace: Workspace) -> "Nearness | None":
+    """A hook loads no model. It asks a running `somtum mcp`, and without one ranks by keywords."""
+    if not (
+        workspace.settings.retrieval_embeddings_enabled and (sockets := server_sockets.listening())
+    ):
+        return None
+    from somtum.hooks.server_meaning import ServerMeaning  # Not on Windows.
+
+    return ServerMeaning(workspace.settings, sockets)
+
+
 def try_prompt(call: Call) -> object:
-    """What a new conversation would be sent for a `prompt`. Nothing is recorded."""
+    """What a new conversation would be sent for a `prompt`: `now`, and `with_model` if that differs."""
     prompt = Trial.model_validate(call.body).prompt
     if not prompt.strip():
         raise InputError("Type a prompt to try.")
     if call.is_global:
         raise InputError("A prompt is tried in a project. Choose one first.")
-    # The first call may only begin to load the model.
-    call.resident.meaning(call.workspace)
-    call.resident.finish_loading(_MODEL_WAIT)
-    entry = trial.of_prompt(call.workspace, prompt, call.resident.meaning(call.workspace))
-    return sent.described(call.workspace, entry)
-
-
-class SourceChange(BaseModel):
-    type: Literal["memory", "passage", "conversation", "cache"]
-    id: str
-    forgotten: bool
-
-
-def change_source(call: Call) -> object:
-    """Forget or restore what a text came from, given its `type`, `id` and `forgotten`."""
-    asked = SourceChange.model_validate(call.body)
-    sent.set_forgotten(call.workspace, asked.type, asked.id, asked.forgotten)
-    return {"ok": True}
+    workspace = call.workspace
+    now = best = trial.of_prompt(workspace, prompt, _meaning_of_a_hook(workspace))
+    if now["method"] == "keywords":
+        best = trial.of_prompt(workspace, prompt, call.resident.meaning(workspace, _MODEL_WAIT))
+    return {
+        "now": sent.described(workspace, now),
+        "with_model": sent.described(workspace, best) if best["text"] != now["text"] else None,
+    }
 
 
 ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/injections", injections),
     ("GET", "/api/sent", page),
     ("POST", "/api/sent/trial", try_prompt),
-    ("PATCH", "/api/sent/source", change_source),
 ]

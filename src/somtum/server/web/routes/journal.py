@@ -1,91 +1,86 @@
-"""Finding a conversation: by day, by open work, by words and by file."""
+"""Finding past work: by day, thread, commit, branch and file."""
 
 from dataclasses import asdict
 from typing import Any
 
-from somtum.app import conversations, journal, search
-from somtum.core.journal import Passage
-from somtum.core.text import strings
-from somtum.journal.timeline import Entry
-from somtum.recall.highlights import Highlighter
-from somtum.server.web import marks
-from somtum.server.web.request import Call, Handler
+from somtum.app import conversations, digest, journal
+from somtum.server.web import markdown, replies
+from somtum.server.web.request import PAGE, Call, Handler
 
-_PAGE = 20
-_MOST_HITS = 200
-_FILES_SHOWN, _TOPICS_SHOWN = 4, 3
+_FILES_SHOWN, _COMMITS_SHOWN, _RECENT_THREADS = 4, 3, 5
+_MOST_COMMITS_A_DAY = 1_000
 
 
-def _offset(call: Call) -> int:
-    return call.number("offset", 0, 0, 10**6)
-
-
-def _page(name: str, from_offset: list[Any]) -> dict[str, Any]:
-    return {name: from_offset[:_PAGE], "more": len(from_offset) > _PAGE}
-
-
-def _brief(call: Call, entry: Entry) -> dict[str, Any]:
-    return entry.fields() | {
-        "first_passage": conversations.first_passage_id(call.workspace, entry),
-        "files": entry.files[:_FILES_SHOWN],
-        "topics": entry.topics[-_TOPICS_SHOWN:],
+def _entry(day: conversations.Day) -> dict[str, Any]:
+    return day.entry.fields() | {
+        "first_passage": day.first_passage,
+        "files": day.entry.files[:_FILES_SHOWN],
+        "topics": day.requests,
+        "outcome": "" if day.correction else markdown.plain(day.entry.outcome),
+        "correction": day.correction and replies.memory_row(day.correction),
     }
 
 
 def days(call: Call) -> object:
-    """A page of conversations, one entry for each day of each. Takes `until`, a day, and `offset`."""
-    found = conversations.days(call.workspace, call.given.get("until"), _offset(call), _PAGE + 1)
-    return _page("entries", [_brief(call, entry) for entry in found])
+    """A page of conversations, one entry for each day of each, and those days' commits. Takes `until` and `offset`."""
+    found = conversations.days(call.workspace, call.given.get("until"), call.offset, PAGE + 1)
+
+    def commits_on(date: str) -> dict[str, Any]:
+        made = journal.commits_of(call.workspace, date, date, _MOST_COMMITS_A_DAY)
+        newest = [replies.commit(call.workspace, each.fields()) for each in made[:_COMMITS_SHOWN]]
+        return {"total": len(made), "newest": newest}
+
+    dates = {day.entry.date for day in found[:PAGE]}
+    return call.page(found, _entry) | {"commits": {date: commits_on(date) for date in dates}}
 
 
-def open_work(call: Call) -> object:
-    """A page of unfinished work. Takes `offset`."""
-    found = journal.open_work(call.workspace, limit=_offset(call) + _PAGE + 1)
-    return _page("items", found[_offset(call) :])
-
-
-def forgotten(call: Call) -> object:
-    """A page of the conversations that were forgotten whole. Takes `offset`."""
-    found = conversations.forgotten(call.workspace, _PAGE + 1, _offset(call))
-    return _page("conversations", [each.fields() for each in found])
-
-
-def hits(call: Call) -> object:
-    """A page of the best 200 passages for `q`, with the matched words marked. Takes `file` and `offset`."""
-    workspace, words = call.workspace, call.given.get("q", "")
-    criteria = search.Criteria(file=call.given.get("file"))
-    results = search.find_passages(
-        workspace, words, criteria, limit=_MOST_HITS + 1, meaning_source=call.resident.meaning
+def commits(call: Call) -> object:
+    """A page of commits. Takes `until` and `offset`."""
+    found = journal.commits_of(
+        call.workspace, None, call.given.get("until"), call.offset + PAGE + 1
     )
-    found = [hit.item for hit in results.hits]
-    best, highlighter = found[:_MOST_HITS], Highlighter(strings.well_formed(words))
+    return call.page(
+        found[call.offset :], lambda each: replies.commit(call.workspace, each.fields())
+    )
 
-    def shown(passage: Passage) -> dict[str, Any]:
-        return journal.fields_of(passage, journal.label_of(workspace, passage)) | {
-            "agent": passage.agent,
-            "branch": passage.turn.branch,
-            "rendered": marks.marked([" ".join(passage.text.split())], highlighter),
-        }
 
-    from_offset = best[_offset(call) :][: _PAGE + 1]
-    return _page("passages", list(map(shown, from_offset))) | {
-        "total": len(best),
-        "has_weaker": len(found) > len(best),
-    }
+def recent_threads(call: Call) -> object:
+    """The latest threads, with their conclusions."""
+    found = conversations.recent_threads(call.workspace, _RECENT_THREADS)
+    return list(filter(None, (replies.conclusion(call.workspace, each) for each in found)))
+
+
+def branches(call: Call) -> object:
+    """A page of the branches that were worked on. Takes `offset`."""
+    found = conversations.branches(call.workspace)[call.offset :]
+    return call.page(found, lambda row: dict(zip(("name", "turns", "last_at"), row, strict=True)))
+
+
+def branch_digest(call: Call) -> object:
+    """The digest of a `branch`, as `somtum digest` prints it."""
+    text = digest.of(call.workspace, call.given.get("branch")).text()
+    title, _, sections = text.partition("\n")
+    return {"title": title.removeprefix("# "), "text": text, "rendered": markdown.tree(sections)}
 
 
 def changes(call: Call) -> object:
-    """A page of the turns that changed `file`, which may end in `:LINE`. Takes `offset`."""
-    limit = _offset(call) + _PAGE + 1
-    found = journal.who_wrote(call.workspace, call.given.get("file", ""), limit=limit)
-    from_offset = [asdict(turn) for turn in found.turns[_offset(call) :]]
-    return _page("turns", from_offset) | {"file": found.file, "message": found.message}
+    """A page of the turns that changed `file`, which may end in `:LINE`, and its commits. Takes `offset`."""
+    found = journal.who_wrote(
+        call.workspace, call.given.get("file", ""), limit=call.offset + PAGE + 1
+    )
+    made = [replies.commit(call.workspace, each) for each in found.commits[:PAGE]]
+    return call.page(found.turns[call.offset :], asdict) | {
+        "file": found.file,
+        "message": found.message,
+        "commits": made,
+    }
 
 
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/journal/days", days),
-    ("GET", "/api/journal/open", open_work),
-    ("GET", "/api/journal/forgotten", forgotten),
-    ("GET", "/api/journal/search", hits),
+    ("GET", "/api/journal/commits", commits),
+    ("GET", "/api/journal/threads", recent_threads),
+    ("GET", "/api/journal/branches", branches),
+    ("GET", "/api/journal/digest", branch_digest),
     ("GET", "/api/journal/changes", changes),
 ]

@@ -5,12 +5,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from somtum.app import drafts, forgetting, journal, memories, review
+from somtum.app import corrections, drafts, forgetting, journal, memories, review
 from somtum.core import wording
 from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Wording
 from somtum.core.text import strings
-from somtum.server.web import markdown
+from somtum.server.web import markdown, replies
 from somtum.server.web.request import Call, Handler
 
 
@@ -22,6 +22,8 @@ def _shown(call: Call, memory: Memory) -> dict[str, Any]:
         **memory.fields(),
         "label": memories.cautions(workspace, [memory])[0],
         "changed_files": review.changed_files(workspace, memory),
+        "files_now": review.names_now(workspace, memory),
+        "corrects": [each.id for each in corrections.passages_corrected_by(workspace, memory)[:1]],
         "is_checked": memory.project_id != GLOBAL_ID and workspace.project.is_on_disk,
         "is_title_derived": wording.is_title_derived(memory.title, memory.body),
         "conversation": source and source.turn.conversation,
@@ -29,6 +31,12 @@ def _shown(call: Call, memory: Memory) -> dict[str, Any]:
         "history": memories.history(workspace, memory),
         "draft": draft and draft.model_dump(),
     }
+
+
+def _saved(call: Call, memory: Memory, asked: Wording) -> dict[str, Any]:
+    typed = (asked.title, asked.body, *asked.files, *asked.tags)
+    notes = wording.long_title_note(asked.title), replies.save_note(call.workspace, memory, *typed)
+    return _shown(call, memory) | {"note": " ".join(filter(None, notes))}
 
 
 def _named(call: Call) -> Memory:
@@ -45,7 +53,7 @@ def add(call: Call) -> object:
     asked = Wording.model_validate(call.body)
     scope = "global" if call.is_global else "project"
     memory = memories.remember(call.workspace, **asked.model_dump(), scope=scope)
-    return _shown(call, memory) | {"note": wording.long_title_note(asked.title)}
+    return _saved(call, memory, asked)
 
 
 class Edit(Wording):
@@ -58,7 +66,7 @@ def edit(call: Call) -> object:
     if asked.base:
         memory = memory.replace(**asked.base.model_dump())
     memory = memories.edit(call.workspace, memory, **asked.model_dump(exclude={"base"}))
-    return _shown(call, memory) | {"note": wording.long_title_note(asked.title)}
+    return _saved(call, memory, asked)
 
 
 def _draft_file(call: Call) -> Path:

@@ -2,32 +2,18 @@
 
 import secrets
 from collections import deque
-from typing import Any
 
 from pydantic import BaseModel, Field
 
-from somtum.app import search, tidying
+from somtum.app import consequences, search, tidying
 from somtum.app.listing import Listing
 from somtum.core.errors import ConflictError, InputError
-from somtum.core.memory import Memory
-from somtum.server.web import markdown
+from somtum.server.web.replies import memory_row
 from somtum.server.web.request import Call, Handler
 
 _PAGE, _MOST = 40, 400
 # The latest changes to many memories, each with its key and its project's id.
 _undoable: deque[tuple[str, str, tidying.Tidied]] = deque(maxlen=10)
-
-
-def brief(memory: Memory, label: str = "") -> dict[str, Any]:
-    state = "forgotten" if memory.deleted_at else "superseded" if memory.superseded_by else ""
-    return {
-        **{
-            name: getattr(memory, name)
-            for name in ("id", "kind", "title", "created_at", "pinned", "scope")
-        },
-        "gist": markdown.gist(memory.body),
-        "label": label or state,
-    }
 
 
 def _listing(call: Call) -> Listing:
@@ -48,7 +34,7 @@ def listing(call: Call) -> object:
     offset, limit = call.number("offset", 0, 0, 10**9), call.number("limit", _PAGE, 1, _MOST)
     page = _listing(call).page(offset, limit)
     shown = [
-        brief(memory, "" if memory.deleted_at else caution) | {"characters": len(memory.body)}
+        memory_row(memory, "" if memory.deleted_at else caution) | {"characters": len(memory.body)}
         for memory, caution in page.memories
     ]
     related = [{"id": each.id, "title": each.title} for each in page.related]
@@ -79,10 +65,11 @@ def tidy(call: Call) -> object:
                 f"Nothing was changed: {len(found):,} memories match now, not {asked.matching:,}."
             )
         ids = [each for each in found if each not in asked.without]
+    also = consequences.of_memories(call.workspace, ids) if asked.action == "forget" else []
     tidied = tidying.apply(call.workspace, ids, asked.action, asked.tag)
     key = secrets.token_hex(8)
     _undoable.append((key, call.workspace.project.id, tidied))
-    return {"changed": len(tidied.changes), "undo": key}
+    return {"changed": len(tidied.changes), "undo": key, "also": also}
 
 
 def undo(call: Call) -> object:

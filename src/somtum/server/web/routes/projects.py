@@ -19,18 +19,11 @@ def projects(call: Call) -> object:
     return {"current": call.project.id, "projects": [*listed, _GLOBAL]}
 
 
-def _latest(call: Call) -> list[log_reader.Entry]:
-    errors_only, project_id = bool(call.given.get("errors")), call.given.get("of") or None
-    return log_reader.tail(_LOG_LINES, errors_only, project_id)[::-1]
-
-
-def log(call: Call) -> object:
-    """The hook log's latest lines. Takes `errors`, and `of` for one project's id."""
-    return [entry.line for entry in _latest(call)]
-
-
 def log_entries(call: Call) -> object:
-    """The same lines, each split into time, project, source, level and message."""
+    """The hook log's latest lines. Takes `errors`, and `of` for one project's id."""
+    latest = log_reader.tail(
+        _LOG_LINES, bool(call.given.get("errors")), call.given.get("of") or None
+    )
     labels = stores.labels(stores.all_stores())
     return [
         {
@@ -41,12 +34,11 @@ def log_entries(call: Call) -> object:
             "level": entry.level,
             "message": entry.message,
         }
-        for entry in _latest(call)
+        for entry in reversed(latest)
     ]
 
 
 ROUTES: list[tuple[str, str, Handler]] = [
     ("GET", "/api/projects", projects),
-    ("GET", "/api/log", log),
     ("GET", "/api/log/entries", log_entries),
 ]

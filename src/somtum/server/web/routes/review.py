@@ -3,8 +3,8 @@
 from itertools import islice
 
 from somtum.app import review
+from somtum.server.web.replies import memory_row
 from somtum.server.web.request import Call, Handler
-from somtum.server.web.routes.memory_list import brief
 
 
 def to_review(call: Call) -> object:
@@ -12,9 +12,9 @@ def to_review(call: Call) -> object:
     found = () if call.is_global else islice(review.suggestions(call.workspace), 50)
     return [
         {
-            **brief(each.memory),
+            **memory_row(each.memory),
             "suggestion": each.action,
-            "reason": each.reason,
+            "reason": "" if each.reason == review.describe_files(each.files) else each.reason,
             "changed_files": each.files,
         }
         for each in found

@@ -1,54 +1,78 @@
 // The frame of the page: project, views and theme.
+import "./drafts.js";
 import "./keys.js";
-import { api, empty, frame, h, linkTo, place, toast, track } from "./ui.js";
+import { frame, GLOBAL, linkTo, NOT_ANSWERING, place, request, setAddress, track } from "./api.js";
+import { restoreSpot, saveSpot, spotName } from "./spots.js";
+import { card, empty, h, link, toast } from "./ui.js";
 
-// The view NAME is the function NAME of NAME.js, which is loaded when it is first opened.
-const VIEWS = ["memories", "timeline", "review", "injections", "charts", "graph", "log"];
-const CONTROLS = "a[href], button, input, select, textarea, summary";
+// The view NAME is made by the default export of NAME.js, which is loaded when it is first opened.
+const VIEWS = ["overview", "memories", "timeline", "review", "injections", "charts", "graph", "log"];
+const TYPING_PAUSE_MILLISECONDS = 150;
 const main = document.querySelector("main");
-const projects = document.getElementById("project");
-let home, shown, drawnAddress, drawing = 0;
+const projects = document.querySelector("select");
+const tabs = VIEWS.map((view) => h("a", {}, view[0].toUpperCase() + view.slice(1)));
+/** @type {Map<string, View>} */
+const views = new Map();
+let home, shownSpot, isStale;
+let drawing = new AbortController();
+
+function viewName() {
+  const { project, view, ...rest } = place();
+  if (VIEWS.includes(view)) return view;
+  return Object.keys(rest).length || frame.project === GLOBAL ? "memories" : "overview";
+}
 
 /** Nothing of the view on screen may act any more. */
 function leave() {
-  frame.viewNumber++;
-  shown = null;
-  main.inert = true;
+  frame.shown = "";
+  main.inert = isStale = true;
 }
 
-async function build(view) {
+async function viewFor(name, key) {
+  const module = await import(`./${name}.js`).catch(() => Promise.reject(new Error(NOT_ANSWERING)));
+  if (!views.has(key)) views.set(key, module.default());
+  return views.get(key);
+}
+
+/** The one place where a stale request is cancelled: each drawing aborts the one before it. */
+async function draw(cause) {
+  drawing.abort();
+  drawing = new AbortController();
+  const { signal } = drawing;
+  frame.signal = signal;
+  projects.value = frame.project = place().project ?? home;
+  const name = viewName();
+  const key = `${frame.project} ${name}`;
+  for (const [at, tab] of tabs.entries()) {
+    Object.assign(tab, { href: linkTo(VIEWS[at]), ariaCurrent: VIEWS[at] === name ? "page" : null });
+  }
+  if (frame.shown !== key) leave();
+  isStale ||= cause === "reload";
+  if (cause === "typing") await new Promise((resolve) => setTimeout(resolve, TYPING_PAUSE_MILLISECONDS));
+  /** @type {View} */
+  let view;
+  let paint;
   try {
-    const module = await import(`./${view}.js`).catch(() => {
-      throw new Error("Somtum is not answering. Run `somtum serve` and open its new address.");
-    });
-    return await module[view](frame.redraw);
+    view = await viewFor(name, key);
+    signal.throwIfAborted();
+    paint = await view.load(isStale);
   } catch (error) {
-    return empty("This could not be loaded", error.message);
+    if (signal.aborted) return;
+    if (frame.shown && cause !== "address") return toast(error.message);
+    view = {
+      element: card(empty("This could not be loaded", `${error.message} `, link(linkTo(name), "Start again"))),
+      load: null,
+    };
   }
-}
-
-async function draw() {
-  const { project = home } = place();
-  const view = VIEWS.includes(place().view) ? place().view : VIEWS[0];
-  const [key, mine] = [`${project} ${view}`, ++drawing];
-  const isRedrawn = drawnAddress === location.hash;
-  drawnAddress = location.hash;
-  projects.value = project;
-  for (const link of document.querySelectorAll("header nav a")) {
-    link.href = linkTo({ view: link.dataset.view });
-    link.ariaCurrent = link.dataset.view === view ? "page" : null;
-  }
-  if (shown?.key !== key) leave();
-  // A view that can follow the address by itself keeps its scroll position and focus.
-  else if (shown.element.follow) return shown.element.follow({ reload: isRedrawn });
-  const element = await build(view);
-  if (mine !== drawing) return;
-  const focused = [...main.querySelectorAll(CONTROLS)].indexOf(document.activeElement);
-  shown = { key, element };
-  main.replaceChildren(element);
-  main.inert = false;
-  if (isRedrawn) main.querySelectorAll(CONTROLS)[focused]?.focus({ preventScroll: true });
-  element.onShown?.();
+  if (signal.aborted) return;
+  const left = shownSpot && saveSpot(shownSpot);
+  paint?.();
+  if (main.firstChild !== view.element) main.replaceChildren(view.element);
+  [frame.shown, shownSpot, isStale, main.inert] = [key, spotName(), !paint, false];
+  restoreSpot(shownSpot, left);
+  // An entry that Back or Forward comes to has been marked before.
+  if (!history.state) view.onShown?.();
+  history.replaceState("shown", "");
 }
 
 function switchTheme() {
@@ -58,25 +82,32 @@ function switchTheme() {
 }
 
 async function start() {
-  const known = await api("projects", { project: "" });
+  const known = await request("GET projects");
   home = known.current;
-  projects.append(...known.projects.map(({ id, label, name, root }) =>
-    h("option", { value: id, title: root }, label ?? name)));
-  addEventListener("hashchange", () => {
-    drawnAddress = null;
-    frame.redraw();
-  });
-  await draw();
+  projects.append(...known.projects.map(({ id, label, root }) => h("option", { value: id, title: root }, label)));
+  addEventListener("hashchange", () => track(draw("address")));
+  await draw("address");
 }
 
-frame.redraw = () => track(draw());
+frame.reload = () => track(draw("reload"));
+frame.narrow = (address) => {
+  setAddress(address);
+  return track(draw("typing"));
+};
+frame.rename = (address) => {
+  setAddress(address);
+  shownSpot = spotName();
+};
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 document.getElementById("theme").addEventListener("click", switchTheme);
-document.querySelector("header nav").append(...VIEWS.map((view) =>
-  h("a", { href: linkTo({ view }), "data-view": view }, view[0].toUpperCase() + view.slice(1))));
+document.querySelector("nav").append(...tabs);
 projects.addEventListener("change", () => {
   leave();
-  location.hash = linkTo({ project: projects.value, view: place().view });
+  location.hash = linkTo(viewName(), { project: projects.value });
 });
-addEventListener("unhandledrejection", (event) => toast(event.reason.message));
+addEventListener("pagehide", () => shownSpot && saveSpot(shownSpot));
+addEventListener("unhandledrejection", (event) => {
+  if (event.reason.name === "AbortError") event.preventDefault();
+  else toast(event.reason.message);
+});
 await track(start());

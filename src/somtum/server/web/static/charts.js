@@ -1,7 +1,6 @@
 // The figures of `somtum stats`, day by day.
-import { api, day, h, latest, linkTo, place, select, stylesheet, svg } from "./ui.js";
-
-await stylesheet("figures.css");
+import { frame, linkTo, place, read } from "./api.js";
+import { code, day, dim, fill, h, line, select, svg } from "./ui.js";
 
 const DAY = 86_400_000;
 const PERIODS = { 7: "7 days", 30: "30 days", 90: "90 days", 365: "365 days" };
@@ -21,7 +20,10 @@ function bars(values) {
   });
 }
 
-/** A chart is a slider over its days: the pointer or the arrow keys choose the day that is read out. */
+/**
+ * A chart is a slider over its days: the pointer or the arrow keys choose the day that is read out.
+ * @param {Figure} figure
+ */
 function chart({ name, title, explanation }, values, start) {
   // Noon stays on its own day when the clocks change.
   const dayAt = (at) => day(start + at * DAY + DAY / 2);
@@ -34,7 +36,7 @@ function chart({ name, title, explanation }, values, start) {
     chosen = Math.min(Math.max(at, 0), last);
     drawn[chosen].classList.add("chosen");
     reading.textContent = `${chosen === last ? "Today" : dayAt(chosen)}: ${number(values[chosen])}`;
-    slider.ariaValueNow = chosen;
+    slider.ariaValueNow = String(chosen);
     slider.ariaValueText = reading.textContent;
   }
 
@@ -50,38 +52,57 @@ function chart({ name, title, explanation }, values, start) {
     choose(Math.floor(((clientX - left) / width) * values.length));
   }
 
-  const slider = svg("svg", {
-    class: "bars", viewBox: `0 0 ${values.length} ${HEIGHT}`, preserveAspectRatio: "none",
-    role: "slider", tabindex: 0, "aria-label": `${title} by day`, "aria-valuemin": 0, "aria-valuemax": last,
-    onkeydown, onpointermove: point, onpointerdown: point,
-  }, drawn);
+  const slider = svg(
+    "svg",
+    {
+      class: "bars",
+      viewBox: `0 0 ${values.length} ${HEIGHT}`,
+      preserveAspectRatio: "none",
+      role: "slider",
+      tabindex: 0,
+      "aria-label": `${title} by day`,
+      "aria-valuemin": 0,
+      "aria-valuemax": last,
+      onkeydown,
+      onpointermove: point,
+      onpointerdown: point,
+    },
+    drawn,
+  );
   choose(last);
-  return h("section", { class: "figure card padded", "data-figure": name },
+  return h(
+    "section",
+    { class: "figure card padded", "data-figure": name },
     h("h2", {}, title),
     h("div", { class: "total" }, number(values.reduce((sum, value) => sum + value))),
     h("p", { class: "dim" }, explanation),
     slider,
-    h("div", { class: "ends dim" }, h("span", {}, `From ${dayAt(0)}`), reading));
+    h("div", { class: "ends dim" }, h("span", {}, `From ${dayAt(0)}`), reading),
+  );
 }
 
-export async function charts() {
-  const onchange = ({ target }) => (location.hash = linkTo({ view: "charts", days: target.value }));
+/** @returns {View} */
+export default function charts() {
+  const onchange = () => frame.narrow(linkTo("charts", { days: period.value }));
   const period = select({ "aria-label": "Period", onchange }, PERIODS);
-  const [about, body] = [h("p", { class: "dim" }), h("div", { class: "charts" })];
-  const view = h("div", { class: "stack" }, h("div", { class: "line" }, h("h1", {}, "Over the last"), period), about, body);
-  const begin = latest();
+  const [about, body] = [dim(), h("div", { class: "charts" })];
 
-  view.follow = async () => {
-    const isLatest = begin();
+  async function load() {
     const days = place().days in PERIODS ? place().days : "30";
-    const { start, series, figures } = await api("charts", { days });
-    if (!isLatest()) return;
-    period.value = days;
-    about.replaceChildren(...(figures.length === 1
-      ? ["Injections and tokens are counted in the project where they happened."]
-      : ["Local days, today included. ", h("code", {}, `somtum stats --since ${days}d`), " gives the same figures."]));
-    body.replaceChildren(...figures.map((figure) => chart(figure, series[figure.name], start)));
-  };
-  await view.follow();
-  return view;
+    const { start, series, figures } = await read("GET charts", { days });
+    return () => {
+      period.value = days;
+      const same = ["Local days, today included. ", code(`somtum stats --since ${days}d`), " gives the same figures."];
+      fill(
+        about,
+        figures.length === 1 ? "Injections and tokens are counted in the project where they happened." : same,
+      );
+      fill(
+        body,
+        figures.map((figure) => chart(figure, series[figure.name], start)),
+      );
+    };
+  }
+
+  return { element: h("div", { class: "stack" }, line(h("h1", {}, "Over the last"), period), about, body), load };
 }

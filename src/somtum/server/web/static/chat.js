@@ -1,76 +1,77 @@
 // One turn as a chat, with the memories that it made beside it.
-import { endingBadge, facts, fileLinks } from "./journal_lists.js";
-import { passageActions } from "./passage_actions.js";
-import { speakerOf } from "./passage_hits.js";
-import { rendered } from "./rendered.js";
-import { h, linkTo, place, row, time } from "./ui.js";
+import { linkTo } from "./api.js";
+import { endingBadge, fileLinks, speakerOf } from "./journal_rows.js";
+import { passage } from "./passage.js";
+import { facts, h, line, link, memoryRow, time, warn } from "./ui.js";
 
 const KINDS = { choice: "answering", plan: "plan", summary: "summary of what came before", commit: "commit message" };
 const MOST_COMMANDS_OPEN = 4;
 
-/** Passages are cut to a few hundred characters. Those of one message are joined again. */
+/**
+ * Passages are cut to a few hundred characters. Those of one message are joined again.
+ * @param {Passage[]} passages
+ */
 function messagesOf(passages) {
   const messages = [];
-  for (const passage of passages) {
+  for (const said of passages) {
     const last = messages.at(-1)?.[0];
-    const isSame = last?.speaker === passage.speaker
-      && (passage.speaker === "shell" || (last.kind === passage.kind && last.step === passage.step));
-    if (isSame) messages.at(-1).push(passage);
-    else messages.push([passage]);
+    const isSame =
+      last?.speaker === said.speaker &&
+      (said.speaker === "shell" || (last.kind === said.kind && last.step === said.step));
+    if (isSame) messages.at(-1).push(said);
+    else messages.push([said]);
   }
   return messages;
 }
 
-const words = (passage, target) => [
-  h("div", { class: `passage ${passage.kind}`, "aria-current": passage.id === target && "location" },
-    passage.rendered.map(rendered)),
-  passage.id === target && passageActions(passage.id),
-];
-
-function commands(passages, target) {
-  const hasErrors = passages.some(({ kind }) => kind === "error");
-  const lines = passages.map((passage) => words(passage, target));
+function commands(lines) {
   if (lines.length <= MOST_COMMANDS_OPEN) return h("div", { class: "shell" }, lines);
-  const isWanted = lines.some(([line]) => line.ariaCurrent || line.querySelector("mark"));
-  return h("details", { class: "shell", open: isWanted },
-    h("summary", {}, `${lines.length} commands`, hasErrors && ", with errors"),
-    lines);
+  const open = lines.some((each) => each.querySelector("mark, .passage-actions"));
+  const errors = lines.some((each) => each.matches(".error")) && ", with errors";
+  return h("details", { class: "shell", open }, h("summary", {}, `${lines.length} commands`, errors), lines);
 }
 
-function message(passages, agent, target, turnLabel) {
+/** @param {Passage[]} passages */
+function message(passages, reader) {
   const [{ speaker, kind }] = passages;
-  if (speaker === "shell") return commands(passages, target);
-  const labels = [...new Set(passages.map(({ label }) => label))].filter((label) => label && label !== turnLabel);
-  return h("div", { class: `message ${speaker}` },
-    h("div", { class: "line" },
-      facts(speakerOf({ speaker, agent }), KINDS[kind]),
-      labels.map((label) => h("span", { class: "warn" }, label))),
-    passages.map((passage) => words(passage, target)));
+  const successor = (said) => said?.is_replaced && said.correction?.id;
+  const lines = passages.map((said, at) => passage(said, reader, successor(said) === successor(passages[at - 1])));
+  if (speaker === "shell") return commands(lines);
+  const labels = [...new Set(passages.map(({ label }) => label))].map(warn);
+  return h(
+    "div",
+    { class: `message ${speaker}` },
+    line(facts(speakerOf({ speaker, agent: reader.agent }), KINDS[kind]), labels),
+    lines,
+  );
 }
 
-export function memoryCard(memory, chosenId) {
-  const link = row(memory.is_dead_end ? { ...memory, title: memory.title.replace(/^Dead end: /, "") } : memory);
-  link.classList.add("card");
-  link.classList.toggle("chosen", memory.id === chosenId);
-  if (memory.is_dead_end) link.querySelector(".kind").replaceWith(h("span", { class: "kind bugfix" }, "Dead end"));
-  return link;
-}
-
-export function turn({ passages, created_at, ending, files, memories, began_earlier, goes_on }, { agent, target, chosenId }) {
-  // A label that all of the turn has is said once.
-  const label = passages.every((passage) => passage.label === passages[0].label) && passages[0].label;
-  // Back from a memory or a file then returns to this turn.
-  function markPlace({ target: clicked }) {
-    if (clicked.closest("a[href^='#']")) history.replaceState(null, "", linkTo({ ...place(), at: "", start: passages[0].id }));
+/** @param {Turn} said */
+export function turn({ id, passages, created_at, ending, files, memories, began_earlier, goes_on }, reader) {
+  function beside(memory) {
+    const row = memoryRow(memory);
+    row.className += memory.id === reader.at ? " card chosen" : " card";
+    return row;
   }
-  const outcome = goes_on ? ["Continues on the next page"] : [files.length > 0 && "Changed", fileLinks(files), endingBadge(ending)];
-  return h("section", { class: "turn", tabindex: "-1", "data-step": true, onclick: markPlace },
-    h("div", { class: "when line" },
+  const ofMemory = passages.find((said) => said.correction && !said.is_replaced)?.correction;
+  const outcome = goes_on
+    ? "Continues on the next page"
+    : [files.length > 0 && "Changed", fileLinks(files), endingBadge(ending)];
+  return h(
+    "section",
+    { class: "turn", tabindex: -1, "data-step": "", "data-key": `turn ${id}` },
+    h(
+      "div",
+      { class: "when line" },
       facts(time(created_at), began_earlier && "continued"),
-      label && h("span", { class: "warn" }, label)),
-    h("div", { class: "said" },
-      messagesOf(passages).map((each) => message(each, agent, target, label)),
-      h("div", { class: "line dim" }, outcome)),
-    memories.length > 0 && h("aside", { "aria-label": "Memories of this turn" },
-      memories.map((memory) => memoryCard(memory, chosenId))));
+      ofMemory && warn(["Corrected: ", link(linkTo("memories", { id: ofMemory.id }), ofMemory.title)]),
+    ),
+    h(
+      "div",
+      { class: "said" },
+      messagesOf(passages).map((each) => message(each, reader)),
+      h("div", { class: "line dim" }, outcome),
+    ),
+    memories.length > 0 && h("aside", { "aria-label": "Memories of this turn" }, memories.map(beside)),
+  );
 }

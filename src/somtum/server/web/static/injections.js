@@ -1,101 +1,148 @@
 // What the agent was told, and a box to try a prompt.
-import { card, trialCard, TRIGGERS } from "./injection_card.js";
-import { api, button, counted, empty, h, latest, linkTo, place, select, stylesheet } from "./ui.js";
-
-await stylesheet("injections.css");
+import { frame, GLOBAL, linkTo, place, read, request } from "./api.js";
+import { sentCard, TRIGGERS, trialCard } from "./injection_card.js";
+import {
+  AGENTS,
+  card,
+  code,
+  counted,
+  dim,
+  empty,
+  fill,
+  h,
+  keyed,
+  link,
+  paged,
+  pageTitle,
+  searchBox,
+  select,
+  showValues,
+  warn,
+} from "./ui.js";
 
 const KINDS = { "": "Any trigger", ...TRIGGERS, silent: "Prompts that got nothing" };
-const TYPING_PAUSE = 200;
+const FILTERS = ["kind", "silence", "agent", "conversation", "q"];
 
-function wanted() {
-  const { kind = "", agent = "", conversation = "", q = "" } = place();
-  return { kind, agent, conversation, q };
-}
+const wanted = () => Object.fromEntries(FILTERS.map((name) => [name, place()[name] ?? ""]));
+const address = (change) => linkTo("injections", { ...wanted(), ...change });
+
+/** @param {Replies["POST sent/trial"]} tried */
+const trialCards = ({ now, with_model }) => [
+  trialCard(now),
+  with_model &&
+    h(
+      "details",
+      {},
+      h(
+        "summary",
+        { class: "dim heading" },
+        "No agent's window has the model loaded, so a hook ranks by keywords. With one open, this differs.",
+      ),
+      trialCard(with_model),
+    ),
+];
 
 function trialBox() {
-  const [result, begin] = [h("div", { "aria-live": "polite" }), latest()];
-  const onkeydown = (event) => {
+  const result = h("div", { "aria-live": "polite" });
+  function onkeydown(event) {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    event.target.form.requestSubmit();
-  };
-  const prompt = h("textarea", { rows: "1", required: "", "aria-keyshortcuts": "t", onkeydown });
-  const onsubmit = async (event) => {
+    prompt.form.requestSubmit();
+  }
+  const prompt = h("textarea", { rows: 1, required: true, ...keyed("t"), onkeydown });
+  let tried;
+  /** Tries the last prompt again, and gives the function that paints that. */
+  async function load(send = read) {
+    const answer = tried && (await send("POST sent/trial", { body: { prompt: tried } }));
+    return () => fill(result, answer && trialCards(answer));
+  }
+  async function onsubmit(event) {
     event.preventDefault();
-    const isLatest = begin();
-    const sent = await api("sent/trial", { method: "POST", body: { prompt: prompt.value } });
-    if (isLatest()) result.replaceChildren(trialCard(sent));
-  };
-  return h("div", { class: "card trial" },
-    h("form", { onsubmit },
-      h("label", {}, "Try a prompt, as in a new conversation. Nothing is recorded.", prompt),
-      h("button", { class: "primary" }, "Try")),
-    result);
+    tried = prompt.value.trim();
+    (await load(request))();
+  }
+  const label = h("label", {}, "Try a prompt, as in a new conversation. Nothing is recorded.", prompt);
+  const element = h(
+    "div",
+    { class: "card trial" },
+    h("form", { onsubmit }, label, h("button", { class: "primary" }, "Try")),
+    result,
+  );
+  return { element, load };
 }
 
-function filterBar(agents, reload) {
-  let timer;
-  const apply = (name, value) => {
-    history.replaceState(history.state, "", linkTo({ view: "injections", ...wanted(), [name]: value }));
-    return reload();
-  };
-  const { kind, agent, conversation, q } = wanted();
-  return h("div", { class: "filters" },
-    h("input", { type: "search", value: q, placeholder: "Words, a file or an id", "aria-label": "Search what was told",
-      "aria-keyshortcuts": "/",
-      oninput: ({ target }) => {
-        clearTimeout(timer);
-        timer = setTimeout(() => target.isConnected && apply("q", target.value), TYPING_PAUSE);
-      } }),
-    select({ "aria-label": "Trigger", onchange: ({ target }) => apply("kind", target.value) }, KINDS, kind),
-    select({ "aria-label": "Agent", onchange: ({ target }) => apply("agent", target.value) },
-      { "": "Any agent", ...Object.fromEntries(agents.map((name) => [name, name])) }, agent),
-    conversation && h("a", { class: "dim", href: linkTo({ view: "injections", kind, agent, q }) },
-      `Only conversation ${conversation.slice(-8)}. Show all`));
+/** @param {Replies["GET sent"]} page */
+function totals({ total, silences, is_off }) {
+  const silent = silences.reduce((sum, [, count]) => sum + count, 0);
+  const reason = ([silence, count]) =>
+    h("li", {}, link(address({ kind: "silent", silence }), `${count.toLocaleString()}: ${silence}`));
+  const { conversation, silence } = wanted();
+  return [
+    is_off && warn("Injection is off or paused here. Prompts are not recorded meanwhile."),
+    silent > 0 &&
+      h(
+        "div",
+        { class: "dim silences" },
+        `${counted(silent, "prompt")} got nothing:`,
+        h("ul", {}, silences.map(reason)),
+      ),
+    conversation &&
+      dim(`Only conversation ${conversation.slice(-8)}. `, link(address({ conversation: "" }), "Show all")),
+    total > 0 && h("p", { class: "dim", role: "status" }, counted(total, "record"), silence && ` where ${silence}`),
+  ];
 }
 
-function nothing() {
-  return h("div", { class: "card" }, Object.values(wanted()).some(Boolean)
+const nothing = () =>
+  Object.values(wanted()).some(Boolean)
     ? empty("Nothing matches", "Try fewer filters.")
-    : empty("Nothing has been told yet", "Ask the agent about earlier work, or try a prompt above or with ",
-      h("code", {}, "somtum why PROMPT"), "."));
-}
+    : empty(
+        "Nothing has been told yet",
+        "Ask the agent about earlier work, or try a prompt above or with ",
+        code("somtum why PROMPT"),
+        ".",
+      );
 
-const frame = (...parts) => h("div", { class: "column stack" },
-  h("div", {}, h("h1", {}, "What was the agent told?"),
-    h("p", { class: "dim" }, "Each text that a hook sent, exactly as it was sent, newest first.")),
-  parts);
-
-export async function injections() {
-  if (document.getElementById("project").value === "__global__") {
-    return frame(h("div", { class: "card" },
-      empty("Choose a project", "An agent is told things in a project. Global memories show there too, marked as such.")));
+/** @returns {View} */
+export default function injections() {
+  const title = pageTitle(
+    "What was the agent told?",
+    "Each text that a hook sent, exactly as it was sent, newest first.",
+  );
+  if (frame.project === GLOBAL) {
+    const advice = empty(
+      "Choose a project",
+      "An agent is told things in a project. Global memories show there too, marked as such.",
+    );
+    return { element: h("div", { class: "column stack" }, title, card(advice)), load: async () => () => {} };
   }
-  const [filters, count, list] = [h("div"), h("p", { class: "dim", role: "status" }), h("div", { class: "stack" })];
-  const begin = latest();
-  let next;
+  const agents = select({ name: "agent", "aria-label": "Agent" }, { "": "Any agent", ...AGENTS });
+  const oninput = ({ target }) => frame.narrow(address({ silence: "", [target.name]: target.value }));
+  const bar = h(
+    "div",
+    { class: "filters", oninput },
+    searchBox("Search what was told", "A prompt, words or an id"),
+    select({ name: "kind", "aria-label": "Trigger" }, KINDS),
+    agents,
+  );
+  const [trial, results] = [trialBox(), h("div", { class: "stack" })];
 
-  /** Without `before`, it starts the list again. Returns nothing if a later load has begun. */
-  async function load(before) {
-    const isLatest = begin();
-    const page = await api("sent", { ...wanted(), before });
-    if (!isLatest()) return;
-    const cards = page.cards.map(card);
-    if (before) list.append(...cards);
-    else list.replaceChildren(...(cards.length ? cards : [nothing()]));
-    if (before) cards[0]?.focus();
-    next = page.next;
-    more.hidden = !next;
-    count.textContent = page.total ? counted(page.total, "record", "records") : "";
-    return page;
+  async function load(isReload) {
+    const [list, filters] = [h("div", { class: "stack" }), wanted()];
+    /** @type {Replies["GET sent"]} */
+    let page;
+    await paged(list, async () => {
+      page = await read("GET sent", { ...filters, before: page?.next });
+      list.append(...page.cards.map(sentCard));
+      return Boolean(page.next);
+    });
+    const paintTrial = isReload && (await trial.load());
+    return () => {
+      if (paintTrial) paintTrial();
+      for (const option of agents.options) option.hidden = Boolean(option.value) && !page.agents.includes(option.value);
+      showValues(bar, filters);
+      fill(results, totals(page), page.total ? list : card(nothing()));
+    };
   }
 
-  async function follow() {
-    const page = await load();
-    if (page) filters.replaceChildren(filterBar(page.agents, load));
-  }
-
-  const more = button("Show more", () => load(next), "more");
-  await follow();
-  return Object.assign(frame(trialBox(), filters, count, list, more), { follow });
+  return { element: h("div", { class: "column stack" }, title, trial.element, bar, results), load };
 }

@@ -1,9 +1,9 @@
 // The keyboard, and the rule that a double click or a repeated key acts once.
-import { frame, isSettled, settled, track } from "./ui.js";
+import { frame, isSettled, settled, track } from "./api.js";
+import { isWide } from "./spots.js";
 
 const REPEAT_MILLISECONDS = 350;
 const TYPED_IN = "input:not([type=checkbox]), textarea, select";
-const main = document.querySelector("main");
 
 /** The key as on a Latin layout. Where the layout has other letters, such as Thai, its position counts. */
 function latin({ key, code, shiftKey }) {
@@ -13,25 +13,41 @@ function latin({ key, code, shiftKey }) {
   return code === "Slash" ? "/" : key;
 }
 
+/** @type {(selector: string) => (HTMLAnchorElement & HTMLInputElement)[]} */
+const visible = (selector) =>
+  Array.prototype.filter.call(document.querySelectorAll(selector), (each) => each.checkVisibility());
+
+function isOnScreen(element) {
+  const { top, bottom } = element.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight;
+}
+
 function step(by) {
-  const rows = [...main.querySelectorAll("a.row, [data-step]")].filter((row) => row.checkVisibility());
-  const focused = document.activeElement.closest(".entry")?.querySelector(".row") ?? document.activeElement;
-  const at = rows.includes(focused) ? rows.indexOf(focused) : rows.findIndex((row) => row.hasAttribute("aria-current"));
-  const next = rows[focused.matches("[type=search]") ? 0 : at + by];
+  const rows = visible("main :is(a.row[href], [data-step])");
+  const focused = document.activeElement;
+  const own =
+    focused.closest(".entry, .item")?.querySelector(".row, [data-step]") ?? focused.closest("a.row, [data-step]");
+  const from = rows.find((row) => row === own) ?? rows.find((row) => row.ariaCurrent && isOnScreen(row));
+  // From nowhere, it starts at what the user sees.
+  const next =
+    from && !focused.matches("[type=search]") ? rows[rows.indexOf(from) + by] : (rows.find(isOnScreen) ?? rows[0]);
   next?.focus();
-  if (!next?.closest(".list") || !matchMedia("(min-width: 56rem)").matches || next.hash === location.hash) return;
+  if (!next?.closest(".list") || !isWide() || next.hash === location.hash) return;
   // The browser reports the new address later, perhaps after the next key.
-  track(new Promise((resolve) => {
-    addEventListener("hashchange", resolve, { once: true });
-    setTimeout(resolve, 1000);
-  }));
+  track(
+    new Promise((resolve) => {
+      addEventListener("hashchange", resolve, { once: true });
+      setTimeout(resolve, 1000);
+    }),
+  );
   next.click();
 }
 
 function press(key) {
-  const controls = document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
-  const control = [...controls].find((each) => each.checkVisibility() && !each.closest("[inert]"));
+  const control = visible(`[aria-keyshortcuts="${CSS.escape(key)}"]`).find((each) => !each.closest("[inert]"));
   if (control?.matches(TYPED_IN)) control.select();
+  // What is out of sight is first brought into it, and is ticked or forgotten only by a second press.
+  else if (control && "fx".includes(key) && !isOnScreen(control)) control.scrollIntoView({ block: "center" });
   else control?.click();
   return Boolean(control);
 }
@@ -46,10 +62,10 @@ function isRepeated(key, { repeat, timeStamp }) {
 // Keys wait in order for the page, so that "j" and then "f" forgets the row that "j" went to.
 const waiting = [];
 async function whenSettled(action) {
-  if (waiting.push({ action, view: frame.viewNumber }) > 1) return;
+  if (waiting.push({ action, view: frame.shown }) > 1) return;
   while (waiting.length) {
     await settled();
-    if (waiting[0].view === frame.viewNumber) waiting[0].action();
+    if (waiting[0].view === frame.shown) waiting[0].action();
     waiting.shift();
   }
 }

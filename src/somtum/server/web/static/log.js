@@ -1,42 +1,40 @@
 // The hook log.
-import { api, column, empty, h, latest, linkTo, place, stylesheet } from "./ui.js";
-
-await stylesheet("figures.css");
+import { frame, GLOBAL, linkTo, place, read } from "./api.js";
+import { card, code, columnView, empty, h, link, pageTitle } from "./ui.js";
 
 const LEVELS = { warning: "Warning: ", error: "Error: " };
 
 const clock = (moment) => new Date(moment).toLocaleString("en", { dateStyle: "medium", timeStyle: "medium" });
+const changed = (change) => linkTo("log", { ...place(), ...change });
 
-export async function log() {
-  const view = h("div");
-  const begin = latest();
+/** @param {LogLine} line */
+const entry = ({ at, project, source, level, message }) =>
+  h(
+    "li",
+    { class: level },
+    at && h("time", { datetime: new Date(at).toISOString() }, clock(at)),
+    source && [h("span", {}, project || "no project"), h("span", {}, source)],
+    h("p", {}, LEVELS[level], message),
+  );
 
-  const narrowed = (change) => linkTo({ view: "log", errors: place().errors, of: place().of, ...change });
-
-  const line = ({ at, project, project_id, source, level, message }) =>
-    h("li", { class: level },
-      at && h("time", { datetime: new Date(at).toISOString() }, clock(at)),
-      project
-        ? h("a", { href: narrowed({ of: project_id }), title: "Show only this project" }, project)
-        : source && h("span", {}, "no project"),
-      source && h("span", {}, source),
-      h("p", {}, LEVELS[level], message));
-
-  view.follow = async () => {
-    const isLatest = begin();
-    const { errors, of } = place();
-    const entries = await api("log/entries", { errors, of });
-    if (!isLatest()) return;
-    const hadFocus = view.contains(document.activeElement);
-    const about = [
-      of ? ["One project, newest first. ", h("a", { href: narrowed({ of: "" }) }, "Show all projects"), " · "] : "All projects, newest first. ",
-      h("a", { href: narrowed({ errors: errors ? "" : "1" }) }, errors ? "Show every line" : "Show only errors"),
-    ];
-    view.replaceChildren(column("Hook log", about,
-      entries.length ? [h("ol", { class: "log card" }, entries.map(line))] : [],
-      empty(errors ? "No errors" : "No hook has run yet", h("code", {}, "somtum doctor"), " checks the wiring.")));
-    if (hadFocus) view.querySelector("a").focus();
-  };
-  await view.follow();
-  return view;
+async function parts() {
+  const { errors, all } = place();
+  const of = !all && frame.project !== GLOBAL && frame.project;
+  const entries = await read("GET log/entries", { errors, of });
+  return [
+    pageTitle(
+      "Hook log",
+      of ? "This project, newest first. " : "All projects, newest first. ",
+      frame.project !== GLOBAL && [
+        link(changed({ all: of && "1" }), of ? "Show all projects" : "Show this project"),
+        " · ",
+      ],
+      link(changed({ errors: !errors && "1" }), errors ? "Show every line" : "Show only errors"),
+    ),
+    entries.length
+      ? h("ol", { class: "log card" }, entries.map(entry))
+      : card(empty(errors ? "No errors" : "No hook has run yet", code("somtum doctor"), " checks the wiring.")),
+  ];
 }
+
+export default () => columnView(parts);

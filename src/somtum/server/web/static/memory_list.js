@@ -1,120 +1,157 @@
-// The rows of the list of memories. They keep their number and their place through every change.
+// The rows of the list of memories, and the cursor among them.
+import { frame, linkTo, read } from "./api.js";
 import { selection } from "./selection.js";
-import { button, counted, empty, h, here, latest, linkTo, row, stylesheet } from "./ui.js";
+import { noteAnotherPage, pagesShown } from "./spots.js";
+import { button, code, counted, empty, fill, h, link, memoryRow } from "./ui.js";
 
-await stylesheet("memory_list.css");
-
-const PAGE = 40, LARGEST_REQUEST = 400;
+const PAGE = 40;
+const LARGEST_REQUEST = 400;
 const MATCHES = { id: " with this id", similar: " with some of the words, or a close meaning" };
 
-const nothingHere = (filters) => Object.values(filters).some(Boolean)
-  ? empty("Nothing matches", "Try other words, or ", h("a", { href: linkTo({}) }, "clear the filters"), ".")
-  : empty("No memories yet", "Run ", h("code", {}, "somtum init"), " in your project and work as usual, or add one here.");
+const nothingHere = (filters) =>
+  Object.values(filters).some(Boolean)
+    ? empty("Nothing matches", "Try other words, or ", link(linkTo("memories"), "clear the filters"), ".")
+    : empty("No memories yet", "Run ", code("somtum init"), " in your project and work as usual, or add one here.");
 
-/** `reload` is called after a change to many memories. */
-export function memoryList(reload) {
-  const origin = here();
-  const begin = latest();
-  let filters = {}, found = [], total = 0, cursor;
-  const ticked = selection({ ids: () => found.map(({ id }) => id), total: () => total, filters: () => filters, reload });
+async function readRows(filters, length) {
+  const memories = [];
+  for (;;) {
+    const limit = Math.min(length - memories.length, LARGEST_REQUEST);
+    const page = await read("GET memories", { ...filters, offset: memories.length, limit });
+    memories.push(...page.memories);
+    if (memories.length >= length || page.memories.length < limit) return { ...page, memories };
+  }
+}
+
+/** The ways from a search to the journal and to files. */
+async function leadsOf({ q, file }) {
+  const lead = (href, ...text) => h("p", { class: "count dim" }, link(href, text, " →"));
+  const toJournal = linkTo("timeline", { q, file });
+  if (!q.trim()) return file && lead(toJournal, "Conversations that changed this file");
+  const { total, has_weaker, files } = await read("GET journal/search", { q, file });
+  const inJournal = `${has_weaker ? "More than " : ""}${counted(total, "passage")} in conversations`;
+  return [
+    files.map((path) => lead(linkTo("graph", { file: path }), "The file ", code(path))),
+    total && lead(toJournal, inJournal),
+  ];
+}
+
+/**
+ * The row that had the cursor; if that is gone, the next that is left, or else the last.
+ * @param {MemoryRow[]} before
+ * @param {MemoryRow[]} now
+ */
+function survivor(before, now, cursor) {
+  const at = before.findIndex(({ id }) => id === cursor);
+  const left = new Map(now.map((memory) => [memory.id, memory]));
+  return at < 0 ? now[0] : (left.get(before.slice(at).find(({ id }) => left.has(id))?.id) ?? now.at(-1));
+}
+
+export function memoryList() {
+  /** @type {Map<string, { rows: MemoryRow[], cursor: string }>} By filters, for the way back to each list. */
+  const lists = new Map();
+  let shown = { rows: [], cursor: "" };
+  const ticked = selection(() => linkOf(shown.cursor)?.focus({ preventScroll: true }));
   const count = h("span", { class: "count dim" });
   const heading = h("div", { class: "list-heading line" }, ticked.all, count);
   const leads = h("div");
-  const rows = h("div", { onfocusin: ({ target }) => pointAt(target.closest(".entry")?.querySelector(".row").dataset.id) });
-  const more = button("Show more", showMore, "more");
-  const related = h("p", { class: "dim padded", hidden: true });
-  const element = h("section", { class: "list card", "aria-label": "Memories" }, heading, leads, rows, more, related, ticked.bar);
-  const links = () => [...rows.querySelectorAll(".row")];
-  const linkOf = (id) => links().find((link) => link.dataset.id === id);
-
-  const entry = (memory, isListed = true) => h("div", { class: isListed ? "entry" : "entry gone" },
-    h("label", {}, isListed && ticked.checkbox(memory)), row(memory, linkTo({ ...filters, id: memory.id })));
+  const onfocusin = ({ target }) => pointAt(target.closest(".entry")?.dataset.key ?? shown.cursor);
+  const entries = h("div", { onfocusin });
+  const more = button("Show more", showMore, { class: "more" });
+  const related = h("p", { class: "dim padded" });
+  const element = h(
+    "section",
+    { class: "list card", "aria-label": "Memories" },
+    heading,
+    leads,
+    entries,
+    more,
+    related,
+    ticked.bar,
+  );
+  const links = () => [...entries.querySelectorAll("a")].filter((each) => each.dataset.id);
+  const linkOf = (id) => links().find((each) => each.dataset.id === id);
 
   /** Tab stops at this row alone, and "x" ticks it. */
   function pointAt(id) {
-    const pointed = linkOf(id) ?? links()[0];
-    cursor = pointed?.dataset.id;
-    for (const link of links()) {
-      const box = link.parentNode.querySelector("input");
-      link.tabIndex = link === pointed ? 0 : -1;
-      if (box) Object.assign(box, { tabIndex: link.tabIndex, ariaKeyShortcuts: link === pointed ? "x" : null });
+    shown.cursor = id;
+    for (const each of links()) {
+      const [box, isPointed] = [each.parentNode.querySelector("input"), each.dataset.id === id];
+      each.tabIndex = isPointed ? 0 : -1;
+      if (box) Object.assign(box, { tabIndex: each.tabIndex, ariaKeyShortcuts: isPointed ? "x" : null });
     }
-  }
-
-  async function fetchRows(wanted, offset, length) {
-    const memories = [];
-    for (;;) {
-      const limit = Math.min(length - memories.length, LARGEST_REQUEST);
-      const page = await origin.api("memories", { ...wanted, offset: offset + memories.length, limit });
-      memories.push(...page.memories);
-      if (memories.length >= length || page.memories.length < limit) return { ...page, memories };
-    }
-  }
-
-  function describe(page) {
-    total = page.total;
-    count.textContent = counted(total, "memory", "memories") + (MATCHES[page.match] ?? "")
-      + (filters.session_id ? " of one conversation" : "");
-    heading.hidden = total === 0;
-    more.hidden = found.length >= total;
-    related.hidden = page.related.length === 0;
-    related.replaceChildren("With some of the words, or a close meaning: ", ...page.related.flatMap(
-      ({ id, title }, at) => [at ? " · " : "", h("a", { href: linkTo({ ...filters, id }) }, title)]));
-    ticked.keepListed();
-    pointAt(cursor);
   }
 
   async function showMore() {
-    const isLatest = begin();
-    const page = await fetchRows(filters, found.length, PAGE);
-    if (!isLatest()) return;
-    // Memories that came meanwhile push known ones onto this page.
-    if (page.total !== total) return load(filters, found.length + PAGE);
-    const hadFocus = document.activeElement === more;
-    found.push(...page.memories);
-    rows.append(...page.memories.map((memory) => entry(memory)));
-    describe(page);
-    if (hadFocus) linkOf(page.memories[0]?.id)?.focus({ preventScroll: true });
+    const { length } = shown.rows;
+    noteAnotherPage();
+    await frame.reload();
+    links()[length]?.focus({ preventScroll: true });
   }
 
-  /** The `chosen` memory keeps its row even if it no longer matches, so that no other takes its place. */
-  async function load(wanted, length, chosen) {
-    const isLatest = begin();
-    const page = await fetchRows(wanted, 0, Math.max(length, PAGE));
-    if (!isLatest() || !origin.isShown()) return;
-    const isSameList = JSON.stringify(wanted) === JSON.stringify(filters);
-    const chosenAt = isSameList ? links().indexOf(linkOf(chosen?.id)) : -1;
-    const gist = found.find(({ id }) => id === chosen?.id)?.gist ?? "";
-    const hadFocus = rows.contains(document.activeElement);
-    const top = element.scrollTop;
-    [filters, found] = [wanted, page.memories];
-    if (!isSameList) {
-      ticked.reset();
-      cursor = null;
+  /** @param {Replies["GET memories"]} page */
+  function paintRows(filters, page, rows) {
+    const listed = new Set(page.memories);
+    function entry(memory) {
+      const row = memoryRow(memory, linkTo("memories", { ...filters, id: memory.id }));
+      row.removeAttribute("data-key");
+      row.dataset.id = memory.id;
+      const box = h("label", {}, listed.has(memory) && ticked.checkbox(memory));
+      return h("div", { class: listed.has(memory) ? "entry" : "entry gone", "data-key": memory.id }, box, row);
     }
-    const entries = found.map((memory) => entry(memory));
-    if (chosenAt >= 0 && !found.some(({ id }) => id === chosen.id)) {
-      entries.splice(chosenAt, 0, entry({ ...chosen, gist, label: "no longer in this list" }, false));
+    ticked.follow(filters, page);
+    fill(entries, rows.length ? rows.map(entry) : nothingHere(filters));
+    fill(
+      count,
+      counted(page.total, "memory", "memories"),
+      MATCHES[page.match],
+      filters.session_id && " of one conversation",
+    );
+    [heading.hidden, more.hidden, related.hidden] = [!page.total, listed.size >= page.total, !page.related.length];
+    const near = page.related.map(({ id, title }, at) => [
+      at && " · ",
+      link(linkTo("memories", { ...filters, id }), title),
+    ]);
+    fill(related, "With some of the words, or a close meaning: ", near);
+  }
+
+  /** The memories are the answer here, so they neither wait for the leads nor fail with them. */
+  let ledFrom;
+  async function showLeads(name, filters) {
+    if (ledFrom === name) return;
+    ledFrom = "";
+    fill(leads);
+    const found = await leadsOf(filters).catch(() => null);
+    if (found === null) return;
+    fill(leads, found);
+    ledFrom = name;
+  }
+
+  /** Gives the row that will have the cursor, and a function that paints the list. */
+  async function load(filters, id, isReload) {
+    const name = JSON.stringify(filters);
+    const before = lists.get(name) ?? { rows: [], cursor: "" };
+    const page = (isReload || before !== shown) && (await readRows(filters, PAGE * pagesShown()));
+    const rows = [...(page ? page.memories : before.rows)];
+    const ids = new Set(rows.map((memory) => memory.id));
+    const gone = before.rows.filter((memory) => !ids.has(memory.id));
+    // If the chosen memory alone has left the list, it keeps its row, so that no other takes its place.
+    if (before === shown && gone.length === 1 && gone[0].id === id) {
+      rows.splice(before.rows.indexOf(gone[0]), 0, { ...gone[0], label: "no longer in this list" });
     }
-    rows.replaceChildren(...(entries.length ? entries : [nothingHere(filters)]));
-    describe(page);
-    element.scrollTop = isSameList ? top : 0;
-    if (hadFocus) linkOf(cursor)?.focus({ preventScroll: true });
-    if (!isSameList) await showLeads();
+    const pointed =
+      (!(isReload && before.cursor) && rows.find((memory) => memory.id === id)) ||
+      survivor(before.rows, rows, before.cursor);
+    function paint(chosen) {
+      shown = Object.assign(before, { rows });
+      lists.set(name, shown);
+      if (page) paintRows(filters, page, rows);
+      for (const each of links()) each.ariaCurrent = each.dataset.id === chosen ? "true" : null;
+      pointAt(pointed?.id);
+      showLeads(name, filters);
+    }
+    return { pointed, paint };
   }
 
-  async function showLeads() {
-    const shown = filters;
-    leads.replaceChildren();
-    if (!shown.q && !shown.file) return;
-    const { passageMatches } = await import("./passage_hits.js");
-    if (shown === filters) leads.replaceChildren(passageMatches(shown.q, shown.file));
-  }
-
-  function choose(id) {
-    for (const link of links()) link.ariaCurrent = link.dataset.id === id ? "true" : null;
-    pointAt(id);
-  }
-
-  return { element, load, choose, linkOf, first: () => found[0], length: () => found.length, untick: () => ticked.reset() };
+  return { element, load };
 }

@@ -1,32 +1,47 @@
 // Memories that need a decision.
+import { read, request } from "./api.js";
 import { changedFiles } from "./detail.js";
-import { api, button, column, empty, forget, h, here, row, toast } from "./ui.js";
+import { forget } from "./forgetting.js";
+import { button, card, columnView, dim, done, empty, h, memoryRow, pageTitle, warn } from "./ui.js";
 
 const MOST_SHOWN = 50;
 
-function card(memory, redraw) {
-  const act = (action, outcome) => async () => {
-    const origin = here();
-    await origin.onMemory(memory.id, "PATCH", { action });
-    toast(`${outcome} “${memory.title}”`);
-    await origin.refresh(redraw);
-  };
-  const choices = memory.suggestion === "pin"
-    ? [button("Pin", act("pin", "Pinned"), "primary"),
-      button("Leave unpinned", act("decline_pin", "Left unpinned:")),
-      h("span", { class: "warn" }, memory.reason)]
-    : [button("Forget", () => forget(memory, redraw), "primary"), button("Still true", act("vouch", "Kept"))];
-  return h("section", { class: "card" },
-    row(memory), changedFiles(memory), h("div", { class: "suggestion line" }, choices));
+/** @param {Suggestion} memory */
+function suggestion(memory) {
+  const { id, title, reason } = memory;
+  const act = (action, outcome) => () =>
+    request("PATCH memories/", { id, body: { action } }).then(() => done(`${outcome} “${title}”`));
+  const files = changedFiles(memory);
+  const choices =
+    memory.suggestion === "pin"
+      ? [
+          button("Pin", act("pin", "Pinned"), { class: "primary" }),
+          button("Leave unpinned", act("decline_pin", "Left unpinned:")),
+        ]
+      : [
+          button("Forget", () => forget({ type: "memory", id, title }), { class: "primary" }),
+          button("Still true", act("vouch", "Kept")),
+        ];
+  const row = memoryRow(memory);
+  row.removeAttribute("data-key");
+  return h(
+    "section",
+    { class: "card", "data-key": id },
+    row,
+    files,
+    h("div", { class: "suggestion line" }, choices, warn(reason)),
+  );
 }
 
-export async function review(redraw) {
-  const [found, { problem }] = await Promise.all([api("review"), api("review/folder")]);
-  const items = [
-    problem && h("div", { class: "card" }, empty("The code could not be checked", problem)),
-    ...found.map((memory) => card(memory, redraw)),
-    found.length === MOST_SHOWN && h("p", { class: "dim" }, `These are the newest ${MOST_SHOWN}. Any others follow as you decide.`),
+async function parts() {
+  const [found, { problem }] = await Promise.all([read("GET review"), read("GET review/folder")]);
+  return [
+    pageTitle("Review", "Memories whose code has moved on, and rules worth pinning."),
+    problem && card(empty("The code could not be checked", problem)),
+    !problem && !found.length && card(empty("Nothing to review", "Come back after a large refactoring.")),
+    found.map(suggestion),
+    found.length === MOST_SHOWN && dim(`These are the newest ${MOST_SHOWN}. Any others follow as you decide.`),
   ];
-  return column("Review", "Memories whose code has moved on, and rules worth pinning.", items.filter(Boolean),
-    empty("Nothing to review", "Come back after a large refactoring."));
 }
+
+export default () => columnView(parts);

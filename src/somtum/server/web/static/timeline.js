@@ -1,107 +1,81 @@
 // The journal: a list that leads to conversations, or one conversation.
-import { conversation } from "./conversation.js";
-import { changes, days, forgotten, hits, openWork, toJournal } from "./journal_lists.js";
-import { empty, h, latest, place, stylesheet, track } from "./ui.js";
+import { frame, GLOBAL, place, read } from "./api.js";
+import { conversation, pointOut } from "./conversation.js";
+import { branches, changes, commits, days, digest, forgotten, hits, work } from "./journal_lists.js";
+import { toJournal } from "./journal_rows.js";
+import { card, empty, fill, h, pageTitle, searchBox, showValues } from "./ui.js";
 
-await stylesheet("journal.css");
+const TABS = { "": "Days", open: "Open work", commits: "Commits", branches: "Branches", forgotten: "Forgotten" };
+const LISTS = { open: work, closed: work, commits, branches, forgotten };
 
-const LISTS = { "": "Days", open: "Open work", forgotten: "Forgotten" };
-const TYPING_MILLISECONDS = 200;
-
-const isConversation = () => Boolean(place().conversation || place().at);
-const failure = (error) => h("div", { class: "card" },
-  empty("This could not be loaded", `${error.message} `, h("a", { href: toJournal({}) }, "Show the timeline")));
-
-function listOf({ q, file, list, until }) {
-  if (q?.trim()) return hits(q, file);
-  if (file) return changes(file);
-  if (list === "open") return openWork();
-  return list === "forgotten" ? forgotten() : days(until);
+function listFor({ q, file, branch, list }) {
+  if (q?.trim()) return hits;
+  if (file) return changes;
+  return branch ? digest : (LISTS[list] ?? days);
 }
 
-export async function timeline() {
-  if (document.getElementById("project").value === "__global__") {
-    return h("div", { class: "card" }, empty("Conversations belong to projects", "Choose a project above to read its journal."));
+/** @returns {View} */
+export default function timeline() {
+  const search = searchBox("Search conversations", "Words, a “phrase” or a path");
+  const every = h("input", { name: "every", type: "checkbox" });
+  const until = h("input", { name: "until", type: "date", "aria-label": "Go back to a day" });
+  function oninput({ target }) {
+    const { file, list } = place();
+    const asked =
+      target === until ? { until: until.value, list: list === "commits" && list } : { q: search.value, file };
+    frame.narrow(toJournal({ ...asked, every: every.checked && "1" }));
   }
-  const search = h("input", { type: "search", placeholder: "Search what was said  ( / )",
-    "aria-label": "Search conversations", "aria-keyshortcuts": "/", oninput: onSearch });
-  const until = h("input", { type: "date", "aria-label": "Go back to a day", onchange: onDay });
-  const tabs = h("div", { class: "tabs line" });
-  const results = h("div");
-  const overview = h("div", { class: "column stack" },
-    h("div", {}, h("h1", {}, "Timeline"), h("p", { class: "dim" }, "What was said and done, with every agent, newest first.")),
-    h("div", { class: "filters", role: "search" }, search, until),
-    tabs, results);
-  const reader = h("div");
-  const view = h("div", { class: "journal" }, overview, reader);
-  const begin = latest();
-  // The list stays as it is behind a conversation, so that Back returns to the same row.
-  let listed = {}, back = toJournal({}), timer;
+  const bar = h(
+    "div",
+    { class: "filters", role: "search", oninput },
+    search,
+    h("label", { class: "line dim" }, every, "All projects"),
+    until,
+  );
+  const [tabs, results] = [h("div", { class: "tabs line" }), h("div")];
+  const lists = h(
+    "div",
+    { class: "column stack" },
+    pageTitle("Timeline", "What was said and done, with every agent, newest first."),
+    bar,
+    tabs,
+    results,
+  );
+  const element = h("div", { class: "journal" });
+  // The list that a conversation was opened from.
+  let back = toJournal({});
+  let onShown;
 
-  function replaceAddress(parameters) {
-    history.replaceState(null, "", toJournal(parameters));
-    clearTimeout(timer);
-    timer = setTimeout(() => view.isConnected && track(view.follow()), TYPING_MILLISECONDS);
+  async function loadList(where) {
+    const list = listFor(where);
+    const content = await list(where);
+    const tab = ([name, label]) =>
+      h("a", { href: toJournal({ list: name }), "aria-current": (LISTS[name] ?? days) === list && "true" }, label);
+    return () => {
+      [back, onShown] = [toJournal(where), null];
+      showValues(bar, where);
+      fill(tabs, Object.entries(TABS).map(tab));
+      fill(results, content);
+      if (element.firstChild !== lists) fill(element, lists);
+    };
   }
 
-  function onSearch() {
-    replaceAddress({ q: search.value, file: place().file });
-  }
-
-  function onDay() {
-    replaceAddress({ until: until.value });
-  }
-
-  function showControls({ q = "", file, list = "", until: day = "" }) {
-    if (search.value !== q) search.value = q;
-    if (until.value !== day) until.value = day;
-    tabs.replaceChildren(...Object.entries(LISTS).map(([name, label]) =>
-      h("a", { href: toJournal({ list: name }), "aria-current": !q && !file && name === list && "true" }, label)));
-  }
-
-  async function showList(isLatest) {
-    const [address, where] = [toJournal(place()), place()];
-    const isKept = listed.address === address;
-    const list = isKept || await listOf(where).catch(failure);
-    if (!isLatest()) return;
-    const hadTabs = tabs.contains(document.activeElement);
-    // What was typed while the list loaded is already in the address.
-    showControls(place());
-    if (hadTabs) tabs.querySelector("[aria-current]")?.focus();
-    if (!isKept) {
-      results.replaceChildren(list);
-      listed = { address };
-      back = address;
+  async function load(isReload) {
+    if (frame.project === GLOBAL) {
+      return () =>
+        fill(element, card(empty("Conversations belong to projects", "Choose a project above to read its journal.")));
     }
-    if (!overview.hidden) return;
-    overview.hidden = false;
-    reader.replaceChildren();
-    listed.focused?.focus({ preventScroll: true });
-    scrollTo(0, listed.scroll ?? 0);
+    // The conversation that is being left must not act any more.
+    element.querySelector(".conversation")?.toggleAttribute("inert", !isReload);
+    const where = place();
+    const { conversation: id, at, start, page, q } = where;
+    if (!(id || at)) return loadList(where);
+    const found = await read("GET conversations/", { id: id || at, at: at || start, page, q });
+    return () => {
+      fill(element, conversation(found, where, back));
+      onShown = () => pointOut(element, start && found.target);
+    };
   }
 
-  function onPurged(isStillOpen) {
-    if (isStillOpen) history.replaceState(null, "", back);
-    return view.follow({ reload: true });
-  }
-
-  async function showConversation(isLatest) {
-    reader.inert = true;
-    const element = await conversation(place(), { back, onPurged }).catch(failure);
-    if (!isLatest()) return;
-    if (!overview.hidden) Object.assign(listed, { scroll: scrollY, focused: document.activeElement });
-    overview.hidden = true;
-    reader.replaceChildren(element);
-    reader.inert = false;
-    if (view.isConnected) element.onShown?.();
-  }
-
-  view.follow = ({ reload } = {}) => {
-    clearTimeout(timer);
-    if (reload) listed = {};
-    return isConversation() ? showConversation(begin()) : showList(begin());
-  };
-  view.onShown = () => reader.firstChild?.onShown?.();
-  await view.follow();
-  return view;
+  return { element, load, onShown: () => onShown?.() };
 }

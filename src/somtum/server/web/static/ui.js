@@ -1,126 +1,8 @@
 // What the views share. Text only ever becomes text nodes, so nothing stored can run as markup.
+import { frame, linkTo, track } from "./api.js";
+import { noteAnotherPage, pagesShown } from "./spots.js";
 
-const token = new URLSearchParams(location.search).get("token");
-
-/** Where the page is: the view, the project and the view's own parameters, kept in the address. */
-export const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-
-export function linkTo(parameters) {
-  const given = Object.entries({ project: place().project, ...parameters });
-  return `#${new URLSearchParams(given.filter(([, value]) => value))}`;
-}
-
-export async function api(path, { method = "GET", body, ...query } = {}) {
-  const given = Object.entries({ project: place().project, ...query }).filter(([, value]) => value);
-  const response = await fetch(`/api/${path}?${new URLSearchParams(given)}`, {
-    method,
-    headers: { Authorization: `Bearer ${token}` },
-    body: body && JSON.stringify(body),
-  }).catch(() => {
-    throw new Error("Somtum is not answering. Run `somtum serve` and open its new address.");
-  });
-  const content = await response.text();
-  if (!response.ok) {
-    const message = content.startsWith("{") ? JSON.parse(content).error : content;
-    throw Object.assign(new Error(message), { status: response.status });
-  }
-  return JSON.parse(content);
-}
-
-export const onMemory = (id, method = "GET", body = undefined) =>
-  api(`memories/${encodeURIComponent(id)}`, { method, body });
-
-/** Kept by app.js: a number that grows whenever the view or project is left, and how to draw the page again. */
-export const frame = { viewNumber: 0, redraw: null };
-
-/**
- * Binds an action and its Undo to the project and view on screen now. Call it before the first `await`.
- * `refresh(update)` runs `update` if that view is still there, and otherwise redraws only the same project.
- */
-export function here() {
-  const chosen = () => document.getElementById("project").value;
-  const [project, { viewNumber }] = [place().project || chosen(), frame];
-  const bound = (path, options) => api(path, { project, ...options });
-  const isShown = () => viewNumber === frame.viewNumber;
-  return {
-    api: bound,
-    onMemory: (id, method = "GET", body = undefined) => bound(`memories/${encodeURIComponent(id)}`, { method, body }),
-    isShown,
-    refresh: async (update = frame.redraw) => (isShown() ? update() : chosen() === project && frame.redraw()),
-  };
-}
-
-const pending = new Set();
-
-/** Makes keys wait for `promise`. */
-export function track(promise) {
-  const ended = promise.catch(() => {}).then(() => pending.delete(ended));
-  pending.add(ended);
-  return promise.then((value) => value); // A new promise, so that a failure is still reported.
-}
-
-export const isSettled = () => pending.size === 0;
-
-export async function settled() {
-  while (pending.size) await Promise.all(pending);
-}
-
-/** Lets only the latest of several loads finish: `const isLatest = begin(); await …; if (isLatest()) …` */
-export function latest() {
-  let count = 0;
-  return () => {
-    const mine = ++count;
-    return () => mine === count;
-  };
-}
-
-/** Loads a view's own styles. Await it at the top of the view's script. */
-export const stylesheet = (name) => new Promise((resolve) =>
-  document.head.append(h("link", { rel: "stylesheet", href: new URL(name, import.meta.url), onload: resolve, onerror: resolve })));
-
-/** A button or form does not act again until the promise from its handler has ended. */
-const oneAtATime = (element, handler) => async (event) => {
-  if (element.ariaBusy) return event.preventDefault();
-  const result = handler(event);
-  if (!(result instanceof Promise)) return;
-  element.ariaBusy = "true";
-  await track(result.finally(() => { element.ariaBusy = null; }));
-};
-
-function build(element, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    const isAction = name === "onsubmit" || (name === "onclick" && element.matches("button"));
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), isAction ? oneAtATime(element, value) : value);
-    else if (value !== false && value != null) element.setAttribute(name, value);
-  }
-  element.append(...children.flat(Infinity).filter(Boolean));
-  return element;
-}
-
-export const h = (tag, attributes = {}, ...children) =>
-  build(document.createElement(tag), attributes, children);
-
-export const svg = (tag, attributes = {}, ...children) =>
-  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
-export const button = (label, onclick, look) =>
-  h("button", { type: "button", class: look, onclick }, label);
-
-export const select = (attributes, options, chosen) =>
-  h("select", attributes, Object.entries(options).map(([value, label]) =>
-    h("option", { value, selected: value === chosen }, label)));
-
-export const empty = (title, ...advice) =>
-  h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, advice));
-
-let toastTimer;
-export function toast(message, undo) {
-  const box = document.getElementById("toast");
-  const undoButton = undo && h("button", { onclick: undo, "aria-keyshortcuts": "u", title: "Key: u" }, "Undo");
-  box.replaceChildren(h("span", {}, message), undoButton || "");
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), undo ? 60000 : 12000);
-}
+const TAGS = new Set("p br em strong mark code pre a ul ol li h2 h3 h4 h5 h6 table thead tbody tr th td".split(" "));
 
 export const KINDS = {
   decision: "Decision",
@@ -130,38 +12,201 @@ export const KINDS = {
   file_summary: "File summary",
   other: "Other",
 };
+export const AGENTS = {
+  "claude-code": "Claude Code",
+  codex: "Codex",
+  copilot: "Copilot CLI",
+  gemini: "Gemini CLI",
+  opencode: "OpenCode",
+  cursor: "Cursor",
+};
 
-export const counted = (number, one, many) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
-export const day = (moment) => new Date(moment).toLocaleDateString("en", { dateStyle: "medium" });
-export const time = (moment) =>
-  new Date(moment).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+/** A button or form does not act again until the promise from its handler has ended. */
+const oneAtATime = (element, handler) => async (event) => {
+  if (element.ariaBusy) return event.preventDefault();
+  const result = handler(event);
+  if (!(result instanceof Promise)) return;
+  element.ariaBusy = "true";
+  await track(result.finally(() => element.removeAttribute("aria-busy")));
+};
 
-export const badges = (memory) =>
-  h("span", { class: "line" },
-    h("span", { class: `kind ${memory.kind}` }, KINDS[memory.kind]),
-    memory.pinned && h("span", { class: "kind pinned" }, "Pinned"),
-    memory.scope === "global" && h("span", { class: "kind" }, "Global"),
-    h("span", { class: "dim" }, day(memory.created_at)),
-    memory.label && h("span", { class: "warn" }, memory.label));
-
-export const row = (memory, href = linkTo({ id: memory.id })) =>
-  h("a", { class: "row", href, "data-id": memory.id },
-    badges(memory),
-    h("strong", {}, memory.title),
-    memory.gist.replace(/\.$/, "") !== memory.title && h("p", { class: "dim" }, memory.gist));
-
-/** Forget a memory, and offer to undo that. `refresh` runs after each. */
-export async function forget(memory, refresh) {
-  const origin = here();
-  await origin.onMemory(memory.id, "DELETE");
-  toast(`Forgot “${memory.title}”`, async () => {
-    await origin.onMemory(memory.id, "PATCH", { action: "restore" });
-    toast("Restored");
-    await origin.refresh(refresh);
-  });
-  await origin.refresh(refresh);
+/** Children may be nested lists, and what is false or empty is left out. */
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
 }
 
-export const column = (title, about, items, ifNone) => h("div", { class: "column stack" },
-  h("div", {}, h("h1", {}, title), h("p", { class: "dim" }, about)),
-  items.length ? items : h("div", { class: "card" }, ifNone));
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    const isAction = name === "onsubmit" || (name === "onclick" && element.matches("button"));
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), isAction ? oneAtATime(element, value) : value);
+    else if (value !== false && value != null) element.setAttribute(name, value);
+  }
+  return fill(element, children);
+}
+
+/** @type {<Tag extends keyof HTMLElementTagNameMap>(tag: Tag, attributes?: object, ...children: any[]) => HTMLElementTagNameMap[Tag]} */
+export const h = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
+
+/** @type {(tag: string, attributes?: object, ...children: any[]) => SVGElement} */
+export const svg = (tag, attributes = {}, ...children) =>
+  build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @param {Tree} node What the server makes of Markdown and of marked text. */
+export function rendered(node) {
+  if (typeof node === "string") return node;
+  const link = node.href && { href: node.href, title: node.href, rel: "noreferrer", target: "_blank" };
+  const element = document.createElement(TAGS.has(node.tag) ? node.tag : "span");
+  return build(element, { ...link, start: node.start, value: node.value }, node.children.map(rendered));
+}
+
+export const keyed = (key) => key && { "aria-keyshortcuts": key, title: `Key: ${key}` };
+export const button = (label, onclick, more = {}) => h("button", { type: "button", onclick, ...more }, label);
+export const link = (href, ...children) => h("a", { href }, children);
+export const line = (...children) => h("div", { class: "line" }, children);
+export const card = (...children) => h("section", { class: "card" }, children);
+export const heading = (title, ...more) => h("div", { class: "heading line" }, h("h2", {}, title), more);
+export const dim = (...children) => h("p", { class: "dim" }, children);
+export const warn = (text) => text && h("span", { class: "warn" }, text);
+export const badge = (text, look = "") => text && h("span", { class: `kind ${look}` }, text);
+export const code = (text) => h("code", {}, text);
+export const facts = (...values) => h("span", { class: "dim" }, values.filter(Boolean).join(" · "));
+export const empty = (title, ...advice) => h("div", { class: "empty" }, h("h2", {}, title), h("p", {}, advice));
+export const pageTitle = (title, ...about) => h("div", {}, h("h1", {}, title), dim(about));
+export const counted = (number, one, many = `${one}s`) => `${number.toLocaleString()} ${number === 1 ? one : many}`;
+export const day = (moment) => new Date(moment).toLocaleDateString("en", { dateStyle: "medium" });
+export const time = (moment) => new Date(moment).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" });
+
+export function select(attributes, options, chosen = "") {
+  const option = ([value, label]) => h("option", { value, selected: value === chosen }, label);
+  return h("select", attributes, Object.entries(options).map(option));
+}
+
+export const searchBox = (label, placeholder) =>
+  h("input", { name: "q", type: "search", placeholder: `${placeholder}  ( / )`, "aria-label": label, ...keyed("/") });
+
+/** Makes each named control in `bar` show its value, leaving the caret alone in one that does. */
+export function showValues(bar, values) {
+  for (const control of bar.querySelectorAll("[name]")) {
+    const value = values[control.name] ?? "";
+    if (control.type === "checkbox") control.checked = Boolean(value);
+    else if (control.value !== value) control.value = value;
+  }
+}
+
+/**
+ * A view that is built afresh for each address.
+ * @param {() => Promise<any[]>} parts
+ * @returns {View}
+ */
+export function columnView(parts, look = "column") {
+  const element = h("div", { class: `${look} stack` });
+  async function load() {
+    const children = await parts();
+    return () => fill(element, children);
+  }
+  return { element, load };
+}
+
+/** Adds as many pages to `list` as the user had here. `addPage` appends one, and says whether more follow. */
+export async function paged(list, addPage, label = "Show more") {
+  async function showMore() {
+    const before = list.querySelectorAll("[data-key]").length;
+    if (await addPage()) list.append(more);
+    else more.remove();
+    noteAnotherPage();
+    list.querySelectorAll("[data-key]")[before]?.focus({ preventScroll: true });
+  }
+  const more = button(label, showMore, { class: "more" });
+  let hasMore = true;
+  for (let page = pagesShown(); page && hasMore; page--) hasMore = await addPage();
+  if (hasMore) list.append(more);
+  return list;
+}
+
+let toastTimer;
+const toastBox = document.getElementById("toast");
+// The page gives up this much of its height, so that the toast covers nothing.
+const makeRoom = () => document.body.style.setProperty("--toast", `${toastBox.offsetHeight}px`);
+new ResizeObserver(() => requestAnimationFrame(makeRoom)).observe(toastBox);
+
+export function toast(message, undo = undefined) {
+  const close = () => fill(toastBox);
+  const closer = button("", close, { class: "close", "aria-label": "Close the message" });
+  fill(toastBox, h("span", {}, message), undo && button("Undo", undo, keyed("u")), closer);
+  makeRoom();
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(close, undo ? 60_000 : 20_000);
+}
+
+/** Reports a change, and paints whatever is on screen again, since any row may have changed with it. */
+export function done(message, undo = undefined) {
+  toast(message.trim(), undo);
+  return frame.reload();
+}
+
+export function copyButton(text, what) {
+  async function copy() {
+    await navigator.clipboard.writeText(text);
+    toast(`Copied ${what}`);
+  }
+  return button("Copy", copy, { "aria-label": `Copy ${what}` });
+}
+
+/** @param {MemoryRow} memory */
+export const badges = (memory) =>
+  line(
+    memory.is_dead_end ? badge("Dead end", "bugfix") : badge(KINDS[memory.kind], memory.kind),
+    memory.pinned && badge("Pinned", "pinned"),
+    memory.scope === "global" && badge("Global"),
+    facts(day(memory.created_at)),
+    warn(memory.label),
+  );
+
+export const rowLink = (key, href, ...children) => h("a", { class: "row", href, "data-key": key }, children);
+
+/** @param {MemoryRow} memory */
+export function memoryRow(memory, href = linkTo("memories", { id: memory.id })) {
+  const title = memory.is_dead_end ? memory.title.replace(/^Dead end: /, "") : memory.title;
+  const gist = memory.gist && ![memory.title, `${memory.title}.`].includes(memory.gist) && dim(memory.gist);
+  return rowLink(memory.id, href, badges(memory), h("strong", {}, title), gist);
+}
+
+/**
+ * A small form that takes the place of `buttons`. What is typed outlasts a reload, under `name`.
+ * `save` sends the text, and gives the arguments of `done`.
+ */
+export function textForm({ name, label, initial = "", buttons, save }) {
+  const draft = sessionStorage.getItem(name);
+  const oninput = () => sessionStorage.setItem(name, text.value);
+  const text = h("textarea", { name, rows: 3, required: true, oninput }, draft ?? initial);
+  function setOpen(isOpen) {
+    [form.hidden, buttons.hidden] = [!isOpen, isOpen];
+    (isOpen ? text : buttons.querySelector("button")).focus();
+  }
+  function cancel() {
+    const typed = text.value;
+    sessionStorage.removeItem(name);
+    text.value = initial;
+    setOpen(false);
+    if (typed === initial) return;
+    toast("Discarded what you typed", () => {
+      sessionStorage.setItem(name, [sessionStorage.getItem(name), typed].filter(Boolean).join("\n\n"));
+      return done("It is back");
+    });
+  }
+  async function onsubmit(event) {
+    event.preventDefault();
+    try {
+      const [message, undo] = await save(text.value);
+      sessionStorage.removeItem(name);
+      await done(message, undo);
+    } catch (error) {
+      await (error.status ? done : toast)(`Not saved. ${error.message}`);
+    }
+  }
+  const controls = line(h("button", { class: "primary" }, "Save"), button("Cancel", cancel));
+  const form = h("form", { class: "stack", hidden: draft === null, onsubmit }, h("label", {}, label, text), controls);
+  buttons.hidden = draft !== null;
+  return { form, open: () => setOpen(true) };
+}

@@ -1,0 +1,80 @@
+"""What a new conversation is told: the brief, and the open work."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+from somtum.app import brief, journal, memories
+from somtum.brief import revision
+from somtum.core.errors import ConflictError, InputError
+from somtum.server.web import replies
+from somtum.server.web.request import PAGE, Call, Handler
+
+# A start tells no more pinned memories than this.
+_MOST_PINNED, _LONGEST_LINE = 25, 500
+
+
+def lines(call: Call) -> object:
+    """The lines with their sources, and the last update's changes. A long pinned memory is cut short."""
+    found = brief.of(call.workspace)
+    left_out = {
+        each["id"] for each in [each for each in found["lines"] if each["pinned"]][_MOST_PINNED:]
+    }
+    shown = [
+        each | {"text": each["text"][:_LONGEST_LINE], "is_cut": len(each["text"]) > _LONGEST_LINE}
+        for each in found["lines"]
+        if each["id"] not in left_out
+    ]
+    return found | {"lines": shown, "more_pinned": len(left_out)}
+
+
+class Rewording(BaseModel):
+    text: str
+    # The line as the page showed it.
+    base: str
+
+
+def reword(call: Call) -> object:
+    """Give a line another `text`."""
+    asked, workspace = Rewording.model_validate(call.body), call.workspace
+    line = memories.find(workspace, call.given["id"])
+    if not asked.text.strip():
+        raise InputError("A line cannot be empty. Forget it instead.")
+    if asked.base != (line.body or line.title):
+        raise ConflictError(
+            "This line was changed meanwhile. Save again to replace what it says now."
+        )
+    saved = memories.edit(workspace, line, **{"body" if line.body else "title": asked.text.strip()})
+    return {"note": replies.save_note(workspace, saved, asked.text)}
+
+
+def undo_update(call: Call) -> object:
+    """Take back the last update."""
+    revision.undo(call.workspace.store)
+    return {}
+
+
+def work(call: Call) -> object:
+    """A page of open work, or with `closed` of what is done or dismissed. Takes `offset`."""
+    limit, is_open = call.offset + PAGE + 1, not call.given.get("closed")
+    found = journal.open_work(call.workspace, limit=limit, is_open=is_open)
+    return call.page(found[call.offset :], dict)
+
+
+class Mark(BaseModel):
+    state: Literal["done", "dismissed", "open"]
+
+
+def mark(call: Call) -> object:
+    """Set an item's `state`."""
+    journal.mark_work(call.workspace, call.given["id"], Mark.model_validate(call.body).state)
+    return {}
+
+
+ROUTES: list[tuple[str, str, Handler]] = [
+    ("GET", "/api/brief", lines),
+    ("PATCH", "/api/brief/{id:path}", reword),
+    ("DELETE", "/api/brief/update", undo_update),
+    ("GET", "/api/work", work),
+    ("PATCH", "/api/work/{id}", mark),
+]
