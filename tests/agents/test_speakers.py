@@ -219,7 +219,7 @@ def test_conversations_of_a_removed_worktree_or_a_renamed_checkout_are_found(use
     user.git("worktree", "add", "-q", "--detach", unpruned := user.home / "a1b2")
     shutil.rmtree(unpruned)
     talk_in(user, unpruned, "HEAD", "")
-    talk_in(user, user.home / "tasks" / "oslo", "fix-coupons", "")
+    talk_in(user, user.home / "tasks" / "shop" / "oslo", "fix-coupons", "")
     talk_in(user, user.home / "shop-old", "main", line)
     assert user.json("backfill")["transcripts"] == 3
 
@@ -228,5 +228,54 @@ def test_those_of_another_removed_project_are_not(user):
     user.commit(**{"coupons.py": "import decimal"})
     talk_in(user, user.home / "shop-admin", "main", "limit = 3 * days")
     talk_in(user, user.home / "blog", "main", "import decimal")
-    talk_in(user, user.home / "wiki", "unheard-of", "")
+    user.git("branch", "redesign")
+    talk_in(user, user.home / "wiki", "redesign", "")
     assert user.json("backfill")["transcripts"] == 0
+
+
+def test_what_a_wake_up_says_after_a_private_turn_is_private_too(user):
+    talk = user.conversation().ask("<private>Is my chemotherapy leave protected?</private>")
+    user.end_turn(talk.say("I am looking it up in the background."))
+    user.end_turn(talk.record("user", {"content": NOTICE}).say("Chemotherapy leave is protected."))
+    assert user.holders_of("chemotherapy") == []
+
+
+def test_a_private_name_in_a_plan_is_hidden_wherever_it_comes_up(user):
+    plan = "Implement the following plan:\n\n# Move billing\n\nFor <private>Zorblatt Industries</private>."
+    talk = user.conversation().ask(plan).edit("billing.py")
+    user.end_turn(talk.say("Moved the billing of Zorblatt Industries."))
+    assert user.passages("billing") and user.holders_of("Zorblatt") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Why does the parser miss <task-notification> here?",
+        'Why is [{"role":"user"},{"role":"assistant"}] refused?',
+    ],
+)
+def test_a_person_may_talk_about_markup(user, text):
+    marks = {"entrypoint": "sdk-ts", "origin": {"kind": "human"}}
+    user.end_turn(user.conversation().record("user", {"content": text}, **marks).say(ANSWER))
+    assert user.sql("SELECT text FROM passages WHERE kind = 'prompt'") == [(text,)]
+
+
+def test_a_woken_turn_finishes_open_work(user):
+    talk = user.conversation().ask("Mend the build").todos(**{"Rerun the build": "pending"})
+    user.end_turn(talk.say("It is running."))
+    assert len(user.json("work")) == 1
+    talk.record("user", {"content": NOTICE}).todos(**{"Rerun the build": "completed"})
+    user.end_turn(talk.say(BUILD))
+    assert user.json("work") == []
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Done.\n```py\n# TODO: handle timeouts properly\nleft: calc(50% - 10px) auto;\n```",
+        "Remaining: nothing, all tests pass",
+    ],
+)
+def test_code_and_an_empty_list_are_no_open_work(user, answer):
+    user.end_turn(user.conversation().ask("Centre the cart dialog").edit("cart.css").say(answer))
+    assert user.json("work") == []

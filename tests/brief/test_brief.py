@@ -7,6 +7,8 @@ import pytest
 from capture.test_distillation import connect
 from support.real_client import MockApi, strings, tool
 
+from somtum.core.instruction_files import Said
+
 RULE = "Run only the tests of the changed package, never the whole suite."
 SAID = "don't run the whole test suite here, it takes forty minutes"
 
@@ -226,3 +228,20 @@ def test_an_interactive_init_offers_it_with_its_cost(user):
             terminal.expect(r"about [\d,]+ tokens[^?]*brief now")
             terminal.sendline("y")
     assert lines(user) == [RULE]
+
+
+def test_lines_that_were_copied_to_an_instruction_file_block_no_update_and_reach_other_agents(
+    user, talks
+):
+    update(user, writes(suite=RULE))
+    user.write("CLAUDE.md", RULE)
+    assert RULE not in user.told("session_start")
+    start = json.dumps({"session_id": "codex", "cwd": str(user.project)})
+    assert RULE in user.run("hook", "session_start", "--agent", "codex", stdin=start).stdout
+    say(user, "later", f"Bump the last version, and {SAID}")
+    assert update(user, writes(suite=RULE))[0]["turns"] == 1
+
+
+def test_a_reversed_rule_is_not_said_already():
+    said = Said(["Use npm, never pnpm"])
+    assert "Use npm, never pnpm." in said and "Use pnpm, never npm" not in said

@@ -5,10 +5,12 @@ import pytest
 from somtum.core.project import canonical, id_of
 
 CONFIG = """Include conf.d/*
-Host work github.com-work github.com.work
+Host work github.work github.com-work github.com.work
     HostName=github.com  # the firm's key
-Host github.com git.corp.example
+Host github.com
     HostName ssh.github.com
+Host git.corp.example
+    HostName vpn.corp.example
 Host box
     HostName 10.0.0.5
 """
@@ -18,6 +20,7 @@ Host box
     ("host", "real"),
     [
         ("work", "github.com"),
+        ("github.work", "github.com"),
         ("github.com.work", "github.com"),
         ("github.com-work", "github.com"),
         ("gitlab.com-unlisted", "gitlab.com"),

@@ -170,3 +170,59 @@ def test_an_ordinary_prompt_starts_no_git_and_none_is_needed(user, history, tmp_
     user.commit("More")
     assert "Never round" in user.prompt(ASK, session="bare", env={"PATH": "/nowhere"})
     assert "ERROR" not in user.log()
+
+
+def commit_in_a_turn(user, ask, message):
+    talk = user.conversation().ask(ask).write("refunds.py", "amount = floor(total)\n")
+    user.commit(message)
+    return talk.run(f'git commit -m "{message}"').say("Committed.")
+
+
+@pytest.mark.parametrize("erase", ["forget", "purge"])
+def test_erasing_a_commit_takes_its_message_from_the_turn_that_made_it(user, erase):
+    user.end_turn(commit_in_a_turn(user, "Mend the refunds", "Round refunds down to the satang"))
+    assert len(user.passages("satang")) == 1
+    user.run(erase, commit := user.git("rev-parse", "HEAD")[:10])
+    assert user.passages("satang") == [] and user.titles("search", "satang") == []
+    if erase == "purge":
+        assert user.holders_of("satang") == []
+    else:
+        user.run("restore", commit)
+        assert user.passages("satang")
+
+
+@pytest.mark.parametrize("is_read_first", [False, True])
+def test_the_commit_of_a_private_turn_stays_out(user, is_read_first):
+    talk = commit_in_a_turn(user, "<private>List the layoffs</private>", "Add layoffs for Zorblatt")
+    if is_read_first:
+        assert user.passages("Zorblatt")
+    user.end_turn(talk)
+    user.commit("Later work")
+    assert subjects(user) == ["Later work"] and user.holders_of("Zorblatt") == []
+
+
+def test_a_reworded_commit_keeps_its_new_reason(user):
+    user.end_turn(commit_in_a_turn(user, "Mend it", "Raise the timeout\n\nThe database is slow."))
+    reason = "Trade-off: the balancer drops idle connections after ninety seconds."
+    user.git("commit", "--amend", "-qm", f"Raise the timeout\n\n{reason}")
+    assert [reason in each for each in user.passages("balancer")] == [True]
+
+
+def test_a_merge_that_brings_in_an_excluded_path_is_left_out(user):
+    user.commit("Start")
+    user.set("capture.exclude", '["payroll/**"]')
+    user.git("checkout", "-qb", "pay")
+    user.commit("Raise", **{"payroll/list.csv": "1\n"})
+    user.git("checkout", "-q", "main")
+    user.git("merge", "--no-ff", "-m", "Merge the raise of Somchai", "pay")
+    assert subjects(user) == ["Start"]
+
+
+def test_an_older_clone_does_not_drop_a_newer_ones_commits(user, tmp_path):
+    user.commit("Start")
+    user.git("clone", "-q", ".", older := tmp_path / "older")
+    user.git("remote", "set-url", "origin", user.git("remote", "get-url", "origin"), cwd=older)
+    user.commit(REASON)
+    assert user.passages("satang")
+    user.run("search", "start", cwd=older)
+    assert user.passages("satang")

@@ -4,6 +4,7 @@ A wrong yes would tell one project of another's conversations, so a name alone i
 """
 
 import os
+from collections import Counter
 from collections.abc import Iterable
 from itertools import islice
 
@@ -14,9 +15,18 @@ from somtum.core.project import Project, below
 from somtum.core.turn import Step
 
 _TRANSCRIPTS_READ, _TURNS_READ = 5, 20
-_BRANCHES_OF_ANY_PROJECT = (None, "main", "master", "trunk", "dev", "develop", "staging")
-# Fewer lines could be common to any two projects.
-_LINES_OF_PROOF = 5
+_BRANCHES_OF_ANY_PROJECT = (
+    None,
+    "main",
+    "master",
+    "trunk",
+    "dev",
+    "develop",
+    "staging",
+    "gh-pages",
+)
+# Two projects may well share a stock file or two.
+_FILES_OF_PROOF = 3
 
 
 def _written(step: Step) -> set[int]:
@@ -30,22 +40,19 @@ def was_checkout(project: Project, folder: str, transcripts: Iterable[Transcript
     repository = Repository(project)
     if any(below(root, os.path.join(folder, ".")) for root in repository.worktrees()):
         return True
-    is_named = project.name.lower() in folder.lower()
-    has_branch = has_file = False
-    lines: set[int] = set()
+    has_branch, written, still_there = False, 0, Counter[str]()
     for transcript in islice(filter(None, transcripts), _TRANSCRIPTS_READ):
         for turn in islice(transcript.turns(0, {}), _TURNS_READ):
             is_telling = turn.branch not in _BRANCHES_OF_ANY_PROJECT
             has_branch |= is_telling and bool(repository.tip(turn.branch or ""))
             for step in turn.steps:
-                if step.action in ("read", "edit") and (file := below(folder, step.target)):
-                    present = anchors.in_file(os.path.join(project.root, file))
-                    has_file |= present is not None
-                    lines |= _written(step).intersection(present or ())
+                if (lines := _written(step)) and (file := below(folder, step.target)):
+                    present = anchors.in_file(os.path.join(project.root, file)) or ()
+                    written += len(lines)
+                    still_there += Counter({file: len(lines.intersection(present))})
+    has_its_work = 2 * still_there.total() >= written > 0
     # A sibling such as `shop-task`, or `shop` before it became `shop-api`.
-    is_akin = is_named or os.path.basename(folder).lower() in project.name.lower()
-    return (
-        len(lines) >= _LINES_OF_PROOF
-        or (is_akin and bool(lines))
-        or (has_branch and (is_named or has_file))
-    )
+    name = project.name.lower()
+    is_akin = name in folder.lower() or os.path.basename(folder).lower() in name
+    is_proved = has_its_work and len(still_there) >= _FILES_OF_PROOF
+    return is_proved or is_akin + has_branch + has_its_work >= 2

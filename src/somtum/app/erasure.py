@@ -69,6 +69,7 @@ def markers_for(store: Store, item: forgetting.Item) -> list[str]:
         own = list(memory_reader.newest(store, Filter("all", session_id=item.id)))
         # The turns' own markers cover a fork of the conversation, and this one what is still unread.
         more = [markers.of_conversation(item.id, home.now())]
+    more += [each.id for each in forgetting.message_elsewhere(store, item)]
     keys = {turn.key for turn in its_turns}
     # A memory that other turns gave too would take those with it, so it is made again from them.
     only_here = [each for each in own if keys.issuperset(derived.turns_of(store, each))]

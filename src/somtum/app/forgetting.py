@@ -9,7 +9,7 @@ from somtum.core.journal import COMMIT, Conversation, JournalTurn, Passage, Thre
 from somtum.core.memory import Memory
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
-from somtum.store.journal import derived, journal_writer, passages, turns
+from somtum.store.journal import commits, derived, journal_writer, passages, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
@@ -64,9 +64,23 @@ def conversation_of(item: Item) -> str:
     return item.conversation if isinstance(item, Thread) else item.turn.conversation
 
 
+def message_elsewhere(store: Store, item: Item) -> list[Passage]:
+    """A commit that the agent made has its message in the turn that made it."""
+    name = conversation_of(item)
+    if not (isinstance(item, Thread | Conversation) and name.startswith(COMMIT)):
+        return []
+    return [
+        each
+        for turn in turns.of_conversation(store, name)
+        for each in commits.in_its_turn(store, turn)
+    ]
+
+
 def forget(workspace: Workspace, item: Item) -> bool:
     """False if it was forgotten already."""
     store, now = workspace.store, home.now()
+    for passage in message_elsewhere(store, item):
+        forget(workspace, passage)
     with derived.following(store, conversation_of(item)):
         if isinstance(item, Memory):
             return memories.forget(workspace, item)
@@ -113,6 +127,9 @@ def forget_many(workspace: Workspace, branch: str | None = None) -> int:
 
 def restore(workspace: Workspace, item: Item) -> None:
     store = workspace.store
+    for passage in message_elsewhere(store, item):
+        if passage.deleted_at:
+            restore(workspace, passage)
     with derived.following(store, conversation_of(item)):
         if isinstance(item, Memory):
             for turn in turns.of_memory(store, item.id):

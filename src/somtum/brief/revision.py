@@ -12,7 +12,7 @@ from somtum.core.ids import derived_id
 from somtum.core.light_dataclass import Record
 from somtum.core.memory import BRIEF, Memory, sanitized
 from somtum.core.text import strings
-from somtum.store import brief_lines, memory_reader, memory_writer, metadata
+from somtum.store import brief_lines, brief_sources, memory_reader, memory_writer, metadata
 from somtum.store.brief_lines import DROPPED, SOURCE
 from somtum.store.database import Store
 from somtum.store.journal import briefing, turns
@@ -132,7 +132,11 @@ def take(
     with store.writing():
         accepted = _accepted(workspace, lines, revised)
         # A young project may have no habit yet. Any other reply without a good line changes nothing.
-        has_lines = any(not brief_lines.is_users(each) for each in brief_lines.all_in(store))
+        said = instruction_files.Said(instruction_files.lines_in(workspace.project.root))
+        has_lines = any(
+            not (brief_lines.is_users(each) or each.body in said)
+            for each in brief_lines.all_in(store)
+        )
         is_unfounded = any(each.endswith(_NO_SOURCE) for each in revised.refused)
         revised.is_taken = bool(accepted) or not (has_lines or is_unfounded)
         if revised.is_taken:
@@ -155,4 +159,5 @@ def undo(store: Store) -> Changes:
         for line in memory_reader.with_ids(store, changes.removed):
             _set_dropped(store, line, False)
         metadata.BRIEF_CHANGES.set(store, "")
+        brief_sources.follow_hidden(store)
     return changes

@@ -7,7 +7,7 @@ from itertools import islice
 from somtum.agents import brief_task
 from somtum.agents.fields import object_at
 from somtum.agents.protocol import Transcript
-from somtum.capture import turn_groups
+from somtum.capture import shell_commands, turn_groups
 from somtum.capture.exclusions import Exclusions
 from somtum.capture.private_words import PrivateWords
 from somtum.capture.turn_redactor import TurnRedactor
@@ -15,7 +15,7 @@ from somtum.core.ids import derived_id
 from somtum.core.redacted_turn import TurnGroup, memory_ids
 from somtum.core.text import pastes
 from somtum.core.transcript_cursor import Cursor
-from somtum.core.turn import SCRIPT, Turn
+from somtum.core.turn import AUTOMATIC, SCRIPT, Turn
 from somtum.store.database import Store
 from somtum.store.journal import skipped_turns
 
@@ -23,6 +23,14 @@ from somtum.store.journal import skipped_turns
 def ids_of(turns: Iterable[Turn]) -> list[str]:
     """Of the turns, and of each memory that they could give."""
     return memory_ids(ask for turn in turns for ask in turn.asks)
+
+
+def _commits_of(turns: Iterable[Turn]) -> list[str]:
+    """Or git would bring back what they said."""
+    commands = (step.target for turn in turns for step in turn.steps if step.action == "command")
+    return list(
+        map(skipped_turns.of_commit, filter(None, map(shell_commands.written_message, commands)))
+    )
 
 
 def _only_repeats(turn: Turn) -> bool:
@@ -105,8 +113,10 @@ class TurnReader:
             for turn in turns:
                 self._learn_from(turn, is_excluded)
             ids = [derived_id(turn.asks[0].at, turn.asks[0].record) for turn in turns]
-            if is_excluded or any(map(self._redactor.is_kept_out, turns)) or self._was_skipped(ids):
-                self.skipped += ids_of(turns)
+            # What wakes the agent may well bring the answer to the turn that was kept out.
+            is_kept_out = is_excluded or (follows_gap and turns[0].author == AUTOMATIC)
+            if is_kept_out or any(map(self._redactor.is_kept_out, turns)) or self._was_skipped(ids):
+                self.skipped += ids_of(turns) + _commits_of(turns)
                 follows_gap = True
             else:
                 yield TurnGroup(

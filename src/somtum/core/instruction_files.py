@@ -3,18 +3,27 @@
 from __future__ import annotations
 
 import os
+from itertools import dropwhile
 
 from somtum.core import anchors
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import topic_terms
 
-_NAMES = ("CLAUDE.md", "AGENTS.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+_SHARED = "AGENTS.md"
+_READ_BY = {
+    "claude-code": ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
+    "gemini": ("GEMINI.md",),
+}
 _SAID = 0.8
 _NEGATIONS = frozenset(("not", "no", "never", "don", "dont", "avoid", "without"))
 
 
-def lines_in(root: str) -> list[str]:
-    contents = (anchors.read_source(os.path.join(root, name)) or b"" for name in _NAMES)
+def lines_in(root: str, agent: str = "") -> list[str]:
+    """Of the files that this agent reads, or else of all."""
+    names = _READ_BY.get(agent, ()) if agent else sum(_READ_BY.values(), ())
+    contents = [anchors.read_source(os.path.join(root, name)) or b"" for name in names]
+    if agent not in _READ_BY or f"@{_SHARED}".encode() in b"".join(contents):
+        contents.append(anchors.read_source(os.path.join(root, _SHARED)) or b"")
     lines = (
         line.strip()
         for each in contents
@@ -23,8 +32,17 @@ def lines_in(root: str) -> list[str]:
     return list(dict.fromkeys(line for line in lines if any(map(str.isalnum, line))))
 
 
-def _is_negated(text: str) -> bool:
-    return not _NEGATIONS.isdisjoint(tokenizer.words(text, function_words=True))
+def _ruled_out(text: str) -> set[str]:
+    """The terms after its first negation."""
+    words = dropwhile(
+        lambda word: word not in _NEGATIONS, tokenizer.words(text, function_words=True)
+    )
+    return topic_terms(" ".join(words))
+
+
+def _agree(line: str, text: str) -> bool:
+    one, other = _ruled_out(line), _ruled_out(text)
+    return not (one or other) or 2 * len(one & other) > len(one)
 
 
 class Said:
@@ -36,6 +54,6 @@ class Said:
     def __contains__(self, line: str) -> bool:
         terms = topic_terms(line)
         return bool(terms) and any(
-            len(terms & its) >= _SAID * len(terms) and _is_negated(line) == _is_negated(text)
+            len(terms & its) >= _SAID * len(terms) and _agree(line, text)
             for its, text in self._texts
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 _DEEPEST_INCLUDE = 3
+_FORGES = ("github.com", "gitlab.com", "bitbucket.org", "codeberg.org")
 
 
 def _settings(file: str, depth: int = 0) -> Iterator[tuple[str, list[str]]]:
@@ -41,11 +42,13 @@ def _configured(alias: str) -> str:
 def host_behind(host: str) -> str:
     """A real name is kept, since the setting then only picks another way to the same server."""
     host = host.lower()
-    if host.count(".") == 1 and host.partition(".")[2].isalpha():
+    if host in _FORGES:
         return host
     # The big hosts also answer on port 443, under these names.
     real = _configured(host).removeprefix("ssh.").removeprefix("altssh.")
-    is_alias = "." not in host or real in host or not host.rpartition(".")[2].isalnum()
+    is_alias = (
+        real in _FORGES or "." not in host or real in host or not host.rpartition(".")[2].isalnum()
+    )
     if is_alias and real.rpartition(".")[2].isalpha():
         return real
     suffixed = re.fullmatch(r"(.+\.(?:com|org|io))[-_][\w-]+", host)

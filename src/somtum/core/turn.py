@@ -13,8 +13,8 @@ MessageKind = Literal["prompt", "choice", "prose", "plan", "report", "summary", 
 
 # Stands for a prompt that is an image with no words.
 IMAGE_ONLY = "[image]"
-# A turn's author, where a program asked: one that runs the client, or the client itself.
-SCRIPT, AUTOMATIC = "a script", "an automatic prompt"
+# A turn's author, where a program asked: one that runs the client, the client, or a subagent's parent.
+SCRIPT, AUTOMATIC, AGENT = "a script", "an automatic prompt", "another agent"
 _HEAD_KEPT, _TAIL_KEPT = 16_000, 4_000
 _OUTPUT_KEPT = 3_000
 _NAMES_FILES = r"(?i)glob|include|path|file|^uri$"

@@ -66,7 +66,7 @@ def start(call: Call, conversation: ConversationState, source: str) -> Reply:
         news = _begin(call, conversation)
     conversation.mark_seen(STARTED)
     if call.settings.injection_enabled:
-        recalled = pinned.rules(call.view, conversation)
+        recalled = pinned.rules(call.view, conversation, call.agent.name)
         if source in ("startup", "clear"):
             so_far = past_work.branch_so_far(call.view, conversation, _ROOM_FOR_OPEN_WORK)
             unfinished = past_work.open_work(call.view, conversation, _ROOM_FOR_OPEN_WORK)
@@ -85,5 +85,5 @@ def subagent_start(call: Call) -> Reply:
     if not call.settings.injection_enabled:
         return Reply(outcome="injection is off")
     with call.conversation() as conversation:
-        reply = call.reply_with("subagent", pinned.rules(call.view, conversation))
+        reply = call.reply_with("subagent", pinned.rules(call.view, conversation, call.agent.name))
     return reply.replace(message="")

@@ -10,6 +10,7 @@ from somtum.core.journal import OPEN_DAYS, JournalTurn, OpenItem
 from somtum.core.project import id_of
 from somtum.core.redacted_turn import RedactedStep, RedactedTurn
 from somtum.core.text import pastes, prose, strings, tokenizer
+from somtum.core.turn import AGENT, AUTOMATIC, SCRIPT
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.journal import open_items, passages, turns
@@ -51,9 +52,12 @@ def _listed_as_open(turn: RedactedTurn) -> Iterator[str]:
     )
     # A user's list that the agent then worked on was the request itself.
     for text in [turn.answer, *([] if turn.changes else typed)]:
-        for same_line, below in _STILL_TO_DO.findall(text):
+        for same_line, below in _STILL_TO_DO.findall("\n".join(text.split("```")[::2])):
             for item in _ITEM_START.split(same_line + below):
-                if " " in item.strip() and tokenizer.has_topic(item) and not item.startswith("["):
+                is_empty = (
+                    item.strip(" *").lower().startswith(("[", "none", "nothing", "no ", "n/a"))
+                )
+                if " " in item.strip() and tokenizer.has_topic(item) and not is_empty:
                     yield item.strip(" .,")
 
 
@@ -224,7 +228,8 @@ def close_finished(store: Store) -> None:
     closed = []
     checked_to = min(each.checked_to for each in waiting.values())
     for later in turns.changed_after(store, checked_to, found[-1].turn.created_at):
-        for each in list(waiting.values()) if not (later.rewound or later.facts.author) else ():
+        is_own = later.facts.author in ("", AUTOMATIC, SCRIPT, AGENT)
+        for each in list(waiting.values()) if is_own and not later.rewound else ():
             if max(each.turn.created_at, each.item.marked_at) < later.created_at and _finishes(
                 store, later, each
             ):

@@ -4,6 +4,7 @@ import json
 import tempfile
 from typing import Any
 
+from somtum.core import json_lines
 from somtum.core.config.loader import Settings
 from somtum.llm import client_process, outcome
 from somtum.llm.outcome import Answer, BackendError
@@ -23,7 +24,10 @@ def call(request: Request, settings: Settings) -> Answer:
     }
     with tempfile.TemporaryDirectory() as folder:
         done = client_process.run("claude", arguments, request.text, folder, **limits)
-    values, said = client_process.objects_in(done.stdout), client_process.last_words(done)
+    values, said = (
+        list(json_lines.objects(done.stdout.split("\n"))),
+        client_process.last_words(done),
+    )
     result: dict[str, Any] = (
         values[-1] if values else {"is_error": True, "result": said or "`claude` said nothing"}
     )

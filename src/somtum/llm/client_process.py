@@ -2,9 +2,8 @@
 
 import os
 import subprocess
-from typing import Any
 
-from somtum.core import json_lines, programs
+from somtum.core import programs
 from somtum.llm.outcome import TIMEOUT_SECONDS, BackendError
 
 
@@ -31,11 +30,6 @@ def run(
         )
     except subprocess.TimeoutExpired:
         raise BackendError(f"`{program}` gave no reply in {TIMEOUT_SECONDS} s", None) from None
-
-
-def objects_in(output: str) -> list[dict[str, Any]]:
-    """The lines that are JSON objects."""
-    return list(json_lines.objects(output.split("\n")))
 
 
 def last_words(done: subprocess.CompletedProcess[str]) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 
 from somtum.agents.codex.paths import config_folder
 from somtum.agents.fields import object_at, text_at
+from somtum.core import json_lines
 from somtum.core.config.loader import Settings
 from somtum.core.text import strings
 from somtum.llm import client_process, outcome
@@ -91,7 +92,7 @@ def call(request: Request, settings: Settings) -> Answer:
             "-",
         ]
         done = client_process.run("codex", arguments, request.text, folder)
-    events = client_process.objects_in(done.stdout)
+    events = list(json_lines.objects(done.stdout.split("\n")))
     items = [object_at(event, "item") for event in events]
     replies = [text_at(item, "text") for item in items if item.get("type") == "agent_message"]
     tokens = sum(outcome.tokens_in(object_at(event, "usage")) or 0 for event in events)

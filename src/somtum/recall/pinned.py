@@ -31,14 +31,14 @@ def memories(view: ProjectView) -> list[Memory]:
     ]
 
 
-def _brief(view: ProjectView, conversation: ConversationState) -> dict[str, Memory]:
+def _brief(view: ProjectView, conversation: ConversationState, agent: str) -> dict[str, Memory]:
     """Each line as it is told. Two devices may each have added some, so the limit is kept here too."""
     lines = brief_lines.all_in(store) if (store := view.ready_store()) else []
     if not lines:
         return {}
     from somtum.core import instruction_files
 
-    said = instruction_files.Said(instruction_files.lines_in(view.project.root))
+    said = instruction_files.Said(instruction_files.lines_in(view.project.root, agent))
     told, room = {}, brief_lines.MOST_UNITS
     for line in lines:
         text = context_block.escaped(f"- {strings.one_line(line.body)}")
@@ -50,8 +50,8 @@ def _brief(view: ProjectView, conversation: ConversationState) -> dict[str, Memo
     return told
 
 
-def rules(view: ProjectView, conversation: ConversationState) -> Recalled:
-    freshness, pinned, brief = Freshness(view), memories(view), _brief(view, conversation)
+def rules(view: ProjectView, conversation: ConversationState, agent: str) -> Recalled:
+    freshness, pinned, brief = Freshness(view), memories(view), _brief(view, conversation, agent)
     news = [each for each in pinned[:_MOST_RULES] if not conversation.has_seen(notes.key_of(each))]
     hits = [Hit(item=memory, label=freshness.of(memory).label) for memory in news]
     room = _ROOM_FOR_RULES - strings.units(context_block.around(_RULES))

@@ -59,10 +59,12 @@ def is_automatic(record: dict[str, Any], text: str) -> bool:
     )
 
 
-def _is_headless(record: dict[str, Any]) -> bool:
-    entry = text_at(record, "entrypoint")
-    is_human = text_at(object_at(record, "origin"), "kind") == "human"
-    return not is_human and (entry in _HEADLESS if entry else record.get("promptSource") == "sdk")
+def _is_a_scripts(record: dict[str, Any], text: str) -> bool:
+    if text_at(object_at(record, "origin"), "kind") == "human":
+        return False
+    if not (entry := text_at(record, "entrypoint")):
+        return record.get("promptSource") == "sdk"
+    return entry in _HEADLESS or (entry.startswith("sdk") and pastes.quotes_a_conversation(text))
 
 
 def _command(text: str) -> Prompt:
@@ -87,14 +89,12 @@ def of(record: dict[str, Any], text: str) -> Prompt:
         prompt = _command(text)
     elif text.startswith(_PLAN_START):
         prompt = _approved_plan(text)
-    elif "<task-notification" in text[:1_000]:
+    elif "<task-notification" in text[:1_000] and is_automatic(record, text):
         prompt = Prompt(tagged(text, "summary") or "A background task reported.")
     else:
         prompt = Prompt(with_pastes_quoted(without_envelope(text) if text[:1] == "<" else text))
     if is_automatic(record, text):
         prompt.author, prompt.secondhand = AUTOMATIC, True
-    elif _is_headless(record) or (
-        text_at(record, "entrypoint").startswith("sdk") and pastes.quotes_a_conversation(text)
-    ):
+    elif _is_a_scripts(record, text):
         prompt.author = SCRIPT
     return prompt

@@ -11,7 +11,8 @@ from somtum.agents.claude_code.record_tree import RecordTree
 from somtum.agents.claude_code.tools import ToolCalls
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader, Records, time_of
-from somtum.core.turn import IMAGE_ONLY, Ask, Turn, bounded, without_blocks
+from somtum.core.text.redaction import private_parts
+from somtum.core.turn import AGENT, IMAGE_ONLY, Ask, Turn, bounded, without_blocks
 
 _CLIENT_BLOCKS = tuple(
     (f"<{tag}>", f"</{tag}>")
@@ -168,9 +169,10 @@ class ClaudeReader(Reader):
             folder=self.context["folder"],
             branch=_branch(record),
             secondhand=prompt.secondhand or self.context["subagent"],
-            author=prompt.author,
+            author=AGENT if self.context["subagent"] else prompt.author,
             is_own_command=prompt.is_own_command,
         )
+        self.turn.asks[0].private += private_parts(prompt.plan)
         self.turn.note("plan", prompt.plan)
         return self.turn
 

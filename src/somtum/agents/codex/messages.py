@@ -64,6 +64,7 @@ class UserMessage:
             if self.has_image:
                 text = re.sub(r"</?image\b[^>]*>", "", text).strip()
             is_markup = _CLIENT_MADE.match(text) and not text.startswith("<private")
+            is_markup = is_markup and kind != "user.text"
             if text and not is_markup and ("." not in kind or kind.startswith("user.")):
                 found.append(text)
         return found

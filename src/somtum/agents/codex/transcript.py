@@ -13,7 +13,7 @@ from somtum.agents.codex.tools import Calls, note_reports
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader, time_of
 from somtum.core.project import id_of
-from somtum.core.turn import AUTOMATIC, Ask, Turn, bounded
+from somtum.core.turn import AGENT, AUTOMATIC, Ask, Turn, bounded
 
 _SUMMARY_PREFACE = re.compile(r"^Another language model started[^\n]*\n")
 
@@ -121,7 +121,8 @@ class CodexReader(Reader):
 
     def _user(self, record: dict[str, Any], message: UserMessage, offset: int) -> None:
         if errand := message.errand:
-            self._open(record, message.name, errand, offset).secondhand = True
+            turn = self._open(record, message.name, errand, offset)
+            turn.secondhand, turn.author = True, AUTOMATIC
         elif message.objective or message.continues_goal:
             self._goal(record, message.objective, offset, is_the_users=True)
             if self._wake_up and message.continues_goal:
@@ -153,14 +154,17 @@ class CodexReader(Reader):
     def _open(
         self, record: dict[str, Any], name: str, text: str, offset: int, is_prompt: bool = True
     ) -> Turn:
+        is_a_parents = (
+            bool(self.context.get("subagent")) and self._timeline.get("copy of") != "user"
+        )
+        author = AGENT if is_a_parents else text_at(self.context, "author")
         self.turn = Turn(
             asks=[Ask.of(text_at(record, "timestamp") + name, time_of(record), text)],
             agent=self.agent,
             session_id=self.context.get("session") or os.path.basename(self.path),
             offset=offset,
-            secondhand=not is_prompt
-            or (bool(self.context.get("subagent")) and self._timeline.get("copy of") != "user"),
-            author=text_at(self.context, "author") if is_prompt else AUTOMATIC,
+            secondhand=not is_prompt or is_a_parents,
+            author=author if is_prompt else AUTOMATIC,
             is_own_command=bool(self.context.get("reviewer")),
             may_be_a_copy=True,
             follows_rewind=self._has_just_rewound,

@@ -9,7 +9,7 @@ from somtum.agents.opencode.database import Message, Session
 from somtum.agents.opencode.prompts import as_typed
 from somtum.agents.protocol import Transcript
 from somtum.core.transcript_cursor import Cursor
-from somtum.core.turn import IMAGE_ONLY, Ask, Turn, bounded
+from somtum.core.turn import AGENT, IMAGE_ONLY, Ask, Turn, bounded
 
 _USER_RAN = "The following tool was executed by the user"
 _UNTITLED = ("New session - ", "Child session - ")
@@ -87,6 +87,7 @@ class _Reader:
             offset=message.created,
             folder=text_at(self._details, "folder"),
             secondhand=bool(delegated or self._details["parent"]),
+            author=AGENT if self._details["parent"] else "",
             has_attachments=has_attachments,
         )
 

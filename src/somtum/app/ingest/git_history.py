@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from somtum.app.ingest import git_position
 from somtum.core import globs, job_queue, jobs, pauses
@@ -43,8 +44,13 @@ class _Reader:
 
     def add(self, hashes: Sequence[str], with_patches: bool) -> None:
         store, redact = self._store, self._workspace.redact
+        read = commit_log.read(
+            self.repository, hashes, bool(self._workspace.settings.capture_exclude)
+        )
         found = [
-            each for each in commit_log.read(self.repository, hashes) if not self._is_kept_out(each)
+            replace(each, files=[]) if each.is_merge else each
+            for each in read
+            if not self._is_kept_out(each)
         ]
         small = [each.hash for each in found if len(each.files) <= commit_entries.MOST_FILES]
         patches = commit_log.patches(self.repository, small) if with_patches else {}
@@ -63,7 +69,9 @@ class _Reader:
                     ]
                 ):
                     continue
-                if not skipped_turns.has_any(store, [entry.turn.id]):
+                if not skipped_turns.has_any(
+                    store, [entry.turn.id, skipped_turns.of_commit(commit.message)]
+                ):
                     commit_writer.add(store, entry, commit.reverts, marks)
             for each in hashes:
                 commit_writer.note_read(store, each)
@@ -94,9 +102,12 @@ def _follow(workspace: Workspace, most: int, timeout: float, must_stop: Callable
         return True
     reader, wanted = _Reader(workspace, timeout), commit_log.hashes(repository, tips, most)
     is_whole = len(wanted) < most or most == _MOST
+    # Another clone of the project may have commits that this one never had.
+    own_tips = metadata.Text(f"commit_tips:{id_of(repository.common_dir)}")
+    dropped = commit_log.dropped(repository, own_tips.get(store).split(), tips)
     with store.writing():
-        if is_whole and not repository.shallow_ends():
-            commit_writer.remove(store, commit_writer.stored_hashes(store).difference(wanted))
+        commit_writer.remove(store, dropped)
+        own_tips.set(store, " ".join(tips))
         earlier = [] if is_whole else metadata.COMMIT_TIPS.get(store).split()
         metadata.COMMIT_TIPS.set(store, " ".join(sorted({*tips, *earlier})))
     missing = [(at, each) for at, each in enumerate(wanted) if not commits.is_read(store, each)]

@@ -163,6 +163,7 @@ class Pipeline:
 
     def _keep_out(self, turn: Turn, turn_ids: list[str]) -> None:
         skipped_turns.add(self._store, turn_ids)
+        commit_writer.remove_skipped(self._store, set(turn_ids))
         journal_writer.mark_gaps(self._store, Conversation(id=turn.session_id, agent=turn.agent))
 
     def _was_understood(self, transcript: Transcript, reader: TurnReader, end: Cursor) -> bool:

@@ -197,7 +197,7 @@ class Values:
         "extraction.daily_token_cap",
         200_000,
         "count",
-        "Most tokens that distillation spends in a day, over all projects.",
+        "Most tokens that distillation and the brief spend in a day, over all projects.",
         personal=True,
     )
     extraction_max_observations_per_session: int = _key(

@@ -10,7 +10,9 @@ from somtum.core.git.repository import PATCH, GitUnavailableError, Repository
 # Tools keep their own data on these branches.
 _NOT_WORK = ("refs/heads/entire/", "refs/heads/somtum-sync/")
 _EACH = ("log", "--no-walk=unsorted", "--stdin", "--root", "--no-notes", "--encoding=UTF-8")
-_TRAILER = r"(?m)^(?:[A-Z]\w*(?:-\w+)+: \S.*|.{0,4}Generated with \[?\w.*)$"
+_TRAILER = (
+    r"(?m)^(?:(?i:[a-z-]+-(?:by|id|to|on)|entire-[\w-]+): \S.*|.{0,4}Generated with \[?\w.*)$"
+)
 _REVERTS = r"(?m)^This reverts commit ([0-9a-f]{7,64})\b(?:\.$)?"
 
 
@@ -68,9 +70,13 @@ def _records(
     return _asked(repository, *arguments, given=wanted).split(mark)[1:] if wanted else []
 
 
-def read(repository: Repository, wanted: Sequence[str]) -> Iterator[Commit]:
+def read(
+    repository: Repository, wanted: Sequence[str], of_merges: bool = False
+) -> Iterator[Commit]:
+    """Only with `of_merges` does a merge list files: those that it brought in."""
+    options = ["--name-only", "--no-renames", "-z", *["-m", "--first-parent"] * of_merges]
     fields = "%H%n%at%n%ct%n%aN%n%aE%n%P%n%B%x00"
-    for record in _records(repository, wanted, fields, "--name-only", "--no-renames", "-z"):
+    for record in _records(repository, wanted, fields, *options):
         head, *files = record.split("\0")
         name, written, committed, author, email, parents, message = head.split("\n", 6)
         subject, _, body = message.strip().replace("\r", "").partition("\n")
@@ -135,3 +141,13 @@ def of_line(repository: Repository, file: str, line: int, most: int) -> dict[str
         for record in log.split("\0")[1:]
     }
     return {commit: [], **forms}
+
+
+def dropped(repository: Repository, before: Sequence[str], now: Sequence[str]) -> list[str]:
+    """What the tips `before` led to, and those of `now` do not."""
+    given = [*before, *(f"^{each}" for each in now)]
+    return (
+        _asked(repository, "rev-list", "--ignore-missing", "--stdin", given=given).split()
+        if before
+        else []
+    )

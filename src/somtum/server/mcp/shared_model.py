@@ -67,7 +67,9 @@ class SharedModel:
             if holder.is_ready():
                 self._silent_since = None
                 return holder
-            if time.monotonic() >= deadline:
+            if time.monotonic() >= deadline or (
+                self._silent_since is not None and not holder.is_loading
+            ):
                 break
             time.sleep(0.05)
         if holder.is_loading or self._silent_since is None:

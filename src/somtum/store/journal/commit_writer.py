@@ -3,16 +3,16 @@
 import json
 from collections.abc import Collection, Mapping
 
-from somtum.core.journal import JournalTurn
+from somtum.core.journal import COMMIT, JournalTurn
 from somtum.core.text import tokenizer
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.index import passage_indexer
-from somtum.store.journal import entries, journal_writer, passages, turns
+from somtum.store.journal import entries, journal_writer, passages, skipped_turns, turns
 
 # A commit's time is that of the command's start, and the passage's that of its end.
 _BEFORE_MS, _HOOKS_MS, _LONGEST_TURN_MS = 2_000, 600_000, 12 * 3_600_000
-_SAME_MESSAGE = 0.6
+_SAME_SUBJECT, _SAME_MESSAGE = 0.6, 0.8
 _IS_HIDDEN = """(deleted_at IS NOT NULL OR EXISTS (SELECT 1 FROM passages
     WHERE turn = key AND coalesce(deleted_at, superseded_by) IS NOT NULL))"""
 
@@ -49,7 +49,7 @@ def add(store: Store, entry: entries.Entry, reverts: str, marks: Mapping[int, st
 
 
 def _words(text: str) -> set[str]:
-    return set(tokenizer.words(text.partition("\n")[0], function_words=True))
+    return set(tokenizer.words(text, function_words=True))
 
 
 def _join(store: Store, commit: JournalTurn) -> None:
@@ -61,9 +61,15 @@ def _join(store: Store, commit: JournalTurn) -> None:
         *(commit.created_at, _BEFORE_MS, _HOOKS_MS, _LONGEST_TURN_MS),
     )
     own = passages.of_turn(store, commit, include_forgotten=True) if written else []
-    subject = _words(own[0].text) if own else set()
-    for turn_id, place, text in written:
-        if subject and len(subject & _words(text)) >= _SAME_MESSAGE * len(subject):
+    words = _words(" ".join(each.text for each in own))
+    subject = _words(own[0].text.partition("\n")[0]) if own else set()
+    for turn_id, place, start in written:
+        # One that was reworded since says something that the turn does not.
+        said = _words(" ".join(text for its_id, _, text in written if its_id == turn_id))
+        is_it = subject and len(subject & _words(start.partition("\n")[0])) >= _SAME_SUBJECT * len(
+            subject
+        )
+        if is_it and len(words & said) >= _SAME_MESSAGE * len(words):
             sql = "UPDATE commits SET made_in = ?, place = ? WHERE hash = ?"
             store.run(sql, turn_id, place, commit.commit)
             journal_writer.remove_passages(store, own)
@@ -100,3 +106,16 @@ def remove(store: Store, hashes: Collection[str]) -> None:
     store.run(f"DELETE FROM conversations WHERE key IN ({its})", keys)
     store.run(f"DELETE FROM turns WHERE key IN ({given})", keys)
     store.run(f"DELETE FROM commits WHERE hash IN ({given})", json.dumps(list(hashes)))
+
+
+def remove_skipped(store: Store, skipped: Collection[str]) -> None:
+    """Those that were read before the turns that made them were kept out."""
+    if not any(each.startswith(COMMIT) for each in skipped):
+        return
+    subjects = store.rows(
+        """SELECT hash, text FROM commits CROSS JOIN turns ON turns.id = commits.turn
+        CROSS JOIN passages ON passages.turn = key AND passages.place = 0"""
+    )
+    if found := [commit for commit, text in subjects if skipped_turns.of_commit(text) in skipped]:
+        remove(store, found)
+        metadata.NEEDS_SCRUB.set(store, 1)

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from somtum.core.journal import JournalTurn
+    from somtum.core.journal import JournalTurn, Passage
     from somtum.store.database import Store
 
 # So many of the latest commits have their patches read, and their messages embedded.
@@ -82,17 +82,22 @@ def origin(store: Store, commit: JournalTurn) -> tuple[JournalTurn, int] | None:
     return None
 
 
+def in_its_turn(store: Store, commit: JournalTurn) -> list[Passage]:
+    """Its message, where that is kept in the turn that made it. Forgotten passages too."""
+    if not (found := origin(store, commit)):
+        return []
+    its = passages.of_turn(store, found[0], include_forgotten=True)
+    steps = {each.step for each in its if each.place == found[1]}
+    return [each for each in its if each.kind == "commit" and each.step in steps]
+
+
 def message_of(store: Store, commit: JournalTurn) -> str:
     """What may still be told of it, from its own passages or those of the turn that made it."""
-    said = passages.of_turn(store, commit)
-    if not said and (found := origin(store, commit)):
-        its = passages.of_turn(store, found[0], include_forgotten=True)
-        steps = {each.step for each in its if each.place == found[1]}
-        said = [
-            each
-            for each in passages.of_turn(store, found[0])
-            if each.kind == "commit" and each.step in steps
-        ]
+    said = passages.of_turn(store, commit) or [
+        each
+        for each in in_its_turn(store, commit)
+        if not (each.deleted_at or each.turn.deleted_at or each.turn.rewound)
+    ]
     return "\n".join(each.text for each in said if not each.superseded_by)
 
 

@@ -100,12 +100,6 @@ def link(store: Store, turn: JournalTurn, memory_ids: Iterable[str]) -> None:
         log_change(store, turn.key)
 
 
-def link_like(store: Store, memory_id: str, other_id: str) -> None:
-    """Give a memory the turns of another."""
-    for turn in turns.of_memory(store, other_id):
-        link(store, turn, [memory_id])
-
-
 def _change(store: Store, turn: JournalTurn, values: Mapping[str, Any]) -> None:
     settings = "".join(f"{name} = ?, " for name in values)
     sql = f"UPDATE turns SET {settings}revision = revision + 1 WHERE key = ?"

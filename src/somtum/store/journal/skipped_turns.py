@@ -2,7 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+from somtum.core.journal import COMMIT
+from somtum.core.project import id_of
 from somtum.store.database import Store, marks
+
+
+def of_commit(message: str) -> str:
+    """Stands for a commit that such a turn made."""
+    return COMMIT + id_of(message.strip().partition("\n")[0].strip())
 
 
 def add(store: Store, turn_ids: Iterable[str]) -> None:
