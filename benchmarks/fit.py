@@ -16,7 +16,7 @@ import numpy as np
 import recall
 from common import rows, shared, table, throw_away_home
 
-from somtum.app import embeddings
+from somtum.app.runtime import embeddings
 from somtum.core.project import locate
 from somtum.recall import candidates, gate, gate_features, prompt_recall
 from somtum.recall.conversation_state import ConversationState

@@ -4,7 +4,7 @@ import sys
 
 from common import import_records, rows, shared, somtum, table, throw_away_home
 
-from somtum.app import embeddings
+from somtum.app.runtime import embeddings
 from somtum.core.ids import stable_id
 from somtum.core.project import locate
 from somtum.recall.embedding.vector_index import Meaning

@@ -15,7 +15,7 @@ from support.user import User
 
 import somtum
 from somtum.app.worker.runner import drain
-from somtum.core import job_queue
+from somtum.core.state import job_queue
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=100

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 from somtum.agents import registry
 from somtum.agents.codex.config_file import ConfigFile
 from somtum.app.ingest.pipeline import Pipeline
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.app.service import writing
 from somtum.core.errors import SomtumError
-from somtum.core.memory import Memory
 from somtum.core.project import canonical
+from somtum.core.records.memory import Memory
 from somtum.core.text import error_lines, front_matter, prose, strings
 from somtum.hooks.dispatcher import HOOKS, handle
 from somtum.journal import splitter, warm_start

@@ -14,7 +14,8 @@ from pathlib import Path
 
 from checkpoints import git
 
-from somtum.app import brief, lifecycle
+from somtum.app import brief
+from somtum.app.runtime import lifecycle
 from somtum.brief import digest, prompt, revision, updating
 from somtum.llm.request import object_in
 from somtum.store import metadata
@@ -60,6 +61,8 @@ if __name__ == "__main__":
             if (day := str(moment.date())) not in briefs:
                 check_out(args.home / "project", args.repository, moment)
                 update(opened, moment.timestamp() * 1000, args.folder)
-                briefs[day] = [each["text"] for each in brief.of(opened)["lines"] if not each["redundant"]]
+                briefs[day] = [
+                    each["text"] for each in brief.of(opened)["lines"] if not each["redundant"]
+                ]
                 kept.write_text(json.dumps(briefs, indent=1))
             moment += timedelta(days=7)

@@ -6,10 +6,11 @@ The names in `__all__` are the public library. Every submodule is private.
 __version__ = "4.0.0"
 __all__ = ["Memory", "Somtum", "SomtumError", "open"]
 
-TYPE_CHECKING = False
+from typing import TYPE_CHECKING
+
 if TYPE_CHECKING:
     from somtum.core.errors import SomtumError
-    from somtum.core.memory import Memory
+    from somtum.core.records.memory import Memory
     from somtum.library import Somtum, open
 else:
 

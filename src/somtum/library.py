@@ -6,12 +6,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
-from somtum.app import forgetting, journal, memories, search, service
+from somtum.app import memories, search, service
+from somtum.app.browsing import journal
+from somtum.app.correcting import forgetting
 from somtum.app.ingest import backfill
-from somtum.app.lifecycle import project_at
-from somtum.core import wording
+from somtum.app.runtime.lifecycle import project_at
 from somtum.core.errors import SomtumError
-from somtum.core.memory import Memory
+from somtum.core.records import edit_merge
+from somtum.core.records.memory import Memory
 
 __all__ = ["Memory", "Somtum", "SomtumError", "open"]
 
@@ -21,7 +23,7 @@ def _listed(given: Iterable[str]) -> list[str]:
 
 
 def _warn_if_long(title: str | None) -> None:
-    if note := wording.long_title_note(title):
+    if note := edit_merge.long_title_note(title):
         warnings.warn(note, stacklevel=3)
 
 

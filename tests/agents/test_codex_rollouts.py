@@ -4,7 +4,7 @@ import pytest
 from support.agents import Rollout
 
 from somtum.agents.codex.discovery import TRANSCRIPTS
-from somtum.core.turn import bounded
+from somtum.core.records.turn import bounded
 
 CARTS = ("Where do the carts live?", "The carts live in Redis.")
 INVOICES = ("Where do the invoices live?", "The invoices live in Mongo.")

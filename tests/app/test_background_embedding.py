@@ -9,10 +9,10 @@ import psutil
 import pytest
 from support.stores import import_notes
 
-from somtum.app import embeddings
+from somtum.app.runtime import embeddings
 from somtum.app.worker import priority, runner, tasks
-from somtum.core import job_queue, jobs
 from somtum.core.project import locate
+from somtum.core.state import job_queue, jobs
 from somtum.store.workspace import Workspace
 
 BACKLOG = 160

@@ -10,10 +10,12 @@ from support.figures import (
     add_to_log,
 )
 
-from somtum.app import figures, service, stores
-from somtum.app.files import Files
-from somtum.app.lifecycle import project_at
-from somtum.app.stores import StoreInfo
+from somtum.app import service
+from somtum.app.browsing.files import Files
+from somtum.app.reports import figures
+from somtum.app.runtime import stores
+from somtum.app.runtime.lifecycle import project_at
+from somtum.app.runtime.stores import StoreInfo
 from somtum.core import dates, home
 
 

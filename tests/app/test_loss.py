@@ -8,7 +8,7 @@ import pytest
 
 from somtum.app.doctor import recovery
 from somtum.app.doctor.runner import examine
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.core import home
 from somtum.store import backups
 from somtum.store.connection import connect

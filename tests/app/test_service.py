@@ -1,8 +1,8 @@
 import pytest
 
 from somtum.app import search, service
-from somtum.app.lifecycle import project_by_id
-from somtum.core.memory import GLOBAL_ID
+from somtum.app.runtime.lifecycle import project_by_id
+from somtum.core.records.memory import GLOBAL_ID
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import json
 import shutil
 
-from somtum.app.review import is_rule
-from somtum.core.memory import Memory
+from somtum.app.correcting.review import is_rule
+from somtum.core.records.memory import Memory
 
 
 def test_stats_keep_the_originals_fields_and_values(user, shared):

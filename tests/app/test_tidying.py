@@ -3,8 +3,9 @@
 import pytest
 from support.stores import fill, import_notes
 
-from somtum.app import memories, service, tidying
-from somtum.app.listing import Listing
+from somtum.app import memories, service
+from somtum.app.browsing.listing import Listing
+from somtum.app.correcting import tidying
 from somtum.app.search import Criteria
 from somtum.core.errors import InputError
 from somtum.core.project import locate

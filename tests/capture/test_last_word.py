@@ -2,7 +2,7 @@
 
 import pytest
 
-from somtum.core import memory_parts
+from somtum.core.records import memory_parts
 
 TIMEOUT = "E   TimeoutError: no connection within 5s"
 

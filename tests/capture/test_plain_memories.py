@@ -3,7 +3,7 @@
 import pytest
 
 from somtum.capture import answers, causes
-from somtum.core import memory_parts
+from somtum.core.records import memory_parts
 
 
 def captured(user, library, talk):

@@ -1,6 +1,6 @@
 import pytest
 
-from somtum.core import memory_parts
+from somtum.core.records import memory_parts
 from somtum.core.text import intent
 
 

@@ -198,3 +198,11 @@ def test_the_record_of_an_injection_goes_with_its_passage(user, aside, purged):
 
     user.run("purge", target)
     assert user.json("why") is None and user.holders_of("Kerryzebra") == []
+
+
+def test_the_timeline_gives_a_correction_in_the_place_of_the_claim(user):
+    user.end_turn(user.conversation().ask("Where is the shop hosted?").say("It runs on Heroku."))
+    (claim,) = user.json("search", "--journal", "Heroku")
+    user.use("replace", id=claim["id"], title="The shop runs on Fly", body="The shop runs on Fly.")
+    for told in (user.run("timeline").stdout, user.prompt("What did we do today?")):
+        assert "runs on Fly" in told and "Heroku" not in told

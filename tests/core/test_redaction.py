@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support.secrets import TOKEN
 
+from somtum.core.records.turn import bounded
 from somtum.core.text.redaction import Redactor, without_password
-from somtum.core.turn import bounded
 
 redact = Redactor()
 BODY = "a1B2c3D4" * 5

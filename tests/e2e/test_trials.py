@@ -14,9 +14,9 @@ from support import faults, need
 from support.measuring import cost, made_up_records
 from support.user import SOMTUM
 
+from somtum.core.records.turn import without_injected
 from somtum.core.text import error_lines, intent, prose
 from somtum.core.text.redaction import Redactor
-from somtum.core.turn import without_injected
 
 pytestmark = pytest.mark.trial
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from somtum.app.ingest.pipeline import Pipeline
-from somtum.core import job_queue
+from somtum.core.state import job_queue
 from somtum.hooks.dispatcher import HOOKS
 
 

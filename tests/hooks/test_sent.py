@@ -9,7 +9,9 @@ from support.agents import ERROR, sample_of
 from support.secrets import TOKEN
 
 from somtum.agents import registry
-from somtum.app import forgotten, sent, service
+from somtum.app import service
+from somtum.app.correcting import forgotten
+from somtum.app.reports import sent
 from somtum.core.project import locate
 from somtum.hooks import trial
 from somtum.store import activity_log

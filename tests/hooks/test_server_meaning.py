@@ -19,7 +19,7 @@ from support.user import SOMTUM
 
 import somtum
 from somtum.agents import registry
-from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
+from somtum.app.runtime.resident_model import IDLE_SECONDS, ResidentModel
 from somtum.app.service import reading
 from somtum.core.project import locate
 from somtum.hooks import server_meaning, server_sockets

@@ -4,8 +4,9 @@ import pytest
 from support.real_client import Message, tool
 from support.secrets import TOKEN
 
-from somtum.core import home, warm_start_files
+from somtum.core import home
 from somtum.core.project import locate
+from somtum.core.state import warm_start_files
 from somtum.core.text.strings import units
 
 RULE = "Never touch the migrations folder; the DBA owns it."

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from support.stores import fill
 
-from somtum.app import embeddings
+from somtum.app.runtime import embeddings
 from somtum.hooks.dispatcher import handle
 
 

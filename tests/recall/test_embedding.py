@@ -3,7 +3,7 @@ import shutil
 import pytest
 from support.stores import fill
 
-from somtum.app.resident_model import IDLE_SECONDS, ResidentModel
+from somtum.app.runtime.resident_model import IDLE_SECONDS, ResidentModel
 from somtum.core.project import locate
 from somtum.store.workspace import Workspace
 

@@ -5,7 +5,7 @@ import pytest
 from support.stores import import_notes
 
 from somtum.recall import journal_corpus, memory_corpus
-from somtum.recall.embedding import packing, signs
+from somtum.recall.embedding import binary_index, packing
 
 SIZE, BITS = 384, 4
 
@@ -15,7 +15,7 @@ def unit(vectors):
 
 
 def signs_of(vectors):
-    found = signs.Signs(SIZE)
+    found = binary_index.Signs(SIZE)
     found.make_room(len(vectors))
     packed = [packing.pack(vector, BITS) for vector in vectors]
     found.add(list(range(len(vectors))), packing.planes_of(packed, SIZE, BITS))
@@ -25,8 +25,8 @@ def signs_of(vectors):
 @pytest.mark.parametrize("sampled", [0, 100, 300])
 def test_the_coarse_pass_keeps_the_nearest_however_unlike_them_its_sample_is(sampled):
     distances = np.random.default_rng(0).integers(50, 200, 5_000).astype(np.uint16)
-    distances[: 20 * signs._SAMPLE_STEP : signs._SAMPLE_STEP] = sampled
-    kept = signs._smallest(distances, 200)
+    distances[: 20 * binary_index._SAMPLE_STEP : binary_index._SAMPLE_STEP] = sampled
+    kept = binary_index._smallest(distances, 200)
     assert sorted(distances[kept]) == sorted(distances)[:200]
 
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from support.stores import fill
 
-from somtum.app import embeddings
+from somtum.app.runtime import embeddings
 from somtum.core.project import locate
 from somtum.recall.embedding import model_files
+from somtum.recall.embedding.sentencepiece import WordPieces
 from somtum.recall.embedding.vector_index import Meaning
-from somtum.recall.embedding.word_pieces import WordPieces
 from somtum.store.workspace import Workspace
 
 SETTING = "retrieval.embeddings.multilingual"

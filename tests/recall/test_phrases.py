@@ -3,7 +3,7 @@
 import pytest
 
 from somtum.app import search, service
-from somtum.app.listing import Listing
+from somtum.app.browsing.listing import Listing
 from somtum.core.project import locate
 from somtum.core.text import phrases
 

@@ -14,7 +14,7 @@ from support.figures import (
     add_to_log,
 )
 
-from somtum.app import figures
+from somtum.app.reports import figures
 
 
 def total(page, name):

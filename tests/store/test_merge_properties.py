@@ -6,9 +6,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from somtum.app.lifecycle import open_for_reading, project_at
-from somtum.core import wording
-from somtum.core.memory import Memory
+from somtum.app.runtime.lifecycle import open_for_reading, project_at
+from somtum.core.records import edit_merge
+from somtum.core.records.memory import Memory
 from somtum.store import conflicts, memory_reader, memory_writer
 
 WORDS = st.sampled_from(["Redis", "cookies", "ตะกร้า"])
@@ -69,11 +69,11 @@ def test_two_edits_are_both_kept_or_their_conflict_is_named(base, mine, theirs):
         name for name in ("body", "kind") if len({base[name], mine[name], theirs[name]}) == 3
     ]
     if clashing:
-        with pytest.raises(wording.EditConflictError) as raised:
-            wording.merge(before, mine, current)
+        with pytest.raises(edit_merge.EditConflictError) as raised:
+            edit_merge.merge(before, mine, current)
         assert sorted(raised.value.fields) == clashing
         return
-    result = wording.merge(before, mine, current)
+    result = edit_merge.merge(before, mine, current)
     for edit in (mine, theirs):
         assert all(
             getattr(result, name) == edit[name] or edit[name] == base[name]

@@ -13,7 +13,7 @@ from zlib import crc32
 
 import typer.main
 
-from somtum.app import embeddings
+from somtum.app.runtime import embeddings
 from somtum.cli.main import run_command
 from somtum.hooks import stdio
 from somtum.recall.embedding import onnx_model

@@ -8,7 +8,7 @@ import re
 import sqlite3
 from contextlib import closing
 
-from somtum.core.memory import GLOBAL_ID
+from somtum.core.records.memory import GLOBAL_ID
 from support import ROOT
 
 

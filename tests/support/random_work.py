@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from somtum.agents.registry import open_transcript
-from somtum.app import erasure, forgetting, memories
+from somtum.app import memories
+from somtum.app.correcting import erasure, forgetting
 from somtum.app.ingest.pipeline import Pipeline
 from somtum.store import memory_reader
 from somtum.store.journal import passages, turns

@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from support.secrets import TOKEN
 
 from somtum.app import memories
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.app.service import writing
 from somtum.transfer import exporter, importer, json_reader
 

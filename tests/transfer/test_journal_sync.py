@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.app.service import writing
 from somtum.core import home
 from somtum.transfer.remotes.mailbox import FolderMailbox

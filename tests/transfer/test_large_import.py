@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from somtum.app import lifecycle
+from somtum.app.runtime import lifecycle
 from somtum.app.worker import runner
-from somtum.core import job_queue
+from somtum.core.state import job_queue
 from somtum.store import memory_writer
 from somtum.store.markdown import copies
 

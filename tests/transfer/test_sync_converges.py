@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 from support.random_work import RandomWork
 
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.app.service import writing
 from somtum.core import home
 from somtum.store import markers, memory_reader, memory_writer

@@ -1,12 +1,8 @@
 """Reading fields of an agent's JSON. One that is absent, or of the wrong type, reads as empty."""
 
-from __future__ import annotations
+from typing import Any
 
 from somtum.core.text.strings import well_formed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def text_at(record: dict[str, Any], key: str) -> str:

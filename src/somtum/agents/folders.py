@@ -1,12 +1,9 @@
 """What agents' transcript folders have in common."""
 
 import os
+from typing import BinaryIO
 
 from somtum.core.project import Project, below, locate
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import BinaryIO
 
 _TAIL_BYTES = 400_000
 

@@ -12,7 +12,7 @@ from somtum.agents.protocol import Transcript
 from somtum.core import anchors
 from somtum.core.git.repository import Repository
 from somtum.core.project import Project, below
-from somtum.core.turn import Step
+from somtum.core.records.turn import Step
 
 _TRANSCRIPTS_READ, _TURNS_READ = 5, 20
 _BRANCHES_OF_ANY_PROJECT = (

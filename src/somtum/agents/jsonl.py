@@ -13,9 +13,9 @@ from somtum.agents.fields import text_at
 from somtum.agents.folders import open_bytes
 from somtum.agents.protocol import Transcript
 from somtum.core import dates, log
+from somtum.core.records.transcript_cursor import Cursor
+from somtum.core.records.turn import Ask, Turn
 from somtum.core.text import strings
-from somtum.core.transcript_cursor import Cursor
-from somtum.core.turn import Ask, Turn
 
 LINE_BYTES = 32 * 2**20
 # A finished turn longer than this is not read again for the sake of a later "yes, do it".

@@ -2,7 +2,7 @@
 
 import re
 
-from somtum.core.turn import Step, bounded
+from somtum.core.records.turn import Step, bounded
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from somtum.core import home
+from somtum.core.project import Project
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
     from somtum.agents.installation import Installation, Installed, InstallOptions
-    from somtum.core.hook_event import Event, Reply
-    from somtum.core.project import Project
-    from somtum.core.transcript_cursor import Cursor
-    from somtum.core.turn import Ask, Turn
+    from somtum.core.records.hook_event import Event, Reply
+    from somtum.core.records.transcript_cursor import Cursor
+    from somtum.core.records.turn import Ask, Turn
 
 
 class HookFormat(ABC):

@@ -1,15 +1,9 @@
 """The agents that Somtum supports."""
 
-from __future__ import annotations
+from typing import Any
 
-from somtum.agents.protocol import Agent
+from somtum.agents.protocol import Agent, Transcript
 from somtum.core.errors import InputError, TranscriptError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.agents.protocol import Transcript
 
 AGENTS = (
     Agent("claude-code", "Claude Code", "claude", major=2),

@@ -10,12 +10,13 @@ from typing import Any
 
 from somtum.agents import json_text
 from somtum.agents.fields import object_at
-from somtum.core import home, state_files
+from somtum.core import home
 from somtum.core.config import loader
 from somtum.core.errors import ConflictError, SettingsError
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
+from somtum.core.state import state_files
 
 
 class _Before(Record):

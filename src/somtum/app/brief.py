@@ -8,7 +8,7 @@ from somtum.brief import digest, prompt, revision
 from somtum.brief.prompt import Line
 from somtum.core import dates, home, instruction_files
 from somtum.core.errors import InputError
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.core.text import strings
 from somtum.recall import pinned
 from somtum.store import brief_lines, memory_reader, metadata

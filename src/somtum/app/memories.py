@@ -7,11 +7,12 @@ from typing import Any
 
 from ulid import ULID
 
-from somtum.core import anchors, home, wording
+from somtum.core import anchors, home
 from somtum.core.errors import ConflictError, InputError, NotFoundError
 from somtum.core.git.repository import Repository
-from somtum.core.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.project import Project, below
+from somtum.core.records import edit_merge
+from somtum.core.records.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.text.strings import well_formed
 from somtum.recall.freshness import Freshness
 from somtum.store import activity_log, memory_reader, memory_writer, metadata
@@ -153,7 +154,7 @@ def edit(workspace: Workspace, memory: Memory, **asked: Any) -> Memory:
     """
     with workspace.store_of(memory).writing():
         current = _current(workspace, memory)
-        return _reword(workspace, current, wording.merge(memory, asked, current))
+        return _reword(workspace, current, edit_merge.merge(memory, asked, current))
 
 
 def version(memory: Memory) -> str:
@@ -218,7 +219,7 @@ def history(workspace: Workspace, memory: Memory) -> list[dict[str, Any]]:
     present = following = memory_writer.wording(memory)
     found = []
     for each in reversed(memory_writer.history(workspace.store_of(memory), memory.id)):
-        if changes := wording.differences(each, present if each["rival"] else following):
+        if changes := edit_merge.differences(each, present if each["rival"] else following):
             found.append({**each, "changes": changes})
         if not each["rival"]:
             following = each

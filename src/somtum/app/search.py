@@ -4,12 +4,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from somtum.app import embeddings, memories
+from somtum.app import memories
+from somtum.app.runtime import embeddings
 from somtum.core import dates
 from somtum.core.errors import InputError
-from somtum.core.journal import Passage, Thread
-from somtum.core.memory import Memory, checked_kind
 from somtum.core.project import Project
+from somtum.core.records.journal import Passage, Thread
+from somtum.core.records.memory import Memory, checked_kind
 from somtum.journal import labels
 from somtum.recall.freshness import Freshness
 from somtum.recall.gate import NEARLY_AS_GOOD

@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from somtum.app import backlog, embeddings, lifecycle
 from somtum.app.ingest import git_history, git_position
+from somtum.app.runtime import embeddings, lifecycle, pending_upkeep
 from somtum.app.worker import runner as worker
-from somtum.core import job_queue
 from somtum.core.errors import BusyError, DamagedStoreError, StorageError
-from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project
+from somtum.core.records.memory import GLOBAL_ID
+from somtum.core.state import job_queue
 from somtum.store import activity_log, catalog, change_log, hidden_log, metadata, purge
 from somtum.store.journal import expiry
 from somtum.store.markdown import copies
@@ -70,7 +70,7 @@ def _is_outside_any_project(project: Project) -> bool:
     if project.git_dir or project.id == GLOBAL_ID or os.path.isdir(project.path()):
         return False
     with closing(ProjectView(project)) as view:
-        return not (backlog.outdated_stores(view) or job_queue.waiting_for(project))
+        return not (pending_upkeep.outdated_stores(view) or job_queue.waiting_for(project))
 
 
 def _is_maintenance_due(project: Project) -> bool:
@@ -78,8 +78,8 @@ def _is_maintenance_due(project: Project) -> bool:
         store = view.ready_store()
         return bool(
             not store
-            or backlog.outdated_stores(view)
-            or backlog.unread_mail(view)
+            or pending_upkeep.outdated_stores(view)
+            or pending_upkeep.unread_mail(view)
             or git_position.has_head_moved(view)
             or (project.has_its_own_id and not catalog.is_described(project))
             or activity_log.has_entries(store.folder)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from somtum.core.journal import JournalTurn
+from somtum.core.records.journal import JournalTurn
 from somtum.core.text import pastes, prose, strings, tokenizer
 from somtum.recall import context_block
 from somtum.store.database import Store

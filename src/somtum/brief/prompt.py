@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 from somtum.brief import digest
 from somtum.brief.digest import Entry
 from somtum.core import instruction_files
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.core.text import intent
 from somtum.llm.request import Request, list_of, object_of
 from somtum.store import brief_lines, memory_reader, metadata

@@ -10,7 +10,7 @@ from somtum.core import home, instruction_files
 from somtum.core.errors import InputError
 from somtum.core.ids import derived_id
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import BRIEF, Memory, sanitized
+from somtum.core.records.memory import BRIEF, Memory, sanitized
 from somtum.core.text import strings
 from somtum.store import brief_lines, brief_sources, memory_reader, memory_writer, metadata
 from somtum.store.brief_lines import DROPPED, SOURCE

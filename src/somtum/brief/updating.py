@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from somtum.brief import digest, prompt, revision
 from somtum.brief.digest import Entry
-from somtum.core import dates, home, notices
+from somtum.core import dates, home
 from somtum.core.errors import SettingsError
+from somtum.core.state import notices
 from somtum.llm import backends, budget, calls
 from somtum.llm.calls import Caller
 from somtum.llm.outcome import BackendError

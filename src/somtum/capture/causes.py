@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from somtum.capture import attempts, shell_commands
-from somtum.capture.shell_commands import Recovery
-from somtum.core.redacted_turn import RedactedStep, RedactedTurn
+from somtum.core.records.redacted_turn import RedactedStep, RedactedTurn
 from somtum.core.text import error_lines, prose, strings, tokenizer
+from somtum.turns import attempts, shell_commands
+from somtum.turns.shell_commands import Recovery
 
 _COULD_NOT = re.compile(
     r"(?i)\bI (?:could ?n[o'’]t|was(?: not|n['’]t) able to|was unable to) (?:fix|start|get|run|resolve|make)\b"

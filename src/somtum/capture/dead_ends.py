@@ -2,12 +2,13 @@
 
 import re
 
-from somtum.capture import attempts, shell_commands, titles
+from somtum.capture import titles
 from somtum.capture.note import Note
-from somtum.core import memory_parts
-from somtum.core.memory import Memory
-from somtum.core.redacted_turn import RedactedTurn
+from somtum.core.records import memory_parts
+from somtum.core.records.memory import Memory
+from somtum.core.records.redacted_turn import RedactedTurn
 from somtum.core.text import prose, strings
+from somtum.turns import attempts, shell_commands
 
 _FAILS = re.compile(
     r"(?i)\b(?:fail\w*|br(?:eaks?|oke\w*)|crash\w*|slower|worse|hangs?|resets?|drops|rejects?|incompatible"

@@ -3,13 +3,14 @@
 import re
 from datetime import date
 
-from somtum.capture import answers, causes, dead_ends, proposals, shell_commands, titles
+from somtum.capture import answers, causes, dead_ends, titles
 from somtum.capture.note import Note
-from somtum.core.memory_parts import TRANSIENT, UNTESTED
-from somtum.core.redacted_turn import RedactedAsk, RedactedTurn
+from somtum.core.records.memory_parts import TRANSIENT, UNTESTED
+from somtum.core.records.redacted_turn import RedactedAsk, RedactedTurn
+from somtum.core.records.turn import SCRIPT
 from somtum.core.text import intent, pastes, periods, prose, strings, tokenizer
 from somtum.core.text.stemmer import topic_terms
-from somtum.core.turn import SCRIPT
+from somtum.turns import proposals, shell_commands
 
 # What a check found just now, and what is running on this machine.
 _STATUS_REPORT = re.compile(

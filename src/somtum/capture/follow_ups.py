@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
-from somtum.capture import attempts, causes, dead_ends, titles
+from somtum.capture import causes, dead_ends, titles
 from somtum.capture.note import Note
-from somtum.core import memory_parts
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import Memory
-from somtum.core.redacted_turn import RedactedTurn
+from somtum.core.records import memory_parts
+from somtum.core.records.memory import Memory
+from somtum.core.records.redacted_turn import RedactedTurn
 from somtum.core.text import error_lines, prose
+from somtum.turns import attempts
 
 _LINES_KEPT = 64
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from somtum.core import memory_parts
-from somtum.core.redacted_turn import RedactedAsk
+from somtum.core.records import memory_parts
+from somtum.core.records.redacted_turn import RedactedAsk
 
 
 @dataclass

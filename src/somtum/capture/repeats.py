@@ -2,7 +2,7 @@
 
 import re
 
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems, topic_terms
 from somtum.store import memory_reader

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 
-from somtum.capture import proposals, shell_commands
-from somtum.core.memory import TITLE_UNITS
-from somtum.core.redacted_turn import RedactedTurn
+from somtum.core.records.memory import TITLE_UNITS
+from somtum.core.records.redacted_turn import RedactedTurn
 from somtum.core.text import intent, prose, strings, tokenizer
 from somtum.core.text.stopwords import COMMON_WORDS
+from somtum.turns import proposals, shell_commands
 
 _ABOUT_THE_TALK = re.compile(
     r"(?i)(?:i|you|your|we|looking at|looks like|based on|however|but|or|and|now|have a look|look at"

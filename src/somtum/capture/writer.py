@@ -6,14 +6,14 @@ from typing import Any
 from somtum.capture import extractor, repeats
 from somtum.capture.follow_ups import FollowUp, Trace
 from somtum.capture.note import Note
-from somtum.capture.provenance import Provenance
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import Memory, sanitized
-from somtum.core.redacted_turn import RedactedTurn, TurnGroup
-from somtum.core.withheld import Withheld
+from somtum.core.records.memory import Memory, sanitized
+from somtum.core.records.redacted_turn import RedactedTurn, TurnGroup
+from somtum.core.records.withheld import Withheld
 from somtum.store import markers, memory_reader, memory_writer
 from somtum.store.journal import turns
 from somtum.store.workspace import Workspace
+from somtum.turns.provenance import Provenance
 
 
 @dataclass

@@ -11,11 +11,11 @@ from typer.core import TyperCommand
 
 import somtum
 from somtum.app import service
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.cli import output
 from somtum.cli.help import SectionedGroup
-from somtum.core import upgrade_notice
+from somtum.core.state import upgrade_notice
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -8,12 +8,12 @@ import typer
 
 from somtum.agents import registry
 from somtum.app.ingest import backfill, git_history
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.capture.writer import Captured
 from somtum.cli import output
 from somtum.cli.app import AsJson, DryRun, Yes, announce_journal, command, writing
-from somtum.core import pauses
+from somtum.core.state import pauses
 from somtum.core.text import strings
 
 Everywhere = Annotated[bool, typer.Option("--global", help="In every project.")]

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime.lifecycle import project_at
 from somtum.cli import output
 from somtum.cli.app import AsJson, command, group
 from somtum.core.config import writer

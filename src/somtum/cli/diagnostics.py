@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from somtum.agents import registry
-from somtum.app import log_reader, status, stores
-from somtum.app.lifecycle import project_at
+from somtum.app.reports import log_reader, status
+from somtum.app.runtime import stores
+from somtum.app.runtime.lifecycle import project_at
 from somtum.cli import output
 from somtum.cli.app import AsJson, command
 from somtum.core import home

@@ -11,12 +11,14 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from somtum.app import drafts, memories
+from somtum.app import memories
+from somtum.app.correcting import drafts
 from somtum.app.service import Workspace
 from somtum.cli import output
-from somtum.core import home, locks, wording
+from somtum.core import home, locks
 from somtum.core.errors import BusyError, InputError, NotFoundError, SomtumError
-from somtum.core.memory import Memory
+from somtum.core.records import edit_merge
+from somtum.core.records.memory import Memory
 from somtum.core.schemas import Wording
 from somtum.core.text import front_matter
 
@@ -111,7 +113,7 @@ def _base_of_draft(folder: Path, memory: Memory) -> Memory:
 
 
 def _with_both_sides(
-    mine: Memory, base: Memory, conflict: wording.EditConflictError
+    mine: Memory, base: Memory, conflict: edit_merge.EditConflictError
 ) -> tuple[str, Memory]:
     """A draft that marks each conflict, and the base from which the choice will count."""
     theirs = {name: getattr(conflict.current, name) for name in conflict.fields}
@@ -127,7 +129,7 @@ def _save(workspace: Workspace, base: Memory, content: str) -> Memory:
     if any(_YOURS in value or _THEIRS in value for value in changes.values()):
         raise InputError(f"Choose what to keep between {_YOURS!r} and {_THEIRS!r}.")
     edited = memories.edit(workspace, base, **changes)
-    if note := wording.long_title_note(changes.get("title")):
+    if note := edit_merge.long_title_note(changes.get("title")):
         output.warn(note)
     return edited
 
@@ -142,7 +144,7 @@ def _edit_in(folder: Path, workspace: Workspace, memory: Memory) -> Memory:
         memories.find(workspace, memory.id)  # A purge meanwhile has taken the draft too.
         content = draft.read_text(encoding="utf-8-sig")
         edited = _save(workspace, base, content) if content.strip() else memory
-    except wording.EditConflictError as conflict:
+    except edit_merge.EditConflictError as conflict:
         marked, base = _with_both_sides(base.replace(**_changes(content, base)), base, conflict)
         _write_draft(folder, workspace.redact(marked), base)
         problem = f"{conflict} Both versions are marked, for you to choose."

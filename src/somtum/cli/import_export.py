@@ -8,7 +8,7 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from somtum.app import lifecycle
+from somtum.app.runtime import lifecycle
 from somtum.cli import output
 from somtum.cli.app import AsJson, DryRun, command, reading, writing
 from somtum.core import home

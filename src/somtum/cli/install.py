@@ -8,17 +8,20 @@ import typer
 from somtum.agents import registry as agents
 from somtum.agents.installation import InstallOptions
 from somtum.agents.protocol import Agent
-from somtum.app import embeddings, installs, journal, languages
+from somtum.app import installs, languages
+from somtum.app.browsing import journal
 from somtum.app.ingest import backfill, entire
-from somtum.app.lifecycle import project_at
+from somtum.app.runtime import embeddings
+from somtum.app.runtime.lifecycle import project_at
 from somtum.app.service import Workspace
 from somtum.cli import agent_choice, brief, output
 from somtum.cli.app import Yes, command, writing
 from somtum.cli.capture import read_past_conversations
-from somtum.core import home, job_queue, state_files
+from somtum.core import home
 from somtum.core.config import writer
 from somtum.core.errors import InputError, ModelError
 from somtum.core.light_dataclass import Record
+from somtum.core.state import job_queue, state_files
 from somtum.core.text import strings
 from somtum.recall.embedding import model_files
 

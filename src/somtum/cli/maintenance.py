@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
-from somtum.app import embeddings, erasure, project_merge, search, service, stores
+from somtum.app import search, service
+from somtum.app.correcting import erasure
 from somtum.app.ingest import git_history
-from somtum.app.lifecycle import project_at, project_by_id
+from somtum.app.runtime import embeddings, project_merge, stores
+from somtum.app.runtime.lifecycle import project_at, project_by_id
 from somtum.cli import output
 from somtum.cli.app import AsJson, Yes, command, group, writing
 from somtum.core.errors import InputError

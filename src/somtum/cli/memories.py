@@ -5,14 +5,17 @@ from typing import Annotated, Any
 
 import typer
 
-from somtum.app import consequences, corrections, erasure, forgetting, journal, memories
+from somtum.app import memories
+from somtum.app.browsing import journal
+from somtum.app.correcting import consequences, corrections, erasure, forgetting
 from somtum.app.service import Workspace
 from somtum.cli import editor, output
 from somtum.cli.app import AnyId, AsJson, DryRun, MemoryId, Yes, command, reading, writing
-from somtum.core import dates, wording
+from somtum.core import dates
 from somtum.core.errors import InputError, SomtumError
-from somtum.core.journal import Passage
-from somtum.core.memory import KINDS, MAX_CHARACTERS, Memory
+from somtum.core.records import edit_merge
+from somtum.core.records.journal import Passage
+from somtum.core.records.memory import KINDS, MAX_CHARACTERS, Memory
 from somtum.core.text import strings
 
 OptionalId = Annotated[
@@ -68,7 +71,7 @@ def remember(
             scope=scope,
             pinned=pin,
         )
-    if note := wording.long_title_note(title):
+    if note := edit_merge.long_title_note(title):
         output.warn(note)
     stored = {
         "id": memory.id,

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from somtum.app import digest, journal
+from somtum.app.browsing import digest, journal
 from somtum.cli import output
 from somtum.cli.app import AsJson, Since, Until, command, reading, writing
 from somtum.core import dates

@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
-from somtum.app import explanations, review, rule_suggestions
-from somtum.app.review import Suggestion
+from somtum.app.correcting import review, rule_suggestions
+from somtum.app.correcting.review import Suggestion
+from somtum.app.reports import explanations
 from somtum.app.service import Workspace
 from somtum.cli import output
 from somtum.cli.app import AsJson, DryRun, Yes, command, reading, writing

@@ -6,13 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from somtum.app import journal, other_projects, search
+from somtum.app import search
+from somtum.app.browsing import journal, other_projects
 from somtum.app.search import Criteria
 from somtum.cli import output
 from somtum.cli.app import AsJson, OtherProject, Since, Until, command, reading
 from somtum.core import dates
-from somtum.core.journal import Passage
-from somtum.core.memory import GLOBAL_ID, KINDS, Memory
+from somtum.core.records.journal import Passage
+from somtum.core.records.memory import GLOBAL_ID, KINDS, Memory
 from somtum.core.text import strings
 from somtum.recall.ranking import Hit
 from somtum.recall.search import Results

@@ -6,7 +6,7 @@ import typer
 
 from somtum.agents import launcher
 from somtum.agents.hook_entries import SERVER
-from somtum.app import stores
+from somtum.app.runtime import stores
 from somtum.cli import output
 from somtum.cli.app import command
 from somtum.hooks.dispatcher import HOOKS

@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from somtum.app import journal, memories, other_projects, threads
+from somtum.app import memories
+from somtum.app.browsing import journal, other_projects, threads
 from somtum.app.service import Workspace
 from somtum.cli import output
 from somtum.cli.app import AnyId, AsJson, OtherProject, command, reading
 from somtum.cli.search import titled
 from somtum.core import dates, home
 from somtum.core.errors import InputError
-from somtum.core.journal import Conversation, Passage, Thread
-from somtum.core.memory import Memory
+from somtum.core.records.journal import Conversation, Passage, Thread
+from somtum.core.records.memory import Memory
 from somtum.core.text import strings
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from somtum.app import figures, stats
+from somtum.app.reports import figures, stats
 from somtum.cli import output
 from somtum.cli.app import AsJson, command, reading
 from somtum.core import dates

@@ -5,15 +5,10 @@ turn wrote those lines, and whether the file existed when the memory was stored.
 kept, and the checksums are too short to recover a line from.
 """
 
-from __future__ import annotations
-
 import os
 import zlib
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
-    from typing import Any
+from collections.abc import Collection, Iterable
+from typing import Any
 
 _LINES_KEPT = 16
 _LARGEST_FILE = 2_000_000

@@ -1,18 +1,13 @@
 """The folder that holds everything Somtum keeps, and safe ways to write in it."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
+from collections.abc import Callable, Iterable
 from functools import lru_cache
+from typing import BinaryIO, TypeVar
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from typing import BinaryIO, TypeVar
-
-    Result = TypeVar("Result")
+Result = TypeVar("Result")
 
 # Windows refuses to replace or remove a file that is open, be it only in a virus scanner.
 _RETRY_SECONDS = (0.005, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ()

@@ -1,7 +1,5 @@
 """What the project's own instruction files already tell every conversation."""
 
-from __future__ import annotations
-
 import os
 from itertools import dropwhile
 

@@ -1,7 +1,5 @@
 """Which project a folder belongs to. Reads git's files, since a hook cannot afford to run git."""
 
-from __future__ import annotations
-
 import os
 import sys
 

@@ -2,7 +2,7 @@
 
 from somtum.core import home
 from somtum.core.errors import StorageError
-from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import Reply
 from somtum.core.text import strings
 from somtum.hooks.call import Call
 from somtum.recall import context_block

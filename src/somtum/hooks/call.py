@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
-from somtum.core import home, warm_start_files
-from somtum.core.hook_event import Reply
+from somtum.core import home
+from somtum.core.records.hook_event import Event, Reply
+from somtum.core.state import warm_start_files
 from somtum.core.text import strings
 from somtum.recall.conversation_state import ConversationState, Source
 from somtum.store import activity_log
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
     from somtum.agents.protocol import Agent
-    from somtum.core.hook_event import Event
     from somtum.recall.prompt_recall import MeaningSource
     from somtum.recall.recalled import Recalled
-    from somtum.store.workspace import ProjectView
 
 _TITLES_SHOWN = 3
 

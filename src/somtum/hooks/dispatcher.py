@@ -5,28 +5,25 @@ from __future__ import annotations
 import json
 import os
 import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Protocol
 
 from somtum.agents import registry
 from somtum.agents.fields import text_at
-from somtum.core import log, pauses
+from somtum.core import log
 from somtum.core.errors import BusyError, InputError, NewerStoreError, SomtumError
-from somtum.core.hook_event import Reply
-from somtum.core.project import is_id, locate
+from somtum.core.project import Project, is_id, locate
+from somtum.core.records.hook_event import Event, Reply
+from somtum.core.state import pauses
 from somtum.core.text import strings
 from somtum.hooks.call import Call
 from somtum.store import activity_log
+from somtum.store.database import Store
 from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, Protocol
-
     from somtum.agents.protocol import Agent
-    from somtum.core.hook_event import Event
-    from somtum.core.project import Project
     from somtum.recall.nearness import Nearness
-    from somtum.store.database import Store
 
     class Resident(Protocol):
         """What a server that outlives the call can lend it."""
@@ -124,9 +121,9 @@ def _answer(
     view = ProjectView(project, _LOCK_TIMEOUT, resident.connections if resident else None)
     try:
         if is_start or name == "pre_prompt":
-            from somtum.app import backlog
+            from somtum.app.runtime import pending_upkeep
 
-            backlog.work_off(view)
+            pending_upkeep.work_off(view)
         # Each hook pays for importing its own module alone.
         module = __import__(f"somtum.hooks.{HOOKS[name]}", fromlist=[name])
         call = Call(agent, event, view, lambda may_wait: _meaning(view, resident, may_wait))

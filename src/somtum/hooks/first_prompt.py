@@ -1,6 +1,6 @@
 """Making up for a first prompt that no hook saw, as when the server had not connected in time."""
 
-from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import Reply
 from somtum.hooks.call import Call
 from somtum.recall import context_block, prompt_recall
 from somtum.recall.conversation_state import ConversationState

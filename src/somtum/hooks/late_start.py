@@ -1,6 +1,6 @@
 """Giving what a start would, where the agent has no start event that can be relied on."""
 
-from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import Reply
 from somtum.hooks.call import Call
 from somtum.recall.conversation_state import STARTED, ConversationState
 

@@ -1,8 +1,8 @@
 """The user sent a prompt."""
 
-from somtum.core import warm_start_files
-from somtum.core.hook_event import Reply
 from somtum.core.project import id_of
+from somtum.core.records.hook_event import Reply
+from somtum.core.state import warm_start_files
 from somtum.core.text.strings import units
 from somtum.hooks import cache_reply
 from somtum.hooks.call import Call

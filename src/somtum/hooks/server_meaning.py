@@ -11,15 +11,13 @@ import time
 
 # `socket` would import `enum` and `selectors`, and build four enumerations.
 from _socket import AF_UNIX, SOCK_STREAM, socket
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 from somtum.core import home
 from somtum.hooks import server_sockets
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
-
     from somtum.core.config.loader import Settings
     from somtum.recall.nearness import Closeness
     from somtum.store.database import Store

@@ -5,9 +5,10 @@ The work is queued for the worker, so nothing is lost when the client cuts this 
 
 import time
 
-from somtum.core import home, job_queue, jobs, pauses
+from somtum.core import home
 from somtum.core.errors import InputError
-from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Reply
+from somtum.core.records.hook_event import COMPACTION, EXIT, TURN_END, Reply
+from somtum.core.state import job_queue, jobs, pauses
 from somtum.hooks.call import Call
 
 # At exit, a short wait lets a conversation that starts right away hear of this one.

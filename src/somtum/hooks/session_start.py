@@ -1,9 +1,10 @@
 """A conversation or a subagent begins."""
 
 from somtum.app.ingest import missed_transcripts
-from somtum.core import home, job_queue, jobs, notices, upgrade_notice
-from somtum.core.hook_event import Reply
+from somtum.core import home
 from somtum.core.project import id_of, read_git_file
+from somtum.core.records.hook_event import Reply
+from somtum.core.state import job_queue, jobs, notices, upgrade_notice
 from somtum.core.text import strings
 from somtum.hooks import forks
 from somtum.hooks.call import Call

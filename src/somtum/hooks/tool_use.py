@@ -1,17 +1,13 @@
 """The agent is about to read or edit a file, or has run a command."""
 
-from __future__ import annotations
+from collections.abc import Callable
 
-from somtum.core import warm_start_files
-from somtum.core.hook_event import Reply
 from somtum.core.project import id_of
+from somtum.core.records.hook_event import Reply
+from somtum.core.state import warm_start_files
 from somtum.core.text import error_lines, strings
 from somtum.hooks.call import Call
 from somtum.recall import context_block, tool_triggers
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 _SUMMARY_UNITS = 4_000
 

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 from somtum.agents import registry
-from somtum.core import pauses
-from somtum.core.hook_event import Event
+from somtum.core.records.hook_event import Event
+from somtum.core.state import pauses
 from somtum.core.text import strings
 from somtum.hooks.call import Call
 from somtum.hooks.prompt import pre_prompt

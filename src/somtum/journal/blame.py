@@ -5,14 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from somtum.capture import attempts
 from somtum.core import anchors
 from somtum.core.errors import InputError
 from somtum.core.git import commit_log
 from somtum.core.git.history import History
 from somtum.core.git.repository import GitUnavailableError, Repository
-from somtum.core.journal import JournalTurn
 from somtum.core.project import Project
+from somtum.core.records.journal import JournalTurn
 from somtum.core.text import prose, strings, tokenizer
 from somtum.core.text.stopwords import COMMON_WORDS
 from somtum.journal import commit_summaries, labels, timeline
@@ -21,6 +20,7 @@ from somtum.store.database import Store
 from somtum.store.journal import edits, passages, turns
 from somtum.store.journal.edits import Edit
 from somtum.store.workspace import Workspace
+from somtum.turns import attempts
 
 _MOST_EDITS, _LINES_SAMPLED, _NEIGHBOURS = 500, 8, 3
 # In another file, a line this long is taken to be the same line even if its neighbours differ.

@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from somtum.core import anchors, code_marks
 from somtum.core.git.commit_log import Commit, FileChange
 from somtum.core.ids import derived_id
-from somtum.core.journal import COMMIT, Conversation, JournalTurn, Passage, TurnFacts
+from somtum.core.records.journal import COMMIT, Conversation, JournalTurn, Passage, TurnFacts
+from somtum.core.records.turn import bounded
 from somtum.core.text import prose, strings, tokenizer
-from somtum.core.turn import bounded
 from somtum.journal import splitter
 from somtum.store.journal.edits import Edit
 from somtum.store.journal.entries import Entry

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from somtum.capture.turn_reader import TurnReader
-from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup, memory_ids
+from somtum.core.records.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup, memory_ids
+from somtum.core.records.withheld import Withheld
 from somtum.core.text import tokenizer
-from somtum.core.withheld import Withheld
 from somtum.journal import splitter
 from somtum.store import markers, memory_reader
 from somtum.store.database import Store
 from somtum.store.journal import passages, turns
+from somtum.turns.turn_reader import TurnReader
 
 Piece = tuple[RedactedMessage, str]
 

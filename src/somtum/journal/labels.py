@@ -1,6 +1,6 @@
 """Why something that was said may no longer hold. The journal keeps the words, and labels them."""
 
-from somtum.core.journal import JournalTurn, Passage
+from somtum.core.records.journal import JournalTurn, Passage
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import turns

@@ -4,17 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from somtum.capture import dead_ends, shell_commands
+from somtum.capture import dead_ends
 from somtum.core import dates, home
-from somtum.core.journal import OPEN_DAYS, JournalTurn, OpenItem
 from somtum.core.project import id_of
-from somtum.core.redacted_turn import RedactedStep, RedactedTurn
+from somtum.core.records.journal import OPEN_DAYS, JournalTurn, OpenItem
+from somtum.core.records.redacted_turn import RedactedStep, RedactedTurn
+from somtum.core.records.turn import AGENT, AUTOMATIC, SCRIPT
 from somtum.core.text import pastes, prose, strings, tokenizer
-from somtum.core.turn import AGENT, AUTOMATIC, SCRIPT
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.journal import open_items, passages, turns
 from somtum.store.journal.open_items import StoredItem
+from somtum.turns import shell_commands
 
 _CHECKBOX = re.compile(r"(?m)^\s*(?:[-*+]|\d+[.)]) +\[([ xX])\] +(.+)$")
 _NUMBERED = re.compile(r"^#\w+")

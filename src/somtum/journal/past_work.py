@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from somtum.core import home
-from somtum.core.journal import COMMIT, OPEN_DAYS
+from somtum.core.records.journal import COMMIT, OPEN_DAYS
 from somtum.core.text import strings
 from somtum.recall import context_block
-from somtum.recall.conversation_state import Source
+from somtum.recall.conversation_state import ConversationState, Source
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.journal.timeline import Entry
-    from somtum.recall.conversation_state import ConversationState
     from somtum.store.journal.open_items import StoredItem
-    from somtum.store.workspace import ProjectView
 
 _DAY = 86_400_000
 # Unasked, unfinished work is mentioned for this many days.

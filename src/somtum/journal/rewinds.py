@@ -1,10 +1,11 @@
 """Following the user when they go back in a conversation."""
 
-from somtum.core import home, redacted_turn
+from somtum.core import home
 from somtum.core.ids import derived_id
-from somtum.core.journal import JournalTurn
-from somtum.core.memory import Memory
-from somtum.core.turn import Ask
+from somtum.core.records import redacted_turn
+from somtum.core.records.journal import JournalTurn
+from somtum.core.records.memory import Memory
+from somtum.core.records.turn import Ask
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import journal_writer, turns

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from somtum.core.journal import LONGEST_PASSAGE as LONGEST
-from somtum.core.redacted_turn import RedactedMessage, RedactedTurn
+from somtum.core.records.journal import LONGEST_PASSAGE as LONGEST
+from somtum.core.records.redacted_turn import RedactedMessage, RedactedTurn
 from somtum.core.text import error_lines, prose, strings
 
 # A passage shorter than this is not ended by a heading.

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
 from somtum.core import dates
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import NO_CONVERSATION
+from somtum.core.records.memory import NO_CONVERSATION, Memory
 from somtum.core.text import intent, prose, strings, tokenizer
 from somtum.recall.freshness import Freshness
 from somtum.store import memory_reader
+from somtum.store.database import Store
 from somtum.store.journal import commits, passages, turns
 from somtum.store.memory_reader import Filter
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-    from typing import TypeVar
+    from somtum.core.records.journal import JournalTurn
 
-    from somtum.core.journal import JournalTurn
-    from somtum.core.memory import Memory
-    from somtum.store.database import Store
-    from somtum.store.workspace import ProjectView
-
-    Item = TypeVar("Item", JournalTurn, Memory)
+Item = TypeVar("Item", JournalTurn, Memory)
 
 _MOST_FILES, _MOST_TOPICS = 20, 8
 _GIT_SECONDS = 1
@@ -53,7 +51,8 @@ def request_of(store: Store, turn: JournalTurn) -> str:
     """What the turn was asked for, or "" for a mere go-ahead."""
     if turn.commit:
         return commits.message_of(store, turn).partition("\n")[0]
-    ask = next((each.text for each in passages.of_turn(store, turn) if each.kind == "prompt"), "")
+    asks = (each for each in passages.prompt_of(store, turn) if not each.superseded_by)
+    ask = next((each.text for each in asks), "")
     return (
         ""
         if intent.is_assent(ask) or not tokenizer.has_topic(ask)
@@ -65,7 +64,11 @@ def outcome_of(store: Store, turn: JournalTurn, limit: int = 200) -> str:
     said = passages.of_turn(store, turn)
     if turn.ending == "failed" and (errors := [each.text for each in said if each.kind == "error"]):
         return strings.shorten(strings.one_line(errors[-1]), limit)
-    return prose.gist("\n\n".join(each.text for each in said if each.is_answer), limit)
+    answer = [each for each in said if each.is_answer]
+    corrections = memory_reader.with_ids(store, [each.superseded_by or "" for each in answer])
+    corrected = [f"Corrected: {each.body or each.title}" for each in corrections if each.live]
+    standing = (each.text for each in answer if not each.superseded_by)
+    return prose.gist("\n\n".join([*corrected, *standing]), limit)
 
 
 def _topic_of(store: Store, turn: JournalTurn, is_last: bool) -> str:

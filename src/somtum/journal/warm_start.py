@@ -7,16 +7,17 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 
 from somtum.agents.protocol import Transcript
-from somtum.capture import extractor, shell_commands
-from somtum.capture.turn_reader import TurnReader
-from somtum.capture.turn_redactor import TurnRedactor
-from somtum.core import warm_start_files
-from somtum.core.redacted_turn import RedactedAsk, RedactedTurn, TurnGroup
+from somtum.capture import extractor
+from somtum.core.records.redacted_turn import RedactedAsk, RedactedTurn, TurnGroup
+from somtum.core.records.withheld import Withheld
+from somtum.core.state import warm_start_files
 from somtum.core.text import intent, language, pastes, strings, tokenizer
-from somtum.core.withheld import Withheld
 from somtum.journal import erased, open_work
 from somtum.recall import context_block
 from somtum.store.workspace import ProjectView
+from somtum.turns import shell_commands
+from somtum.turns.turn_reader import TurnReader
+from somtum.turns.turn_redactor import TurnRedactor
 
 # With the pinned rules beside it, this stays under the client's cap.
 UNITS = 5_800

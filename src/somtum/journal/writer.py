@@ -3,16 +3,16 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from somtum.capture import attempts, passage_content
-from somtum.capture.provenance import Provenance
-from somtum.core.journal import Conversation, JournalTurn, Passage, TurnFacts
-from somtum.core.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
+from somtum.core.records.journal import Conversation, JournalTurn, Passage, TurnFacts
+from somtum.core.records.redacted_turn import RedactedMessage, RedactedTurn, TurnGroup
 from somtum.core.text import strings
 from somtum.journal import open_work, splitter
 from somtum.store import markers, memory_reader
 from somtum.store.journal import entries, expiry, journal_writer, passages, skipped_turns, turns
 from somtum.store.journal.edits import Edit
 from somtum.store.workspace import Workspace
+from somtum.turns import attempts, passage_content
+from somtum.turns.provenance import Provenance
 
 _MOST_FILES = 40
 

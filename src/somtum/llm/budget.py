@@ -1,7 +1,8 @@
 """The day's tokens, over all projects. Callers hold the one distillation lock."""
 
-from somtum.core import home, state_files
+from somtum.core import home
 from somtum.core.light_dataclass import Record
+from somtum.core.state import state_files
 
 
 class _Spending(Record):

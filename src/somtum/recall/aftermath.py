@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from somtum.core.memory import Memory
-from somtum.core.memory_parts import DEAD_END, TRANSIENT
-from somtum.recall.freshness import Standing
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from somtum.core.records.memory import Memory
+from somtum.core.records.memory_parts import DEAD_END, TRANSIENT
+from somtum.recall.freshness import Freshness, Standing
 from somtum.store import memory_reader
+from somtum.store.database import Store
 from somtum.store.journal import turns
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Sequence
-
-    from somtum.core.journal import JournalTurn, Passage, Thread
-    from somtum.recall.freshness import Freshness
-    from somtum.store.database import Store
+    from somtum.core.records.journal import JournalTurn, Passage, Thread
 
 _LONGEST_CHAIN = 20
 

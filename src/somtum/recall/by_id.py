@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from somtum.core.journal import THREAD_MARK, split_passage_id
-from somtum.core.memory import Memory
+from somtum.core.records.journal import THREAD_MARK, split_passage_id
+from somtum.core.records.memory import Memory
 from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.journal import passages, turns

@@ -1,15 +1,10 @@
 """The frame around what is injected, which stored text cannot close."""
 
-from __future__ import annotations
-
 import re
 import time
+from collections.abc import Iterable
 
 from somtum.core.text import strings
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 # The client swaps longer hook output for a stub.
 CLIENT_CAP = 10_000

@@ -1,10 +1,10 @@
 """What one conversation has in its context, so that it is told nothing that it knows."""
 
 from somtum.core import home
-from somtum.core.journal import JournalTurn
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
-from somtum.core.state_files import LockedFile
+from somtum.core.records.journal import JournalTurn
+from somtum.core.state.state_files import LockedFile
 
 # Marks a conversation that was given its start, until it is compacted.
 STARTED = "started"

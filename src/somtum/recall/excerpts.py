@@ -5,9 +5,10 @@ Nothing is judged by its wording. A paragraph's worth follows from its place, an
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from somtum.core.text import strings, tokenizer
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.recall.outline import Exchange, Outline
     from somtum.recall.paragraphs import Paragraph

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from somtum.core import anchors
-from somtum.core.journal import Thread
+from somtum.core.records.journal import JournalTurn, Thread
+from somtum.store.database import Store
 from somtum.store.journal import commits, edits
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from somtum.core.journal import JournalTurn
     from somtum.recall.conversation_state import ConversationState
-    from somtum.store.database import Store
-    from somtum.store.workspace import ProjectView
 
 _COMMITS_READ = 40
 # A commit to more files than this is about none of them in particular.

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from somtum.core.light_dataclass import Record
-from somtum.core.memory_parts import DEAD_END, UNTESTED
+from somtum.core.records.memory_parts import DEAD_END, UNTESTED
 from somtum.store import metadata
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from somtum.core.git.history import History
-    from somtum.core.journal import JournalTurn
-    from somtum.core.memory import Memory
+    from somtum.core.records.journal import JournalTurn
+    from somtum.core.records.memory import Memory
     from somtum.recall.git_verdicts import Verdict
-    from somtum.store.workspace import ProjectView
 
 _REMOVED = "its files have been removed"
 _REWRITTEN = "may be outdated: its code has since been rewritten"

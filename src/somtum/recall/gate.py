@@ -7,16 +7,15 @@ from __future__ import annotations
 
 import json
 import os
+from collections.abc import Mapping, Sequence
 from functools import cache
 from math import exp
+from typing import TYPE_CHECKING
 
-from somtum.core.journal import Thread
+from somtum.core.records.journal import Thread
 from somtum.recall import gate_features
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
     from somtum.recall.query import Query
     from somtum.recall.ranking import AnyHit
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from math import log
+from typing import TYPE_CHECKING
 
-from somtum.core.journal import Thread
+from somtum.core.records.journal import Thread
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
     from somtum.recall.query import Query
     from somtum.recall.ranking import AnyHit
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
-from somtum.core.journal import Passage, Thread
-from somtum.core.project import below
+from somtum.core.project import Project, below
+from somtum.core.records.journal import Passage, Thread
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from somtum.core.memory import Memory
-    from somtum.core.project import Project
+    from somtum.core.records.memory import Memory
     from somtum.recall.ranking import Hit, Item
 
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle")

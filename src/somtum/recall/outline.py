@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from somtum.core.text import strings, tokenizer
 from somtum.core.text.stopwords import is_common
 from somtum.recall import paragraphs
 from somtum.recall.aftermath import Aftermath
+from somtum.store.database import Store
 from somtum.store.journal import passages, turns
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
-    from somtum.core.journal import JournalTurn, Passage, Thread
+    from somtum.core.records.journal import JournalTurn, Passage, Thread
     from somtum.recall.paragraphs import Paragraph
     from somtum.recall.query import Query
-    from somtum.store.database import Store
 
 _REMARK, _SENTENCES, _LONGEST_REPLY = 100, 200, 700
 _WORDS_SHARE = 0.6

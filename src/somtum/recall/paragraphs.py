@@ -1,19 +1,12 @@
 """Putting passages back together into the paragraphs that were said."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from somtum.core.journal import LONGEST_PASSAGE
 from somtum.core.project import id_of
+from somtum.core.records.journal import LONGEST_PASSAGE, Passage
 from somtum.core.text import tokenizer
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from somtum.core.journal import Passage
 
 # A longer one is a list or a log, and is taken in parts.
 LONGEST = 1_200

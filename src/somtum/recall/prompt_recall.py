@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from somtum.core.text import strings, tokenizer
 from somtum.recall import context_block, timing
 from somtum.recall.query import Query, excerpt, without_paths
 from somtum.recall.recalled import Recalled
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from somtum.recall.conversation_state import ConversationState
     from somtum.recall.nearness import Nearness
-    from somtum.store.workspace import ProjectView
 
-    # Gives the model, if there is one. Its argument says that it is worth a short wait.
     MeaningSource = Callable[[bool], Nearness | None]
 
 _WORDS_OF_A_GOAL = 2

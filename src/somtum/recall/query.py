@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Sequence
 from math import log
 
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import shared_start, stems
 from somtum.core.text.stopwords import COMMON_WORDS, is_common, is_common_gram
 from somtum.store import metadata
+from somtum.store.database import Store
 from somtum.store.index import keywords
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from somtum.store.database import Store
 
 _HEAD, _TAIL = 2_500, 500
 _MOST_TERMS = 16

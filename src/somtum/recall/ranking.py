@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from somtum.core.light_dataclass import Record
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from typing import Any, Generic, Protocol, TypeVar
 
-    from somtum.core.journal import Passage, Thread
-    from somtum.core.memory import Memory
+    from somtum.core.records.journal import Passage, Thread
+    from somtum.core.records.memory import Memory
     from somtum.recall.nearness import Closeness, Nearness
     from somtum.recall.query import Query
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from somtum.core.journal import Thread
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import GLOBAL_ID
+from somtum.core.records.journal import Thread
+from somtum.core.records.memory import GLOBAL_ID
 from somtum.recall.conversation_state import Source
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any
-
     from somtum.recall.ranking import AnyHit
 
 _EXPLAINED = 10

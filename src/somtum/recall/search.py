@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
 
 from somtum.core.config.keys import STRATEGIES
 from somtum.core.errors import InputError
-from somtum.core.journal import LONGEST_PASSAGE, Passage, Thread
-from somtum.core.memory import Memory
+from somtum.core.records.journal import LONGEST_PASSAGE, Passage, Thread
+from somtum.core.records.memory import Memory
 from somtum.core.text import phrases, strings, tokenizer
 from somtum.recall import by_id, monorepo
 from somtum.recall.query import Query

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-from somtum.core.journal import Thread
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from somtum.core.records.journal import Thread
 from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.recall.freshness import Freshness
 from somtum.recall.gate import ECHO, WORTH_INJECTING
 from somtum.recall.notes import NoteTelling
 from somtum.recall.recalled import Recalled
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
     from somtum.recall.conversation_state import ConversationState
     from somtum.recall.query import Query
     from somtum.recall.ranking import AnyHit
     from somtum.recall.thread_telling import ThreadTelling
-    from somtum.store.workspace import ProjectView
 
     Telling = NoteTelling | ThreadTelling
 

@@ -3,25 +3,18 @@
 Whether it amends, reverses or only continues the earlier word is left to the reader.
 """
 
-from __future__ import annotations
+from collections.abc import Callable, Iterator, Sequence
 
-from somtum.core.journal import Thread
-from somtum.core.memory import NO_CONVERSATION
+from somtum.core.records.journal import JournalTurn, Thread
+from somtum.core.records.memory import NO_CONVERSATION
 from somtum.core.text import tokenizer
 from somtum.recall.gate import NEARLY_AS_GOOD
 from somtum.recall.journal_corpus import Threads
 from somtum.recall.query import Query
-from somtum.recall.ranking import Hit, rank
+from somtum.recall.ranking import AnyHit, Hit, rank
+from somtum.store.database import Store
 from somtum.store.journal import edits, passages, threads, turns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-
-    from somtum.core.journal import JournalTurn
-    from somtum.recall.ranking import AnyHit
-    from somtum.store.database import Store
-    from somtum.store.workspace import ProjectView
+from somtum.store.workspace import ProjectView
 
 # The share of the earlier text's weightiest words that one turn of a later thread must hold.
 _SHARED_WORDS = 0.2

@@ -2,24 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from somtum.core.journal import Thread
+from somtum.core.records.journal import Thread
 from somtum.recall import conclusions, notes
 from somtum.recall.aftermath import Aftermath
-from somtum.recall.freshness import Standing
+from somtum.recall.freshness import Freshness, Standing
 from somtum.recall.outline import subject_of
 from somtum.store.journal import passages
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from somtum.recall.conversation_state import ConversationState
-    from somtum.recall.freshness import Freshness
     from somtum.recall.query import Query
     from somtum.recall.ranking import Hit
-    from somtum.store.workspace import ProjectView
 
 _POINTER_UNITS, _SHORTEST_POINTER = 110, 25
 # So much of a conclusion is searched for in later threads.

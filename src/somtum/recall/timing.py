@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from somtum.core.light_dataclass import Record
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems
+from somtum.store.database import Store
 from somtum.store.index import keywords
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
-
     from somtum.recall.conversation_state import ConversationState
     from somtum.recall.query import Query
-    from somtum.store.database import Store
 
 NO_TOPIC = "the prompt names no topic"
 FOLLOW_UP = "the prompt is a follow-up, in words that this conversation has used"

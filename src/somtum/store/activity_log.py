@@ -4,18 +4,12 @@ A hook never waits for the database's write lock. It appends to a log, which the
 process with time to spare moves into the database.
 """
 
-from __future__ import annotations
-
 import json
 import os
+from typing import Any
 
 from somtum.core import home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.store.database import Store
+from somtum.store.database import Store
 
 _FILE = "activity.jsonl"
 # The exact texts: the file that is written, and the one that it replaces when it is full.

@@ -3,16 +3,10 @@
 It is not linked to them as a captured memory is, since deleting a line must not hide a turn.
 """
 
-from __future__ import annotations
-
-from somtum.core.memory import BRIEF
+from somtum.core.records.memory import BRIEF, Memory
 from somtum.store import memory_reader
+from somtum.store.database import Store
 from somtum.store.memory_reader import Filter
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.core.memory import Memory
-    from somtum.store.database import Store
 
 MOST_UNITS = 2_000
 SOURCE = "turn:"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 
 from somtum.core import home
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.store import brief_lines, markers, memory_writer
 from somtum.store.brief_lines import UNFOUNDED
 from somtum.store.database import Store

@@ -1,16 +1,10 @@
 """The prompt cache's rows."""
 
-from __future__ import annotations
-
 import json
+from typing import Any
 
 from somtum.core.light_dataclass import Record
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.store.database import Store
+from somtum.store.database import Store
 
 
 class Answer(Record):

@@ -2,10 +2,11 @@
 
 import os
 
-from somtum.core import home, state_files
+from somtum.core import home
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project, id_of, split_remote
+from somtum.core.records.memory import GLOBAL_ID
+from somtum.core.state import state_files
 from somtum.store.connection import has_held_data
 from somtum.store.workspace import database_of
 

@@ -7,7 +7,7 @@ edit never undoes a forgetting, and a wording that loses is kept in the history.
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.store import markers, memory_reader, memory_rows, memory_writer
 from somtum.store.database import Store
 

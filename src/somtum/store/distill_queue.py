@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Sequence
 
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.store.database import Store
 
 # A rule has no labelled parts, and stays in the user's own words. So does what they made their own.

@@ -1,10 +1,6 @@
 """File summaries, for gating."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.store.database import Store
+from somtum.store.database import Store
 
 
 def get(store: Store, paths: tuple[str, str], content_hash: str) -> tuple[str, int] | None:

@@ -1,13 +1,9 @@
 """Which memories, or which passages, a read takes."""
 
-from __future__ import annotations
+from collections.abc import Mapping
+from typing import Self
 
 from somtum.core.text.strings import well_formed
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-    from typing import Self
 
 
 class RowFilter:

@@ -9,7 +9,7 @@ import zlib
 from typing import Any
 
 from somtum.core import home, json_lines
-from somtum.core.journal import Conversation, JournalTurn, Passage
+from somtum.core.records.journal import Conversation, JournalTurn, Passage
 from somtum.store import markers, metadata, purge
 from somtum.store.database import Store
 from somtum.store.journal import journal_writer, passages, skipped_turns, turns

@@ -1,6 +1,6 @@
 """Which memory each note of another tool became, so that a changed note revises it."""
 
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.store import metadata
 from somtum.store.database import Store
 

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from somtum.core.errors import DamagedStoreError, StorageError
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.store import memory_reader, memory_rows, metadata
 from somtum.store.database import TIMEOUT, Store
 from somtum.store.journal import entries, turns

@@ -5,7 +5,7 @@ A bare id stands for a passage, or for a memory with the turns that it came from
 
 import zlib
 
-from somtum.core.journal import split_passage_id
+from somtum.core.records.journal import split_passage_id
 from somtum.store.database import Store
 
 _CONVERSATION, _TURN, _MEMORY, _TEXT = "conversation:", "turn:", "memory:", "text:"

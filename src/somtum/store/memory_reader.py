@@ -1,20 +1,13 @@
 """Reading memories."""
 
-from __future__ import annotations
-
 import json
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from somtum.core.memory import Memory
-from somtum.store.database import marks
+from somtum.core.records.memory import Memory
+from somtum.store.database import Store, marks
 from somtum.store.filters import RowFilter, file_test
 from somtum.store.memory_rows import COLUMNS, from_row
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from somtum.store.database import Store
 
 LIVE = "deleted_at IS NULL AND superseded_by IS NULL"
 # The unary plus keeps SQLite off the indexes on these columns, which nearly every row matches.

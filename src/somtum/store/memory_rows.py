@@ -1,15 +1,10 @@
 """A memory as a row of `observations`."""
 
-from __future__ import annotations
-
 import json
+from collections.abc import Sequence
+from typing import Any
 
-from somtum.core.memory import Memory
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+from somtum.core.records.memory import Memory
 
 COLUMNS = """id project_id session_id kind title body files tags created_at tokens_saved tokens_spent
     superseded_by deleted_at scope last_confirmed_at git_branch git_commit git_before_first_commit

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any
 
 from somtum.core import home
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.store import markers
 from somtum.store.database import Store, marks
 from somtum.store.memory_rows import COLUMNS, compact_json, to_column

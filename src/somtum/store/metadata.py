@@ -1,10 +1,6 @@
 """Small facts about a store, each with a name and a type, kept in the table `notes`."""
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.store.database import Store
+from somtum.store.database import Store
 
 
 class _Entry:

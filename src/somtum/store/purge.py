@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
-from somtum.core import home, warm_start_files
+from somtum.core import home
 from somtum.core.errors import DamagedStoreError
-from somtum.core.journal import split_passage_id
-from somtum.core.memory import NO_CONVERSATION
 from somtum.core.project import id_of
+from somtum.core.records.journal import split_passage_id
+from somtum.core.records.memory import NO_CONVERSATION
+from somtum.core.state import warm_start_files
 from somtum.store import backups, markers, metadata, remaking, sent_log, transcript_cursors
 from somtum.store.database import Store
 from somtum.store.index import indexer, passage_indexer

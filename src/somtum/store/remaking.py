@@ -7,8 +7,8 @@ history, in the backups, on remotes and on other devices.
 from collections.abc import Collection
 
 from somtum.core.ids import derived_id
-from somtum.core.memory import Memory
-from somtum.core.withheld import Withheld
+from somtum.core.records.memory import Memory
+from somtum.core.records.withheld import Withheld
 from somtum.store import brief_sources, memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import derived, journal_writer, turns

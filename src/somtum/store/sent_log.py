@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from somtum.core import home, json_lines
-from somtum.core.memory import GLOBAL_ID
+from somtum.core.records.memory import GLOBAL_ID
 from somtum.store.activity_log import SENT_FILES
 from somtum.store.database import Store
 

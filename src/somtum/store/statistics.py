@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from somtum.core.memory import KINDS
+from somtum.core.records.memory import KINDS
 from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.memory_reader import Filter

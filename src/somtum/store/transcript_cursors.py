@@ -3,8 +3,8 @@
 import json
 
 from somtum.core import home
+from somtum.core.records.transcript_cursor import Cursor
 from somtum.core.text import strings
-from somtum.core.transcript_cursor import Cursor
 from somtum.store.database import Store
 
 

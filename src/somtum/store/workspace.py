@@ -1,22 +1,14 @@
 """A project with its settings and its stores."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from functools import cached_property
 
 from somtum.core import home
 from somtum.core.config.loader import Settings
-from somtum.core.memory import GLOBAL_ID
+from somtum.core.project import Project
+from somtum.core.records.memory import GLOBAL_ID, Memory
 from somtum.store.connection import connect, is_there, reusable, verified
-from somtum.store.database import TIMEOUT
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from somtum.core.memory import Memory
-    from somtum.core.project import Project
-    from somtum.store.database import Store
+from somtum.store.database import TIMEOUT, Store
 
 
 def database_of(project_id: str) -> str:

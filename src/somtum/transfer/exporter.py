@@ -6,8 +6,8 @@ from typing import Any
 
 from somtum.core import dates, home
 from somtum.core.errors import InputError
-from somtum.core.journal import SPEAKERS
-from somtum.core.memory import GLOBAL_ID
+from somtum.core.records.journal import SPEAKERS
+from somtum.core.records.memory import GLOBAL_ID
 from somtum.core.text import markdown, strings
 from somtum.store import catalog, memory_reader, memory_writer
 from somtum.store.database import Store

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import Any
 
 from somtum.core.errors import InputError
-from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
+from somtum.core.records.memory import GLOBAL_ID, Memory
 from somtum.journal import open_work
 from somtum.store import catalog, imported_notes, markers, memory_reader, memory_writer, stamp
 from somtum.store.database import Store

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from somtum.core.journal import (
+from somtum.core.records.journal import (
     ENDINGS,
     SPEAKERS,
     Conversation,

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from somtum.core import dates, home
 from somtum.core.errors import InputError
 from somtum.core.ids import stable_id
-from somtum.core.memory import Memory, sanitized
 from somtum.core.project import is_id
+from somtum.core.records.memory import Memory, sanitized
 from somtum.core.schemas import Wording, describe_problems
 from somtum.store import memory_writer
 

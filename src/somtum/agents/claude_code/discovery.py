@@ -1,22 +1,15 @@
 """Finding Claude Code's transcripts."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Iterator
 
 from somtum.agents import folders
 from somtum.agents.claude_code import paths
 from somtum.agents.fields import text_at
-from somtum.agents.protocol import Transcripts
+from somtum.agents.protocol import Transcript, Transcripts
 from somtum.core import home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from somtum.agents.protocol import Transcript
-    from somtum.core.project import Project
+from somtum.core.project import Project
 
 
 def _transcripts_in(folder: str) -> list[str]:

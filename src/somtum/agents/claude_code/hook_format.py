@@ -1,20 +1,13 @@
 """Claude Code's hook payloads and replies."""
 
-from __future__ import annotations
-
 import json
 import os
+from typing import Any
 
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.protocol import HookFormat
 from somtum.core import home
-from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import COMPACTION, EXIT, TURN_END, Event, Reply
 
 # A reply must name its event, and a payload of the original Somtum's may not.
 _EVENTS = {

@@ -6,8 +6,8 @@ from typing import Any
 
 from somtum.agents.claude_code.hook_format import NOT_TYPED, OWN_COMMANDS
 from somtum.agents.fields import object_at, text_at
+from somtum.core.records.turn import AUTOMATIC, SCRIPT
 from somtum.core.text import pastes
-from somtum.core.turn import AUTOMATIC, SCRIPT
 
 # What `claude -p` and the Python SDK record. Editors that people type into use the TypeScript one.
 _HEADLESS = ("sdk-cli", "sdk-py")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from somtum.core.turn import Ask, Turn
+from somtum.core.records.turn import Ask, Turn
 
 _BEFORE_THE_FIRST = -1
 

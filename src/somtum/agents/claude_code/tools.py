@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
-from somtum.core.turn import Action, Ask, Step, Turn, bounded
+from somtum.core.records.turn import Action, Ask, Step, Turn, bounded
 
 _ACTIONS: dict[str, Action] = {
     **dict.fromkeys(("Read", "NotebookRead"), "read"),

@@ -11,8 +11,8 @@ from somtum.agents.claude_code.record_tree import RecordTree
 from somtum.agents.claude_code.tools import ToolCalls
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader, Records, time_of
+from somtum.core.records.turn import AGENT, IMAGE_ONLY, Ask, Turn, bounded, without_blocks
 from somtum.core.text.redaction import private_parts
-from somtum.core.turn import AGENT, IMAGE_ONLY, Ask, Turn, bounded, without_blocks
 
 _CLIENT_BLOCKS = tuple(
     (f"<{tag}>", f"</{tag}>")

@@ -12,10 +12,11 @@ from tomlkit.exceptions import TOMLKitError
 from somtum.agents import launcher
 from somtum.agents.fields import object_at
 from somtum.agents.hook_entries import SERVER
-from somtum.core import home, state_files
+from somtum.core import home
 from somtum.core.errors import SettingsError
 from somtum.core.light_dataclass import Record
 from somtum.core.project import id_of
+from somtum.core.state import state_files
 
 _SERVERS = "mcp_servers"
 _BYTE_ORDER_MARK = "\ufeff"

@@ -1,23 +1,15 @@
 """Finding Codex's rollouts."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Iterator
 from functools import cache, partial
 
 from somtum.agents import folders
 from somtum.agents.codex import rollouts
 from somtum.agents.fields import object_at, text_at
-from somtum.agents.protocol import Transcripts
-from somtum.core.project import canonical
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from somtum.agents.protocol import Transcript
-    from somtum.core.project import Project
+from somtum.agents.protocol import Transcript, Transcripts
+from somtum.core.project import Project, canonical
 
 _RECENT = 20
 

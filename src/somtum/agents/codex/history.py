@@ -8,7 +8,7 @@ from somtum.agents.codex import rollouts
 from somtum.agents.codex.transcript import CodexReader
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.jsonl import JsonlTranscript
-from somtum.core.turn import Ask, Turn
+from somtum.core.records.turn import Ask, Turn
 
 
 def _kept_bytes(files: dict[str, str]) -> dict[str, float]:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, Any
+
 from somtum.agents.claude_code.hook_format import ClaudeHookFormat
 from somtum.agents.fields import text_at
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.core.hook_event import Event
+    from somtum.core.records.hook_event import Event
 
 
 class CodexHookFormat(ClaudeHookFormat):

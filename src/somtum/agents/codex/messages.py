@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
-from somtum.core.turn import IMAGE_ONLY, bounded, without_injected
+from somtum.core.records.turn import IMAGE_ONLY, bounded, without_injected
 
 NOTICE, GOAL = "(notice)", "(goal)"
 _CLIENT_MADE = re.compile(

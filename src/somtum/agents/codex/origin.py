@@ -3,7 +3,7 @@
 from typing import Any
 
 from somtum.agents.fields import object_at, text_at
-from somtum.core.turn import SCRIPT
+from somtum.core.records.turn import SCRIPT
 
 # The helpers that do the user's work. Any other kind keeps house for the client.
 _WORKERS = ("thread_spawn", "review", "agent_job")

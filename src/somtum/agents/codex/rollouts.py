@@ -1,19 +1,14 @@
 """Codex's rollout files. A conversation gets another each time that the user goes back in it."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
+from collections.abc import Iterator
+from typing import Any
 
 from somtum.agents import folders
 from somtum.agents.codex import paths
 from somtum.agents.fields import object_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
 
 _FOLDERS = ("sessions", "archived_sessions")
 _FIRST_LINE_BYTES = 2**20

@@ -7,7 +7,7 @@ from somtum.agents import patches
 from somtum.agents.codex.messages import decoded
 from somtum.agents.codex.position import Position
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
-from somtum.core.turn import Action, Ask, Step, Turn, bounded
+from somtum.core.records.turn import Action, Ask, Step, Turn, bounded
 
 _TYPED_ANSWER = "user_note: "
 _SHELLS = ("exec_command", "shell", "shell_command", "local_shell")

@@ -13,7 +13,7 @@ from somtum.agents.codex.tools import Calls, note_reports
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader, time_of
 from somtum.core.project import id_of
-from somtum.core.turn import AGENT, AUTOMATIC, Ask, Turn, bounded
+from somtum.core.records.turn import AGENT, AUTOMATIC, Ask, Turn, bounded
 
 _SUMMARY_PREFACE = re.compile(r"^Another language model started[^\n]*\n")
 

@@ -1,22 +1,15 @@
 """Finding Copilot CLI's conversations."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 from functools import cache, partial
 
 from somtum.agents import folders
 from somtum.agents.copilot import paths
 from somtum.agents.fields import object_at, text_at
-from somtum.agents.protocol import Transcripts
+from somtum.agents.protocol import Transcript, Transcripts
 from somtum.core import home, json_lines
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from somtum.agents.protocol import Transcript
-    from somtum.core.project import Project
+from somtum.core.project import Project
 
 _RECENT = 20
 _FIRST_LINE_BYTES = 2**20

@@ -1,20 +1,13 @@
 """Copilot CLI's hook payloads and replies."""
 
-from __future__ import annotations
-
 import json
 import os
+from typing import Any
 
 from somtum.agents.copilot import paths, tool_fields
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.protocol import HookFormat
-from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import COMPACTION, EXIT, TURN_END, Event, Reply
 
 # The client also sends its own notices as prompts.
 _NOT_TYPED = ("<system_notification", "<system_reminder", "<skill-context")

@@ -1,14 +1,9 @@
 """A tool call's arguments and result, which hooks and transcripts give alike."""
 
-from __future__ import annotations
-
 import json
+from typing import Any
 
 from somtum.agents.fields import text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 SHELLS = ("bash", "powershell")
 # They bring the rest of the output of a command that was still running.

@@ -8,7 +8,7 @@ from somtum.agents import patches
 from somtum.agents.copilot import tool_fields
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.jsonl import Reader, time_of
-from somtum.core.turn import AUTOMATIC, IMAGE_ONLY, Action, Ask, Step, Turn, bounded
+from somtum.core.records.turn import AUTOMATIC, IMAGE_ONLY, Action, Ask, Step, Turn, bounded
 
 _ACTIONS: dict[str, Action] = {
     "view": "read",

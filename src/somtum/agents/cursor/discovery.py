@@ -1,22 +1,15 @@
 """Finding Cursor's transcripts."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
+from collections.abc import Iterator
 
 from somtum.agents import folders
 from somtum.agents.cursor import paths
-from somtum.agents.protocol import Transcripts
+from somtum.agents.protocol import Transcript, Transcripts
 from somtum.core import home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from somtum.agents.protocol import Transcript
-    from somtum.core.project import Project
+from somtum.core.project import Project
 
 
 def _transcripts_of(workspace: str) -> Iterator[str]:

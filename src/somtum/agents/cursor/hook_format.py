@@ -1,20 +1,13 @@
 """Cursor's hook payloads and replies."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
+from typing import Any
 
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.protocol import HookFormat
-from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import COMPACTION, EXIT, TURN_END, Event, Reply
 
 _ENDINGS = {"stop": TURN_END, "preCompact": COMPACTION}
 

@@ -8,7 +8,7 @@ from somtum.agents import patches
 from somtum.agents.fields import joined_text, object_at, objects_at, text_at
 from somtum.agents.jsonl import Reader
 from somtum.core import dates
-from somtum.core.turn import IMAGE_ONLY, Action, Ask, Step, Turn, bounded
+from somtum.core.records.turn import IMAGE_ONLY, Action, Ask, Step, Turn, bounded
 
 _MINUTE = 60_000
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")

@@ -1,21 +1,13 @@
 """Finding Gemini CLI's transcripts."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Iterator
 
 from somtum.agents import folders
 from somtum.agents.gemini import paths
-from somtum.agents.protocol import Transcripts
+from somtum.agents.protocol import Transcript, Transcripts
 from somtum.core import home, json_lines
-from somtum.core.project import below
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from somtum.agents.protocol import Transcript
-    from somtum.core.project import Project
+from somtum.core.project import Project, below
 
 
 def _state_folders() -> list[str]:

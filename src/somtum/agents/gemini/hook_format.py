@@ -1,21 +1,14 @@
 """Gemini CLI's hook payloads and replies."""
 
-from __future__ import annotations
-
 import json
+from typing import Any
 
 from somtum.agents import folders
 from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.gemini import texts
 from somtum.agents.protocol import HookFormat
 from somtum.core import json_lines
-from somtum.core.hook_event import EXIT, TURN_END, Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import EXIT, TURN_END, Event, Reply
 
 # Within a message's text the last quotation mark would be escaped.
 _COMPACTED = f'"{texts.SUMMARY_ACKNOWLEDGED}"}}]'.encode()

@@ -7,7 +7,7 @@ from typing import Any
 
 from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.gemini import texts
-from somtum.core.turn import Action, Ask, Step, Turn, bounded
+from somtum.core.records.turn import Action, Ask, Step, Turn, bounded
 
 _ACTIONS: dict[str, Action] = {
     "read_file": "read",

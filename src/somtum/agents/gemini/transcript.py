@@ -14,7 +14,7 @@ from somtum.agents.folders import open_bytes
 from somtum.agents.gemini import paths, texts
 from somtum.agents.gemini.tools import ToolCalls
 from somtum.agents.jsonl import Reader, Records, time_of
-from somtum.core.turn import IMAGE_ONLY, Ask, Turn
+from somtum.core.records.turn import IMAGE_ONLY, Ask, Turn
 
 _HINTS = ("User steering update:\n<user_input>", "User hints:\n<user_input>")
 _RECORDS_AHEAD = 20

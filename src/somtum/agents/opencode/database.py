@@ -9,17 +9,15 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
+from typing import TYPE_CHECKING, Any
 
 from somtum.agents.fields import object_at
 from somtum.agents.opencode import layouts, version2
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
     from somtum.agents.opencode.layouts import Layout
 
 _LOCK_TIMEOUT = 2.0

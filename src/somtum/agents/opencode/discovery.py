@@ -1,21 +1,14 @@
 """Finding OpenCode's conversations."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from functools import cache, partial
 
 from somtum.agents import folders
 from somtum.agents.opencode import database, layouts, paths
 from somtum.agents.opencode.database import Session
-from somtum.agents.protocol import Transcripts
+from somtum.agents.protocol import Transcript, Transcripts
 from somtum.core import home
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from somtum.agents.protocol import Transcript
-    from somtum.core.project import Project
+from somtum.core.project import Project
 
 _RECENT = 20
 

@@ -1,19 +1,12 @@
 """What our plugin sends to `somtum hook`, and what it takes back."""
 
-from __future__ import annotations
-
 import json
+from typing import Any
 
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.opencode.prompts import as_typed
 from somtum.agents.protocol import HookFormat
-from somtum.core.hook_event import COMPACTION, EXIT, TURN_END, Event
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.core.hook_event import Reply
+from somtum.core.records.hook_event import COMPACTION, EXIT, TURN_END, Event, Reply
 
 _ENDINGS = {"session.idle": TURN_END, "experimental.session.compacting": COMPACTION}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from somtum.agents import patches
 from somtum.agents.fields import object_at, objects_at, text_at
-from somtum.core.turn import Action, Ask, Step, Turn, bounded, without_injected
+from somtum.core.records.turn import Action, Ask, Step, Turn, bounded, without_injected
 
 _ACTIONS: dict[str, Action] = {
     "read": "read",

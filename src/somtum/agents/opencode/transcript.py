@@ -8,8 +8,8 @@ from somtum.agents.opencode import tools
 from somtum.agents.opencode.database import Message, Session
 from somtum.agents.opencode.prompts import as_typed
 from somtum.agents.protocol import Transcript
-from somtum.core.transcript_cursor import Cursor
-from somtum.core.turn import AGENT, IMAGE_ONLY, Ask, Turn, bounded
+from somtum.core.records.transcript_cursor import Cursor
+from somtum.core.records.turn import AGENT, IMAGE_ONLY, Ask, Turn, bounded
 
 _USER_RAN = "The following tool was executed by the user"
 _UNTITLED = ("New session - ", "Child session - ")

@@ -1,12 +1,8 @@
 """OpenCode 2's messages, put in the form of version 1 so that one reader serves both."""
 
-from __future__ import annotations
+from typing import Any
 
 from somtum.agents.fields import object_at, objects_at, text_at
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 # The others are the client's notices, and commands that the user ran.
 KINDS = ("user", "assistant", "compaction", "idle")

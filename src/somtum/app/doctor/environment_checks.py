@@ -3,10 +3,11 @@
 import os
 
 from somtum.agents import launcher
-from somtum.app import embeddings
 from somtum.app.doctor.check import Result, failed, passed
-from somtum.core import notices, programs
+from somtum.app.runtime import embeddings
+from somtum.core import programs
 from somtum.core.errors import ModelError, SomtumError
+from somtum.core.state import notices
 from somtum.core.text import strings
 from somtum.recall.embedding import model_files, runtime
 from somtum.store import distill_queue

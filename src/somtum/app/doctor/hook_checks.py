@@ -18,11 +18,13 @@ from typing import Any
 from somtum.agents import launcher, registry
 from somtum.agents.hook_entries import HOOK_TOOL
 from somtum.agents.installation import Installation
-from somtum.app import erasure, installs
+from somtum.app import installs
+from somtum.app.correcting import erasure
 from somtum.app.doctor.check import Result, failed, passed
-from somtum.core import home, job_queue, pauses
+from somtum.core import home
 from somtum.core.errors import SomtumError
 from somtum.core.project import Project
+from somtum.core.state import job_queue, pauses
 from somtum.store.workspace import Workspace
 
 _SECONDS = 20

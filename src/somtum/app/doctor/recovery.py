@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from somtum.app import lifecycle
 from somtum.app.ingest import backfill
 from somtum.app.ingest.pipeline import Pipeline
+from somtum.app.runtime import lifecycle
 from somtum.app.worker import runner as worker
 from somtum.core import home
 from somtum.core.errors import DamagedStoreError, NewerStoreError, SomtumError
 from somtum.core.locks import Lock
-from somtum.core.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.project import Project
+from somtum.core.records.memory import GLOBAL_ID, Memory, sanitized
 from somtum.core.text import strings
 from somtum.store import (
     backups,

@@ -6,12 +6,13 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from somtum.app import embeddings, lifecycle
 from somtum.app.doctor.check import Result, failed, passed
-from somtum.core import home, job_queue, jobs
+from somtum.app.runtime import embeddings, lifecycle
+from somtum.core import home
 from somtum.core.errors import StorageError
-from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project
+from somtum.core.records.memory import GLOBAL_ID
+from somtum.core.state import job_queue, jobs
 from somtum.core.text import strings
 from somtum.core.text.rescan import Rescanner
 from somtum.store import activity_log, catalog, old_secrets, sent_log

@@ -6,14 +6,16 @@ import sqlite3
 import tempfile
 
 from somtum.agents import registry
-from somtum.app import installs, lifecycle, service
+from somtum.app import installs, service
 from somtum.app.doctor import recovery
 from somtum.app.doctor.check import Result, failed, passed
 from somtum.app.ingest import backfill, missed_transcripts, pipeline
+from somtum.app.runtime import lifecycle
 from somtum.app.worker.runner import drain
-from somtum.core import home, job_queue, notices
+from somtum.core import home
 from somtum.core.errors import DamagedStoreError
-from somtum.core.memory import GLOBAL_ID
+from somtum.core.records.memory import GLOBAL_ID
+from somtum.core.state import job_queue, notices
 from somtum.core.text import strings
 from somtum.store import integrity, memory_reader, transcript_cursors
 from somtum.store.index import indexer

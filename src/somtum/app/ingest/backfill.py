@@ -9,9 +9,9 @@ from somtum.agents.protocol import Transcript
 from somtum.app.ingest import pipeline
 from somtum.app.ingest.pipeline import Pipeline
 from somtum.capture.writer import Captured
-from somtum.core import pauses
 from somtum.core.errors import InputError, SettingsError
 from somtum.core.progress import Advance, no_progress
+from somtum.core.state import pauses
 from somtum.store import metadata, transcript_cursors
 from somtum.store.index import indexer
 from somtum.store.workspace import ProjectView, Workspace

@@ -7,8 +7,8 @@ There, only a turn's memory proves that it was captured.
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from somtum.core.redacted_turn import TurnGroup
-from somtum.core.transcript_cursor import Cursor
+from somtum.core.records.redacted_turn import TurnGroup
+from somtum.core.records.transcript_cursor import Cursor
 from somtum.store import memory_reader
 from somtum.store.database import Store
 

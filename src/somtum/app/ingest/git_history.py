@@ -5,11 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from somtum.app.ingest import git_position
-from somtum.core import globs, job_queue, jobs, pauses
+from somtum.core import globs
 from somtum.core.git import commit_log
 from somtum.core.git.commit_log import Commit
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.project import id_of
+from somtum.core.state import job_queue, jobs, pauses
 from somtum.core.text import tokenizer
 from somtum.journal import commit_entries, splitter
 from somtum.store import markers, metadata

@@ -1,7 +1,8 @@
 """Whether there are commits to read, cheaply enough for a hook."""
 
-from somtum.core import home, pauses
+from somtum.core import home
 from somtum.core.project import id_of, read_git_file
+from somtum.core.state import pauses
 from somtum.store.workspace import ProjectView
 
 

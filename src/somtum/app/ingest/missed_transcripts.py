@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import os
+from typing import TYPE_CHECKING
 
-from somtum.core import home, job_queue
+from somtum.core import home
+from somtum.core.state import job_queue
 from somtum.store import transcript_cursors
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from somtum.agents.protocol import Agent
-    from somtum.store.workspace import ProjectView
 
 _NEWEST = 5
 

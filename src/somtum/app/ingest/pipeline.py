@@ -7,15 +7,12 @@ from typing import Protocol
 from somtum.agents.protocol import Transcript
 from somtum.app.ingest import earlier_captures
 from somtum.capture.distill.queue_writer import QueueWriter
-from somtum.capture.provenance import Provenance
-from somtum.capture.turn_reader import TurnReader, ids_of
-from somtum.capture.turn_redactor import TurnRedactor
 from somtum.capture.writer import Captured, MemoryWriter
-from somtum.core import notices
-from somtum.core.journal import Conversation
-from somtum.core.redacted_turn import TurnGroup
-from somtum.core.transcript_cursor import Cursor
-from somtum.core.turn import Turn
+from somtum.core.records.journal import Conversation
+from somtum.core.records.redacted_turn import TurnGroup
+from somtum.core.records.transcript_cursor import Cursor
+from somtum.core.records.turn import Turn
+from somtum.core.state import notices
 from somtum.journal import erased, open_work, rewinds
 from somtum.journal.writer import JournalWriter
 from somtum.recall.cache.writer import CacheWriter, TurnEnd
@@ -24,6 +21,9 @@ from somtum.store import transcript_cursors
 from somtum.store.database import Store
 from somtum.store.journal import commit_writer, journal_writer, skipped_turns
 from somtum.store.workspace import Workspace
+from somtum.turns.provenance import Provenance
+from somtum.turns.turn_reader import TurnReader, ids_of
+from somtum.turns.turn_redactor import TurnRedactor
 
 UNREADABLE = "unreadable"
 _GROUPS_IN_A_TRANSACTION = 200

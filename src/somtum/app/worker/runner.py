@@ -4,12 +4,13 @@ import os
 import time
 from contextlib import suppress
 
-from somtum.app import embeddings, lifecycle
+from somtum.app.runtime import embeddings, lifecycle
 from somtum.app.worker import tasks
-from somtum.core import home, job_queue, jobs, log, notices
+from somtum.core import home, log
 from somtum.core.errors import BusyError, SomtumError
 from somtum.core.locks import Lock
 from somtum.core.project import Project, locate
+from somtum.core.state import job_queue, jobs, notices
 from somtum.store.workspace import Workspace
 
 # A command first does the project's waiting captures itself, if they are this small.

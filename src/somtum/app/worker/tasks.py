@@ -8,14 +8,15 @@ from typing import Any, NamedTuple
 
 from somtum.agents import registry
 from somtum.agents.protocol import Transcript
-from somtum.app import embeddings
 from somtum.app.ingest import git_history, pipeline
 from somtum.app.ingest.pipeline import Pipeline
+from somtum.app.runtime import embeddings
 from somtum.app.worker import priority
-from somtum.core import home, job_queue, jobs, notices
+from somtum.core import home
 from somtum.core.errors import BusyError, SomtumError, TranscriptError
 from somtum.core.git.history import History
 from somtum.core.project import id_of, is_id
+from somtum.core.state import job_queue, jobs, notices
 from somtum.core.text.strings import estimate_tokens
 from somtum.journal import warm_start
 from somtum.recall.cache.writer import TurnEnd

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from somtum.core.journal import JournalTurn, Passage
-from somtum.core.memory import Memory
+from somtum.core.records.journal import JournalTurn, Passage
+from somtum.core.records.memory import Memory
 from somtum.core.text import strings
 from somtum.store import memory_reader
 from somtum.store.journal import passages, threads, turns

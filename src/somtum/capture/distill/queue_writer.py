@@ -1,6 +1,6 @@
 """Queueing captured work for distillation."""
 
-from somtum.core.redacted_turn import TurnGroup
+from somtum.core.records.redacted_turn import TurnGroup
 from somtum.store import distill_queue
 from somtum.store.database import Store
 

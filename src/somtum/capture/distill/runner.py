@@ -7,9 +7,10 @@ from itertools import islice
 from somtum.capture.distill import accounts, prompt
 from somtum.capture.distill.accounts import Account
 from somtum.capture.distill.prompt import Note
-from somtum.core import memory_parts, notices
 from somtum.core.ids import derived_id
-from somtum.core.memory import Memory, sanitized
+from somtum.core.records import memory_parts
+from somtum.core.records.memory import Memory, sanitized
+from somtum.core.state import notices
 from somtum.core.text import strings
 from somtum.llm import backends, calls
 from somtum.llm.calls import Caller

@@ -12,12 +12,13 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from somtum.app import journal, search
+from somtum.app import search
+from somtum.app.browsing import journal
 from somtum.app.ingest import backfill, git_history
-from somtum.app.lifecycle import open_for_writing, project_at
+from somtum.app.runtime.lifecycle import open_for_writing, project_at
 from somtum.cli.demo import history
-from somtum.core.journal import Passage
-from somtum.core.memory import Memory
+from somtum.core.records.journal import Passage
+from somtum.core.records.memory import Memory
 from somtum.hooks.dispatcher import handle
 from somtum.journal.timeline import Entry
 from somtum.recall.ranking import Hit

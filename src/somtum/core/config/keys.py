@@ -1,12 +1,8 @@
 """Every setting: its default, what it accepts and who may set it."""
 
-from __future__ import annotations
+from typing import Any
 
-from somtum.core.memory import KINDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+from somtum.core.records.memory import KINDS
 
 HAIKU = "claude-haiku-4-5-20251001"
 STRATEGIES = ("bm25", "embeddings", "hybrid", "index")

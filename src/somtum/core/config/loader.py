@@ -1,19 +1,13 @@
 """Reading settings: defaults, then the global file, the repository's, and the user's own."""
 
-from __future__ import annotations
-
 import json
 import os
+from typing import Any
 
 from somtum.core import home
 from somtum.core.config.keys import KEYS, Values, attribute_of
 from somtum.core.errors import SettingsError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from somtum.core.project import Project
+from somtum.core.project import Project
 
 # Lists that protect. Each file adds to them, and none can take from another's.
 ADDING_LISTS = ("capture.exclude", "privacy.redact_patterns", "file_gating.exclude_globs")

@@ -2,18 +2,15 @@
 
 import os
 import time
+from collections.abc import Callable
 from functools import cached_property, lru_cache
+from typing import Any
 
-from somtum.core import state_files
 from somtum.core.git.repository import PATCH, GitUnavailableError, Repository, is_commit
 from somtum.core.light_dataclass import Record
-from somtum.core.memory import Memory
 from somtum.core.project import Project, id_of, read_git_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from somtum.core.records.memory import Memory
+from somtum.core.state import state_files
 
 _COMMITS_SEARCHED = "-2000"
 _MOST_MOVES = 3_000

@@ -1,15 +1,9 @@
 """Asking git. The current position is read from its files; history needs the program."""
 
-from __future__ import annotations
-
 import os
 
 from somtum.core import home
-from somtum.core.project import read_git_file
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.core.project import Project
+from somtum.core.project import Project, read_git_file
 
 # A user's settings must not change what is parsed here.
 _SETTINGS = ("core.quotePath", "color.ui", "log.showSignature", "log.follow", "diff.noprefix")

@@ -1,7 +1,5 @@
 """Picking the line that names a failure out of a command's output, and knowing it again."""
 
-from __future__ import annotations
-
 import re
 
 from somtum.core.text import strings

@@ -1,12 +1,7 @@
 """Measuring, shortening and disarming text."""
 
-from __future__ import annotations
-
 import re
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
+from collections.abc import Iterable
 
 # Control characters drive terminals, and bidirectional overrides disguise text.
 _UNPRINTABLE = dict.fromkeys(

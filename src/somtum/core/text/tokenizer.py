@@ -5,16 +5,11 @@ runs of characters, which finds words as well as a segmenter and takes no time t
 letter variants that people leave out when they type are folded away.
 """
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable
 from itertools import chain, filterfalse
 
 from somtum.core.text.stopwords import FILLER_WORDS, FUNCTION_WORDS, UNSPACED_FUNCTION_WORDS
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _LONGEST = 60
 _MOST_KEPT, _LONGEST_KEPT = 30_000, 24

@@ -6,7 +6,7 @@ import re
 from somtum.core import home
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
-from somtum.core.state_files import LockedFile
+from somtum.core.state.state_files import LockedFile
 from somtum.core.text import tokenizer
 from somtum.store.cached_answers import Answer
 

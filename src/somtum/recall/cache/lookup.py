@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
 from somtum.core import home
+from somtum.core.config.loader import Settings
 from somtum.core.light_dataclass import Record
-from somtum.core.project import below, digest_of
+from somtum.core.project import Project, below, digest_of
 from somtum.store import cached_answers
+from somtum.store.database import Store
+from somtum.store.workspace import ProjectView
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from somtum.core.config.loader import Settings
-    from somtum.core.project import Project
     from somtum.recall.nearness import Nearness
     from somtum.store.cached_answers import Answer
-    from somtum.store.database import Store
-    from somtum.store.workspace import ProjectView
 
 _LONGEST_REWORDING = 300
 

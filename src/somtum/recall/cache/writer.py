@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from somtum.core import home
 from somtum.core.light_dataclass import Record
-from somtum.core.redacted_turn import RedactedStep, RedactedTurn, TurnGroup
+from somtum.core.records.redacted_turn import RedactedStep, RedactedTurn, TurnGroup
 from somtum.core.text import intent, prose
 from somtum.recall.cache import eligibility, equivalence, fingerprints, lookup
 from somtum.store import cached_answers, markers

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-from somtum.recall.embedding import model_files, word_pieces
+from somtum.recall.embedding import model_files, sentencepiece
 
 _ROWS_AT_ONCE = 10_000
 # The layers' weights are unsigned, since signed ones overflow on x86 processors without VNNI.
@@ -132,7 +132,7 @@ def convert(config_path: str, tokenizer_path: str, weights_path: str, folder: st
 
     with open(config_path, "rb") as config, open(tokenizer_path, "rb") as tokenizer:
         settings, vocabulary = json.load(config), json.load(tokenizer)["model"]["vocab"]
-    word_pieces.save(vocabulary, target(model_files.PIECES), target(model_files.PIECE_SCORES))
+    sentencepiece.save(vocabulary, target(model_files.PIECES), target(model_files.PIECE_SCORES))
     with safe_open(weights_path, "numpy") as weights:
         _save_word_table(weights, target(model_files.WORD_TABLE))
         # The runtime maps weights that lie in a file of their own, so processes share them.

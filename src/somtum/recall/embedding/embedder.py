@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from somtum.capture import passage_content
-from somtum.core.journal import Passage
 from somtum.core.progress import Advance, no_progress
+from somtum.core.records.journal import Passage
 from somtum.recall.embedding import packing
 from somtum.recall.embedding.onnx_model import Model
 from somtum.store import memory_reader
@@ -13,6 +12,7 @@ from somtum.store.database import Store
 from somtum.store.index import vectors
 from somtum.store.index.vectors import Corpus
 from somtum.store.journal import commits, passages
+from somtum.turns import passage_content
 
 _BATCH = 50
 # How many passages of each kind, in one turn. `prose` is what the agent said between its steps.

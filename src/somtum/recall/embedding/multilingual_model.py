@@ -8,7 +8,7 @@ from somtum.core.text.language import language_of
 from somtum.recall.embedding import model_files
 from somtum.recall.embedding.onnx_model import Model, open_session
 from somtum.recall.embedding.packing import Vector
-from somtum.recall.embedding.word_pieces import WordPieces
+from somtum.recall.embedding.sentencepiece import WordPieces
 
 # With this, the quantiles of its cosines between issues and commits match the default model's.
 # Measured from a store's centre, the two agree as they are.

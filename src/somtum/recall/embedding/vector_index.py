@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from somtum.core.text import strings
 from somtum.core.text.language import ENGLISH, language_of
 from somtum.recall.embedding import packing
+from somtum.recall.embedding.binary_index import Docs, Signs
 from somtum.recall.embedding.onnx_model import Model
 from somtum.recall.embedding.packing import Vector
-from somtum.recall.embedding.signs import Docs, Signs
 from somtum.recall.nearness import Closeness
 from somtum.store import metadata
 from somtum.store.database import Store

@@ -4,7 +4,7 @@ import hashlib
 import re
 
 from somtum.core import home
-from somtum.core.redacted_turn import TurnGroup
+from somtum.core.records.redacted_turn import TurnGroup
 from somtum.core.text import strings
 from somtum.recall.file_summaries import summaries
 from somtum.store import file_summaries

@@ -1,17 +1,12 @@
 """File gating, which is opt-in: a large file's first whole read gets its summary instead."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import re
 
 from somtum.core.globs import matches
 from somtum.store import file_summaries
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from somtum.store.workspace import ProjectView
+from somtum.store.workspace import ProjectView
 
 _NEVER = [".env*", "*.pem", "*.key"]
 _LARGEST = 2_000_000

@@ -4,18 +4,18 @@ from pydantic import Field
 
 from somtum.app import brief
 from somtum.brief.prompt import Line
-from somtum.core import pauses
 from somtum.core.errors import InputError
+from somtum.core.state import pauses
 from somtum.core.text import strings
 from somtum.recall import context_block
-from somtum.server.mcp.tool import Call, Result, Tool
+from somtum.server.mcp.tool import Result, Tool, ToolCall
 
 
 class ReadForBrief(Tool):
     """Get the next piece of the journal's digest, with instructions, to write the project's brief from.
     Only when the user asks for the brief."""
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         piece = brief.next_piece(call.workspace)
         if "digest" in piece:
             piece["digest"] = context_block.for_tool(piece["digest"])
@@ -30,7 +30,7 @@ class WriteBrief(Tool):
     lines: list[Line]
     watch: list[int] = Field([], description="Turns to be shown again with the next piece.")
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         if pauses.is_paused(call.workspace.project):
             raise InputError("Nothing was stored: the user has paused Somtum.")
         return brief.write(call.workspace, self.piece, self.lines, self.watch)

@@ -23,7 +23,7 @@ from somtum.hooks.dispatcher import handle
 from somtum.server.mcp.hook_socket import HookSocket
 from somtum.server.mcp.roots import Roots
 from somtum.server.mcp.shared_model import SharedModel
-from somtum.server.mcp.tool import Call
+from somtum.server.mcp.tool import ToolCall
 from somtum.server.mcp.tools import TOOLS
 
 _INSTRUCTIONS = (
@@ -62,7 +62,7 @@ def _use_tool(
         tool = TOOLS[name].model_validate(arguments)
         opened = service.reading if tool.effect == "reads" else service.writing
         with opened(project) as workspace:
-            result = tool.run(Call(workspace, resident))
+            result = tool.run(ToolCall(workspace, resident))
     except ValidationError as error:
         return _text(describe_problems(error), is_error=True)
     except (SomtumError, OSError) as error:

@@ -8,18 +8,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from somtum.app import digest, journal, memories, other_projects, search, threads
+from somtum.app import memories, search
+from somtum.app.browsing import digest, journal, other_projects, threads
 from somtum.app.service import Workspace
 from somtum.core import dates
 from somtum.core.errors import NotFoundError
-from somtum.core.journal import Conversation, Passage, Thread
-from somtum.core.memory import Memory
+from somtum.core.records.journal import Conversation, Passage, Thread
+from somtum.core.records.memory import Memory
 from somtum.core.schemas import Kind
 from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.recall.ranking import Hit
 from somtum.recall.search import Results
-from somtum.server.mcp.tool import Call, Result, Tool, fields
+from somtum.server.mcp.tool import Result, Tool, ToolCall, fields
 
 # A reply should not take much of the agent's context.
 _REPLY_CHARACTERS, _CONCLUSION_CHARACTERS = 14_000, 3_000
@@ -87,11 +88,11 @@ class Recall(Tool):
     )
     project: OtherProject = None
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         with other_projects.opened(call.workspace, self.project, self.all_projects) as projects:
             return self._search(call, projects)
 
-    def _search(self, call: Call, projects: dict[str, Workspace]) -> Result:
+    def _search(self, call: ToolCall, projects: dict[str, Workspace]) -> Result:
         workspace, k = call.workspace, self.k or call.workspace.settings.retrieval_k
         criteria = search.Criteria(
             "live", kind=self.kind, file=self.file, since=self.since, until=self.until
@@ -161,11 +162,11 @@ class Get(Tool):
     ids: list[str] = Field(min_length=1, max_length=100)
     project: OtherProject = None
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         with other_projects.one(call.workspace, self.project) as workspace:
             return self._read(replace(call, workspace=workspace))
 
-    def _read(self, call: Call) -> Result:
+    def _read(self, call: ToolCall) -> Result:
         workspace, found = call.workspace, []
         for wanted in dict.fromkeys(self.ids):
             with suppress(NotFoundError):
@@ -195,7 +196,7 @@ class Get(Tool):
             ]
         return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
 
-    def _of_memory(self, call: Call, memory: Memory) -> Result:
+    def _of_memory(self, call: ToolCall, memory: Memory) -> Result:
         names = "id title body kind scope files tags created_at last_confirmed_at".split()
         source = journal.source_of(call.workspace, memory)
         origin = {"passage": source.id, "conversation": source.turn.conversation} if source else {}
@@ -211,7 +212,7 @@ class ReadConversation(Tool):
     )
     page: int | None = Field(None, ge=1)
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         conversation, passage = journal.find_conversation(call.workspace, self.id)
         page = journal.read(
             call.workspace, conversation, self.page or 1, None if self.page else passage
@@ -228,7 +229,7 @@ class Timeline(Tool):
     branch: str | None = None
     limit: int = Field(20, ge=1, le=100)
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         entries = journal.days(call.workspace, self.since, self.until, self.branch, self.limit + 1)
         unfinished = journal.open_work(call.workspace, self.branch, 25, self.since, self.until)
         found = (
@@ -257,7 +258,7 @@ class Blame(Tool):
     file: str = Field(description="A path, with or without :LINE.")
     line: int | None = Field(None, ge=1)
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         return _with_tokens(asdict(journal.who_wrote(call.workspace, self.file, self.line)))
 
 
@@ -268,7 +269,7 @@ class Digest(Tool):
     branch: str | None = Field(None, description="By default, the checked-out one.")
     since: Date = None
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         found = digest.of(call.workspace, self.branch, self.since)
         # The reply is JSON, in which a quote or a line break takes two characters.
         room = digest.MOST_UNITS - _FRAME

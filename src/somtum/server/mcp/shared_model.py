@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from somtum.app import service
-from somtum.app.resident_model import ResidentModel
+from somtum.app.runtime.resident_model import ResidentModel
 from somtum.core import home
 from somtum.core.errors import BusyError
 from somtum.core.locks import Lock

@@ -2,7 +2,7 @@
 
 import os
 
-from somtum.app.resident_model import ResidentModel
+from somtum.app.runtime.resident_model import ResidentModel
 from somtum.core.project import locate
 from somtum.server.mcp.shared_model import SharedModel
 

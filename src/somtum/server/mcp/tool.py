@@ -6,14 +6,14 @@ from typing import Any, ClassVar, Literal
 from pydantic import BaseModel
 
 from somtum.app.service import Workspace
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.server.mcp.shared_model import SharedModel
 
 Result = dict[str, Any]
 
 
 @dataclass
-class Call:
+class ToolCall:
     workspace: Workspace
     resident: SharedModel
 
@@ -21,7 +21,7 @@ class Call:
 class Tool(BaseModel):
     effect: ClassVar[Literal["reads", "writes", "destroys"]] = "reads"
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         raise NotImplementedError
 
 

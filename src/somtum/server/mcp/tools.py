@@ -4,36 +4,30 @@ from typing import Literal
 
 from pydantic import Field
 
-from somtum.app import (
-    cache,
-    consequences,
-    corrections,
-    explanations,
-    figures,
-    forgetting,
-    journal,
-    memories,
-    stats,
-)
-from somtum.core import pauses, wording
+from somtum.app import cache, memories
+from somtum.app.browsing import journal
+from somtum.app.correcting import consequences, corrections, forgetting
+from somtum.app.reports import explanations, figures, stats
 from somtum.core.errors import InputError, NotFoundError
-from somtum.core.memory import GLOBAL_ID
+from somtum.core.records import edit_merge
+from somtum.core.records.memory import GLOBAL_ID
 from somtum.core.schemas import Kind
+from somtum.core.state import pauses
 from somtum.core.text import strings
 from somtum.hooks import trial
 from somtum.recall import context_block
 from somtum.server.mcp.brief_tools import ReadForBrief, WriteBrief
 from somtum.server.mcp.reading_tools import Blame, Digest, Get, ReadConversation, Recall, Timeline
-from somtum.server.mcp.tool import Call, Result, Tool, fields
+from somtum.server.mcp.tool import Result, Tool, ToolCall, fields
 
 _EDITED_SINCE = "It has been edited. Read it with `get`, and pass its `version`."
 
 
 def _title_note(title: str | None) -> Result:
-    return {"note": note} if (note := wording.long_title_note(title)) else {}
+    return {"note": note} if (note := edit_merge.long_title_note(title)) else {}
 
 
-def _refuse_during_a_pause(call: Call) -> None:
+def _refuse_during_a_pause(call: ToolCall) -> None:
     if pauses.is_paused(call.workspace.project):
         raise InputError(
             "Nothing was stored: the user has paused Somtum. They can end that with `somtum resume`."
@@ -54,7 +48,7 @@ class Remember(Tool):
         description="`workspace` also holds in the projects beside this one, and `global` in all.",
     )
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         _refuse_during_a_pause(call)
         memory = memories.remember(call.workspace, **self.model_dump(), source="mcp")
         return fields(memory, "id", "title", "kind", "scope") | {
@@ -79,7 +73,7 @@ class Update(Tool):
         description="From `get`, so that no later edit is undone. Needed once the text has been edited.",
     )
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         if not (memory := memories.find_kept(call.workspace, self.id)):
             return {"ok": False, "error": "not_found"}
         _refuse_during_a_pause(call)
@@ -98,7 +92,7 @@ class Update(Tool):
             memory = memories.as_of(call.workspace, memory, self.version)
         try:
             memory = memories.edit(call.workspace, memory, **changes)
-        except wording.EditConflictError as conflict:
+        except edit_merge.EditConflictError as conflict:
             return {
                 "ok": False,
                 "error": "conflict",
@@ -123,7 +117,7 @@ class Replace(Tool):
     title: str | None = Field(None, description="Up to 80 characters; by default, the first line.")
     files: list[str] | None = Field(None, description="By default, those of the old memory.")
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         _refuse_during_a_pause(call)
         old, new = corrections.replace(
             call.workspace, self.id, self.body, title=self.title, files=self.files, source="mcp"
@@ -157,7 +151,7 @@ class Why(Tool):
     prompt: str = Field("", description="A prompt to try. Nothing is recorded.")
     conversation: str = Field("", description="Without a prompt: look only at this conversation.")
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         entry = (
             explanations.of_prompt(
                 call.workspace, self.prompt, trial.of_prompt, call.resident.meaning
@@ -178,7 +172,7 @@ class Forget(Tool):
     effect = "destroys"
     id: str
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         try:
             item = journal.find(call.workspace, self.id)
         except NotFoundError:
@@ -194,7 +188,7 @@ class ForgetAll(Tool):
     effect = "destroys"
     confirm: bool = Field(strict=True, description="Must be true.")
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         if not self.confirm:
             raise InputError("Nothing was forgotten: `confirm` must be true.")
         return {"ok": True, "deleted": forgetting.forget_many(call.workspace)}
@@ -207,7 +201,7 @@ class MarkWork(Tool):
     id: str = Field(description="The item's id, such as 7TQ4M2XK.w1.")
     state: Literal["done", "dismissed", "open"]
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         text = journal.mark_work(call.workspace, self.id, self.state)
         return {"ok": True, "text": context_block.escaped(text)}
 
@@ -217,7 +211,7 @@ class CacheLookup(Tool):
 
     prompt: str
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         answer = cache.look_up(call.workspace, self.prompt, call.resident.meaning(call.workspace))
         if not answer:
             return {"hit": False}
@@ -237,7 +231,7 @@ class ReportFalseHit(Tool):
     effect = "writes"
     cache_entry_id: str
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         cache.report_false_hit(call.workspace, self.cache_entry_id)
         return {"ok": True}
 
@@ -249,7 +243,7 @@ class Stats(Tool):
         None, description="A local date, or an age: 7d is today and the six days before."
     )
 
-    def run(self, call: Call) -> Result:
+    def run(self, call: ToolCall) -> Result:
         return stats.of(call.workspace, figures.start_of_period(self.since))
 
 

@@ -19,9 +19,10 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from somtum.app import service, stores
-from somtum.app.lifecycle import project_by_id
-from somtum.app.resident_model import ResidentModel
+from somtum.app import service
+from somtum.app.runtime import stores
+from somtum.app.runtime.lifecycle import project_by_id
+from somtum.app.runtime.resident_model import ResidentModel
 from somtum.core.errors import (
     BusyError,
     ConflictError,
@@ -30,13 +31,13 @@ from somtum.core.errors import (
     SomtumError,
     StorageError,
 )
-from somtum.core.memory import GLOBAL_ID
 from somtum.core.project import Project
+from somtum.core.records.memory import GLOBAL_ID
 from somtum.core.schemas import describe_problems
 from somtum.core.text import strings
 from somtum.server.web import legacy_routes, routes
 from somtum.server.web.auth import Guard
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 _STATIC = Path(__file__).with_name("static")
 _USUAL_PORT = 3000
@@ -86,7 +87,7 @@ class Dashboard:
         opened = service.reading if request.method in ("GET", "HEAD") else service.writing
         project = self.project if is_here else project_by_id(chosen)
         with ExitStack() as stack:
-            call = Call(
+            call = WebCall(
                 project=project,
                 open_workspace=lambda: stack.enter_context(opened(project)),
                 resident=self.resident,

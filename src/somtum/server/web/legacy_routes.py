@@ -4,13 +4,14 @@ from contextlib import suppress
 from itertools import combinations, islice
 from typing import Any
 
-from somtum.app import memories, search, stats
+from somtum.app import memories, search
+from somtum.app.reports import stats
 from somtum.core.errors import NotFoundError
-from somtum.core.memory import Memory
-from somtum.server.web.request import Call, Handler
+from somtum.core.records.memory import Memory
+from somtum.server.web.request import Handler, WebCall
 
 
-def _observation(call: Call, memory: Memory) -> dict[str, Any]:
+def _observation(call: WebCall, memory: Memory) -> dict[str, Any]:
     vector = memories.original_vector(call.workspace, memory)
     return {
         **memory.fields(),
@@ -23,7 +24,7 @@ def _node(memory: Memory) -> dict[str, str]:
     return {"id": memory.id, "label": label, "kind": memory.kind, "title": memory.title}
 
 
-def data(call: Call) -> object:
+def data(call: WebCall) -> object:
     """Every live memory, with totals and a graph."""
     live = search.newest(call.workspace, search.Criteria("live"), everywhere=call.is_global)
     saved, spent = call.overview.recorded_estimates()
@@ -47,7 +48,7 @@ def data(call: Call) -> object:
     }
 
 
-def full_stats(call: Call) -> object:
+def full_stats(call: WebCall) -> object:
     """Counts by kind and file, searches and cache hits."""
     found = stats.of(call.workspace)
     return {
@@ -66,7 +67,7 @@ def full_stats(call: Call) -> object:
     }
 
 
-def find(call: Call) -> object:
+def find(call: WebCall) -> object:
     """Search. Takes `q`, `k` and `strategy`."""
     found = search.find(
         call.workspace,
@@ -88,7 +89,7 @@ def find(call: Call) -> object:
     return {"results": results, "strategy": found.strategy}
 
 
-def forget(call: Call) -> object:
+def forget(call: WebCall) -> object:
     """Forget a memory."""
     with suppress(NotFoundError):
         return {

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from somtum.app import conversations, threads
+from somtum.app.browsing import conversations, threads
 from somtum.app.service import Workspace
-from somtum.core.journal import COMMIT, Passage, Thread
-from somtum.core.memory import Memory
+from somtum.core.records.journal import COMMIT, Passage, Thread
+from somtum.core.records.memory import Memory
 from somtum.core.text import strings
 from somtum.core.text.redaction.values import MARK
 from somtum.recall.highlights import Highlighter

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from somtum.app.overview import Overview
-from somtum.app.resident_model import ResidentModel
+from somtum.app.browsing.overview import Overview
+from somtum.app.runtime.resident_model import ResidentModel
 from somtum.app.service import Workspace
 from somtum.core.project import Project
 
@@ -14,7 +14,7 @@ PAGE = 20
 
 
 @dataclass
-class Call:
+class WebCall:
     project: Project
     open_workspace: Callable[[], Workspace]
     resident: ResidentModel
@@ -47,4 +47,4 @@ class Call:
         )
 
 
-Handler = Callable[[Call], object]
+Handler = Callable[[WebCall], object]

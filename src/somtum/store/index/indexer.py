@@ -1,7 +1,5 @@
 """Keeping the search index in step with the memories."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections import Counter
@@ -9,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from somtum.core.memory import Memory
+from somtum.core.records.memory import Memory
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems
 from somtum.store import metadata

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
 from somtum.store import metadata
-from somtum.store.database import marks
+from somtum.store.database import Store, marks
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    from somtum.store.database import Store
     from somtum.store.journal.passages import PassageFilter
     from somtum.store.memory_reader import Filter
 
-    # A memory's row number, and its stemmed title and tags, body, and paths.
     Indexed = tuple[int, str, str, str]
-    # A passage's row, the sum of the bits of the terms that it holds, and its turn, thread, place and kind.
     Holder = tuple[int, int, int, int, int, str]
 
 _PLACE = "turns.key, turns.thread, passages.place, passages.kind"

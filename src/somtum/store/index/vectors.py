@@ -1,16 +1,11 @@
 """Stored vectors, of memories and of passages. The index drops one when its text changes or goes."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from somtum.store import metadata
 from somtum.store.database import Store, marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
 
 _NO_LIMIT = 2**62
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from somtum.core.journal import JournalTurn
+from somtum.core.records.journal import JournalTurn
 from somtum.store.database import Store
 from somtum.store.journal import turns
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Mapping
 
-from somtum.core.journal import COMMIT, JournalTurn
+from somtum.core.records.journal import COMMIT, JournalTurn
 from somtum.core.text import tokenizer
 from somtum.store import metadata
 from somtum.store.database import Store

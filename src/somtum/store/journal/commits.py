@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from somtum.store.database import marks
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from somtum.store.database import Store, marks
 from somtum.store.journal import passages, turns
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from somtum.core.journal import JournalTurn, Passage
-    from somtum.store.database import Store
+    from somtum.core.records.journal import JournalTurn, Passage
 
 # So many of the latest commits have their patches read, and their messages embedded.
 RECENT = 1_500

@@ -8,9 +8,10 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from somtum.core import home, warm_start_files
-from somtum.core.memory import Memory
-from somtum.core.withheld import Withheld
+from somtum.core import home
+from somtum.core.records.memory import Memory
+from somtum.core.records.withheld import Withheld
+from somtum.core.state import warm_start_files
 from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import turns

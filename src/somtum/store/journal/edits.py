@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from somtum.core.journal import JournalTurn
 from somtum.core.light_dataclass import Record
+from somtum.core.records.journal import JournalTurn
 from somtum.store.database import Store, marks
 
 _BYTES = 3

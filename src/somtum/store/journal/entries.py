@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from somtum.core.journal import Conversation, JournalTurn, OpenItem, Passage
+from somtum.core.records.journal import Conversation, JournalTurn, OpenItem, Passage
 from somtum.store import markers
 from somtum.store.database import Store
 from somtum.store.journal import edits, journal_writer, open_items, passages, turns

@@ -1,7 +1,7 @@
 """Deleting the turns that `journal.keep_days` no longer covers. Their memories stay."""
 
 from somtum.core import dates, home
-from somtum.core.journal import COMMIT
+from somtum.core.records.journal import COMMIT
 from somtum.store import metadata, sent_log
 from somtum.store.database import Store
 from somtum.store.index import passage_indexer

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from somtum.core.journal import Conversation, JournalTurn, Passage
+from somtum.core.records.journal import Conversation, JournalTurn, Passage
 from somtum.store import metadata
 from somtum.store.database import Store, marks
 from somtum.store.index import passage_indexer

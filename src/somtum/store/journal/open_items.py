@@ -1,18 +1,12 @@
 """The unfinished work that each turn left."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from somtum.core.journal import WORK_MARK, OpenItem
 from somtum.core.light_dataclass import Record
+from somtum.core.records.journal import WORK_MARK, JournalTurn, OpenItem
+from somtum.store.database import Store
 from somtum.store.journal import turns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-    from typing import Any
-
-    from somtum.core.journal import JournalTurn
-    from somtum.store.database import Store
 
 _FIELDS = ", ".join(OpenItem.field_types)
 

@@ -1,19 +1,12 @@
 """Reading passages."""
 
-from __future__ import annotations
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from somtum.core.journal import Passage
-from somtum.store.database import marks
+from somtum.core.records.journal import JournalTurn, Passage
+from somtum.store.database import Store, marks
 from somtum.store.filters import RowFilter, file_test
 from somtum.store.journal import turns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from somtum.core.journal import JournalTurn
-    from somtum.store.database import Store
 
 _COLUMNS = "doc place kind text created_at step deleted_at superseded_by revision".split()
 _FIELDS = (*_COLUMNS, "agent")

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from somtum.core.journal import COMMIT
 from somtum.core.project import id_of
+from somtum.core.records.journal import COMMIT
 from somtum.store.database import Store, marks
 
 

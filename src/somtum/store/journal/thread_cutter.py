@@ -6,8 +6,8 @@ A thread is only a number that its turns share. It holds no text, so erasing has
 from itertools import groupby
 
 from somtum.core import subjects
-from somtum.core.journal import JournalTurn, Passage
-from somtum.core.turn import AUTOMATIC
+from somtum.core.records.journal import JournalTurn, Passage
+from somtum.core.records.turn import AUTOMATIC
 from somtum.store.database import Store
 from somtum.store.journal import passages, turns
 

@@ -1,17 +1,10 @@
 """Reading threads."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from somtum.core.journal import Thread
-from somtum.store.database import marks
+from somtum.core.records.journal import JournalTurn, Thread
+from somtum.store.database import Store, marks
 from somtum.store.journal import turns
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from somtum.core.journal import JournalTurn
-    from somtum.store.database import Store
 
 # A branch with more threads than this is where all work happens, and so says nothing.
 OF_A_BRANCH = 40

@@ -1,20 +1,12 @@
 """Reading conversations and turns."""
 
-from __future__ import annotations
-
 import json
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from somtum.core.journal import COMMIT, Conversation, JournalTurn, TurnFacts
-from somtum.core.memory import NO_CONVERSATION
-from somtum.store.database import marks
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
-    from somtum.core.memory import Memory
-    from somtum.store.database import Store
+from somtum.core.records.journal import COMMIT, Conversation, JournalTurn, TurnFacts
+from somtum.core.records.memory import NO_CONVERSATION, Memory
+from somtum.store.database import Store, marks
 
 COLUMNS = """key id created_at ended_at branch folder files ending continues facts messages places
     rewound deleted_at revision seq thread""".split()

@@ -9,9 +9,9 @@ from typing import Any
 
 from somtum.core import dates, home
 from somtum.core.locks import Lock
-from somtum.core.memory import GLOBAL_ID, Memory
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import id_of
+from somtum.core.records.memory import GLOBAL_ID, Memory
 from somtum.core.text import front_matter, strings
 from somtum.store import change_log, markers, memory_reader, metadata
 from somtum.store.change_log import Change

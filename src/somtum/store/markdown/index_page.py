@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from somtum.core import dates, home
-from somtum.core.memory import KINDS, Memory
+from somtum.core.records.memory import KINDS, Memory
 from somtum.core.text import markdown, strings
 from somtum.store import memory_reader, statistics
 from somtum.store.database import Store

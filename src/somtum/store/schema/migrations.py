@@ -4,9 +4,10 @@ import os
 import shutil
 from collections.abc import Callable
 
-from somtum.core import home, upgrade_notice
+from somtum.core import home
 from somtum.core.errors import StorageError
 from somtum.core.locks import Lock
+from somtum.core.state import upgrade_notice
 from somtum.store import backups
 from somtum.store.connection import connect, is_there, verified
 from somtum.store.database import FORMAT, TIMEOUT, Store

@@ -14,8 +14,8 @@ from somtum.core.config import loader
 from somtum.core.errors import InputError
 from somtum.core.ids import stable_id
 from somtum.core.project import Project, below, locate
+from somtum.core.records.turn import without_blocks
 from somtum.core.text import strings
-from somtum.core.turn import without_blocks
 from somtum.transfer.json_reader import Found
 
 Row = dict[str, Any]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from somtum.core.errors import SomtumError
-from somtum.core.journal import Passage
+from somtum.core.records.journal import Passage
 from somtum.store import markers, purge
 from somtum.store.database import Store
 from somtum.store.journal import (

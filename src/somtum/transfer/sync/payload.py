@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from somtum.core.errors import SomtumError
-from somtum.core.memory import BRIEF, Memory
+from somtum.core.records.memory import BRIEF, Memory
 from somtum.store import change_log, conflicts, markers, memory_reader, memory_writer, purge
 from somtum.store.journal import skipped_turns
 from somtum.store.workspace import Workspace

@@ -2,10 +2,11 @@
 
 import json
 
-from somtum.core import home, state_files
+from somtum.core import home
 from somtum.core.config.loader import Settings
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
+from somtum.core.state import state_files
 from somtum.store import metadata
 from somtum.store.database import Store
 

@@ -3,8 +3,9 @@
 import os
 from collections.abc import Mapping
 
-from somtum.core import home, state_files
+from somtum.core import home
 from somtum.core.light_dataclass import Record
+from somtum.core.state import state_files
 from somtum.transfer.remotes.mailbox import KeepsHistory, Mailbox
 from somtum.transfer.sync import identity, payload, progress, segments
 from somtum.transfer.sync.codec import PLAIN, Codec

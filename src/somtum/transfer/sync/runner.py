@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from somtum.core import notices
 from somtum.core.config import loader
 from somtum.core.errors import BusyError, RemoteError, SettingsError, SomtumError
 from somtum.core.project import Project, id_of
+from somtum.core.state import notices
 from somtum.store import metadata
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes import addresses
@@ -17,9 +17,9 @@ from somtum.transfer.sync import (
     identity,
     key_check,
     keys,
-    leftovers,
     policy,
     progress,
+    unencrypted_files,
 )
 from somtum.transfer.sync.codec import PLAIN
 from somtum.transfer.sync.engine import Exchange, Outcome, is_behind
@@ -99,9 +99,11 @@ def _exchange(
         outcome.cautions += conflicted_copies.erase_purged(workspace, exchange.remote)
     if codec:
         if push:
-            outcome.cautions += leftovers.remove_own_plain(workspace.store, mailbox, codec.plain_id)
-        outcome.problems += leftovers.foreign_files(exchange.remote)
-        outcome.problems += leftovers.plain_files(mailbox)
+            outcome.cautions += unencrypted_files.remove_own_plain(
+                workspace.store, mailbox, codec.plain_id
+            )
+        outcome.problems += unencrypted_files.foreign_files(exchange.remote)
+        outcome.problems += unencrypted_files.plain_files(mailbox)
         outcome.was_empty &= not codec.plain_id
     mailbox.flush()
     return exchange
@@ -109,7 +111,7 @@ def _exchange(
 
 def _close_plain_place(workspace: Workspace, address: str, label: str, outcome: Outcome) -> None:
     with _connected(workspace.project, address, workspace.project.id) as mailbox:
-        problems = leftovers.close_plain(workspace.store, mailbox, outcome.cautions)
+        problems = unencrypted_files.close_plain(workspace.store, mailbox, outcome.cautions)
     outcome.was_empty = False
     outcome.problems += problems
     if not problems and _has_synced(label).get(workspace.store):

@@ -4,17 +4,18 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from somtum.app import brief, journal, memories
+from somtum.app import brief, memories
+from somtum.app.browsing import journal
 from somtum.brief import revision
 from somtum.core.errors import ConflictError, InputError
 from somtum.server.web import replies
-from somtum.server.web.request import PAGE, Call, Handler
+from somtum.server.web.request import PAGE, Handler, WebCall
 
 # A start tells no more pinned memories than this.
 _MOST_PINNED, _LONGEST_LINE = 25, 500
 
 
-def lines(call: Call) -> object:
+def lines(call: WebCall) -> object:
     """The lines with their sources, and the last update's changes. A long pinned memory is cut short."""
     found = brief.of(call.workspace)
     left_out = {
@@ -34,7 +35,7 @@ class Rewording(BaseModel):
     base: str
 
 
-def reword(call: Call) -> object:
+def reword(call: WebCall) -> object:
     """Give a line another `text`."""
     asked, workspace = Rewording.model_validate(call.body), call.workspace
     line = memories.find(workspace, call.given["id"])
@@ -48,13 +49,13 @@ def reword(call: Call) -> object:
     return {"note": replies.save_note(workspace, saved, asked.text)}
 
 
-def undo_update(call: Call) -> object:
+def undo_update(call: WebCall) -> object:
     """Take back the last update."""
     revision.undo(call.workspace.store)
     return {}
 
 
-def work(call: Call) -> object:
+def work(call: WebCall) -> object:
     """A page of open work, or with `closed` of what is done or dismissed. Takes `offset`."""
     limit, is_open = call.offset + PAGE + 1, not call.given.get("closed")
     found = journal.open_work(call.workspace, limit=limit, is_open=is_open)
@@ -65,7 +66,7 @@ class Mark(BaseModel):
     state: Literal["done", "dismissed", "open"]
 
 
-def mark(call: Call) -> object:
+def mark(call: WebCall) -> object:
     """Set an item's `state`."""
     journal.mark_work(call.workspace, call.given["id"], Mark.model_validate(call.body).state)
     return {}

@@ -4,15 +4,17 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from somtum.app import conversations, corrections, memories, search, threads
+from somtum.app import memories, search
+from somtum.app.browsing import conversations, threads
+from somtum.app.correcting import corrections
 from somtum.app.service import Workspace
-from somtum.core.journal import Passage
-from somtum.core.memory import TITLE_UNITS, Memory
-from somtum.core.memory_parts import DEAD_END
+from somtum.core.records.journal import Passage
+from somtum.core.records.memory import TITLE_UNITS, Memory
+from somtum.core.records.memory_parts import DEAD_END
 from somtum.core.text import strings
 from somtum.recall.highlights import Highlighter
 from somtum.server.web import marks, replies
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 
 def _memory(memory: Memory) -> dict[str, Any]:
@@ -52,7 +54,7 @@ def _turn(
     }
 
 
-def one(call: Call) -> object:
+def one(call: WebCall) -> object:
     """A page of turns with their memories. Takes `page`, or `at` (a passage or a memory), and `q` to mark."""
     workspace, given, number = call.workspace, call.given, call.number("page", 1, 1, 10**9)
     chat = conversations.chat(workspace, given["id"], number, given.get("at", ""))
@@ -83,14 +85,14 @@ class Correction(BaseModel):
     text: str
 
 
-def correct(call: Call) -> object:
+def correct(call: WebCall) -> object:
     """Store the right `text` as a memory, in the place of a `passage`."""
     asked = Correction.model_validate(call.body)
     _, new = corrections.replace(call.workspace, asked.passage, asked.text)
     return {"id": new.id, "note": replies.save_note(call.workspace, new, asked.text)}
 
 
-def undo_correction(call: Call) -> object:
+def undo_correction(call: WebCall) -> object:
     """Restore what the memory with this id replaced."""
     corrections.undo(call.workspace, memories.find(call.workspace, call.given["id"]))
     return {}

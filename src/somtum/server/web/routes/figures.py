@@ -1,16 +1,16 @@
 """The charts, the graph and a file's page."""
 
-from somtum.app import figures
-from somtum.app.files import Files
+from somtum.app.browsing.files import Files
+from somtum.app.reports import figures
 from somtum.core.errors import InputError
 from somtum.server.web.replies import memory_row
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 _GRAPH_FILES, _GRAPH_MEMORIES_EACH = 12, 3
 _FILE_PAGE = 40
 
 
-def charts(call: Call) -> object:
+def charts(call: WebCall) -> object:
     """The figures of `somtum stats` for each local day, explained. Takes `days` and `minutes_east`."""
     minutes_east = call.number("minutes_east", 0, -900, 900)
     starts = figures.day_starts(
@@ -30,7 +30,7 @@ def charts(call: Call) -> object:
     }
 
 
-def graph(call: Call) -> object:
+def graph(call: WebCall) -> object:
     """A page of the most named files, and the newest few memories of each. Takes `q` and `offset`."""
     known, offset = Files(call.project, call.overview.store), call.number("offset", 0, 0, 10**9)
     matching = known.most_named(call.given.get("q", "").strip())
@@ -55,7 +55,7 @@ def graph(call: Call) -> object:
     }
 
 
-def one_file(call: Call) -> object:
+def one_file(call: WebCall) -> object:
     """A page of the live memories of exactly one file, across renames. Takes `path` and `offset`."""
     if not (path := call.given.get("path")):
         raise InputError("Give the file's `path`, from the project's root.")

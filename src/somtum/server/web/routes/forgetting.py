@@ -5,16 +5,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from somtum.app import consequences, erasure, forgetting, forgotten
+from somtum.app.correcting import consequences, erasure, forgetting, forgotten
 from somtum.core.errors import NotFoundError
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 
 class Named(BaseModel):
     type: forgotten.Type
     id: str
 
-    def found(self, call: Call) -> forgetting.Item:
+    def found(self, call: WebCall) -> forgetting.Item:
         if self.type == "cache" or not (
             item := forgotten.stored(call.workspace, self.type, self.id)
         ):
@@ -26,19 +26,19 @@ class Change(Named):
     action: Literal["forget", "restore", "purge"]
 
 
-def listing(call: Call) -> object:
+def listing(call: WebCall) -> object:
     """A page of all that is forgotten. Takes `offset`."""
     return call.page(forgotten.all_in(call.workspace)[call.offset :], asdict)
 
 
-def before_purge(call: Call) -> object:
+def before_purge(call: WebCall) -> object:
     """What a purge of the item with this `type` and `id` would take too."""
     return consequences.of(
         call.workspace, Named.model_validate(call.given).found(call), is_purge=True
     )
 
 
-def change(call: Call) -> object:
+def change(call: WebCall) -> object:
     """Apply an `action` to the item with this `type` and `id`. `also` is what a forget took too."""
     asked, workspace = Change.model_validate(call.body), call.workspace
     if asked.action == "purge":

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from somtum.app import sent
+from somtum.app.reports import sent
 from somtum.app.service import Workspace
 from somtum.core.errors import InputError
 from somtum.hooks import server_sockets, trial
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 if TYPE_CHECKING:
     from somtum.recall.nearness import Nearness
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _MODEL_WAIT = 10
 
 
-def page(call: Call) -> object:
+def page(call: WebCall) -> object:
     """The exact texts that hooks sent. Takes `kind`, `silence`, `agent`, `conversation`, `q` and `before`."""
     wanted = sent.Filter(
         kind=call.given.get("kind", ""),
@@ -43,7 +43,7 @@ def _meaning_of_a_hook(workspace: Workspace) -> "Nearness | None":
     return ServerMeaning(workspace.settings, sockets)
 
 
-def try_prompt(call: Call) -> object:
+def try_prompt(call: WebCall) -> object:
     """What a new conversation would be sent for a `prompt`: `now`, and `with_model` if that differs."""
     prompt = Trial.model_validate(call.body).prompt
     if not prompt.strip():

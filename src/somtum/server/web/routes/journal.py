@@ -3,9 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-from somtum.app import conversations, digest, journal
+from somtum.app.browsing import conversations, digest, journal
 from somtum.server.web import markdown, replies
-from somtum.server.web.request import PAGE, Call, Handler
+from somtum.server.web.request import PAGE, Handler, WebCall
 
 _FILES_SHOWN, _COMMITS_SHOWN, _RECENT_THREADS = 4, 3, 5
 _MOST_COMMITS_A_DAY = 1_000
@@ -21,7 +21,7 @@ def _entry(day: conversations.Day) -> dict[str, Any]:
     }
 
 
-def days(call: Call) -> object:
+def days(call: WebCall) -> object:
     """A page of conversations, one entry for each day of each, and those days' commits. Takes `until` and `offset`."""
     found = conversations.days(call.workspace, call.given.get("until"), call.offset, PAGE + 1)
 
@@ -34,7 +34,7 @@ def days(call: Call) -> object:
     return call.page(found, _entry) | {"commits": {date: commits_on(date) for date in dates}}
 
 
-def commits(call: Call) -> object:
+def commits(call: WebCall) -> object:
     """A page of commits. Takes `until` and `offset`."""
     found = journal.commits_of(
         call.workspace, None, call.given.get("until"), call.offset + PAGE + 1
@@ -44,26 +44,26 @@ def commits(call: Call) -> object:
     )
 
 
-def recent_threads(call: Call) -> object:
+def recent_threads(call: WebCall) -> object:
     """The latest threads, with their conclusions."""
     found = conversations.recent_threads(call.workspace, _RECENT_THREADS)
     return list(filter(None, (replies.conclusion(call.workspace, each) for each in found)))
 
 
-def branches(call: Call) -> object:
+def branches(call: WebCall) -> object:
     """A page of the branches that were worked on. Takes `offset`."""
     found = conversations.branches(call.workspace)[call.offset :]
     return call.page(found, lambda row: dict(zip(("name", "turns", "last_at"), row, strict=True)))
 
 
-def branch_digest(call: Call) -> object:
+def branch_digest(call: WebCall) -> object:
     """The digest of a `branch`, as `somtum digest` prints it."""
     text = digest.of(call.workspace, call.given.get("branch")).text()
     title, _, sections = text.partition("\n")
     return {"title": title.removeprefix("# "), "text": text, "rendered": markdown.tree(sections)}
 
 
-def changes(call: Call) -> object:
+def changes(call: WebCall) -> object:
     """A page of the turns that changed `file`, which may end in `:LINE`, and its commits. Takes `offset`."""
     found = journal.who_wrote(
         call.workspace, call.given.get("file", ""), limit=call.offset + PAGE + 1

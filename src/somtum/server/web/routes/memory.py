@@ -5,16 +5,18 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from somtum.app import corrections, drafts, forgetting, journal, memories, review
-from somtum.core import wording
-from somtum.core.memory import GLOBAL_ID, Memory
+from somtum.app import memories
+from somtum.app.browsing import journal
+from somtum.app.correcting import corrections, drafts, forgetting, review
+from somtum.core.records import edit_merge
+from somtum.core.records.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Wording
 from somtum.core.text import strings
 from somtum.server.web import markdown, replies
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 
-def _shown(call: Call, memory: Memory) -> dict[str, Any]:
+def _shown(call: WebCall, memory: Memory) -> dict[str, Any]:
     workspace = call.workspace
     source = journal.source_of(workspace, memory)
     draft = drafts.read(drafts.form_file(workspace, memory))
@@ -25,7 +27,7 @@ def _shown(call: Call, memory: Memory) -> dict[str, Any]:
         "files_now": review.names_now(workspace, memory),
         "corrects": [each.id for each in corrections.passages_corrected_by(workspace, memory)[:1]],
         "is_checked": memory.project_id != GLOBAL_ID and workspace.project.is_on_disk,
-        "is_title_derived": wording.is_title_derived(memory.title, memory.body),
+        "is_title_derived": edit_merge.is_title_derived(memory.title, memory.body),
         "conversation": source and source.turn.conversation,
         "rendered": markdown.tree(strings.printable(memory.body)),
         "history": memories.history(workspace, memory),
@@ -33,22 +35,25 @@ def _shown(call: Call, memory: Memory) -> dict[str, Any]:
     }
 
 
-def _saved(call: Call, memory: Memory, asked: Wording) -> dict[str, Any]:
+def _saved(call: WebCall, memory: Memory, asked: Wording) -> dict[str, Any]:
     typed = (asked.title, asked.body, *asked.files, *asked.tags)
-    notes = wording.long_title_note(asked.title), replies.save_note(call.workspace, memory, *typed)
+    notes = (
+        edit_merge.long_title_note(asked.title),
+        replies.save_note(call.workspace, memory, *typed),
+    )
     return _shown(call, memory) | {"note": " ".join(filter(None, notes))}
 
 
-def _named(call: Call) -> Memory:
+def _named(call: WebCall) -> Memory:
     return memories.find(call.workspace, call.given["id"])
 
 
-def one(call: Call) -> object:
+def one(call: WebCall) -> object:
     """One memory in full, with its history."""
     return _shown(call, _named(call))
 
 
-def add(call: Call) -> object:
+def add(call: WebCall) -> object:
     """Store a memory, from `kind`, `title`, `body`, `files` and `tags`."""
     asked = Wording.model_validate(call.body)
     scope = "global" if call.is_global else "project"
@@ -60,7 +65,7 @@ class Edit(Wording):
     base: Wording | None = None
 
 
-def edit(call: Call) -> object:
+def edit(call: WebCall) -> object:
     """Replace a memory's `kind`, `title`, `body`, `files` and `tags`. With `base`, merge or answer 409."""
     asked, memory = Edit.model_validate(call.body), _named(call)
     if asked.base:
@@ -69,24 +74,24 @@ def edit(call: Call) -> object:
     return _saved(call, memory, asked)
 
 
-def _draft_file(call: Call) -> Path:
+def _draft_file(call: WebCall) -> Path:
     memory = _named(call) if call.given.get("id") else None
     return drafts.form_file(call.workspace, memory, call.is_global)
 
 
-def draft(call: Call) -> object:
+def draft(call: WebCall) -> object:
     """The unsaved form of the memory `id`, or else of a new memory."""
     found = drafts.read(_draft_file(call))
     return found and found.model_dump()
 
 
-def keep_draft(call: Call) -> object:
+def keep_draft(call: WebCall) -> object:
     """Keep an unsaved form, from `typed` and `base`, for the memory `id` or else for a new memory."""
     drafts.keep(call.workspace, _draft_file(call), drafts.Draft.model_validate(call.body))
     return {"ok": True}
 
 
-def discard_draft(call: Call) -> object:
+def discard_draft(call: WebCall) -> object:
     """Discard the unsaved form of the memory `id`, or else of a new memory."""
     drafts.discard(_draft_file(call))
     return {"ok": True}
@@ -97,7 +102,7 @@ class Action(BaseModel):
     number: int = 0
 
 
-def act(call: Call) -> object:
+def act(call: WebCall) -> object:
     """Apply an `action`: `pin`, `unpin`, `restore`, `bring_back` (with `number`), `vouch` or `decline_pin`."""
     asked, workspace, memory = Action.model_validate(call.body), call.workspace, _named(call)
     if asked.action in ("pin", "unpin"):

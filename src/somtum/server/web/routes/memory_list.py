@@ -5,18 +5,19 @@ from collections import deque
 
 from pydantic import BaseModel, Field
 
-from somtum.app import consequences, search, tidying
-from somtum.app.listing import Listing
+from somtum.app import search
+from somtum.app.browsing.listing import Listing
+from somtum.app.correcting import consequences, tidying
 from somtum.core.errors import ConflictError, InputError
 from somtum.server.web.replies import memory_row
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 _PAGE, _MOST = 40, 400
 # The latest changes to many memories, each with its key and its project's id.
 _undoable: deque[tuple[str, str, tidying.Tidied]] = deque(maxlen=10)
 
 
-def _listing(call: Call) -> Listing:
+def _listing(call: WebCall) -> Listing:
     given = call.given.get
     criteria = search.Criteria(
         given("state") or "live",
@@ -29,7 +30,7 @@ def _listing(call: Call) -> Listing:
     return Listing(call.workspace, given("q", ""), criteria, call.is_global, call.resident.meaning)
 
 
-def listing(call: Call) -> object:
+def listing(call: WebCall) -> object:
     """A page of memories. Takes `q`, `state`, `kind`, `file`, `tag`, `branch`, `session_id`, `offset` and `limit`."""
     offset, limit = call.number("offset", 0, 0, 10**9), call.number("limit", _PAGE, 1, _MOST)
     page = _listing(call).page(offset, limit)
@@ -50,7 +51,7 @@ class Tidy(BaseModel):
     without: set[str] = set()
 
 
-def tidy(call: Call) -> object:
+def tidy(call: WebCall) -> object:
     """Apply an `action` to many: `forget`, `restore`, `pin`, `unpin`, or `tag` or `untag` with a `tag`.
 
     It takes `ids`; or, given the list's total as `matching`, all that the list's parameters match,
@@ -72,7 +73,7 @@ def tidy(call: Call) -> object:
     return {"changed": len(tidied.changes), "undo": key, "also": also}
 
 
-def undo(call: Call) -> object:
+def undo(call: WebCall) -> object:
     """Take back one of the last ten changes to many memories, by the `undo` key of its answer."""
     for entry in list(_undoable):
         key, project_id, tidied = entry

@@ -1,14 +1,15 @@
 """The projects on this machine, and the log that they share. None of this opens a store."""
 
-from somtum.app import log_reader, stores
-from somtum.core.memory import GLOBAL_ID
-from somtum.server.web.request import Call, Handler
+from somtum.app.reports import log_reader
+from somtum.app.runtime import stores
+from somtum.core.records.memory import GLOBAL_ID
+from somtum.server.web.request import Handler, WebCall
 
 _LOG_LINES = 300
 _GLOBAL = {"id": GLOBAL_ID, "name": "Global memories", "label": "Global memories", "root": None}
 
 
-def projects(call: Call) -> object:
+def projects(call: WebCall) -> object:
     """Every project's id, name, folder and a `label` that no other has, and which one is current."""
     known = stores.all_stores(including=call.project)
     labels = stores.labels(known)
@@ -19,7 +20,7 @@ def projects(call: Call) -> object:
     return {"current": call.project.id, "projects": [*listed, _GLOBAL]}
 
 
-def log_entries(call: Call) -> object:
+def log_entries(call: WebCall) -> object:
     """The hook log's latest lines. Takes `errors`, and `of` for one project's id."""
     latest = log_reader.tail(
         _LOG_LINES, bool(call.given.get("errors")), call.given.get("of") or None

@@ -2,12 +2,12 @@
 
 from itertools import islice
 
-from somtum.app import review
+from somtum.app.correcting import review
 from somtum.server.web.replies import memory_row
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 
-def to_review(call: Call) -> object:
+def to_review(call: WebCall) -> object:
     """The first 50 memories that seem outdated, and rules worth pinning."""
     found = () if call.is_global else islice(review.suggestions(call.workspace), 50)
     return [
@@ -21,7 +21,7 @@ def to_review(call: Call) -> object:
     ]
 
 
-def folder(call: Call) -> object:
+def folder(call: WebCall) -> object:
     """The `problem`, if any, that keeps memories from being checked against the code."""
     return {"problem": "" if call.is_global else review.folder_problem(call.workspace)}
 

@@ -3,15 +3,17 @@
 from functools import partial
 from typing import Any
 
-from somtum.app import conversations, corrections, files, journal, other_projects, search
-from somtum.app.listing import Listing
+from somtum.app import search
+from somtum.app.browsing import conversations, files, journal, other_projects
+from somtum.app.browsing.listing import Listing
+from somtum.app.correcting import corrections
 from somtum.app.service import Workspace
-from somtum.core.journal import Passage
-from somtum.core.memory_parts import CORRECTION
+from somtum.core.records.journal import Passage
+from somtum.core.records.memory_parts import CORRECTION
 from somtum.core.text import strings
 from somtum.recall.highlights import Highlighter
 from somtum.server.web import markdown, marks, replies
-from somtum.server.web.request import Call, Handler
+from somtum.server.web.request import Handler, WebCall
 
 _MOST_HITS, _MOST_MEMORIES = 200, 5
 
@@ -48,7 +50,7 @@ def _hit(workspace: Workspace, passage: Passage, highlighter: Highlighter) -> di
     }
 
 
-def hits(call: Call) -> object:
+def hits(call: WebCall) -> object:
     """A page of the best 200 passages for `q`, and the files that it names. Takes `file`, `every` and `offset`."""
     words, file, every = (
         call.given.get("q", ""),

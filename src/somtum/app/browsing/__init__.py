@@ -1,0 +1,1 @@
+"""Looking things up: conversations, threads, files and lists."""

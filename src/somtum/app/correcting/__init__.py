@@ -1,0 +1,1 @@
+"""Putting right what is stored: correcting, forgetting, erasing and reviewing."""

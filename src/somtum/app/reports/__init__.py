@@ -1,0 +1,1 @@
+"""What Somtum has done: figures, status, and what it sent and why."""

@@ -1,0 +1,1 @@
+"""Opening stores, their upkeep, and the embedding model."""

@@ -1,0 +1,1 @@
+"""The data that the layers pass to one another."""

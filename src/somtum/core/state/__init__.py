@@ -1,0 +1,1 @@
+"""Small files that processes share: pauses, notices and the job queue."""

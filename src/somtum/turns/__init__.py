@@ -1,0 +1,1 @@
+"""Reading and redacting turns, for every feature that stores something of them."""

@@ -1,0 +1,146 @@
+"""Which of a turn's attempts came to nothing, judged by what happened after them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from somtum.core.records.redacted_turn import RedactedStep, RedactedTurn
+from somtum.core.text import error_lines
+from somtum.turns import shell_commands
+
+_CAUSE = re.compile(
+    r"(?i)\b(?:because|caused?s?|causing|due to|culprit|turns out|comes? from|stems? from|to blame"
+    r"|(?:the|real|actual) (?:issue|problem|bug|reason|fault) (?:here )?(?:is|was|lies)"
+    r"|(?:is|was) missing|off by|stray|typo|i suspect)\b|เพราะ|สาเหตุ|เกิดจาก|ปัญหาคือ|ต้นเหตุ|因为|原因"
+)
+_NO_BETTER = re.compile(
+    r"(?i)\bstill (?:fail|break|broken|error|crash|hang|tim|happen|the same|there|get|see|red)"
+    r"|\bsame (?:error|failure)\b|\b(?:did ?n[o'’]t|does ?n[o'’]t) (?:help|fix|work|change)"
+    r"|\b(?:was ?n[o'’]t|is ?n[o'’]t) (?:it|the (?:cause|problem|issue))\b|\bI was wrong\b"
+    r"|\bno (?:change|difference|effect)\b|ยัง(?:ไม่ผ่าน|พัง|ล้ม|เหมือนเดิม| ?fail| ?error)|ไม่ใช่สาเหตุ"
+)
+# The cause was right, and the fix had only not reached every place yet.
+_MORE_OF_THE_SAME = re.compile(
+    r"(?i)\b(?:same (?:fix|change|bug|mistake)|also needs?|missed (?:one|a|another)"
+    r"|(?:another|second|one more) (?:place|occurrence|instance|call|caller|usage))\b"
+)
+_DISCARDS_ALL = re.compile(
+    r"\bgit (?:reset --hard|(?:checkout|restore) (?:HEAD )?(?:-- )?\.(?:\s|$)|branch -D\b)"
+)
+_DISCARDS_FILES = re.compile(r"\bgit (?:checkout|restore) (?!-b|--staged)([^;&|\n]+)")
+_DISCARDS_WORK = re.compile(
+    r"\bgit (?:revert|restore (?!--staged)|checkout (?:\S+ )?-- |checkout \S+\.\w)"
+)
+_KEEPS_WORK = re.compile(r"\bgit (?:commit|merge)\b")
+_RUNS_COMPARED = 30
+
+
+def explains(sentence: str) -> bool:
+    """Whether a sentence names a cause."""
+    return bool(_CAUSE.search(sentence))
+
+
+def _signature(error: str) -> str:
+    return error_lines.signature(error_lines.core(error))
+
+
+def reports_no_change(sentence: str) -> bool:
+    return bool(_NO_BETTER.search(sentence))
+
+
+def _failed_as_before(turn: RedactedTurn, runs: Sequence[tuple[int, RedactedStep]]) -> int | None:
+    """For the last of the runs, which failed: where the attempt that it refutes began."""
+    end, failure = runs[-1]
+    job, signature = shell_commands.job_of(failure.target), _signature(failure.error)
+    reaction = " ".join(step.remark for step in turn.steps[end + 1 : end + 4]) or turn.answer
+    if _MORE_OF_THE_SAME.search(reaction):
+        return None
+    for start, earlier in reversed(runs[:-1]):
+        if shell_commands.job_of(earlier.target) == job and "\n" not in failure.target:
+            is_same = earlier.succeeded is False and _signature(earlier.error) == signature
+            return start + 1 if is_same else None
+    # It was never run before, so the user or the agent has to say that the failure is the old one.
+    reported = len(signature.split()) > 1 and signature in error_lines.signature(turn.asks[0].text)
+    return 0 if reported or _NO_BETTER.search(reaction[:300]) else None
+
+
+def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
+    """The steps of each attempt after which the same command failed in the same way."""
+    runs = shell_commands.runs(turn.steps)
+    for position, (end, run) in enumerate(runs):
+        if run.succeeded is not False:
+            continue
+        start = _failed_as_before(turn, runs[max(position - _RUNS_COMPARED, 0) : position + 1])
+        edits = (
+            [] if start is None else [at for at in range(start, end) if turn.steps[at].is_change]
+        )
+        if start is not None and edits:
+            yield from (at for at in range(start, edits[0]) if explains(turn.steps[at].remark))
+            yield from range(edits[0], end + 1)
+
+
+def discards(step: RedactedStep, files: Sequence[str]) -> bool:
+    """A git command that throws work away, unless it names only other files than these."""
+    if step.action != "command" or not step.succeeded:
+        return False
+    if _DISCARDS_ALL.search(step.target):
+        return True
+    words = " ".join(_DISCARDS_FILES.findall(step.target)).split()
+    # The command may have run in a subfolder, or name a folder or a pattern.
+    paths = [word.strip("'\"/").removeprefix("./") for word in words if word[0] != "-"]
+    return bool(_DISCARDS_WORK.search(step.target)) and (
+        not (paths and files)
+        or any(fnmatchcase(f"/{file}/", f"*/{path}/*") for path in paths for file in files)
+        or any(path.endswith(f"/{file}") for path in paths for file in files)
+    )
+
+
+@lru_cache(maxsize=1024)
+def _discarded_by(command: str) -> tuple[bool, list[str]]:
+    """Whether it discards every change, and the files that it discards by name."""
+    return bool(_DISCARDS_ALL.search(command)), " ".join(_DISCARDS_FILES.findall(command)).split()
+
+
+def _undoes(later: RedactedStep, edit: RedactedStep) -> bool:
+    if not later.succeeded:
+        return False
+    if later.action == "command":
+        discards_all, named = _discarded_by(later.target)
+        return discards_all or edit.target in named
+    if later.action != "edit" or later.file != edit.file:
+        return False
+    swapped_back = {(new, old) for old, new in later.swaps}
+    return bool(edit.swaps and edit.swaps <= swapped_back) or (
+        bool(edit.wrote) and edit.wrote <= later.erased and edit.erased == later.wrote
+    )
+
+
+def _sort_edits(steps: Sequence[RedactedStep]) -> tuple[list[int], set[int]]:
+    """The edits that stand, and those that were taken back and not made again."""
+    committed: list[int] = []
+    pending: list[int] = []
+    undone: set[int] = set()
+    for at, step in enumerate(steps):
+        taken_back = {edit for edit in pending if _undoes(step, steps[edit])}
+        undone |= taken_back
+        pending = [edit for edit in pending if edit not in taken_back]
+        if step.is_change and not taken_back:
+            undone -= {edit for edit in undone if step.swaps and steps[edit].swaps == step.swaps}
+            pending.append(at)
+        elif step.action == "command" and step.succeeded and _KEEPS_WORK.search(step.target):
+            committed, pending = committed + pending, []
+    return committed + pending, undone
+
+
+def standing_edits(steps: Sequence[RedactedStep]) -> list[int]:
+    return _sort_edits(steps)[0]
+
+
+def overtaken_steps(turn: RedactedTurn) -> set[int]:
+    """The steps whose remark was ruled out within the turn.
+
+    The same command failed in the same way after the edit that it led to, or that edit was undone.
+    """
+    found = {*refuted_steps(turn), *_sort_edits(turn.steps)[1]}
+    return {at for at in found if turn.steps[at].remark}
