@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from somtum.core import home
 from somtum.core.project import Project
+from somtum.core.records.hook_event import Event, Reply
+from somtum.core.records.transcript_cursor import Cursor
 
 if TYPE_CHECKING:
     from somtum.agents.installation import Installation, Installed, InstallOptions
-    from somtum.core.records.hook_event import Event, Reply
-    from somtum.core.records.transcript_cursor import Cursor
     from somtum.core.records.turn import Ask, Turn
 
 

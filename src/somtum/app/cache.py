@@ -1,16 +1,12 @@
 """Looking into the prompt cache, and correcting it."""
 
-from typing import TYPE_CHECKING
-
 from somtum.core import home
 from somtum.core.text import strings
 from somtum.recall.cache import fingerprints, lookup
+from somtum.recall.nearness import Nearness
 from somtum.store import activity_log, cached_answers
 from somtum.store.cached_answers import Answer
 from somtum.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from somtum.recall.nearness import Nearness
 
 
 def entries(workspace: Workspace) -> list[tuple[Answer, bool]]:

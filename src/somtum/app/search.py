@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 from somtum.app import memories
 from somtum.app.runtime import embeddings
@@ -16,6 +15,7 @@ from somtum.recall.freshness import Freshness
 from somtum.recall.gate import NEARLY_AS_GOOD
 from somtum.recall.journal_corpus import Passages, Threads
 from somtum.recall.memory_corpus import Memories
+from somtum.recall.nearness import Nearness
 from somtum.recall.ranking import Hit
 from somtum.recall.search import Item, Results, search
 from somtum.store import activity_log, memory_reader
@@ -24,9 +24,6 @@ from somtum.store.journal import passages
 from somtum.store.journal.passages import PassageFilter
 from somtum.store.memory_reader import STATES, Filter
 from somtum.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from somtum.recall.nearness import Nearness
 
 MeaningSource = Callable[[Workspace], "Nearness | None"]
 

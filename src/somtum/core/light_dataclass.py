@@ -13,6 +13,7 @@ class Record:
     _mutable: ClassVar[list[str]]
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         cls.field_types = {**cls.field_types, **cls.__annotations__}
         cls._required = {name for name in cls.field_types if not hasattr(cls, name)}
         defaults = {name: getattr(cls, name, None) for name in cls.field_types}

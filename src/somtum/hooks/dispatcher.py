@@ -17,13 +17,13 @@ from somtum.core.records.hook_event import Event, Reply
 from somtum.core.state import pauses
 from somtum.core.text import strings
 from somtum.hooks.call import Call
+from somtum.recall.nearness import Nearness
 from somtum.store import activity_log
 from somtum.store.database import Store
 from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
     from somtum.agents.protocol import Agent
-    from somtum.recall.nearness import Nearness
 
     class Resident(Protocol):
         """What a server that outlives the call can lend it."""

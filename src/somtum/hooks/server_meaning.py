@@ -16,10 +16,10 @@ from typing import TYPE_CHECKING, Any
 
 from somtum.core import home
 from somtum.hooks import server_sockets
+from somtum.recall.nearness import Closeness
 
 if TYPE_CHECKING:
     from somtum.core.config.loader import Settings
-    from somtum.recall.nearness import Closeness
     from somtum.store.database import Store
 
 # For all questions together; and for each server to show that it is neither busy nor suspended.

@@ -1,6 +1,6 @@
 """Trying a prompt: the prompt hook's own code, for a new conversation, leaving no trace."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from somtum.agents import registry
 from somtum.core.records.hook_event import Event
@@ -8,10 +8,8 @@ from somtum.core.state import pauses
 from somtum.core.text import strings
 from somtum.hooks.call import Call
 from somtum.hooks.prompt import pre_prompt
+from somtum.recall.nearness import Nearness
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.recall.nearness import Nearness
 
 
 def of_prompt(view: ProjectView, prompt: str, meaning: "Nearness | None") -> dict[str, Any]:

@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from somtum.core.light_dataclass import Record
+from somtum.core.records.journal import JournalTurn, Thread
 from somtum.core.text import strings
 from somtum.store.database import Store
 from somtum.store.journal import commits
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.core.records.journal import JournalTurn, Thread
 
 _REASON_UNITS = 600
 

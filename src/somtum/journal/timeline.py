@@ -1,12 +1,11 @@
 """What was worked on in a period: each conversation, day by day."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from somtum.core import dates
 from somtum.core.light_dataclass import Record
+from somtum.core.records.journal import JournalTurn
 from somtum.core.records.memory import NO_CONVERSATION, Memory
 from somtum.core.text import intent, prose, strings, tokenizer
 from somtum.recall.freshness import Freshness
@@ -15,9 +14,6 @@ from somtum.store.database import Store
 from somtum.store.journal import commits, passages, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.core.records.journal import JournalTurn
 
 Item = TypeVar("Item", JournalTurn, Memory)
 

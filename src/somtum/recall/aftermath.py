@@ -1,19 +1,14 @@
 """What became of a thread's statements, by facts alone: undone, refuted, or corrected by the user."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING
 
+from somtum.core.records.journal import JournalTurn, Passage, Thread
 from somtum.core.records.memory import Memory
 from somtum.core.records.memory_parts import DEAD_END, TRANSIENT
 from somtum.recall.freshness import Freshness, Standing
 from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.journal import turns
-
-if TYPE_CHECKING:
-    from somtum.core.records.journal import JournalTurn, Passage, Thread
 
 _LONGEST_CHAIN = 20
 

@@ -1,26 +1,21 @@
 """The threads and notes that might bear on a prompt, each with the gate's verdict."""
 
-from __future__ import annotations
-
 from math import log
-from typing import TYPE_CHECKING
 
 from somtum.core.records.journal import Thread
 from somtum.core.records.memory import BRIEF, Memory
 from somtum.core.records.memory_parts import TRANSIENT
 from somtum.core.text import tokenizer
 from somtum.recall import gate, monorepo, timing
+from somtum.recall.conversation_state import ConversationState
 from somtum.recall.journal_corpus import Threads
 from somtum.recall.memory_corpus import Memories
+from somtum.recall.nearness import Nearness
+from somtum.recall.query import Query
 from somtum.recall.ranking import AnyHit, Hit, rank, scored
 from somtum.store.database import Store
 from somtum.store.journal import passages, threads, turns
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.recall.conversation_state import ConversationState
-    from somtum.recall.nearness import Nearness
-    from somtum.recall.query import Query
 
 _THREADS, _SPARE_NOTES, _PLACES_OF_A_TRY = 10, 7, 4
 # What the same branch and the latest work add to a score, and the days in which the latter halves.

@@ -8,14 +8,14 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from somtum.core.light_dataclass import Record
+from somtum.core.records.journal import JournalTurn
+from somtum.core.records.memory import Memory
 from somtum.core.records.memory_parts import DEAD_END, UNTESTED
 from somtum.store import metadata
 from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
     from somtum.core.git.history import History
-    from somtum.core.records.journal import JournalTurn
-    from somtum.core.records.memory import Memory
     from somtum.recall.git_verdicts import Verdict
 
 _REMOVED = "its files have been removed"

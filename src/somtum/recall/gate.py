@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 
 from somtum.core.records.journal import Thread
 from somtum.recall import gate_features
+from somtum.recall.ranking import AnyHit
 
 if TYPE_CHECKING:
     from somtum.recall.query import Query
-    from somtum.recall.ranking import AnyHit
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "gate_weights.json")
 # In the middle of a conversation, only a plain answer is worth the interruption.

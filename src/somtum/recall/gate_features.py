@@ -7,10 +7,10 @@ from math import log
 from typing import TYPE_CHECKING
 
 from somtum.core.records.journal import Thread
+from somtum.recall.ranking import AnyHit
 
 if TYPE_CHECKING:
     from somtum.recall.query import Query
-    from somtum.recall.ranking import AnyHit
 
 _RIVALS, _BEST_FEW = 9, 5
 _SETTLED_STORE = 500

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from somtum.core import anchors, code_marks
 from somtum.core.light_dataclass import Record
+from somtum.core.records.journal import JournalTurn
 from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.store import metadata
@@ -17,7 +18,6 @@ from somtum.store.journal import commits, edits, turns
 
 if TYPE_CHECKING:
     from somtum.core.git.history import History
-    from somtum.core.records.journal import JournalTurn
 
 _EDITS_READ, _FILES_READ, _NAMES_CHECKED = 60, 20, 3
 _REVERT_UNITS, _CHANGE_UNITS = 600, 240

@@ -8,6 +8,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from somtum.core.records.journal import JournalTurn, Passage, Thread
+from somtum.recall.nearness import Closeness, Nearness
+from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, saturation
 from somtum.store.database import Store
 from somtum.store.index import keywords
@@ -15,9 +18,6 @@ from somtum.store.journal import passages, threads
 from somtum.store.journal.passages import PassageFilter
 
 if TYPE_CHECKING:
-    from somtum.core.records.journal import JournalTurn, Passage, Thread
-    from somtum.recall.nearness import Closeness, Nearness
-    from somtum.recall.query import Query
     from somtum.store.index.keywords import Holder
 
 # Only the rarest terms find candidates. The others are then looked up within the best threads.

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from somtum.core.project import Project
+from somtum.core.records.memory import Memory
+from somtum.recall.nearness import Nearness
+from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, saturation
 from somtum.store import memory_reader
 from somtum.store.database import Store
@@ -13,9 +16,6 @@ from somtum.store.index import keywords
 from somtum.store.memory_reader import Filter
 
 if TYPE_CHECKING:
-    from somtum.core.records.memory import Memory
-    from somtum.recall.nearness import Nearness
-    from somtum.recall.query import Query
     from somtum.store.index.keywords import Indexed
 
 _FEWEST_CANDIDATES, _MOST_SCANNED = 30, 5_000

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 from somtum.core.project import Project, below
 from somtum.core.records.journal import Passage, Thread
+from somtum.core.records.memory import Memory
 
 if TYPE_CHECKING:
-    from somtum.core.records.memory import Memory
     from somtum.recall.ranking import Hit, Item
 
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from somtum.core.records.memory import Memory
 from somtum.core.text import strings
 from somtum.recall import context_block
 
 if TYPE_CHECKING:
-    from somtum.core.records.memory import Memory
     from somtum.recall.freshness import Freshness, Standing
     from somtum.recall.query import Query
     from somtum.recall.ranking import Hit

@@ -1,23 +1,18 @@
 """A thread as requests and answers, and which of those are on a prompt's subject."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
+from somtum.core.records.journal import JournalTurn, Passage, Thread
 from somtum.core.text import strings, tokenizer
 from somtum.core.text.stopwords import is_common
 from somtum.recall import paragraphs
 from somtum.recall.aftermath import Aftermath
+from somtum.recall.paragraphs import Paragraph
+from somtum.recall.query import Query
 from somtum.store.database import Store
 from somtum.store.journal import passages, turns
-
-if TYPE_CHECKING:
-    from somtum.core.records.journal import JournalTurn, Passage, Thread
-    from somtum.recall.paragraphs import Paragraph
-    from somtum.recall.query import Query
 
 _REMARK, _SENTENCES, _LONGEST_REPLY = 100, 200, 700
 _WORDS_SHARE = 0.6

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from somtum.core.text import strings, tokenizer
 from somtum.recall import context_block, timing
+from somtum.recall.nearness import Nearness
 from somtum.recall.query import Query, excerpt, without_paths
 from somtum.recall.recalled import Recalled
 from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
     from somtum.recall.conversation_state import ConversationState
-    from somtum.recall.nearness import Nearness
 
     MeaningSource = Callable[[bool], Nearness | None]
 

@@ -2,34 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from somtum.core.light_dataclass import Record
+from somtum.core.records.journal import Passage, Thread
+from somtum.core.records.memory import Memory
+from somtum.recall.nearness import Closeness, Nearness
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-    from typing import Any, Generic, Protocol, TypeVar
-
-    from somtum.core.records.journal import Passage, Thread
-    from somtum.core.records.memory import Memory
-    from somtum.recall.nearness import Closeness, Nearness
     from somtum.recall.query import Query
 
-    Item = TypeVar("Item", bound=Memory | Passage | Thread, covariant=True)
+Item = TypeVar("Item", bound=Memory | Passage | Thread, covariant=True)
 
-    class Corpus(Protocol[Item]):
-        # How much meaning counts beside words.
-        meaning_share: float
 
-        def hits(self, query: Query, limit: int, meaning: Nearness | None) -> Sequence[Hit[Item]]:
-            """The candidates for the best `limit`, measured but not scored."""
-else:
-    # A command hook cannot afford to import `typing`.
-    Item = None
+class Corpus(Protocol[Item]):
+    # How much meaning counts beside words.
+    meaning_share: float
 
-    class Generic:
-        def __class_getitem__(cls, _item):
-            return cls
+    def hits(self, query: Query, limit: int, meaning: Nearness | None) -> Sequence[Hit[Item]]:
+        """The candidates for the best `limit`, measured but not scored."""
 
 
 # With ideographs, holding more of the query's grams says more than repeating a few of them.
@@ -74,8 +66,7 @@ class Hit(Record, Generic[Item]):
         return self
 
 
-if TYPE_CHECKING:
-    AnyHit = Hit[Any]
+AnyHit = Hit[Any]
 
 
 def saturation(times: int, relative_length: float) -> float:

@@ -13,14 +13,13 @@ from somtum.core.records.journal import LONGEST_PASSAGE, Passage, Thread
 from somtum.core.records.memory import Memory
 from somtum.core.text import phrases, strings, tokenizer
 from somtum.recall import by_id, monorepo
+from somtum.recall.nearness import Nearness
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
 from somtum.store.workspace import Workspace
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
-
-    from somtum.recall.nearness import Nearness
 
 Item = TypeVar("Item", bound=Memory | Passage | Thread, covariant=True)
 # How the words matched: as an id, letter for letter, or by ranking.

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 from somtum.core.records.journal import Thread
 from somtum.core.text import strings
 from somtum.recall import context_block
+from somtum.recall.conversation_state import ConversationState
 from somtum.recall.freshness import Freshness
 from somtum.recall.gate import ECHO, WORTH_INJECTING
 from somtum.recall.notes import NoteTelling
+from somtum.recall.ranking import AnyHit
 from somtum.recall.recalled import Recalled
 from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
-    from somtum.recall.conversation_state import ConversationState
     from somtum.recall.query import Query
-    from somtum.recall.ranking import AnyHit
     from somtum.recall.thread_telling import ThreadTelling
 
     Telling = NoteTelling | ThreadTelling

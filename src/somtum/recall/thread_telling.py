@@ -1,23 +1,18 @@
 """A thread as one conversation is told of it: without the turns that it holds, and what it was told."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from somtum.core.records.journal import Thread
 from somtum.recall import conclusions, notes
 from somtum.recall.aftermath import Aftermath
+from somtum.recall.conversation_state import ConversationState
 from somtum.recall.freshness import Freshness, Standing
 from somtum.recall.outline import subject_of
+from somtum.recall.query import Query
+from somtum.recall.ranking import Hit
 from somtum.store.journal import passages
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.recall.conversation_state import ConversationState
-    from somtum.recall.query import Query
-    from somtum.recall.ranking import Hit
 
 _POINTER_UNITS, _SHORTEST_POINTER = 110, 25
 # So much of a conclusion is searched for in later threads.

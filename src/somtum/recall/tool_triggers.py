@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from somtum.core.records import memory_parts
+from somtum.core.records.journal import JournalTurn
+from somtum.core.records.memory import Memory
 from somtum.core.records.memory_parts import DEAD_END, TRANSIENT
 from somtum.core.text import error_lines, strings
 from somtum.store import memory_reader, metadata
 from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
-    from somtum.core.records.journal import JournalTurn
-    from somtum.core.records.memory import Memory
     from somtum.recall.conversation_state import ConversationState
     from somtum.recall.ranking import AnyHit, Hit
     from somtum.recall.recalled import Recalled

@@ -1,14 +1,10 @@
 """Codex's hook payloads and replies, which follow Claude Code's."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from somtum.agents.claude_code.hook_format import ClaudeHookFormat
 from somtum.agents.fields import text_at
-
-if TYPE_CHECKING:
-    from somtum.core.records.hook_event import Event
+from somtum.core.records.hook_event import Event
 
 
 class CodexHookFormat(ClaudeHookFormat):

@@ -1,7 +1,7 @@
 """`somtum why`: the verdicts in the record of sent texts, or in a trial."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from somtum.app.reports import sent
 from somtum.app.runtime import embeddings
@@ -10,11 +10,9 @@ from somtum.core.records.memory import TITLE_UNITS
 from somtum.core.text import strings
 from somtum.recall import prompt_recall
 from somtum.recall.conversation_state import ConversationState
+from somtum.recall.nearness import Nearness
 from somtum.store import sent_log
 from somtum.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from somtum.recall.nearness import Nearness
 
 Entry = dict[str, Any]
 # `hooks.trial.of_prompt`, which the caller passes in because hooks are a layer above this one.

@@ -9,12 +9,12 @@ from somtum.core import home
 from somtum.core.config.loader import Settings
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, below, digest_of
+from somtum.recall.nearness import Nearness
 from somtum.store import cached_answers
 from somtum.store.database import Store
 from somtum.store.workspace import ProjectView
 
 if TYPE_CHECKING:
-    from somtum.recall.nearness import Nearness
     from somtum.store.cached_answers import Answer
 
 _LONGEST_REWORDING = 300

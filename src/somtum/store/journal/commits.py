@@ -1,15 +1,10 @@
 """Reading the stored commits. Each is a turn of the journal, and has a row here that links it to others."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+from somtum.core.records.journal import JournalTurn, Passage
 from somtum.store.database import Store, marks
 from somtum.store.journal import passages, turns
-
-if TYPE_CHECKING:
-    from somtum.core.records.journal import JournalTurn, Passage
 
 # So many of the latest commits have their patches read, and their messages embedded.
 RECENT = 1_500

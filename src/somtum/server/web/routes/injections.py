@@ -1,17 +1,13 @@
 """What the agent was given, and why."""
 
-from typing import TYPE_CHECKING
-
 from pydantic import BaseModel
 
 from somtum.app.reports import sent
 from somtum.app.service import Workspace
 from somtum.core.errors import InputError
 from somtum.hooks import server_sockets, trial
+from somtum.recall.nearness import Nearness
 from somtum.server.web.request import Handler, WebCall
-
-if TYPE_CHECKING:
-    from somtum.recall.nearness import Nearness
 
 _MODEL_WAIT = 10
 
