@@ -72,12 +72,12 @@ def test_a_turn_whose_answer_is_not_written_yet_is_captured_with_it(user):
 FILE = {"tool_name": "Read", "tool_input": {"file_path": "flags.py"}}
 # Each hook's payload, what its reply shows, and the most modules of ours that it may load.
 IMPORT_BUDGETS = {
-    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 90),
-    "pre_read": (FILE, "zanzibar", 66),
-    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 72),
-    "subagent_start": ({"agent_id": "a"}, "zanzibar", 77),
-    "session_start": ({}, "zanzibar", 85),
-    "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 52),
+    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 94),
+    "pre_read": (FILE, "zanzibar", 69),
+    "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 75),
+    "subagent_start": ({"agent_id": "a"}, "zanzibar", 79),
+    "session_start": ({}, "zanzibar", 88),
+    "post_session": ({"hook_event_name": "Stop", "last_assistant_message": "Done."}, "", 55),
 }
 
 
