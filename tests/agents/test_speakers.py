@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support.agents import Rollout
+from support.agents import Rollout, write_lines
 from support.copilot import Events
 
 ASK = "Why do coupons stop at midnight?"
@@ -279,3 +279,35 @@ def test_a_woken_turn_finishes_open_work(user):
 def test_code_and_an_empty_list_are_no_open_work(user, answer):
     user.end_turn(user.conversation().ask("Centre the cart dialog").edit("cart.css").say(answer))
     assert user.json("work") == []
+
+
+def test_what_is_typed_in_the_middle_of_a_turn_is_kept_once(user):
+    talk = user.conversation().record("user", {"content": ASK}, version="2.1.30")
+    result = {"type": "tool_result", "tool_use_id": "a", "content": "ok"}
+    remark = {"type": "text", "text": "and mind the pagination"}
+    talk.record("user", {"content": [result, remark]}, version="2.1.30")
+    steps = [
+        ("enqueue", "never mind"),
+        ("popAll", ""),
+        ("enqueue", "the shop is in Bangkok"),
+        ("remove", ""),
+    ]
+    queue = [
+        {"type": "queue-operation", "operation": step, "content": text} for step, text in steps
+    ]
+    attached = {"type": "queued_command", "prompt": "the shop is in Bangkok"}
+    write_lines(talk.path, [*queue, {"type": "attachment", "attachment": attached}])
+    user.end_turn(talk.say(ANSWER))
+    said = user.sql("SELECT text FROM passages WHERE kind = 'prompt' ORDER BY place")
+    assert said == [(ASK,), ("and mind the pagination",), ("the shop is in Bangkok",)]
+
+
+@pytest.mark.parametrize("has_original", [True, False])
+def test_the_turns_that_a_codex_fork_copies_are_stored_once(user, has_original):
+    original = Rollout(user, "0001").task(ASK, ANSWER)
+    fork = Rollout(user, "0002", start=original.clock).record("session_meta", **original.header)
+    fork.task(ASK, ANSWER).event("task_started", turn_id="0003").ask("Check the build").say(BUILD)
+    if not has_original:
+        original.path.unlink()
+    user.run("backfill")
+    assert len(user.passages("expires_on")) == len(user.passages("nightly")) == 1

@@ -104,7 +104,7 @@ def save(
     todos: dict[str, bool] = {}
     recent: deque[RedactedTurn] = deque(maxlen=_TURNS_OF_WORK)
     withheld: list[Withheld] = []
-    reader = TurnReader(transcript, TurnRedactor(view), store)
+    reader = TurnReader(transcript, TurnRedactor(view), store, with_copies=True)
     for group in erased.left_out_of(reader, store) if store else reader:
         if time.monotonic() > deadline:
             return False

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "gate_weights.json")
 # In the middle of a conversation, only a plain answer is worth the interruption.
-WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.9
+WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.95
 # A hit goes along with a better one if it is nearly as good, and not improbable itself.
 # A thread takes more room than a note, so it must be likelier.
 NEARLY_AS_GOOD, _NOT_IMPROBABLE, _LIKELY_ENOUGH = 0.6, 0.1, 0.3

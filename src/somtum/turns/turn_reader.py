@@ -50,7 +50,10 @@ class TurnReader:
         store: Store | None,
         start: Cursor | None = None,
         last_answer: str = "",
+        with_copies: bool = False,
     ) -> None:
+        """`with_copies` also gives the turns that a fork took over, which are stored from their original."""
+        self._with_copies = with_copies
         self._transcript, self._redactor, self._last_answer = transcript, redactor, last_answer
         self._store = store
         self._start = start or Cursor()
@@ -118,7 +121,7 @@ class TurnReader:
             if is_kept_out or any(map(self._redactor.is_kept_out, turns)) or self._was_skipped(ids):
                 self.skipped += ids_of(turns) + _commits_of(turns)
                 follows_gap = True
-            else:
+            elif turns := [turn for turn in turns if self._with_copies or not turn.is_a_copy]:
                 yield TurnGroup(
                     tuple(self._redactor.redact(turn, self._private) for turn in turns), follows_gap
                 )

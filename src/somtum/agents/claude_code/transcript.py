@@ -19,6 +19,9 @@ _CLIENT_BLOCKS = tuple(
     for tag in ("system-reminder", "ide_opened_file", "ide_selection", "user-prompt-submit-hook")
 )
 _BOOKKEEPING = ("summary", "file-history-snapshot")
+_NO_MESSAGE = ("/", "<command-", "<channel ", "[Request interrupted", "Tool loaded.")
+# Later versions write an attachment for each message that they pass on.
+_ATTACHES_QUEUED_FROM = [2, 1, 100]
 _SUMMARY_START = "This session is being continued from"
 # What the client adds after a compaction's summary.
 _SUMMARY_END = re.compile(
@@ -41,6 +44,8 @@ class ClaudeReader(Reader):
         self._tools = ToolCalls(context["tasks"], self._add_subagent)
         self._tree = RecordTree()
         self._title = ""
+        # What the user typed while the agent worked, and the client has not passed on yet.
+        self._queued: list[str] = []
         # Titles in the older form, by the record that ends what they describe.
         self._summaries: dict[str, str] = {}
 
@@ -65,6 +70,8 @@ class ClaudeReader(Reader):
             self._converse(record, message, offset, is_user=kind == "user")
         elif kind == "attachment":
             self._attachment(record)
+        elif kind == "queue-operation":
+            self._queue(record)
         elif kind in ("ai-title", "custom-title"):
             self._title = text_at(record, "customTitle") or text_at(record, "aiTitle")
         elif kind == "summary":
@@ -99,8 +106,28 @@ class ClaudeReader(Reader):
             typed = joined_text(attachment, "prompt").strip()
             if typed.startswith(NOT_TYPED) or prompts.is_from_a_channel(typed):
                 self._notice(self.turn, typed)
-            elif typed and not (typed.startswith(("<command-", "/")) or attachment.get("isMeta")):
-                self.turn.add_ask(_ask(record, prompts.with_pastes_quoted(typed)))
+            elif not attachment.get("isMeta"):
+                self._interject(record, typed)
+
+    def _queue(self, record: dict[str, Any]) -> None:
+        """Older versions record a message that arrives in the middle of a turn in no other way."""
+        operation = record.get("operation")
+        if operation == "enqueue":
+            self._queued.append(text_at(record, "content"))
+        elif operation == "popAll":
+            self._queued.clear()
+        elif self._queued:
+            typed = self._queued.pop(0)
+            if operation == "remove" and _version(self.context) < _ATTACHES_QUEUED_FROM:
+                self._interject(record, typed)
+
+    def _interject(self, record: dict[str, Any], text: str) -> None:
+        """Something that the user typed while the agent worked."""
+        typed = prompts.with_pastes_quoted(without_blocks(text, *_CLIENT_BLOCKS))
+        if self.turn and typed and not typed.startswith((*NOT_TYPED, *_NO_MESSAGE)):
+            ask = _ask(record, typed)
+            if all(each.text != ask.text for each in self.turn.asks[1:]):
+                self.turn.add_ask(ask)
 
     def _notice(self, turn: Turn, text: str) -> None:
         """A subagent that worked in the background reports in a notice."""
@@ -120,6 +147,10 @@ class ClaudeReader(Reader):
             for block in results:
                 if turn:
                     self._tools.result(turn, block, object_at(record, "toolUseResult"), reply)
+            # The user may add a remark when allowing a tool.
+            if not (aside or record.get("isMeta")):
+                remarks = (text_at(each, "text") for each in blocks if each.get("type") == "text")
+                self._interject(record, "\n".join(remarks))
         elif not aside:
             self._user_text(record, message, offset)
 
@@ -209,6 +240,10 @@ class ClaudeReader(Reader):
         if its := reader.turn:
             turn.steps += [step for step in its.steps if step.action in ("edit", "command")]
             turn.reached += [*its.reached, *(step.target for step in its.steps)]
+
+
+def _version(context: dict[str, Any]) -> list[int]:
+    return [int(each) for each in re.findall(r"\d{1,9}", text_at(context, "version"))]
 
 
 def _branch(record: dict[str, Any]) -> str | None:

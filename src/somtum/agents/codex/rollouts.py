@@ -1,6 +1,5 @@
 """Codex's rollout files. A conversation gets another each time that the user goes back in it."""
 
-import json
 import os
 import re
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from typing import Any
 from somtum.agents import folders
 from somtum.agents.codex import paths
 from somtum.agents.fields import object_at
+from somtum.core import json_lines
 
 _FOLDERS = ("sessions", "archived_sessions")
 _FIRST_LINE_BYTES = 2**20
@@ -29,10 +29,9 @@ def header(path: str) -> dict[str, Any]:
     """What its first record says of the conversation; nothing if that cannot be read."""
     try:
         with folders.open_bytes(path) as stream:
-            record = json.loads(stream.readline(_FIRST_LINE_BYTES))
+            return object_at(json_lines.object_in(stream.readline(_FIRST_LINE_BYTES)), "payload")
     except (OSError, ValueError):
         return {}
-    return object_at(record, "payload") if isinstance(record, dict) else {}
 
 
 def ids_of(path: str) -> tuple[str, str]:
@@ -51,11 +50,11 @@ def of_conversation(session_id: str, home: str = "") -> dict[str, str]:
     return {name: found[name] for name in sorted(found, key=lambda at: (at != session_id, at))}
 
 
-def beside(path: str) -> dict[str, str]:
-    """The files of this file's conversation. The worker may not know the client's `CODEX_HOME`."""
+def beside(path: str, session_id: str = "") -> dict[str, str]:
+    """The files of this file's conversation, or of another. The worker may not know the client's `CODEX_HOME`."""
     folder = path
     while (home := os.path.dirname(folder)) != folder:
         if os.path.basename(folder) in _FOLDERS:
-            return of_conversation(ids_of(path)[0], home)
+            return of_conversation(session_id or ids_of(path)[0], home)
         folder = home
-    return of_conversation(ids_of(path)[0])
+    return of_conversation(session_id or ids_of(path)[0])

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from somtum.agents.codex import messages, origin
+from somtum.agents.codex import messages, origin, rollouts
 from somtum.agents.codex.messages import UserMessage
 from somtum.agents.codex.position import Position
 from somtum.agents.codex.timeline import Timeline
@@ -80,6 +80,10 @@ class CodexReader(Reader):
         if self.context.setdefault("session", text_at(header, "id")) != text_at(header, "id"):
             # A fork goes on with a copy of its parent's records.
             self._timeline.put("copy of", "helper" if origin.is_helper(header) else "user")
+            if "has_original" not in self.context:
+                self.context["has_original"] = bool(
+                    rollouts.beside(self.path, text_at(header, "id"))
+                )
             return
         self.context.update(
             version=text_at(header, "cli_version"),
@@ -167,6 +171,7 @@ class CodexReader(Reader):
             author=author if is_prompt else AUTOMATIC,
             is_own_command=bool(self.context.get("reviewer")),
             may_be_a_copy=True,
+            is_a_copy=bool(self._timeline.get("copy of") and self.context.get("has_original")),
             follows_rewind=self._has_just_rewound,
         )
         self._place(self.turn)

@@ -130,6 +130,8 @@ class Turn:
     has_attachments: bool = False
     # Its client may have copied it from another conversation, under a new id.
     may_be_a_copy: bool = False
+    # It is such a copy, and the transcript that it was copied from is still there.
+    is_a_copy: bool = False
     # Texts that name files which it reached in ways that no step shows. Never stored.
     reached: list[str] = field(default_factory=list)
     # The user went back in the conversation just before it.
