@@ -23,7 +23,7 @@ class Record:
 
     def __init__(self, **fields: Any) -> None:
         if not self._required <= fields.keys() <= self.field_types.keys():
-            wrong = (fields.keys() - self.field_types.keys()) | (self._required - fields.keys())
+            wrong = (fields.keys() - self.field_types.keys()) or (self._required - fields.keys())
             raise TypeError(f"{type(self).__name__}: {min(wrong)!r} is missing, or is no field")
         for name in self._mutable:
             if name not in fields:
