@@ -81,9 +81,11 @@ class CodexReader(Reader):
             # A fork goes on with a copy of its parent's records.
             self._timeline.put("copy of", "helper" if origin.is_helper(header) else "user")
             if "has_original" not in self.context:
-                self.context["has_original"] = bool(
-                    rollouts.beside(self.path, text_at(header, "id"))
+                # A subagent's parent is captured by itself, wherever its file lies.
+                is_there = self.context.get("subagent") or rollouts.beside(
+                    self.path, text_at(header, "id")
                 )
+                self.context["has_original"] = bool(is_there)
             return
         self.context.update(
             version=text_at(header, "cli_version"),

@@ -79,7 +79,8 @@ def _answered_otherwise(exchange: Exchange) -> Iterator[str]:
     is_proposal = exchange.answer and not exchange.turn.files
     if is_proposal and reply and reply.reply and not (reply.turn.continues or reply.only_asks):
         proposed = prose.gist("\n\n".join(each.text for each in exchange.answer), _LINE)
-        yield f"Agent: {_line(proposed)} User: {_line(reply.reply[0].text)}"
+        if proposed:
+            yield f"Agent: {_line(proposed)} User: {_line(reply.reply[0].text)}"
 
 
 def _given_up(outline: Outline) -> Iterator[str]:
