@@ -15,13 +15,15 @@ from statistics import mean, median
 
 import long_history
 from common import SOMTUM, p95, rows, seconds, shared, somtum, table, throw_away_home
+from support.conversation import Conversation
 from support.mcp_client import McpClient
 from support.user import wait_for_worker
 
 from somtum.core import log
 
 FILES_IN_A_CONVERSATION = 10
-FOLLOW_UPS = ["now add a test for it", "commit that", "why did you change that?", "yes, do it"]
+GOAL = "The invoice handler rounds refunds wrongly. Fix it, add a test, run it and commit."
+FOLLOW_UPS = ["now add a test for the refunds", "commit that", "run it again", "yes, do it"]
 BY_MEANING = "keywords and meaning"
 
 
@@ -78,6 +80,9 @@ def measure_all(project, calls):
     def by_command(session, prompt):
         return command_hook(project, "pre_prompt", session, prompt=prompt, prompt_id="1")
 
+    talk = Conversation(project.parent / f"{uuid.uuid4()}.jsonl", project)
+    somtum(project, "capture", talk.ask(GOAL).say("Refunds are now rounded once.").path)
+    wait_for_worker(Path(log.file()).parent, 3_600)
     alone = measure("Command hook alone", by_command, prompts)
     with McpClient([SOMTUM, "mcp"], project) as server:
         server.wait_for_model()
@@ -90,9 +95,8 @@ def measure_all(project, calls):
             return server.told("pre_read", session=session, **fields)
 
         def follow_up(_session, prompt):
-            return ask("under way", prompt)
+            return ask(talk.session, prompt)
 
-        follow_up("", prompts[0])
         return [
             measure("Resident follow-up", follow_up, (FOLLOW_UPS * calls)[:calls]),
             measure("Resident prompt that sets a goal", ask, prompts, by_meaning=True),
