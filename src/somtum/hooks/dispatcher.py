@@ -101,6 +101,11 @@ def _project_of(event: Event, chosen_id: str) -> Project:
 def _meaning(view: ProjectView, resident: Resident | None, may_wait: bool) -> Nearness | None:
     if resident:
         return resident.meaning(view, _LOADING_TIMEOUT if may_wait else 0)
+    return meaning_from_a_server(view)
+
+
+def meaning_from_a_server(view: ProjectView) -> Nearness | None:
+    """A command hook loads no model. It asks a running `somtum mcp`, if there is one."""
     from somtum.hooks import server_sockets
 
     if not (view.settings.retrieval_embeddings_enabled and (sockets := server_sockets.listening())):

@@ -29,8 +29,8 @@ NOT_TYPED = (
     "<agent-message",
     "[SYSTEM NOTIFICATION",
 )
-# How the names of our slash commands begin.
-OWN_COMMANDS = "somtum:"
+# How our slash commands and MCP prompts begin.
+OWN_COMMANDS = ("/somtum:", "/mcp__somtum__")
 
 
 def _is_from_copilot(payload: dict[str, Any]) -> bool:
@@ -61,9 +61,7 @@ class ClaudeHookFormat(HookFormat):
             is_foreign="cursor_version" in payload or _is_from_copilot(payload),
             source=text_at(payload, "source") or "startup",
             answered_at=_forked_from_answer_at(payload),
-            prompt=""
-            if prompt.startswith((*NOT_TYPED, f"/{OWN_COMMANDS}", "/mcp__somtum__"))
-            else prompt,
+            prompt="" if prompt.startswith((*NOT_TYPED, *OWN_COMMANDS)) else prompt,
             turn_id=text_at(payload, "prompt_id"),
             file=text_at(given, "file_path") or text_at(given, "notebook_path"),
             is_read=payload.get("tool_name") == "Read",

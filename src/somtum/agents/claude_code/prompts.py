@@ -68,9 +68,9 @@ def _is_a_scripts(record: dict[str, Any], text: str) -> bool:
 
 
 def _command(text: str) -> Prompt:
-    name = tagged(text, "command-name").lstrip("/")
-    is_ours = name.startswith((OWN_COMMANDS, "mcp__somtum__"))
-    return Prompt(tagged(text, "command-args") or f"/{name}", "", True, is_ours)
+    name = "/" + tagged(text, "command-name").lstrip("/")
+    typed = tagged(text, "command-args") or name
+    return Prompt(typed, secondhand=True, is_own_command=name.startswith(OWN_COMMANDS))
 
 
 def _approved_plan(text: str) -> Prompt:

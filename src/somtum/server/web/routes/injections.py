@@ -3,10 +3,8 @@
 from pydantic import BaseModel
 
 from somtum.app.reports import sent
-from somtum.app.service import Workspace
 from somtum.core.errors import InputError
-from somtum.hooks import server_sockets, trial
-from somtum.recall.nearness import Nearness
+from somtum.hooks import dispatcher, trial
 from somtum.server.web.request import Handler, WebCall
 
 _MODEL_WAIT = 10
@@ -28,17 +26,6 @@ class Trial(BaseModel):
     prompt: str
 
 
-def _meaning_of_a_hook(workspace: Workspace) -> "Nearness | None":
-    """A hook loads no model. It asks a running `somtum mcp`, and without one ranks by keywords."""
-    if not (
-        workspace.settings.retrieval_embeddings_enabled and (sockets := server_sockets.listening())
-    ):
-        return None
-    from somtum.hooks.server_meaning import ServerMeaning  # Not on Windows.
-
-    return ServerMeaning(workspace.settings, sockets)
-
-
 def try_prompt(call: WebCall) -> object:
     """What a new conversation would be sent for a `prompt`: `now`, and `with_model` if that differs."""
     prompt = Trial.model_validate(call.body).prompt
@@ -47,7 +34,7 @@ def try_prompt(call: WebCall) -> object:
     if call.is_global:
         raise InputError("A prompt is tried in a project. Choose one first.")
     workspace = call.workspace
-    now = best = trial.of_prompt(workspace, prompt, _meaning_of_a_hook(workspace))
+    now = best = trial.of_prompt(workspace, prompt, dispatcher.meaning_from_a_server(workspace))
     if now["method"] == "keywords":
         best = trial.of_prompt(workspace, prompt, call.resident.meaning(workspace, _MODEL_WAIT))
     return {
