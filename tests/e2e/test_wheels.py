@@ -5,7 +5,6 @@ import runpy
 import subprocess
 import sys
 import tomllib
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
 
@@ -36,32 +35,29 @@ def requirements(tag, python):
     return hook["dependencies"](project["tool"]["hatch"]["metadata"]["hooks"]["custom"], [tag])
 
 
-def resolved(required, system, python, *options):
-    command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--no-header", "--no-annotate"]
+def to_build(required, system, python):
+    """The packages whose newest release has no wheel there, so that an installer compiles them."""
+    # One resolution: two could fall on either side of a new release.
+    command = [sys.executable, "-m", "uv", "pip", "compile", "-", "--format", "pylock.toml"]
+    command += ["--no-python-downloads", "--python-platform", system, "--python-version", python]
     done = subprocess.run(
-        [*command, "--python-platform", system, "--python-version", python, *options],
+        command,
         input="\n".join(required),
         env={**ENVIRONMENT, "UV_SYSTEM_CERTS": "1", "MACOSX_DEPLOYMENT_TARGET": "14.0"},
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    return done.stdout.split()
-
-
-def check(required, system, python):
-    wheels = resolved(required, system, python, "--only-binary", ":all:")
-    # An installer takes the newest release, and builds it if that has no wheel here.
-    assert resolved(required, system, python) == wheels, (system, python)
+    return [each["name"] for each in tomllib.loads(done.stdout)["packages"] if "wheels" not in each]
 
 
 @pytest.mark.e2e
-def test_the_dependencies_resolve_to_wheels():
-    cases = [
-        (requirements(SYSTEMS[each], python), each, python)
-        for each in SYSTEMS
-        for python in PYTHONS
-    ]
-    # Most of the time goes in waiting for the index.
-    with ThreadPoolExecutor(10) as pool:
-        list(pool.map(check, *zip(*cases, strict=True)))
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_the_dependencies_resolve_to_wheels(system):
+    for python in PYTHONS:
+        assert to_build(requirements(SYSTEMS[system], python), system, python) == [], python
+
+
+@pytest.mark.e2e
+def test_a_release_with_wheels_only_for_other_pythons_is_noticed():
+    assert to_build(["pyyaml==6.0"], "aarch64-apple-darwin", "3.13") == ["pyyaml"]
