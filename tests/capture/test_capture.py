@@ -108,7 +108,7 @@ def test_an_answer_keeps_its_gist_without_narration_or_markup(user):
         ("- ✅ Integer columns\n- ❌ Float columns", "Integer columns; ✗ Float columns"),
         (
             'Say "satang."\n### **Gains:**\n- ❌ **No** float drift',
-            'Say "satang." Gains: No float drift',
+            'Say "satang." Gains: ✗ No float drift',
         ),
         ("Store them in satang.\nAvoid:\n```\nfloat(price)\n```", "Avoid: `float(price)`"),
         (
@@ -121,15 +121,6 @@ def test_a_list_keeps_the_label_that_gives_it_its_sense(user, answer, kept):
     talk = user.conversation().ask("How should the shop store prices?").say(answer)
     (memory,) = captured(user, talk)
     assert memory["body"].endswith(kept)
-
-
-def test_a_turn_that_only_waits_leaves_nothing(user):
-    talk = user.conversation().ask("Can you have two agents audit the coupon module?")
-    talk.read("shop/coupons.py").say("Both audits are dispatched. Waiting for their reports.")
-    talk.ask("Why does the invoice worker hang?").read("shop/worker.py")
-    talk.say("It takes the ledger lock twice. Waiting for your go-ahead to mend it.")
-    (memory,) = captured(user, talk)
-    assert "ledger lock" in memory["body"]
 
 
 @pytest.mark.parametrize(

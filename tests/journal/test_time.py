@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from support.agents import Rollout
 
-from somtum.core.text import periods
+from somtum.core.text import looking_back, periods
 
 THURSDAY = date(2026, 3, 12)
 
@@ -188,7 +188,7 @@ def test_asking_gives_the_open_work(user, prompt):
     ],
 )
 def test_other_prompts_do_not_ask_for_open_work(prompt):
-    assert not periods.asks_for_open_work(prompt)
+    assert not looking_back.asks_for_open_work(prompt)
 
 
 def test_open_work_belongs_to_its_branch_and_fades(user):

@@ -40,7 +40,7 @@ def typed_in(store: Store, turn: JournalTurn) -> str:
         )
     ]
     lines = [
-        line for prompt in prompts for line in pastes.typed_lines(prompt) if prose.is_typed(line)
+        line for prompt in prompts for line in pastes.typed_lines(prompt) if pastes.is_typed(line)
     ]
     return strings.one_line(
         " ".join([*lines, *(each.text for each in said if each.kind == "choice")])

@@ -4,33 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 
 from somtum.core.records.redacted_turn import RedactedStep, RedactedTurn
-from somtum.core.text import error_lines, prose, strings, tokenizer
+from somtum.core.text import error_lines, pastes, prose, strings, tokenizer
 from somtum.turns import attempts, shell_commands
 from somtum.turns.shell_commands import Recovery
 
-_COULD_NOT = re.compile(
-    r"(?i)\bI (?:could ?n[o'’]t|was(?: not|n['’]t) able to|was unable to) (?:fix|start|get|run|resolve|make)\b"
-)
 _TROUBLE = re.compile(
-    r"(?i)\b(?:fix|bug|fail\w*|broken?|crash\w*|flaky|hangs?|error|times? out|regression|not working)\b"
+    r"(?i)\b(?:fix|bug|fail\w*|broken?|crash\w*|flaky|hangs?|error|times? out|regression"
+    r"|not working|slower|worse|red)\b"
     r"|พัง|บั๊ก|ไม่ผ่าน|แก้|报错|失败"
 )
 _DENIAL = re.compile(
     r"(?i)\b(?:not|never|was ?n['’]t|is ?n['’]t) (?:it\b|because|caused|due|to blame|the (?:real |root )?"
     r"(?:cause|problem|issue|culprit))|ไม่ใช่(?:สาเหตุ|เพราะ)"
 )
-_NAMES_THE_CAUSE = re.compile(
-    r"(?i)\b(?:root cause|caused by|the (?:cause|issue|problem|bug) (?:is|was))\b|สาเหตุ|ต้นเหตุ"
-)
-_BOAST = (
-    r"(?:(?:is|are|['’]s) (?:much |far )?(?:more \w+|better|safer|faster|reliable|robust|stable)"
-    r"|(?:should|will) (?:now )?(?:fix|work|solve|resolve|pass|prevent|avoid|stop|help)"
-    r"|(?:now )?(?:fixes|solves|resolves|prevents|avoids|works))\b"
-)
-_PRAISE = re.compile(
-    rf"(?i),? (?:which|(?:so|and|as|since) (?:it|this|that)) ?{_BOAST}.*?(?=[.!]?$)| ?ซึ่ง\S*(?:กว่า|แก้).*"
-)
-_PROMISE = re.compile(rf"(?i)(?:this|that|it)(?: change| fix)? ?{_BOAST}")
 _SHORT_TURN = 20
 _SHORT_FIX = 6
 _CAUSE_UNITS = 280
@@ -41,8 +27,6 @@ def recovery_in(turn: RedactedTurn) -> Recovery | None:
 
     In long work the agent breaks and mends many things, which nobody will meet again.
     """
-    if _COULD_NOT.search(turn.answer[:300]):
-        return None
     first_edit = next((at for at, step in enumerate(turn.steps) if step.is_change), len(turn.steps))
     found = [
         each
@@ -67,7 +51,7 @@ def _was_puzzling(turn: RedactedTurn, recovery: Recovery) -> bool:
 def pasted_error(ask: str) -> str:
     if "\n" not in ask:
         return ""
-    output = (line for line in ask.split("\n") if not prose.is_typed(line) or "rror" in line)
+    output = (line for line in ask.split("\n") if not pastes.is_typed(line) or "rror" in line)
     return strings.shorten(error_lines.first_error("\n".join(output)), 240)
 
 
@@ -95,14 +79,13 @@ def ruled_out(turn: RedactedTurn) -> str:
         for at in sorted(attempts.refuted_steps(turn))
         if turn.steps[at].is_change
     ]
-    return prose.joined(map(as_a_guess, filter(None, guesses)), _CAUSE_UNITS)
+    return prose.joined(filter(None, guesses), _CAUSE_UNITS)
 
 
-def as_a_guess(claim: str) -> str:
-    """Without "The root cause is" or praise of the fix, which would read as the truth in an excerpt."""
-    asserted = r"(?i)^(?:the )?(?:root |real |actual )?(?:cause|issue|problem|bug)(?: is| was|:) (?:that )?"
-    said = (_PRAISE.sub("", each) for each in prose.sentences([re.sub(asserted, "", claim)]))
-    return prose.capitalised(" ".join(each for each in said if not _PROMISE.match(each)))
+def _names_the_cause(sentence: str) -> bool:
+    return any(
+        map(sentence.lower().__contains__, (" cause", "the issue", "the problem", "the bug", "เหตุ"))
+    )
 
 
 def _stated_cause(turn: RedactedTurn, has_wrong_guesses: bool) -> str:
@@ -113,7 +96,7 @@ def _stated_cause(turn: RedactedTurn, has_wrong_guesses: bool) -> str:
     if len(turn.steps) <= _SHORT_TURN and not has_wrong_guesses:
         said += [step.remark for step in reversed(turn.steps) if step.is_change]
     # In a long text, a mere "because" is as likely to be about something else.
-    named = filter(_NAMES_THE_CAUSE.search, explanations(map(prose.unwrapped, said)))
+    named = (each for each in explanations(map(prose.unwrapped, said)) if _names_the_cause(each))
     return next(named, "") or next(explanations(each for each in said if len(each) < 500), "")
 
 

@@ -1,26 +1,24 @@
 """An approach that was tried, and whose edits were taken back."""
 
-import re
-
-from somtum.capture import titles
+from somtum.capture import causes, titles
 from somtum.capture.note import Note
+from somtum.capture.repeats import is_negated
 from somtum.core.records import memory_parts
 from somtum.core.records.memory import Memory
 from somtum.core.records.redacted_turn import RedactedTurn
 from somtum.core.text import prose, strings
 from somtum.turns import attempts, shell_commands
 
-_FAILS = re.compile(
-    r"(?i)\b(?:fail\w*|br(?:eaks?|oke\w*)|crash\w*|slower|worse|hangs?|resets?|drops|rejects?|incompatible"
-    r"|unsupported|cannot|can['’]t|only (?:speaks|supports)|(?:does|did|do|wo) ?n[o'’]t)\b"
-    r"|ไม่(?:ได้|รองรับ|ผ่าน)|พัง|ช้า"
-)
 _PART_UNITS = 360
 
 
 def _how_it_failed(texts: list[str]) -> str:
     said = [sentence for text in texts for sentence in prose.statements(text)]
-    telling = (each for each in said if _FAILS.search(each) or attempts.explains(each))
+    telling = (
+        each
+        for each in said
+        if causes.reports_trouble(each) or attempts.explains(each) or is_negated(each)
+    )
     return prose.joined(telling, _PART_UNITS)
 
 

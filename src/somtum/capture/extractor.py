@@ -1,29 +1,16 @@
 """What is worth keeping from one turn, in words that stand on their own."""
 
-import re
 from datetime import date
 
-from somtum.capture import answers, causes, dead_ends, titles
+from somtum.capture import causes, dead_ends, titles
 from somtum.capture.note import Note
 from somtum.core.records.memory_parts import TRANSIENT, UNTESTED
 from somtum.core.records.redacted_turn import RedactedAsk, RedactedTurn
 from somtum.core.records.turn import SCRIPT
-from somtum.core.text import intent, pastes, periods, prose, strings, tokenizer
-from somtum.core.text.stemmer import topic_terms
+from somtum.core.text import intent, looking_back, pastes, periods, prose, strings, tokenizer
+from somtum.core.text.stemmer import rare_terms, topic_terms
 from somtum.turns import proposals, shell_commands
 
-# What a check found just now, and what is running on this machine.
-_STATUS_REPORT = re.compile(
-    r"(?i)\b(?:fix|it|everything|server|app|service) (?:is|looks) (?:working|up|running|healthy)\b"
-    r"|\bPID \d+"
-)
-# Work that the agent set going is still running. What a program waits for may well be the answer.
-_STILL_WAITING = re.compile(
-    r"(?i)(?:[^.!]{0,100}\b(?:dispatched|launched|spawned|kicked off)\b[^.!]{0,100}[.!]\s+(?:now |still )?"
-    r"|i(?:['’]m| am) (?:now |still )?)waiting (?:for|on) (?!you)[^.\n]{1,120}\.*\s*"
-)
-_SELLING_POINTS = re.compile(r"(?im)^[#* ]+\W*(?:benefits|advantages)\b.*\n+(?:[-\d ].*\n)*")
-_HOUSEKEEPING = re.compile(r"(?i).{0,30}\b(?:commit|pr|push)\b.{0,20}")
 _FILES_KEPT = 20
 _RULE_CHARACTERS, _ACKNOWLEDGEMENT = 1500, 300
 
@@ -52,11 +39,7 @@ def _asked(turn: RedactedTurn) -> dict[str, str]:
     later = [
         ask
         for ask in later
-        if (proposed and ask == turn.reply)
-        or (
-            tokenizer.topic_words(ask)
-            and not (intent.is_assent(ask) or _HOUSEKEEPING.fullmatch(ask))
-        )
+        if (proposed and ask == turn.reply) or (rare_terms(ask) and not intent.is_assent(ask))
     ]
     return {
         "Asked": prose.joined(_lasting(prose.requests(first)), 320),
@@ -68,10 +51,7 @@ def _asked(turn: RedactedTurn) -> dict[str, str]:
 def _outcome(turn: RedactedTurn) -> str:
     is_plan_done = turn.changes and not turn.interrupted
     report = turn.answer or "".join(turn.said("plan")[-1:] if is_plan_done else [])
-    if turn.changes:
-        gist = prose.gist(_SELLING_POINTS.sub("", report), 600)
-    else:
-        gist = answers.gist(turn.asks[0].text, report, 600)
+    gist = prose.gist(report, 600)
     said = tuple(prose.sentences([gist]))
     return gist if len(lasting := _lasting(said)) == len(said) else " ".join(lasting)
 
@@ -91,10 +71,8 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     ask, changed, parts = turn.asks[0], changed_files(turn), _asked(turn)
     if dead_end := dead_ends.within(turn, parts["Asked"], changed):
         return dead_end
-    if turn.steps and _STILL_WAITING.fullmatch(turn.answer):
-        return None
     recovery, outcome = causes.recovery_in(turn), _outcome(turn)
-    title = titles.choose(turn, opens_conversation=opens_conversation)
+    title = titles.choose(turn, opens_conversation)
     if not (turn.changes or recovery) or (turn.proposal and not turn.changes):
         return _talk(turn, title, outcome)
     is_detour = recovery is not None and not recovery.by_editing
@@ -135,17 +113,13 @@ def _is_passing(turn: RedactedTurn) -> bool:
     if not intent.is_question(ask) and any(map(intent.is_transient, prose.requests(ask)[:1])):
         return True
     is_brief_report = len(turn.answer) < 200 and intent.is_transient(turn.answer)
-    return (
-        is_brief_report
-        or intent.is_transient(opening)
-        or bool(turn.steps and _STATUS_REPORT.search(next(prose.lines(turn.answer), "")[:160]))
-    )
+    return is_brief_report or intent.is_transient(opening)
 
 
 def _only_looks_back(turn: RedactedTurn) -> bool:
     """The timeline answered it, so the answer only retells what is stored."""
     ask = turn.asks[0].text
-    asks_back = periods.asks_for_open_work(ask) or periods.asked_about(ask, date.today())
+    asks_back = looking_back.asks_for_open_work(ask) or periods.asked_about(ask, date.today())
     return bool(asks_back) and len(prose.requests(ask)) == 1 and not turn.done("read")
 
 
@@ -166,7 +140,7 @@ def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
         is_news = len(topic_terms(outcome + commit) - topic_terms(ask.text)) >= 1
         settled = is_news and len(asked | told) >= 3 and not shell_commands.is_routine(ask.text)
     else:
-        settled = len(asked) >= 2 and len(told - asked) >= 5 and not intent.is_pleasantry(ask.text)
+        settled = len(asked) >= 2 and len(told - asked) >= 5
     if not settled or not title:
         return None
     parts["Answer" if question else "Outcome"] = outcome
@@ -202,12 +176,8 @@ def rule_in(ask: RedactedAsk) -> Note | None:
     return Note(ask, "decision", title, words=typed, part=part, tags=tags)
 
 
-def _name_subject(
-    work: Note, turn: RedactedTurn, in_focus: list[str], opens_conversation: bool
-) -> None:
+def _name_subject(work: Note, turn: RedactedTurn, in_focus: list[str]) -> None:
     """A follow-up such as "What are its risks?" is about what was discussed before it."""
-    if not (work.files or turn.changes or opens_conversation):
-        work.title = titles.with_file_named(work.title, turn)
     if work.files:
         in_focus[:] = work.files[:2]
     elif turn.steps or not intent.leans_on_conversation(work.ask.text):
@@ -215,8 +185,6 @@ def _name_subject(
     elif in_focus:
         work.files = list(in_focus)
         work.title = titles.about(work.title, in_focus[0].rpartition("/")[2])
-    elif (subject := titles.subject_in(turn.answer)) and subject.split(",")[0] not in work.title:
-        work.title = titles.about(work.title, subject)
 
 
 def of(
@@ -229,7 +197,7 @@ def of(
     is_a_persons = not turn.secondhand and turn.author != SCRIPT
     rules = [rule for ask in turn.asks if is_a_persons and (rule := rule_in(ask))]
     if work := _work(turn, opens_conversation):
-        _name_subject(work, turn, in_focus, opens_conversation)
+        _name_subject(work, turn, in_focus)
     return work, rules
 
 

@@ -79,7 +79,7 @@ class FollowUp:
         claim = before.get("Cause") or prose.gist(before.get("Outcome", ""), 220)
         guesses = (
             before.get("Did not help"),
-            causes.as_a_guess(claim),
+            claim,
             note.parts.get("Did not help"),
         )
         note.parts |= {
@@ -89,5 +89,5 @@ class FollowUp:
         }
         note.kind = "bugfix" if self.turn.changes else note.kind
         note.files = note.files or list(self.earlier.files)
-        note.title = titles.of_correction(self.turn, note.title, asked)
+        note.title = titles.choose(self.turn, with_ask=False) or self.earlier.title
         return note

@@ -21,7 +21,7 @@ def _stems(text: str) -> set[str]:
 
 
 def _numbers(text: str) -> list[str]:
-    return re.findall(r"\d+", text)
+    return [word for word in tokenizer.words(text) if any(map(str.isdigit, word))]
 
 
 def _overlap(one: set[str], other: set[str]) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from somtum.capture import dead_ends
+from somtum.capture import causes, dead_ends
 from somtum.core import dates, home
 from somtum.core.project import id_of
 from somtum.core.records.journal import OPEN_DAYS, JournalTurn, OpenItem
@@ -34,7 +34,6 @@ _ITEM_START = re.compile(r"\n+ *(?:[-*+]|\d+[.)]) +|(?:[,;]|\band)? *\(\d+\) *|;
 _HARMLESS_FLAG = re.compile(
     r"-[qvxs]+|--(?:quiet|verbose|tb|colou?r|no-header|silent|exitfirst)(?:=.*)?|-count=\d"
 )
-_REPORTS_A_FAILURE = re.compile(r"(?i)\b(?:fix|fail\w*|broken|red)\b|error|ไม่ผ่าน|พัง")
 
 
 def _hash(text: str) -> str:
@@ -79,7 +78,7 @@ def _todos(turn: RedactedTurn) -> dict[str, bool]:
 def _failed_only_in_a_dead_end(turn: RedactedTurn) -> bool:
     """The failure went with the changes that were given up, unless it was there before them."""
     first_change = next((at for at, step in enumerate(turn.steps) if step.is_change), 0)
-    failed_before = _REPORTS_A_FAILURE.search(turn.asks[0].text) or any(
+    failed_before = causes.reports_trouble(turn.asks[0].text) or any(
         step.succeeded is False for _, step in shell_commands.runs(turn.steps[:first_change])
     )
     return not failed_before and bool(dead_ends.within(turn, "", []))
@@ -113,7 +112,7 @@ def _runs_that_cover(command: str) -> list[str]:
     job = _job(command)
     base = list(takewhile(lambda word: not set(word).intersection("/.:") and word[:1] != "-", job))
     targets = [word for word in job[len(base) :] if word[0] != "-" and set(word).intersection("/.")]
-    parts = re.split("/|::", targets[0]) if len(targets) == 1 else []
+    parts = targets[0].replace("::", "/").split("/") if len(targets) == 1 else []
     wider = [[*base, "/".join(parts[:count])] for count in range(1, len(parts) + 1)]
     return strings.distinct(_hash(" ".join(each)) for each in (job, base or job, *wider))
 

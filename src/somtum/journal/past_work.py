@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from somtum.core import home
 from somtum.core.records.journal import COMMIT, OPEN_DAYS
-from somtum.core.text import strings
+from somtum.core.text import looking_back, strings
 from somtum.recall import context_block
 from somtum.recall.conversation_state import ConversationState, Source
 from somtum.store.workspace import ProjectView
@@ -28,24 +28,6 @@ _KINDS = {
     "failure": "still failing",
     "interruption": "interrupted",
 }
-# Any question that `periods` knows holds one of these, so most prompts are spared its patterns.
-_CUES = (
-    *"yesterday today day night morning afternoon week month recently lately left leave remain unfinished".split(),
-    *(
-        "outstanding",
-        "pending",
-        "still",
-        "next",
-        "where",
-        "what did",
-        "what was",
-        "what were",
-        "what h",
-        "open",
-        "to do",
-    ),
-    *"recap summar stand catch วัน เมื่อ เช้า อาทิตย์ สัปดาห์ เดือน ช่วงนี้ ค้าง ถึงไหน เหลือ".split(),
-)
 
 
 def _framed(
@@ -168,14 +150,13 @@ def for_prompt(
     view: ProjectView, conversation: ConversationState, prompt: str, room: int
 ) -> str | None:
     """None unless the prompt asks about past work."""
-    lowered = prompt[:1_000].lower()
-    if len(prompt) > 400 or not any(cue in lowered for cue in _CUES) or not view.ready_store():
+    wants_open_work = looking_back.asks_for_open_work(prompt)
+    if not (wants_open_work or looking_back.about_work(prompt)) or not view.ready_store():
         return None
     from somtum.core import dates
     from somtum.core.text import periods
 
     period = periods.asked_about(prompt, dates.local_day(home.now()))
-    wants_open_work = periods.asks_for_open_work(prompt)
     if not period:
         return _left_off(view, conversation, room) if wants_open_work else None
     from somtum.journal import timeline

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from somtum.core.records.journal import LONGEST_PASSAGE as LONGEST
 from somtum.core.records.redacted_turn import RedactedMessage, RedactedTurn
-from somtum.core.text import error_lines, prose, strings
+from somtum.core.text import error_lines, pastes, strings
 
 # A passage shorter than this is not ended by a heading.
 _SHORTEST = 120
@@ -107,7 +107,7 @@ def without_pastes(prompt: str) -> str:
     lines = list(filter(str.strip, prompt.split("\n")))
     if len(lines) > _PASTE_LINES and "```" not in prompt:
         kept: list[str] = []
-        for typed, run in groupby(lines, key=prose.is_typed):
+        for typed, run in groupby(lines, key=pastes.is_typed):
             part = list(run)
             if not typed and len(part) > _PASTE_LINES:
                 errors = error_lines.error_lines("\n".join(part[2:-1]))

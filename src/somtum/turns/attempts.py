@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from somtum.core.records.redacted_turn import RedactedStep, RedactedTurn
 from somtum.core.text import error_lines
-from somtum.turns import shell_commands
+from somtum.turns import shell_commands, shell_edits
 
 _CAUSE = re.compile(
     r"(?i)\b(?:because|caused?s?|causing|due to|culprit|turns out|comes? from|stems? from|to blame"
@@ -25,14 +25,6 @@ _MORE_OF_THE_SAME = re.compile(
     r"(?i)\b(?:same (?:fix|change|bug|mistake)|also needs?|missed (?:one|a|another)"
     r"|(?:another|second|one more) (?:place|occurrence|instance|call|caller|usage))\b"
 )
-_DISCARDS_ALL = re.compile(
-    r"\bgit (?:reset --hard|(?:checkout|restore) (?:HEAD )?(?:-- )?\.(?:\s|$)|branch -D\b)"
-)
-_DISCARDS_FILES = re.compile(r"\bgit (?:checkout|restore) (?!-b|--staged)([^;&|\n]+)")
-_DISCARDS_WORK = re.compile(
-    r"\bgit (?:revert|restore (?!--staged)|checkout (?:\S+ )?-- |checkout \S+\.\w)"
-)
-_KEEPS_WORK = re.compile(r"\bgit (?:commit|merge)\b")
 _RUNS_COMPARED = 30
 
 
@@ -80,34 +72,43 @@ def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
             yield from range(edits[0], end + 1)
 
 
-def discards(step: RedactedStep, files: Sequence[str]) -> bool:
-    """A git command that throws work away, unless it names only other files than these."""
-    if step.action != "command" or not step.succeeded:
-        return False
-    if _DISCARDS_ALL.search(step.target):
-        return True
-    words = " ".join(_DISCARDS_FILES.findall(step.target)).split()
-    # The command may have run in a subfolder, or name a folder or a pattern.
-    paths = [word.strip("'\"/").removeprefix("./") for word in words if word[0] != "-"]
-    return bool(_DISCARDS_WORK.search(step.target)) and (
-        not (paths and files)
-        or any(fnmatchcase(f"/{file}/", f"*/{path}/*") for path in paths for file in files)
-        or any(path.endswith(f"/{file}") for path in paths for file in files)
-    )
+def _git_commands(command: str) -> list[list[str]]:
+    return [
+        words[1:] for words in shell_edits.commands(command) if words[:1] == ["git"] and words[1:]
+    ]
 
 
 @lru_cache(maxsize=1024)
-def _discarded_by(command: str) -> tuple[bool, list[str]]:
-    """Whether it discards every change, and the files that it discards by name."""
-    return bool(_DISCARDS_ALL.search(command)), " ".join(_DISCARDS_FILES.findall(command)).split()
+def _discarded_by(command: str) -> list[str]:
+    """The paths whose changes it throws away. "." stands for all."""
+    paths = []
+    for verb, *rest in _git_commands(command) if "git " in command else ():
+        named = [each.strip("/").removeprefix("./") for each in rest if not each.startswith("-")]
+        if (verb, *rest[:1]) in (("reset", "--hard"), ("branch", "-D")) or verb == "revert":
+            paths.append(".")
+        elif verb == "restore" and "--staged" not in rest:
+            paths += named
+        elif verb == "checkout" and "-b" not in rest:
+            paths += named if "--" in rest else [each for each in named if "." in each]
+    return paths
+
+
+def discards(step: RedactedStep, files: Sequence[str]) -> bool:
+    """A git command that throws work away, unless it names only other files than these."""
+    paths = _discarded_by(step.target) if step.action == "command" and step.succeeded else []
+    # The command may have run in a subfolder, or name a folder or a pattern.
+    return any(path == "." or not files for path in paths) or any(
+        fnmatchcase(f"/{file}/", f"*/{path}/*") or path.endswith(f"/{file}")
+        for path in paths
+        for file in files
+    )
 
 
 def _undoes(later: RedactedStep, edit: RedactedStep) -> bool:
     if not later.succeeded:
         return False
     if later.action == "command":
-        discards_all, named = _discarded_by(later.target)
-        return discards_all or edit.target in named
+        return discards(later, [edit.target])
     if later.action != "edit" or later.file != edit.file:
         return False
     swapped_back = {(new, old) for old, new in later.swaps}
@@ -128,7 +129,7 @@ def _sort_edits(steps: Sequence[RedactedStep]) -> tuple[list[int], set[int]]:
         if step.is_change and not taken_back:
             undone -= {edit for edit in undone if step.swaps and steps[edit].swaps == step.swaps}
             pending.append(at)
-        elif step.action == "command" and step.succeeded and _KEEPS_WORK.search(step.target):
+        elif step.succeeded and ("git commit" in step.target or "git merge" in step.target):
             committed, pending = committed + pending, []
     return committed + pending, undone
 

@@ -24,11 +24,7 @@ def recommendation(answer: str) -> str:
 
 def answers_to_questions(turn: RedactedTurn) -> str:
     """What the user picked when the agent offered options."""
-    pairs = (
-        pair.rpartition("→")
-        for each in turn.said("choice")
-        for pair in re.findall(r"[^→]*→.*", each)
-    )
+    pairs = (each.rpartition("→") for each in turn.said("choice") if "→" in each)
     # The answer matters most, so it is the question that is cut.
     picks = (
         f"{strings.shorten(strings.one_line(asked), _QUESTION_UNITS)} →{pick}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from somtum.core.git.commit_log import without_trailers
 from somtum.core.records.redacted_turn import RedactedStep
 from somtum.core.text import strings
 
@@ -23,12 +24,6 @@ _LAUNCHERS = frozenset(
     node sudo time timeout bash sh
     """.split()
 )
-# Some agents edit through the shell: in place, by a patch, or by writing a project's file anew.
-_EDITS = re.compile(
-    r"""(?:^|[;&|]\ *)(?:(?:sed|perl)\ (?:-\w+\ )*(?:-\w*i|--in-place)|patch\ |git\ apply\b
-    |(?:(?:cat|echo|printf)\ [^|;&>\n]*>>?|tee\ (?:-a\ )?)\ *["']?[\w.][\w./-]*\.\w)""",
-    re.VERBOSE,
-)
 _WRITES_A_MESSAGE = re.compile(r"\bgit (?:-[Cc] \S+ )*commit\b|\bgh pr create\b")
 _MESSAGE_ARGUMENT = re.compile(
     r"""\s(?:-[a-z]*m|--message|--title|--body|-F\ -)[ =]*
@@ -36,11 +31,8 @@ _MESSAGE_ARGUMENT = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # A script, a probe or a path of one machine is of no use next time.
-_ONE_OFF = re.compile(
-    r"\n|^(?:nohup|curl|wget) |[ >]/(?:tmp|Users|home|var|private)/|--(?:help|version)"
-)
-_CHECKS = re.compile(r"test|spec|build|lint|check|make|mypy|pyright|tsc|ruff|clippy|migrat")
-_TRAILER = re.compile(r"(?i)^\s*(?:co-authored-by|signed-off-by):|generated with \[?\w")
+_ONE_OFF = ("\n", "nohup ", "curl ", "wget ", " /", ">/", "--help", "--version")
+_CHECKS = "test spec build lint check make mypy pyright tsc ruff clippy migrat".split()
 
 
 @lru_cache(maxsize=256)
@@ -76,8 +68,8 @@ def runs(steps: Sequence[RedactedStep]) -> list[tuple[int, RedactedStep]]:
 
 
 def _edits_by_shell(step: RedactedStep) -> bool:
-    first_line = step.target.partition("\n")[0]
-    return step.action == "command" and bool(step.succeeded and _EDITS.search(first_line[:500]))
+    is_a_patch = step.target.startswith(("patch ", "git apply"))
+    return any(edit.target for edit in step.edits) or (is_a_patch and bool(step.succeeded))
 
 
 @dataclass
@@ -154,10 +146,11 @@ def that_work(steps: Sequence[RedactedStep], most: int = 3) -> list[str]:
     by_job = {
         tuple(job_of(command)[:2]): command
         for command, step in last_runs.items()
-        if step.succeeded and len(command) <= 160 and not _ONE_OFF.search(command)
+        if step.succeeded and len(command) <= 160 and not any(map(command.__contains__, _ONE_OFF))
     }
     worked = list(by_job.values())
-    return [shown(command) for command in (list(filter(_CHECKS.search, worked)) or worked)[-most:]]
+    checks = [command for command in worked if any(map(command.__contains__, _CHECKS))]
+    return [shown(command) for command in (checks or worked)[-most:]]
 
 
 def written_message(command: str) -> str:
@@ -166,5 +159,4 @@ def written_message(command: str) -> str:
         return ""
     rest = command[start.end() :]
     parts = [found[2] or found[3] or found[4] for found in _MESSAGE_ARGUMENT.finditer(rest)]
-    lines = "\n\n".join(filter(None, parts)).replace('\\"', '"').split("\n")
-    return "\n".join(line for line in lines if not _TRAILER.search(line)).strip()
+    return without_trailers("\n\n".join(filter(None, parts)).replace('\\"', '"'))

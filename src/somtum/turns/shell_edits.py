@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 _HERE_DOCUMENT = re.compile(r"""<<-? ?['"]?(\w+)['"]?([^\n]*)\n(.*?)\n\s*\1\b""", re.DOTALL)
 _SUBSTITUTION = re.compile(r"s([/|#,@])((?:\\.|(?!\1).)+)\1((?:\\.|(?!\1).)*)\1")
-_SEPARATORS = ("&&", "||", ";", "|", "\n")
+_SEPARATORS = ("&&", "||", ";", "|", "&", "\n")
 _LONGEST = 200_000
 
 
@@ -20,7 +20,8 @@ class ShellEdit(NamedTuple):
     new: str = ""
 
 
-def _commands(line: str) -> Iterator[list[str]]:
+def commands(line: str) -> Iterator[list[str]]:
+    """The words of each simple command."""
     lexer = shlex.shlex(line.replace("\\\n", " "), posix=True, punctuation_chars="&|;<>\n")
     lexer.whitespace, lexer.whitespace_split = " \t", True
     words: list[str] = []
@@ -33,7 +34,7 @@ def _commands(line: str) -> Iterator[list[str]]:
             else:
                 words.append(word)
     except ValueError:
-        return  # A quote is left open, so the rest cannot be read.
+        words = []  # A quote is left open, so the rest cannot be read.
     yield words
 
 
@@ -79,7 +80,7 @@ def of(command: str) -> Iterator[ShellEdit]:
         return f"<< {name}{found[2]}"
 
     folder = ""
-    for words in filter(None, _commands(_HERE_DOCUMENT.sub(set_aside, command))):
+    for words in filter(None, commands(_HERE_DOCUMENT.sub(set_aside, command))):
         found: Iterator[ShellEdit] = iter(())
         if words[0] == "cd" and words[1:]:
             folder = f"{words[1]}/" if words[1][0] == "/" else f"{folder}{words[1]}/"

@@ -11,7 +11,7 @@ from somtum.core.git.repository import PATCH, GitUnavailableError, Repository
 _NOT_WORK = ("refs/heads/entire/", "refs/heads/somtum-sync/")
 _EACH = ("log", "--no-walk=unsorted", "--stdin", "--root", "--no-notes", "--encoding=UTF-8")
 _TRAILER = (
-    r"(?m)^(?:(?i:[a-z-]+-(?:by|id|to|on)|entire-[\w-]+): \S.*|.{0,4}Generated with \[?\w.*)$"
+    r"(?m)^ *(?:(?i:[a-z-]+-(?:by|id|to|on)|entire-[\w-]+): \S.*|.{0,4}Generated with \[?\w.*)$"
 )
 _REVERTS = r"(?m)^This reverts commit ([0-9a-f]{7,64})\b(?:\.$)?"
 
@@ -37,6 +37,10 @@ class Commit:
 class FileChange:
     added: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
+
+
+def without_trailers(message: str) -> str:
+    return re.sub(_TRAILER, "", message).strip()
 
 
 def _asked(repository: Repository, *arguments: str, given: Sequence[str] = ()) -> str:
@@ -81,7 +85,7 @@ def read(
         name, written, committed, author, email, parents, message = head.split("\n", 6)
         subject, _, body = message.strip().replace("\r", "").partition("\n")
         reverted = re.search(_REVERTS, body)
-        body = re.sub(f"{_TRAILER}|{_REVERTS.removeprefix('(?m)')}", "", body)
+        body = without_trailers(re.sub(_REVERTS, "", body))
         yield Commit(
             name,
             _milliseconds(written),
@@ -89,7 +93,7 @@ def read(
             author,
             email,
             " " in parents,
-            f"{subject}\n\n{body.strip()}".strip(),
+            f"{subject}\n\n{body}".strip(),
             reverted[1] if reverted else "",
             list(filter(None, (each.lstrip("\n") for each in files))),
         )

@@ -22,7 +22,7 @@ _ASSENT_UNSPACED = re.compile(
     r"|แก้|ลุย|ไป|ลอง|ดู|ตาม|นั้น|นี้|แบบ|อัน|การ|ให้|หน่อย|นะ|คะ|จ้า|ดำเนิน|改|修|ok|OK"
     r"|はい|お願いします|続けて|進めて|ください|[\s,.!，。、！])+"
 )
-_AGREEING = re.compile(r"(?i)(?:yes|yeah|yep|sure|go ahead|do it|sounds good|option \w)\b")
+_AGREEING = ("yes", "yeah", "yep", "sure", "go ahead", "do it", "sounds good", "option ")
 _QUESTION = re.compile(
     r"(?i)^(?:what|why|how|where|when|which|who|is|are|does|did|describe|summari[sz]e"
     r"|give me|show me|list|compare)\b|\b(?:explain|tell me)\b|[?？]|ไหม|อะไร|ทำไม|อย่างไร|ยังไง"
@@ -59,23 +59,11 @@ _CORRECTION = re.compile(
     r"|instead|rather than)"
     r"|^ไม่ใช่|^ผิด|^不对|^不是|^错了|^違|^いや"
 )
-# An English sentence that matches any of the three patterns above holds one of these.
-_CUES = frozenset(
-    """
-    always never remember prefer rule now forward future no not t dont use decided agreed switched
-    moved convention policy forbidden limits avoid stop sure repo project codebase nope wrong
-    actually incorrect told said meant rather before must
-    """.split()
-)
 # Thai and Chinese questions often go without a question mark.
 _ASKING = ("ทำไม", "ไหม", "มั้ย", "为什么", "吗")
 _ACKNOWLEDGING = re.compile(
     r"(?i)\W*(?:understood|noted|got it|will do|รับทราบ|เข้าใจแล้ว|明白|承知)"
     r"|.{0,60}\bI(?:['’]ll| will) (?:follow|keep|remember|avoid|stick|always|never|make sure)\b"
-)
-_PLEASANTRY = re.compile(
-    r"(?i)\b(?:thanks?|cheers|bye|good (?:morning|night|job)|well done|how are you)\b"
-    r"|ขอบคุณ|สวัสดี|谢谢|你好|ありがとう|こんにちは"
 )
 _FOR_NOW = re.compile(
     r"(?i)\b(?:yet|for now|this time|right now|just tell|just explain|anything)\b"
@@ -92,45 +80,31 @@ _PASSING_STATE = (
     r"|being \w+ed|(?:in|under) maintenance|rate[- ]limited|not (?:running|responding|reachable|up)"
     r"|(?:returning|throwing|giving) (?:an? )?5\d\ds?|having an outage|timing out)\b"
 )
-_AT_PRESENT = (
-    r"(?:currently|right now|at the moment|at present|for the moment|temporarily"
-    r"|today|this (?:morning|afternoon))"
-)
-_TRANSIENT = re.compile(
-    rf"(?i)(?:\b(?:is|are)|['’]s) (?:{_AT_PRESENT}|still|now) {_PASSING_STATE}"
-    rf"|(?:\b(?:is|are)|['’]s) {_PASSING_STATE}[^.,;]{{0,40}}\b(?:{_AT_PRESENT}|now|again)\b"
-    rf"|\b{_AT_PRESENT},? [^.,;]{{1,40}}\b(?:is|are) {_PASSING_STATE}"
-    r"|\b(?:is|are|seems|looks|appears)(?: to be)? (?:down|back up|offline|unreachable)(?:\W*$"
-    r"|[,;:]| [(—–-]| (?:and|so|for|since|with)\b)"
-    r"|\b(?:has|have) been (?:down|offline|unreachable) (?:since|for)\b|\b(?:ongoing"
-    r"|having an) (?:outage|incident)\b"
+_AT_PRESENT = frozenset("currently now moment temporarily today morning still again".split())
+_STATE = re.compile(rf"(?:\b(?:is|are)|['’]s) (?:(?:\w+ly|now|still) )?{_PASSING_STATE}")
+_OUTAGE = re.compile(
+    r"\b(?:is|are|seems|looks|appears|been)(?: to be)? (?:down|back up|offline|unreachable)"
+    r"(?:\W*$|[,;:]| [(—–-]| (?:and|so|for|since|with)\b)|\b(?:ongoing|having an) outage"
     r"|(?:ตอนนี้|ขณะนี้|วันนี้).{0,40}(?:ล่ม|ดาวน์|ใช้(?:งาน)?ไม่ได้|เข้าไม่ได้|ไม่ตอบ|กำลัง"
     r"|ปิดปรับปรุง|\bdown\b)"
     r"|(?:ล่ม|ดาวน์|ค้าง|รัน|ปิดปรับปรุง)อยู่|กำลัง ?(?:รัน|deploy|build)|(?:目前|现在|暂时).{0,20}(?:宕机|不可用|挂了|正在)"
 )
-# A sentence that matches the pattern above holds one of these, which is far cheaper to find.
-# The ranges are Thai, Chinese, and the letters that match an English one when case is ignored.
-_TRANSIENT_CUES = re.compile(
-    "currently|now|moment|present|temporarily|today|morning|afternoon|still|again|down|back up"
-    "|offline|unreachable|outage|incident|[\u0130-\u017f\u0307\u0e00-\u0e7f\u4e00-\u9fff]"
-)
 # What follows one of these is a condition or a general truth, and no report.
-_CONDITION = re.compile(
-    r"(?i)\b(?:if|when|whenever|while|unless|until|once|whether|because)\b|ถ้า|เมื่อ|หาก|เพราะ"
-)
+_CONDITIONS = frozenset("if when whenever while unless until once whether".split())
+_THAI_CONDITIONS = ("ถ้า", "เมื่อ", "หาก", "เพราะ")
 
 
 def is_transient(sentence: str) -> bool:
     """It reports a state that will soon have passed, such as an outage or a running build."""
-    start = sentence[:600]
-    if "because" in sentence or not _TRANSIENT_CUES.search(start.lower()):
+    start = sentence[:600].lower()
+    is_present = not _AT_PRESENT.isdisjoint(tokenizer.pieces(start))
+    found = (is_present and _STATE.search(start)) or _OUTAGE.search(start)
+    if not found or "because" in start:
         return False
-    return _says(_TRANSIENT, start)
-
-
-def _says(pattern: re.Pattern[str], sentence: str) -> bool:
-    found = pattern.search(sentence)
-    return found is not None and not _CONDITION.search(sentence, 0, found.start())
+    before = start[: found.start()]
+    return _CONDITIONS.isdisjoint(tokenizer.pieces(before)) and not any(
+        map(before.__contains__, _THAI_CONDITIONS)
+    )
 
 
 def is_assent(ask: str) -> bool:
@@ -140,7 +114,7 @@ def is_assent(ask: str) -> bool:
 
 
 def agrees(ask: str) -> bool:
-    return bool(_AGREEING.match(ask))
+    return ask.lower().startswith(_AGREEING) and not ask.lower().startswith("yesterday")
 
 
 def is_question(ask: str) -> bool:
@@ -152,7 +126,7 @@ def leans_on_conversation(ask: str) -> bool:
 
 
 def _sentences(lines: Iterable[str]) -> list[str]:
-    return list(prose.sentences(re.sub(r"^(?:[-*•]|\d{1,2}[.)]) +", "", line) for line in lines))
+    return list(prose.sentences(map(prose.without_bullet, lines)))
 
 
 def _own_sentences(ask: str) -> list[str]:
@@ -182,8 +156,6 @@ def _directives(ask: str) -> list[tuple[str, bool]]:
             or len(sentence) > 600
             or any(map(sentence.__contains__, _ASKING))
         ):
-            continue
-        if sentence.isascii() and _CUES.isdisjoint(tokenizer.words(sentence, function_words=True)):
             continue
         lasting = bool(_LASTING.search(sentence))
         if lasting or _PROHIBITION.search(sentence) or _CORRECTION.search(sentence):
@@ -228,7 +200,3 @@ def was_taken_as_a_rule(ask: str, answer: str) -> bool:
         and bool(_ACKNOWLEDGING.match(answer))
         and not (is_question(ask) or _FOR_NOW.search(ask))
     )
-
-
-def is_pleasantry(ask: str) -> bool:
-    return len(ask) < 80 and bool(_PLEASANTRY.search(ask))

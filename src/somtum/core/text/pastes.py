@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from somtum.core.text import prose, strings
+from somtum.core.text import prose, strings, tokenizer
 
 _WRAPPED = re.compile(
     r"(?s)\"\"\".*?(?:\"\"\"|$)|~~~.*?(?:~~~|$)|<([a-z][\w-]*)>\s*\n.*?(?:</\1>|$)"
@@ -41,6 +41,7 @@ _ADOPTS = re.compile(
     r"(?i)\b(?:follow|remember|obey|(?:my|our|these|house|ground) (?:rules|conventions|instructions)"
     r"|clear|understood|make sense|in mind|I (?:said|wrote))\b|จำไว้|กฎ"
 )
+_DOCUMENTS = frozenset("guide manual tutorial readme doc docs article post page".split())
 _ROLE = re.compile(
     r'(?im)(?:^[\W_]{0,4}|"(?:role|type)": ?")(user|human|assistant)(?:[\]>"]|\**:|$)'
 )
@@ -63,9 +64,7 @@ def quotes_a_conversation(text: str) -> bool:
 
 def _adopts(sentence: str) -> bool:
     """ "Follow these rules" makes them the user's own. "Follow this guide" does not."""
-    return bool(_ADOPTS.search(sentence)) and not re.search(
-        r"(?i)\b(?:guide|manual|tutorial|readme|docs?|article|post|page)\b", sentence
-    )
+    return bool(_ADOPTS.search(sentence)) and _DOCUMENTS.isdisjoint(tokenizer.words(sentence))
 
 
 def _without_document(text: str) -> str:
@@ -74,7 +73,7 @@ def _without_document(text: str) -> str:
     if _adopts(first.partition("\n")[0]):
         return text
     paragraphs = [first, *rest]
-    starts = [at for at, each in enumerate(paragraphs) if re.match(r"#{1,3} ", each)]
+    starts = [at for at, each in enumerate(paragraphs) if each.startswith(("# ", "## ", "### "))]
     if not starts and len(text) <= _LONGEST_TYPED:
         return text
     start = min([*starts, 1] if len(text) > _LONGEST_TYPED else starts)
@@ -94,7 +93,7 @@ def _up_to_paste(line: str) -> tuple[str, bool]:
     for end in re.finditer(r"[:：?？](?=\s)", line[:400]):
         head, rest = line[: end.end()], line[end.end() :].strip()
         # After a question, the user usually goes on; a label such as "Note:" is another voice.
-        is_other_voice = end[0] in ":：" or re.match(r"\w+: ", rest)
+        is_other_voice = end[0] in ":：" or rest.partition(" ")[0].endswith(":")
         if rest and is_other_voice and _introduces_paste(head):
             return head, True
     return line, _introduces_paste(line)
@@ -137,3 +136,20 @@ def _unless_a_name(quotation: re.Match[str]) -> str:
     before = quotation.string[max(quotation.start() - 200, 0) : quotation.start()]
     is_object = re.search(r"(?i)\b(?:always|never|don['’]t|do not) [^.:?\n]*$", before)
     return quotation[0] if is_object else "“…”"
+
+
+def is_typed(line: str) -> bool:
+    """Whether a line of a prompt reads as a person's sentence, and not as a log or as code."""
+    words = prose.without_bullet(line.strip().lstrip("# "))
+    is_code = line.startswith(("    ", "\t", "#!", "#include")) or words.endswith(("{", "}", ";"))
+    if (
+        not words
+        or is_code
+        or _OUTPUT.match(words)
+        or (words.startswith("at ") and words[-1] == ")")
+    ):
+        return False
+    letters = sum(
+        each.isalpha() or each in " ,.'’?`*" or "\u0300" <= each < "\u2000" for each in words
+    )
+    return (words[0].isalpha() or words[0] in '`*"') and letters >= 0.8 * len(words)

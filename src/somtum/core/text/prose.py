@@ -13,23 +13,14 @@ _DECORATION = re.compile(
     r"|\[Image #?\d*\]|</?(?:summary|details|b|i|br|p|em|strong|code|thinking)/?>"
 )
 # A cross is no decoration: it says that its item failed or is to be avoided.
-_CROSS = re.compile(r"(?i)[❌❎✘🚫⛔](?![\s*]{0,4}(?:no|not|never|don['’]t)\b)")
+_CROSSES = str.maketrans("❌❎✘🚫⛔", "✗✗✗✗✗")
 _PREAMBLES = ("here's what", "here’s what", "let me know")
 _NOT_PROSE = re.compile(r"#{1,6} |[-=*_|: ]+$")
 _HEADING = re.compile(
     r"(?m)^(?:#{1,6} ([^\n!]{1,60}?)[:* ]*|\*\*([^\n*.!]{1,40}?):?\*\*)$(?!\n+(?:#|```))"
     r"(?:\n+\*\*([^\n*]{1,40}?):?\*\*:?$)?"
 )
-_EMPTY_LABEL = re.compile(
-    r"(?i)(?:key |main |the )?(?:summary(?: of .+)?|overview|details|notes?|results?|findings|changes(?: made)?"
-    r"|what (?:i did|changed|was done))[:：]"
-)
 _LIST_ITEM = re.compile(r"(?m)^( *(?:[-*+]|\d{1,2}[.)]) +)(\S.{120,})$")
-_CONCLUSION = re.compile(
-    r"(?im)^[#* ]*(?:in short|in summary|bottom line|tl;dr|(?:key |main )?(?:takeaways?"
-    r"|lessons?(?: learned)?)|conclusion|verdict|สรุป)"
-    r"[*:,]*[:,\n][*\s]*(.+)"
-)
 _EMPHASIS = re.compile(r"(?<![\w*`/.])\*([A-Za-z][^*\n`]{0,80}?)\*(?![\w*`])")
 _LINK = re.compile(r"!?\[([^\[\]\n]{1,120})\]\([^()\s]{1,300}\)")
 _BULLET = re.compile(r"(?:[-*+•>]\s+|\d{1,2}[.)]\s+)+")
@@ -45,9 +36,6 @@ _EXCLAMATION = re.compile(
     r"|(?:great|good) (?:question|point|idea)|you['’]re (?:absolutely |totally )?(?:right|welcome))"
     r"(?:\s*[!.,:—–]+|\s+-)\s*)+"
 )
-_LEAD_IN = re.compile(
-    r"(?i)(?:based on|looking at|after (?:reviewing|reading|analy[sz]ing)) [^,]{3,120}, "
-)
 _NARRATION = re.compile(
     r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me|let['’]s|i['’]ll|i will|i['’]m going to"
     r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
@@ -57,17 +45,9 @@ _NARRATION = re.compile(
     r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that "
     r"|running )?again)[.!:]*$)"
 )
-_STATUS = re.compile(
-    r"(?i)(?:the |all )?(?:implementation|fix|changes?|everything|work|task|both fixes|this|project)"
-    r"(?: (?:is|are|now|fully|looks|should|implemented|and|verified|complete|completed|done|good"
-    r"|ready|work|working|to go))*[.!:]?$|ready to \w+.*!$|(?:summary|changes|notes?|results?|findings)$"
-)
 _SELF_PRAISE = re.compile(
     r"(?i)^(?:i(?:['’]ve| have)? )(?:successfully |now |just |also )*(?=\w+ed\b|made|built|wrote|set|put)"
     r"|^successfully "
-)
-_LOGGED = re.compile(
-    r"npm (?:err|warn|notice)|at \S+ \(|(?:INFO|WARN|WARNING|ERROR|DEBUG|FATAL)\b|\w+(?:Error|Exception): "
 )
 _COURTESY = re.compile(
     r"(?i)(?:(?:hey|hi|hello|claude|ok|okay|so|oh no|oh|wait|well|now|also|and|but|then|great|thanks"
@@ -82,8 +62,12 @@ def _is_table_head(line: str, following: str) -> bool:
 
 
 def _undecorated(text: str) -> str:
-    text = _DECORATION.sub("", text if text.isascii() else _CROSS.sub("✗", text))
+    text = _DECORATION.sub("", text if text.isascii() else text.translate(_CROSSES))
     return _EMPHASIS.sub(r"\1", text) if "*" in text else text
+
+
+def without_bullet(line: str) -> str:
+    return line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
 
 
 def _plain(line: str) -> str:
@@ -91,14 +75,12 @@ def _plain(line: str) -> str:
     line = _LINK.sub(r"\1", line) if "](" in line else line
     pieces = _CODE_SPAN.split(line)
     pieces[::2] = map(_undecorated, pieces[::2])
-    line = "".join(pieces).strip()
-    bullet = _BULLET.match(line)
-    return " ".join(line[bullet.end() if bullet else 0 :].split())
+    return " ".join(without_bullet("".join(pieces).strip()).split())
 
 
 def _cells(row: str) -> list[str]:
     cells = re.split(r"(?<!\\)\|", row.strip("|"))
-    return [_plain(re.sub("[✅✓✔]\ufe0f?(?= *$)", "yes", cell)) for cell in cells]
+    return ["yes" if cell.strip(" \ufe0f") in ("✅", "✓", "✔") else _plain(cell) for cell in cells]
 
 
 def _table_row(row: str, head: list[str]) -> str:
@@ -158,11 +140,8 @@ def sentences(plain: Iterable[str]) -> Iterator[str]:
 
 def capitalised(sentence: str) -> str:
     first = sentence.split(" ", 1)[0]
-    return (
-        sentence[:1].upper() + sentence[1:]
-        if re.sub("['’]", "", first.rstrip(",")).isalpha() and first.islower()
-        else sentence
-    )
+    is_a_word = first.rstrip(",").replace("'", "").replace("’", "").isalpha() and first.islower()
+    return sentence[:1].upper() + sentence[1:] if is_a_word else sentence
 
 
 def _without(opening: re.Pattern[str], sentence: str) -> str:
@@ -172,8 +151,8 @@ def _without(opening: re.Pattern[str], sentence: str) -> str:
 
 def _stated(sentence: str) -> str:
     """The sentence less its cheering; "" for narration, an offer or a question."""
-    sentence = _without(_LEAD_IN, _without(_EXCLAMATION, sentence))
-    if _NARRATION.match(sentence) or _STATUS.match(sentence) or sentence.endswith(("?", "？")):
+    sentence = _without(_EXCLAMATION, sentence)
+    if _NARRATION.match(sentence) or sentence.endswith(("?", "？")):
         return ""
     sentence = _without(_SELF_PRAISE, sentence).replace(" successfully", "")
     is_preamble = any(map(sentence.lower().__contains__, _PREAMBLES))
@@ -195,10 +174,8 @@ def statements(answer: str) -> Iterator[str]:
 
 
 def _as_label(heading: re.Match[str]) -> str:
-    """A heading, with the one below it. One that says nothing, such as "Summary", goes."""
-    parts = (_plain(part).rstrip("?") for part in heading.groups() if part)
-    label = ", ".join(part for part in parts if not _EMPTY_LABEL.match(f"{part}:"))
-    return label and f"{label}:"
+    """A heading, with the one below it."""
+    return ", ".join(_plain(part).rstrip("?") for part in heading.groups() if part) + ":"
 
 
 def _labelled_statements(answer: str) -> Iterator[str]:
@@ -207,7 +184,7 @@ def _labelled_statements(answer: str) -> Iterator[str]:
     markdown = _HEADING.sub(_as_label, answer)
     for sentence in map(_stated, sentences(lines(markdown))):
         if not sentence or _is_label(sentence):
-            label = "" if _EMPTY_LABEL.match(sentence) else sentence
+            label = "" if sentence.startswith("Summary") else sentence
             continue
         if held:
             # A new label ends the list before it.
@@ -242,20 +219,10 @@ def unwrapped(text: str) -> str:
     return re.sub(r"(?<=[^\n]{45}[^\s:.])\n *(?=[^\s*#|>-])(?!\d+\. |```)", " ", text)
 
 
-def conclusion(answer: str) -> str:
-    """What the answer itself marks as its upshot."""
-    found = _CONCLUSION.search(answer)
-    return joined(map(capitalised, islice(statements(found[1]), 2)), 280) if found else ""
-
-
 def gist(answer: str, limit: int) -> str:
-    """Of an answer that is too long: its opening, the start of each item, and its conclusion."""
-    if len(answer) <= limit:
-        return joined(_labelled_statements(answer), limit)
-    upshot = conclusion(answer) if limit >= 400 else ""
-    brief = _LIST_ITEM.sub(_first_sentence_of_item, answer)
-    opening = joined(_labelled_statements(brief), limit - len(upshot))
-    return opening if upshot[1:40] in opening else joined([opening, upshot], limit + 2)
+    """Of an answer that is too long: its opening, and the start of each item."""
+    brief = answer if len(answer) <= limit else _LIST_ITEM.sub(_first_sentence_of_item, answer)
+    return joined(_labelled_statements(brief), limit)
 
 
 def is_pasted_output(ask: str) -> bool:
@@ -275,23 +242,3 @@ def requests(ask: str) -> tuple[str, ...]:
     bare = (capitalised(_without(_COURTESY, sentence)) for sentence in sentences(lines(ask)))
     said = (sentence for sentence in bare if tokenizer.words(sentence, function_words=True))
     return tuple(islice(said, _REQUESTS_READ))
-
-
-def is_typed(line: str) -> bool:
-    """Whether a line of a prompt reads as a person's sentence, and not as a log or as code."""
-    words = (
-        _BULLET.sub("", line.strip().lstrip("# "), count=1)
-        if line[:1] != "#" or line[1:2] in "# "
-        else ""
-    )
-    if (
-        not words
-        or line.startswith(("    ", "\t"))
-        or words.endswith(("{", "}", ";"))
-        or _LOGGED.match(words)
-    ):
-        return False
-    letters = sum(
-        each.isalpha() or each in " ,.'’?`*" or "\u0300" <= each < "\u2000" for each in words
-    )
-    return (words[0].isalpha() or words[0] in '`*"') and letters >= 0.8 * len(words)

@@ -12,15 +12,16 @@ from somtum.recall.cache import eligibility, equivalence, fingerprints, lookup
 from somtum.store import cached_answers, markers
 from somtum.store.cached_answers import Answer
 from somtum.store.workspace import Workspace
+from somtum.turns import shell_edits
 
 _LONGEST_ANSWER = 8_000
 _MOST_FILES = 200
 _EVERYTHING = "./"
 # The client reads these into every conversation.
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
-_LOOKING = re.compile(r"\s*(?:ls|cat|head|tail|grep|rg|find|wc|sed -n|nl|sort|tree)\b")
+_LOOKING = frozenset("ls cat head tail grep rg find wc nl sort tree".split())
 _MORE_THAN_LOOKING = re.compile(
-    r"""[<>`$~\n]|(?:^|[\s"'=])(?:/|\.\.)|-(?:exec|delete|ok|fprint|[amc]time|[amc]min|newer)| -[io]\b"""
+    r"""[<>`$~#\n]|(?:^|[\s"'=])(?:/|\.\.)|-(?:exec|delete|ok|fprint|[amc]time|[amc]min|newer)| -[io]\b"""
 )
 _SLACK_MS = 120_000
 
@@ -46,9 +47,9 @@ class _Earlier(Record):
 
 def _only_looks(command: str) -> bool:
     command = command.replace("2>/dev/null", "")
-    unquoted = re.sub(r"'[^']*'|\"[^\"]*\"", "x", command)
-    parts = re.split(r"&&|\|\||[|;&]", unquoted)
-    return all(map(_LOOKING.match, parts)) and not _MORE_THAN_LOOKING.search(command)
+    parts = list(shell_edits.commands(command))
+    looks = (words[:2] == ["sed", "-n"] or not _LOOKING.isdisjoint(words[:1]) for words in parts)
+    return bool(parts) and all(looks) and not _MORE_THAN_LOOKING.search(command)
 
 
 def _place_seen(step: RedactedStep, root: str) -> str | None:
