@@ -27,8 +27,11 @@ from somtum.store.workspace import Workspace
 
 # For each gate: its features, and the share of its reference prompts on which it may speak wrongly.
 GATES = {
-    "threads, meaning": ("coverage cosine cosine_lead sentence_length", 0.085),
-    "threads, keywords": ("coverage words_lead sentence_length", 0.08),
+    "threads, meaning": (
+        "coverage words_lead cosine_lead answer_cosine thread_size sentence_length",
+        0.085,
+    ),
+    "threads, keywords": ("coverage words_lead thread_size sentence_length", 0.08),
     "across languages": ("cosine best_cosine prompt_length", 0.10),
     "notes, meaning": ("score best_scores cosine cosine_lead", 0.36),
     "notes, keywords": ("score prompt_length store_size", 0.36),

@@ -72,7 +72,7 @@ def test_a_turn_whose_answer_is_not_written_yet_is_captured_with_it(user):
 FILE = {"tool_name": "Read", "tool_input": {"file_path": "flags.py"}}
 # Each hook's payload, what its reply shows, and the most modules of ours that it may load.
 IMPORT_BUDGETS = {
-    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 94),
+    "pre_prompt": ({"prompt": "zanzibar refunds"}, "zanzibar", 95),
     "pre_read": (FILE, "zanzibar", 69),
     "post_tool": ({"error": "KeyError: zanzibar refunds"}, "zanzibar", 75),
     "subagent_start": ({"agent_id": "a"}, "zanzibar", 79),

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from somtum.core import home
 from somtum.core.records.journal import COMMIT, OPEN_DAYS
-from somtum.core.text import looking_back, strings
+from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.recall.conversation_state import ConversationState, Source
 from somtum.store.workspace import ProjectView
@@ -150,6 +150,8 @@ def for_prompt(
     view: ProjectView, conversation: ConversationState, prompt: str, room: int
 ) -> str | None:
     """None unless the prompt asks about past work."""
+    from somtum.core.text import looking_back
+
     wants_open_work = looking_back.asks_for_open_work(prompt)
     if not (wants_open_work or looking_back.about_work(prompt)) or not view.ready_store():
         return None

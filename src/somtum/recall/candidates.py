@@ -20,7 +20,10 @@ from somtum.store.workspace import ProjectView
 _THREADS, _SPARE_NOTES, _PLACES_OF_A_TRY = 10, 7, 4
 # What the same branch and the latest work add to a score, and the days in which the latter halves.
 _SAME_BRANCH, _RECENT, _HALF_LIFE_MS = 0.5, 0.3, 3 * 86_400_000
-_SAME_BRANCH_ODDS, _COINCIDENCE, _FITTED_PASSAGES = 1.5, 0.2, 2_000
+# In real histories, little tells better whether a match is of use than its branch and its age.
+# Stale work is slower still to interrupt a conversation, unless the user looks back.
+_SAME_BRANCH_ODDS, _RECENT_ODDS, _STALE_ODDS = 4, 1, 2
+_COINCIDENCE, _FITTED_PASSAGES = 0.4, 2_000
 _LATEST_ON_BRANCH = 3
 _ANSWER_ODDS = 3
 _JUST_NOW_MS = 3_600_000
@@ -47,7 +50,7 @@ def _of_this_branch(view: ProjectView, store: Store) -> list[int]:
     from somtum.core.git.repository import Repository
 
     repository = Repository(view.project)
-    if not (branch := repository.position()[0]) or branch == repository.default_branch():
+    if not (branch := repository.position()[0]) or repository.default_branch() in (branch, None):
         return []
     found = threads.latest_on(store, branch, threads.OF_A_BRANCH + 1)
     return found if len(found) <= threads.OF_A_BRANCH else []
@@ -121,19 +124,23 @@ def _judge_threads(
     by_chance = _COINCIDENCE * log(max(query.talk_passages / _FITTED_PASSAGES, 1))
     own = {hit.id for hit in hits if hit.item.turns[0].thread in on_branch}
     subject = set(filter(query.is_specific, query.word_of))
+    recency = {
+        # From the store's latest turn and not from now, so that a holiday changes nothing.
+        hit.id: 0.5 ** (max(latest - hit.item.created_at, 0) / _HALF_LIFE_MS)
+        for hit in hits
+    }
     for hit in hits:
-        head_start = _SAME_BRANCH_ODDS if hit.id in own and moment.is_first else 0
-        # A look back names little but its subject, so a thread that has all of that answers it.
-        answers = moment.looks_back and subject and subject <= set(hit.telling)
-        hit.confidence = gate.confidence(
-            query, hit, hits, head_start - by_chance + _ANSWER_ODDS * bool(answers)
-        )
-        if not (head_start or _shares_a_subject(hit, moment)):
+        odds = _SAME_BRANCH_ODDS * (hit.id in own) + _RECENT_ODDS * recency[hit.id] - by_chance
+        if not moment.looks_back:
+            odds -= 0 if moment.is_first else _STALE_ODDS * (1 - recency[hit.id])
+        elif subject and subject <= set(hit.telling):
+            # A look back names little but its subject, so a thread that has all of that answers it.
+            odds += _ANSWER_ODDS
+        hit.confidence = gate.confidence(query, hit, hits, odds)
+        if not ((moment.is_first and hit.id in own) or _shares_a_subject(hit, moment)):
             hit.held_back = _ONLY_THE_FORM
     for hit in hits:
-        # From the store's latest turn and not from now, so that a holiday changes nothing.
-        recency = 0.5 ** (max(latest - hit.item.created_at, 0) / _HALF_LIFE_MS)
-        hit.score *= 1 + _SAME_BRANCH * (hit.id in own) + _RECENT * recency
+        hit.score *= 1 + _SAME_BRANCH * (hit.id in own) + _RECENT * recency[hit.id]
     if not query.names_a_subject:
         _keep_to_the_branch(hits, own if moment.is_first else set())
     passing = (hit for hit in hits if not hit.held_back and hit.confidence >= gate.WORTH_INJECTING)

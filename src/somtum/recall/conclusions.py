@@ -192,7 +192,8 @@ class Writer:
         room -= strings.units(told.text())
         chosen: dict[Paragraph, set[str]] = {}
         for group in self._wanted:
-            new = [each for each in group if each not in chosen]
+            said = {each.text for each in chosen}
+            new = list({each.text: each for each in group if each.text not in said}.values())
             if new and (size := _size(new)) <= room:
                 words = {each: set(tokenizer.words(each.text)) for each in new}
                 if not _repeats(words, chosen):

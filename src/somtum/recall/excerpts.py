@@ -50,8 +50,8 @@ def _place_of_answer(outline: Outline, exchange: Exchange) -> tuple[float, float
         following and following is outline.outcome and following.turn.continues
     ):
         return _OUTCOME
-    # An answer that rests on no work, and that the user then replied to, was a proposal.
-    was_replied_to = following and not following.only_asks
+    # An answer that rests on no work was a proposal, if the user had more to say to it than "go ahead".
+    was_replied_to = following and not (following.only_asks or following.turn.continues)
     return _PROPOSAL if was_replied_to and not exchange.turn.facts.steps else _FINDING
 
 

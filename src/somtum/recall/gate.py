@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "gate_weights.json")
 # In the middle of a conversation, only a plain answer is worth the interruption.
-WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.95
+WORTH_INJECTING, WORTH_INTERRUPTING = 0.5, 0.9
 # A hit goes along with a better one if it is nearly as good, and not improbable itself.
 # A thread takes more room than a note, so it must be likelier.
 NEARLY_AS_GOOD, _NOT_IMPROBABLE, _LIKELY_ENOUGH = 0.6, 0.1, 0.3
@@ -29,8 +29,8 @@ NEARLY_AS_GOOD, _NOT_IMPROBABLE, _LIKELY_ENOUGH = 0.6, 0.1, 0.3
 NOTES_HANDICAP = -0.4
 # The threads' gates judge commits too. One that is only worth a look is told if its file is opened.
 COMMITS_HANDICAP, WORTH_A_LOOK = -1.0, 0.35
-# What another window has just done is news to a conversation, and may interrupt it sooner.
-_WORTH_A_WARNING = 0.75
+# Beside a likelier thread, one with this many times its odds against is left out.
+_FAR_LESS_LIKELY, _SURE = 12, 0.99
 # Of hits that match about equally, any may be the right one.
 TRIED = 3
 ECHO = "it is the same request, and nothing came of it"
@@ -115,18 +115,14 @@ def confidence(query: Query, hit: AnyHit, pool: Sequence[AnyHit], head_start: fl
 def hold_back_the_weak(pools: Sequence[Sequence[AnyHit]], needed: float, floor: float) -> None:
     """Each pool is in order, best first, and its hits have their confidence."""
     tried = [hit for pool in pools for hit in [each for each in pool if not each.held_back][:TRIED]]
-    lead = max(
-        (
-            hit.score
-            for hit in tried
-            if hit.confidence >= (min(needed, _WORTH_A_WARNING) if hit.is_parallel else needed)
-        ),
-        default=None,
-    )
+    lead = max((hit.score for hit in tried if hit.confidence >= needed), default=None)
+    threads = [hit for hit in tried if isinstance(hit.item, Thread)]
+    doubt = min((1 - hit.confidence for hit in threads), default=1)
     for hit in (hit for pool in pools for hit in pool if not hit.held_back):
         least = _NOT_IMPROBABLE
         if isinstance(hit.item, Thread):
             least = WORTH_INJECTING if hit.item.commit else _LIKELY_ENOUGH
+            least = max(least, min(1 - _FAR_LESS_LIKELY * doubt, _SURE))
         if lead is None or hit.confidence < max(least, floor):
             is_close = lead is None and hit.confidence >= WORTH_INJECTING
             hit.held_back = "not plain enough to interrupt with" if is_close else "too weak a match"

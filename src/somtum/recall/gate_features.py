@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from somtum.recall.query import Query
 
 _RIVALS, _BEST_FEW = 9, 5
-_SETTLED_STORE = 500
+_SETTLED_STORE, _SHORT_THREAD = 500, 10
 # Terse prompts are too few in the data to say that shorter is worse, and long ones are all alike.
 _SHORT_PROMPT, _SENTENCE, _LONG_PROMPT = 40, 100, 400
 
@@ -27,6 +27,7 @@ def of(query: Query, hit: AnyHit, pool: Sequence[AnyHit]) -> dict[str, float]:
     others = [each for each in pool if each is not hit]
     # The notes have gates of their own for scripts without spaces.
     whole = (query.asked if isinstance(hit.item, Thread) else query.total) + query.unit
+    turns = hit.item.turns if isinstance(hit.item, Thread) else ()
     cosine, texts = hit.cosine or 0, query.texts - query.commit_passages
     return {
         "score": hit.score,
@@ -34,6 +35,9 @@ def of(query: Query, hit: AnyHit, pool: Sequence[AnyHit]) -> dict[str, float]:
         "cosine": cosine,
         "best_cosine": max(each.cosine or 0 for each in pool),
         "cosine_lead": cosine - _mean_of_highest((each.cosine or 0 for each in others), _RIVALS),
+        "answer_cosine": hit.answer_cosine,
+        # A long thread holds many of any prompt's words.
+        "thread_size": log(max(sum(turn.places for turn in turns), _SHORT_THREAD)),
         "evidence": log(1 + hit.bm25 / query.unit),
         "coverage": hit.bm25 / whole,
         "words_lead": (hit.bm25 - _mean_of_highest((each.bm25 for each in others), _RIVALS))

@@ -5,10 +5,11 @@ Both rest on one look at which passages hold the query's terms, and which are ne
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from somtum.core.records.journal import JournalTurn, Passage, Thread
+from somtum.core.records.journal import SPEAKERS, JournalTurn, Passage, Thread
 from somtum.recall.nearness import Closeness, Nearness
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, saturation
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from somtum.store.index.keywords import Holder
 
 # Only the rarest terms find candidates. The others are then looked up within the best threads.
-_POSTINGS = 3_000
+_POSTINGS = 2_000
 _FEWEST_THREADS, _SPARE_BATCHES = 10, 5
 _NEAREST, _MEASURED_IN_A_THREAD = 30, 5
 # A question's words are often spread over a turn and its thread, while one passage answers.
@@ -33,6 +34,12 @@ _ROWS_SCANNED, _MOST_FOUND = 100_000, 2_000
 # A user's turns of phrase and pasted addresses are rare among passages, but recur in many threads.
 _FEW_THREADS, _FEW_SHARE = 20, 0.12
 _NEAREST_FEW, _WITH_NEIGHBOURS = 3, 6
+
+
+def _talk_and_commits(numbers: Sequence[int], limit: int) -> list[int]:
+    """Threads and commits each have their own places, or the many commits would take all."""
+    talk = [number for number in numbers if number >= 0]
+    return talk[:limit] + [number for number in numbers if number < 0][:limit]
 
 
 class _Weights(dict[int, float]):
@@ -53,15 +60,18 @@ class _Weights(dict[int, float]):
 class _Evidence:
     """For each passage: its terms, turn, thread and place. And the same terms by turn and by thread."""
 
-    def __init__(self, store: Store, query: Query, wanted: PassageFilter) -> None:
+    def __init__(
+        self, store: Store, query: Query, wanted: PassageFilter, postings: int = _POSTINGS
+    ) -> None:
         self._store, self._query, self._wanted = store, query, wanted
         self.weights = _Weights(query)
         self.held: dict[int, int] = {}
         self.by_turn: dict[int, int] = {}
         self.by_thread: dict[int, int] = {}
         self.rows: dict[int, Holder] = {}
+        self.docs_of: dict[int, list[int]] = {}
         self.near: dict[int, Closeness] = {}
-        budget = query.passages * 99 if wanted.narrows else _POSTINGS
+        budget = query.passages * 99 if wanted.narrows else postings
         rare, self._common = query.split_by_cost(query.in_passages, budget)
         self._add(keywords.holders(store, self._bits(rare), wanted))
         self._specific = self._bits(filter(query.is_specific, rare))
@@ -70,11 +80,14 @@ class _Evidence:
         """The terms that name a subject, since few threads hold them, or few commits."""
         query = self._query
         usual = query.commit_passages / 2 if of_commits else query.talk_passages / _USUAL_PASSAGES
-        held = [bits for number, bits in self.by_thread.items() if (number < 0) == of_commits]
+        held = Counter(
+            bits for number, bits in self.by_thread.items() if (number < 0) == of_commits
+        )
+        most = max(_FEW_THREADS, _FEW_SHARE * usual)
         return {
             term
             for term, bit in self._specific.items()
-            if sum(bool(each & bit) for each in held) <= max(_FEW_THREADS, _FEW_SHARE * usual)
+            if sum(times for each, times in held.items() if each & bit) <= most
         }
 
     def _bits(self, terms: Iterable[str]) -> dict[str, int]:
@@ -84,6 +97,8 @@ class _Evidence:
         held, by_turn, by_thread = self.held, self.by_turn, self.by_thread
         for row in rows:
             doc, bits, turn, thread = row[:4]
+            if doc not in held:
+                self.docs_of.setdefault(thread, []).append(doc)
             self.rows[doc], held[doc] = row, held.get(doc, 0) | bits
             by_turn[turn] = by_turn.get(turn, 0) | bits
             by_thread[thread] = by_thread.get(thread, 0) | bits
@@ -114,8 +129,16 @@ class _Evidence:
             + _THREAD_CONTEXT * weights[self.by_thread[thread]]
         )
 
-    def by_words(self) -> list[int]:
-        return sorted(self.held, key=lambda doc: (self.in_context(doc), doc), reverse=True)
+    def by_words(self, numbers: Iterable[int]) -> list[int]:
+        """The passages of those threads."""
+        docs = (doc for number in numbers for doc in self.docs_of.get(number, ()))
+        return sorted(docs, key=lambda doc: (self.in_context(doc), doc), reverse=True)
+
+    def likeliest(self, limit: int) -> list[int]:
+        """The threads that hold most of the query, and as many commits. No passage holds more than its thread."""
+        weights, held = self.weights, self.by_thread
+        numbers = sorted(held, key=lambda number: (weights[held[number]], number), reverse=True)
+        return _talk_and_commits(numbers, limit)
 
     def by_meaning(self) -> list[int]:
         docs = self.near.keys() & self.rows.keys()
@@ -141,13 +164,13 @@ class Threads:
         also: Sequence[int] = (),
         skips: Callable[[JournalTurn], bool] = lambda _turn: False,
         with_commits: bool = True,
+        postings: int = _POSTINGS,
     ) -> None:
-        self._with_commits = with_commits
+        self._with_commits, self._postings = with_commits, postings
         self.store, self.wanted = store, wanted or PassageFilter()
         self._also, self._skips = also, skips
 
     def _first(self, numbers: Sequence[int], limit: int) -> dict[int, Thread]:
-        """Threads and commits each have their own places, or the many commits would take all."""
         talk = self._kept([number for number in numbers if number >= 0], limit)
         made = [number for number in numbers if number < 0 and self._with_commits]
         return talk | self._kept(made, limit)
@@ -168,11 +191,11 @@ class Threads:
         return kept
 
     def _hit(
-        self, query: Query, evidence: _Evidence, thread: Thread, docs: list[int], telling: set[str]
+        self, query: Query, evidence: _Evidence, thread: Thread, number: int, telling: set[str]
     ) -> Hit[Thread]:
         turns = {turn.key: turn for turn in thread.turns if not self._skips(turn)}
         weights, by_turn, counted = evidence.weights, dict.fromkeys(turns, 0), []
-        for doc in docs:
+        for doc in evidence.docs_of.get(number, ()):
             _, _, key, _, place, kind = evidence.rows[doc]
             # A compaction's summary repeats every subject of its conversation.
             if key in turns and kind != "summary" and place not in turns[key].facts.muted:
@@ -197,26 +220,35 @@ class Threads:
             mean = sum(centred for _, centred, _ in best) / len(best)
             hit.measured((max(best)[0], (best[0][1] + mean) / 2, best[0][2]))
             hit.nearness = {doc: centred for doc, (_, centred, _) in near.items()}
+            answers = (doc for doc in near if SPEAKERS[evidence.rows[doc][5]] != "user")
+            hit.answer_cosine = max(map(hit.nearness.__getitem__, answers), default=best[0][1])
         return hit
 
     def hits(self, query: Query, limit: int, meaning: Nearness | None) -> list[Hit[Thread]]:
-        evidence, limit = _Evidence(self.store, query, self.wanted), max(limit, _FEWEST_THREADS)
+        evidence = _Evidence(self.store, query, self.wanted, self._postings)
+        limit = max(limit, _FEWEST_THREADS)
         telling = [evidence.telling(of_commits) for of_commits in (False, True)]
-        found = self._first(self._also, limit)
-        found |= self._first(list(evidence.in_threads(evidence.by_words())), limit)
+        likeliest = evidence.by_words(evidence.likeliest(_SPARE_BATCHES * limit))
+        found = self._first(self._also, limit) | self._first(
+            list(evidence.in_threads(likeliest)), limit
+        )
         evidence.add_common_terms(list(found))
-        docs = evidence.in_threads(evidence.by_words())
-        best = [doc for number in found for doc in docs.get(number, [])[:_MEASURED_IN_A_THREAD]]
-        evidence.add_meaning(meaning, _NEAREST + _NEAREST * bool(query.commit_passages) // 2, best)
-        near = list(evidence.in_threads(evidence.by_meaning()))
-        nearest = [number for number in near if number >= 0][: limit // 2]
-        nearest += [number for number in near if number < 0][: limit // 2]
-        more = self._first([number for number in nearest if number not in found], limit)
-        evidence.add_common_terms(list(more))
-        found, docs = found | more, evidence.in_threads(evidence.rows)
+        if meaning:
+            best = [
+                doc for each in found for doc in evidence.by_words([each])[:_MEASURED_IN_A_THREAD]
+            ]
+            evidence.add_meaning(
+                meaning, _NEAREST + _NEAREST * bool(query.commit_passages) // 2, best
+            )
+            nearest = _talk_and_commits(
+                list(evidence.in_threads(evidence.by_meaning())), limit // 2
+            )
+            more = self._first([number for number in nearest if number not in found], limit)
+            evidence.add_common_terms(list(more))
+            found |= more
         return [
-            self._hit(query, evidence, thread, docs.get(number, []), telling[number < 0])
-            for number, thread in found.items()
+            self._hit(query, evidence, each, number, telling[number < 0])
+            for number, each in found.items()
         ]
 
     def _of(self, passage: Passage) -> list[Thread]:
@@ -246,8 +278,11 @@ class Passages:
     def hits(self, query: Query, limit: int, meaning: Nearness | None) -> list[Hit[Passage]]:
         limit = max(limit, _NEAREST)
         evidence = _Evidence(self.store, query, self.wanted)
-        evidence.add_common_terms(list(evidence.in_threads(evidence.by_words()))[:_FEWEST_THREADS])
-        best = evidence.by_words()
+        numbers = evidence.likeliest(_SPARE_BATCHES * limit)
+        evidence.add_common_terms(
+            list(evidence.in_threads(evidence.by_words(numbers)))[:_FEWEST_THREADS]
+        )
+        best = evidence.by_words(numbers)
         # An answer tends to follow the words of its question.
         beside = [doc + step for doc in best[:_WITH_NEIGHBOURS] for step in (-1, 1)]
         docs = evidence.with_places([*best[: 2 * limit], *beside])

@@ -137,7 +137,9 @@ class Outline:
         self.aftermath.note_superseded(stored)
         by_turn: dict[int, list[Paragraph]] = {turn.key: [] for turn in thread.turns}
         for each in paragraphs.of(filter(self.aftermath.stands, stored)):
-            by_turn[each.first.turn.key].append(each)
+            # A prompt may bring a plan or a review with it, which then needs no telling.
+            if not (query and each.first.speaker != "user" and query.quotes(each.text)):
+                by_turn[each.first.turn.key].append(each)
         exchanges = [Exchange(turn, by_turn[turn.key]) for turn in thread.turns]
         # A bare thank-you and its answer would pass for the outcome.
         self.exchanges = [each for each in exchanges if not each.only_thanks] or exchanges

@@ -21,10 +21,12 @@ _WORDS_OF_A_GOAL = 2
 
 
 def query_for(view: ProjectView, prompt: str) -> Query:
-    prompt = strings.well_formed(excerpt(prompt))
+    ends = strings.well_formed(excerpt(prompt))
     # To the model, any two links to one site would mean the same.
-    bare = without_paths(prompt)
-    return Query(bare if "://" in prompt else prompt, view.ready_stores(), bare)
+    bare = without_paths(ends)
+    query = Query(bare if "://" in ends else ends, view.ready_stores(), bare)
+    query.prompt = prompt
+    return query
 
 
 def for_prompt(

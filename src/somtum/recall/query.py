@@ -14,7 +14,7 @@ from somtum.store.database import Store
 from somtum.store.index import keywords
 
 _HEAD, _TAIL = 2_500, 500
-_MOST_TERMS = 16
+_MOST_TERMS, _SHORTEST_QUOTATION = 16, 30
 # A store counts as if it also held this many ordinary texts, so that a new one ranks sensibly.
 _IMAGINED = 100
 _RARE, _UNSPACED, _COMMON, _EVERYWHERE = 0.002, 0.01, 0.05, 0.5
@@ -54,6 +54,8 @@ class Query:
 
     def __init__(self, text: str, stores: Sequence[Store], keywords_from: str = "") -> None:
         self.text = excerpt(text)
+        # All of a prompt, of which `text` may be a part.
+        self.prompt = ""
         text = excerpt(keywords_from or text)
         self._keywords = text
         bare = tokenizer.without_particles(text)
@@ -82,7 +84,7 @@ class Query:
         }
         # "The 502s" are about a 502.
         self.term_of |= {
-            word: word[:-1] + "*" for word in words if re.fullmatch(r"[0-9]{3}s", word)
+            word: word[:3] + "*" for word in words if word[3:] == "s" and word[:3].isdigit()
         }
         self.word_of = {term: word for word, term in self.term_of.items()}
         self.in_memories, self.in_passages = (
@@ -122,6 +124,11 @@ class Query:
     def names_a_subject(self) -> bool:
         """False for "can you review the changes in this branch?"."""
         return any(map(self.is_specific, self.word_of))
+
+    def quotes(self, paragraph: str) -> bool:
+        """Whether the prompt holds all of it. Of a code block only the start was kept."""
+        lines = [line.strip() for line in paragraph.split("\n") if line.strip("`… ")]
+        return len(paragraph) > _SHORTEST_QUOTATION and all(line in self.prompt for line in lines)
 
     def is_specific(self, term: str) -> bool:
         word = self.word_of[term]

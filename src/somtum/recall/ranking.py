@@ -46,6 +46,8 @@ class Hit(Record, Generic[Item]):
     telling: Sequence[str] = ()
     # Of a thread: the centred cosine of each passage that was measured, by its row.
     nearness: Mapping[int, float] = {}
+    # Of a thread: the best of those that is not the user's. A request resembles others of its form.
+    answer_cosine: float = 0.0
     confidence: float = 1.0
     # Another window did it while this conversation was open.
     is_parallel: bool = False

@@ -26,7 +26,7 @@ _MOST_THREADS, _MOST_POINTERS = 2, 2
 # A second thread is told if it scores this much of the first. Otherwise it is only pointed to.
 _AS_GOOD = 0.8
 # How the room is shared.
-_LEAD, _SEQUEL, _OTHER = 3, 3, 2
+_LEAD, _SEQUEL, _OTHER = 3, 2, 2
 _POINTERS = "Also related; Somtum's `get` tool or `somtum show ID` opens one:"
 # Work on another branch is told only from this confidence on.
 _CLEARLY = 0.75
@@ -44,9 +44,8 @@ def fitted(tellings: Sequence[Telling], room: int) -> dict[str, str]:
     """The text of each that has room, by id. The first get their least first, and the rest is shared."""
     kept: list[Telling] = []
     for each in tellings:
-        # An earlier word is never told without the later one.
-        has_sequels = all(any(other is sequel for other in kept) for sequel in each.sequels)
-        if each.least + 1 <= room and has_sequels:
+        # An earlier word is never told without the latest one.
+        if each.least + 1 <= room and all(latest in kept for latest in each.sequels[:1]):
             kept.append(each)
             room -= each.least + 1
     sizes, texts = {each.hit.id: each.least for each in kept}, {}
@@ -143,18 +142,18 @@ class Selection:
             sequel = known.get(hit.id) or self._telling(hit, query)
             if sequel.gist != earlier.gist and not self._is_known(sequel) and self._passes(sequel):
                 self._hits += [] if ranked else [hit]
-                known[hit.id], sequel.weight = sequel, _SEQUEL
+                known[hit.id], sequel.weight = sequel, max(sequel.weight, _SEQUEL)
                 yield sequel
 
     def _with_sequels(self, chosen: list[Telling]) -> list[Telling]:
-        """In the order of their claim to room: each after what came later on its subject."""
+        """In the order of their claim to room: each after the latest word on its subject."""
         known = {each.hit.id: each for each in chosen}
         ordered: dict[str, Telling] = {}
         for each in chosen:
             if self._query and each.hit.id not in ordered:
                 each.sequels = list(self._sequels_of(each, known))
-                ordered |= {sequel.hit.id: sequel for sequel in each.sequels}
-            ordered[each.hit.id] = each
+            for its in (*each.sequels[:1], each, *each.sequels[1:]):
+                ordered[its.hit.id] = its
         # A correction is told with what it corrects.
         corrections = {memory.id for each in ordered.values() for memory in each.corrections}
         accounts = " ".join(each.account for each in ordered.values())
@@ -179,7 +178,10 @@ class Selection:
                 line = (
                     "" if self._conversation.has_seen(hit.id) else pointer_to(self._view, hit.item)
                 )
-                if line and (room := room - strings.units(line) - 1) > len(_POINTERS):
+                is_news = line and all(
+                    line.partition("] ")[2] not in each for each in lines.values()
+                )
+                if is_news and (room := room - strings.units(line) - 1) > len(_POINTERS):
                     lines[hit.id] = line
             if len(lines) == _MOST_POINTERS:
                 break

@@ -116,6 +116,11 @@ class Store:
     def has_memories_table(self) -> bool:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = 'observations'"))
 
+    @property
+    def data_version(self) -> int:
+        """It changes when another connection commits."""
+        return int(self.value("PRAGMA data_version"))
+
     def was_replaced(self) -> bool:
         return not os.path.samestat(os.stat(self.path), self._status)
 

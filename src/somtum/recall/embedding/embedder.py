@@ -11,12 +11,12 @@ from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.index import vectors
 from somtum.store.index.vectors import Corpus
-from somtum.store.journal import commits, passages
+from somtum.store.journal import commits, passages, turns
 from somtum.turns import passage_content
 
 _BATCH = 50
 # How many passages of each kind, in one turn. `prose` is what the agent said between its steps.
-_EMBEDDED = {"prompt": 2, "choice": 2, "prose": 3, "answer": 4, "plan": 2, "git": 2}
+_EMBEDDED = {"prompt": 2, "choice": 2, "prose": 2, "answer": 3, "plan": 2, "git": 2}
 _EMBEDDED |= {"commit": 1, "error": 1, "report": 1}
 
 
@@ -46,25 +46,35 @@ def _texts(store: Store, corpus: Corpus, docs: Sequence[int]) -> dict[int, str]:
     if corpus is vectors.PASSAGES:
         wanted = _wanted(store, found := passages.in_order(store, docs))
         return {each.doc: each.text if each.doc in wanted else "" for each in found}
+    kept = {
+        doc: each
+        for doc, each in memory_reader.by_doc(store, docs).items()
+        if each.deleted_at is None
+    }
+    quoting = turns.in_journal(
+        store, [each.id for each in kept.values() if each.extent and not each.edited_at]
+    )
+    # The body of one that only quotes its turn is embedded there.
     return {
-        doc: "\n".join([memory.title, *memory.files[:3], memory.body])
-        for doc, memory in memory_reader.by_doc(store, docs).items()
-        if memory.deleted_at is None
+        doc: "\n".join(
+            [each.title, *each.files[:3], "" if each.id in quoting else each.body]
+        ).strip()
+        for doc, each in kept.items()
     }
 
 
 def _embed_batch(store: Store, corpus: Corpus, model: Model, docs: Sequence[int]) -> None:
-    texts = _texts(store, corpus, docs)
+    version, texts = store.data_version, _texts(store, corpus, docs)
     made = {
         doc: packing.pack(model.embed(text), corpus.bits) + model.label(text) if text else b""
         for doc, text in texts.items()
     }
     with store.writing():
-        # A text may have been edited or purged while the model ran.
-        unchanged = (
-            doc for doc, text in _texts(store, corpus, docs).items() if texts.get(doc) == text
+        # Another process may have edited or purged a text while the model ran.
+        now = texts if store.data_version == version else _texts(store, corpus, docs)
+        corpus.save(
+            store, model.name, {doc: made[doc] for doc in now if texts.get(doc) == now[doc]}
         )
-        corpus.save(store, model.name, {doc: made[doc] for doc in unchanged})
 
 
 def embed_lacking(
