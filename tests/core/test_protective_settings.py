@@ -10,6 +10,8 @@ MISTYPED = [
     ('{"capture": false}', "must be an object"),
     ('{"Captrue": {"enabled": false}}', "Did you mean capture.enabled?"),
     ('{"exclude": ["payroll/**"]}', "Did you mean capture.exclude?"),
+    ('{"git": {"enabled": "false"}}', "must be true or false"),
+    ('{"search": {"from_other_projects": "false"}}', "must be true or false"),
     ('{"journal": {"enabled": 0}}', "must be true or false"),
     ('{"privacy": {"redactPatterns": ["x"]}}', "Did you mean privacy.redact_patterns?"),
     ('{"privacy": {"redact_patterns": ["ACME-("]}}', "not a regular expression"),

@@ -203,3 +203,18 @@ def test_a_markdown_export_holds_the_journal_as_text(user):
     page = MarkdownIt().render(user.run("export", "--journal", "--format", "markdown").stdout)
     assert "zebrafish" in page and "&lt;img src=x&gt;" in page and "&lt;b&gt;*id*" in page
     assert [page.count(tag) for tag in ("<img", "<h1", "<hr", "<strong")] == [0, 1, 1, 2]
+
+
+def test_a_record_is_held_to_the_settings_of_the_project_that_it_goes_to(user, new_user):
+    user.end_turn(
+        user.conversation().ask("Refund order ACME-4711").say("It went to the gift card.")
+    )
+    user.remember("ACME-4711 pays late")
+    other = new_user(remote="git@github.com:example/shop")
+    other.set("journal.enabled", "false")
+    other.set("privacy.redact_patterns", '["ACME-[0-9]+"]')
+    exported = user.run("export", "--all", "--journal").stdout
+    done = other.run("import", "-", stdin=exported, cwd=other.home, status=1)
+
+    assert "journal.enabled is off" in done.stdout + done.stderr
+    assert "[REDACTED] pays late" in other.titles() and other.holders_of("4711") == []

@@ -1,14 +1,17 @@
 """Bringing records in. A bad one is named and costs the others nothing."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
+from somtum.core import home
+from somtum.core.config.loader import Settings
 from somtum.core.errors import InputError
 from somtum.core.progress import Advance, no_progress
+from somtum.core.project import Project
 from somtum.core.records.memory import GLOBAL_ID, Memory
 from somtum.journal import open_work
 from somtum.store import catalog, imported_notes, markers, memory_reader, memory_writer, stamp
@@ -17,7 +20,7 @@ from somtum.store.journal import entries, turns
 from somtum.store.journal.entries import Entry
 from somtum.store.markdown import copies
 from somtum.store.schema.migrations import open_store
-from somtum.store.workspace import Workspace, database_of
+from somtum.store.workspace import ProjectView, Workspace, database_of
 from somtum.transfer import journal_records, records
 from somtum.transfer.json_reader import Found
 from somtum.transfer.records import Origin
@@ -57,18 +60,33 @@ class _Importer:
         self.own_ids = {*catalog.former_ids(workspace.project), self.target}
         self.revising: set[str] = set()
         self.would_add: set[tuple[str, str]] = set()
-        self._redact_name = lru_cache(maxsize=_NAMES_KEPT)(workspace.redact)
+        self._rules_of = cache(self._find_rules)
 
-    def _redact(self, text: str) -> str:
-        """Paths, tags, branches and the like recur from record to record."""
-        is_name = len(text) < _LONGEST_NAME and " " not in text
-        return self._redact_name(text) if is_name else self.workspace.redact(text)
+    def _find_rules(self, target: str) -> tuple[Settings, Callable[[str], str]]:
+        """The settings of the project that a record goes to decide what is kept of it."""
+        view: ProjectView = self.workspace
+        if target not in (self.workspace.project.id, GLOBAL_ID):
+            folder = home.path("projects", target)
+            view = ProjectView(Project(id=target, root=folder, folder=folder, located=False))
+            if view.settings.privacy_problem:
+                raise InputError(view.settings.privacy_problem)
+        redact_name = lru_cache(maxsize=_NAMES_KEPT)(view.redact)
+
+        def redact(text: str) -> str:
+            # Paths, tags, branches and the like recur from record to record.
+            is_name = len(text) < _LONGEST_NAME and " " not in text
+            return redact_name(text) if is_name else view.redact(text)
+
+        return view.settings, redact
+
+    def _target_of(self, origin: Origin | None) -> str:
+        return origin.id if origin and origin.id not in self.own_ids else self.workspace.project.id
 
     def _store(self) -> Store | None:
         """None in a dry run, for a store that would have to be made."""
         path = database_of(self.target)
         if self.target not in self.stores and (os.path.exists(path) or not self.dry_run):
-            store = open_store(path, self.target, self.workspace.redact)
+            store = open_store(path, self.target, self._rules_of(self.target)[1])
             self.stores[self.target] = self.stack.enter_context(closing(store))
             origin = self.result.elsewhere[self.target]
             if origin.name and not catalog.description_of(self.target).name and not self.dry_run:
@@ -78,11 +96,9 @@ class _Importer:
         return self.stores.get(self.target)
 
     def _start_record(self, origin: Origin | None) -> None:
-        target = self.workspace.project.id
-        if origin and origin.id not in self.own_ids:
-            target = origin.id
-            if target != GLOBAL_ID:
-                self.result.elsewhere[target] = origin
+        target = self._target_of(origin)
+        if origin and target not in (self.workspace.project.id, GLOBAL_ID):
+            self.result.elsewhere[target] = origin
         if (
             target != self.target
             or len(self.batch) + len(self.turns) >= _BATCH_RECORDS
@@ -93,7 +109,8 @@ class _Importer:
 
     def add_memory(self, record: object, revises: bool) -> None:
         incoming = records.checked(record)
-        memory, history = records.to_memory(incoming, self._redact)
+        _, redact = self._rules_of(self._target_of(incoming.store))
+        memory, history = records.to_memory(incoming, redact)
         if revises and isinstance(record, dict):
             store, place_id = self.workspace.store, record["place_id"]
             memory.id = imported_notes.known_id(store, place_id, memory) or memory.id
@@ -105,10 +122,11 @@ class _Importer:
         self.characters += len(memory.body)
 
     def add_turn(self, record: object) -> None:
-        if not self.workspace.settings.journal_enabled:
-            raise InputError("this is a turn of the journal, and journal.enabled is off")
         incoming = journal_records.checked(record)
-        entry = journal_records.to_entry(incoming, self._redact)
+        settings, redact = self._rules_of(self._target_of(incoming.store))
+        if not settings.journal_enabled:
+            raise InputError("this is a turn of the journal, and journal.enabled is off")
+        entry = journal_records.to_entry(incoming, redact)
         self._start_record(incoming.store)
         self.turns.append(entry)
         self.characters += sum(len(passage.text) for passage in entry.passages)

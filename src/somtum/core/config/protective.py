@@ -15,10 +15,12 @@ NAMES = (
     "privacy.redact_patterns",
     "file_gating.exclude_globs",
     "sync.encrypt",
+    "git.enabled",
+    "search.from_other_projects",
 )
 # Whatever stands in one of these is taken to be meant as a protection.
 SECTIONS = ("capture", "journal", "privacy")
-_WORDS = (b"capture", b"journal", b"privacy", b"redact", b"exclude", b"encrypt")
+_WORDS = (b"capture", b"journal", b"privacy", b"redact", b"exclude", b"encrypt", b"from_other")
 _COMMENT_MARKS = ("_", "$", "/", "#", "comment")
 
 
@@ -28,20 +30,19 @@ def meant_by(unknown: str) -> str | None:
     parts = spelling.split(".")
     if any(part.startswith(_COMMENT_MARKS) for part in parts):
         return None
-    names = [name for name in NAMES if name in KEYS]
     if closest := get_close_matches(spelling, KEYS, 1, 0.8):
-        if closest[0] in names:
+        if closest[0] in NAMES:
             return closest[0]
         if parts[0] not in SECTIONS:
             return None
     # The right word in the wrong section, or in none. Many sections have an `enabled`.
-    endings = {name.partition(".")[2]: name for name in reversed(names)}
+    endings = {name.partition(".")[2]: name for name in reversed(NAMES)}
     if len(parts) > 1:
         del endings["enabled"]
     if ending := get_close_matches(parts[-1], endings, 1, 0.8):
         return endings[ending[0]]
     if section := get_close_matches(parts[0], SECTIONS, 1, 0.8):
-        own = [name for name in names if name.startswith(section[0])]
+        own = [name for name in NAMES if name.startswith(section[0])]
         return get_close_matches(spelling, own, 1, 0)[0]
     return None
 
