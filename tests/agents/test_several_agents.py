@@ -11,7 +11,10 @@ from support.agents import sample_of, settings_files
 from support.user import SOMTUM
 
 from somtum.agents import registry
+from somtum.app.doctor import hook_checks
 from somtum.cli import output
+from somtum.core.project import locate
+from somtum.store.workspace import ProjectView
 
 
 @pytest.fixture(autouse=True)
@@ -133,3 +136,34 @@ def test_codexs_config_comes_back_as_it_was_saved(user, text):
     assert tomllib.loads(file.read_text("utf-8-sig"))["mcp_servers"]["somtum"]["args"] == ["mcp"]
     user.run("uninstall")
     assert file.read_bytes().decode() == text
+
+
+@pytest.mark.parametrize("file", [".codex/hooks.json", ".codex/config.toml"])
+def test_codex_files_that_the_team_shares_get_none_of_this_machines_paths(user, file):
+    user.commit(**{file: "{}" if file.endswith("json") else ""})
+    done = user.run("init", "-y", "--agent", "codex", status=1)
+    assert "--global" in done.stderr
+    assert user.git("status", "--porcelain") == ""
+
+
+def test_uninstall_lets_git_see_the_files_that_the_team_adds_later(user):
+    user.run("init", "-y", "--agent", "codex")
+    assert user.git("status", "--porcelain") == ""
+    user.run("uninstall", "--agent", "codex")
+    user.write(".codex/hooks.json", "{}")
+    assert ".codex" in user.git("status", "--porcelain")
+
+
+@pytest.mark.parametrize(
+    ("agent", "file"),
+    [("claude-code", ".claude/settings.local.json"), ("codex", ".codex/hooks.json")],
+)
+def test_doctor_brings_back_a_hook_that_went_missing(user, agent, file):
+    user.run("init", "-y", "--agent", agent)
+    settings = json.loads((user.project / file).read_text())
+    del settings["hooks"]["PreCompact"]
+    user.write(file, json.dumps(settings))
+    result = hook_checks.hooks_installed(ProjectView(locate(str(user.project))))
+    assert "no hook for PreCompact" in result.detail
+    result.repair()
+    assert "PreCompact" in (user.project / file).read_text()

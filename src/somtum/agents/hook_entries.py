@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from somtum.agents import launcher
@@ -129,3 +130,11 @@ def installed_in(project: Project, file: str) -> list[tuple[str, str | None]]:
         else (text_at(object_at(entry, "input"), "hook"), None)
         for entry in entries
     ]
+
+
+def lacking(project: Project, file: str, specs: Iterable[HookSpec]) -> str:
+    """The problem, if a file that `init` wrote has no hook for some of those events."""
+    present = {event for event, _ in ours(read_object(file))}
+    absent = ", ".join(spec.event for spec in specs if spec.event not in present)
+    is_teams = absent and file.startswith(project.root) and is_committed(project, file)
+    return f"it has no hook for {absent}" if absent and not is_teams else ""

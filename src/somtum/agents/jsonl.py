@@ -42,7 +42,7 @@ class Records:
                 self._skip_rest_of_line()
                 continue
             try:
-                record = json.loads(line.decode("utf-8", "replace").lstrip("\ufeff"))
+                record = json.loads(line.decode("utf-8-sig", "replace"))
             except (ValueError, RecursionError):
                 if not complete:
                     return  # Still being written.

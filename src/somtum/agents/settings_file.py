@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import re
 import stat
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +18,8 @@ from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of
 from somtum.core.state import state_files
+
+_OUR_EXCLUSION = "# Somtum"
 
 
 class _Before(Record):
@@ -164,7 +167,22 @@ def keep_out_of_git(project: Project | None, name: str) -> None:
         excludes.parent.mkdir(exist_ok=True)
         if not excludes.exists() or name.encode() not in excludes.read_bytes():
             with excludes.open("a", encoding="utf-8") as stream:
-                stream.write(f"\n/{name}\n")
+                stream.write(f"\n{_OUR_EXCLUSION}\n/{name}\n")
+
+
+def stop_excluding_what_is_gone(project: Project) -> None:
+    """Or git would ignore a file of that name that the team adds later."""
+    excludes = Path(project.common_dir or "", "info", "exclude")
+
+    def unless_gone(found: re.Match[bytes]) -> bytes:
+        return found[0] if Path(project.root, os.fsdecode(found[1])).exists() else b""
+
+    with suppress(OSError):
+        before = excludes.read_bytes()
+        after = re.sub(rf"\r?\n{_OUR_EXCLUSION}\r?\n/(\S+)\r?\n".encode(), unless_gone, before)
+        # The list serves every worktree, and another may still have the file.
+        if after != before and not Repository(project).worktrees():
+            excludes.write_bytes(after)
 
 
 def _may_be_in_index(project: Project, file: str) -> bool:

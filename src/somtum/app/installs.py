@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from somtum.agents import registry
 from somtum.agents.installation import PLUGIN, Installation, InstallOptions
 from somtum.agents.protocol import Agent
+from somtum.agents.settings_file import stop_excluding_what_is_gone
 from somtum.core.errors import InputError, SomtumError
 from somtum.core.project import Project
 
@@ -63,6 +64,8 @@ def uninstall(project: Project | None, agents: Iterable[Agent]) -> Changes:
             changes.files[agent] = agent.installer.uninstall(project)
         except (SomtumError, OSError) as error:
             changes.failures.append(f"{agent.label}: {error}")
+    if project and project.common_dir:
+        stop_excluding_what_is_gone(project)
     return changes
 
 
