@@ -51,7 +51,9 @@ class Store:
             )
             somtum(folder, "reindex")
         self.workspace = Workspace(locate(str(folder)))
-        self.meaning = meaning or Meaning(Model(model_files.available(self.workspace.settings)))
+        self.meaning = meaning or Meaning(
+            Model(model_files.all_available(self.workspace.settings)[0])
+        )
 
     def injected(self, prompt, transport):
         resident = (

@@ -112,7 +112,7 @@ def mcp_page():
         "entry for any MCP client.",
         "The project is `CLAUDE_PROJECT_DIR`, or else the folder that the server starts in. If that is\n"
         "your home or in no git checkout, and lies outside the roots that the client offers, the first\n"
-        "root is the project. From protocol version 2026-07-28 on, a server cannot ask for roots:",
+        "root is the project. From protocol version 2026-07-28 on, a server cannot ask for roots:\n"
         "set `CLAUDE_PROJECT_DIR` in its entry.",
     ]
     for name, tool in TOOLS.items():
@@ -143,7 +143,8 @@ def http_page():
 
 `somtum serve` answers on loopback alone. Every request needs the token from the printed address, as
 `?token=` or `Authorization: Bearer`, and may name another store with `?project=ID` (`__global__` for
-the global memories). Bodies and replies are JSON.
+the global memories). Bodies and replies are JSON, except that a missing token (401)
+or another origin (403) is refused in plain text.
 
 A failure gives `{{"error": "…"}}` with 400 for bad input, 401 or 403 for a wrong token or origin, 404 for
 an unknown id, 409 for a conflicting change, 413 for a body over 2 MB, 500 for a damaged or unwritable

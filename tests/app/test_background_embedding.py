@@ -43,7 +43,7 @@ def test_jobs_that_come_during_a_long_run_wait_for_one_batch(user, backlog, monk
     def watched(workspace, job):
         if isinstance(job, jobs.Embed):
             if not embedded(user):
-                for other in (jobs.Sync(), jobs.CaptureTurn(path="gone"), jobs.Distill()):
+                for other in (jobs.Sync(), jobs.Capture(path="gone"), jobs.Distill()):
                     job_queue.add(backlog, other)
             return run(workspace, job)
         seen[job.task] = embedded(user)

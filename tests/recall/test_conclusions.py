@@ -345,3 +345,29 @@ def test_other_languages_get_the_same(user, ask, language):
     user.end_turn(user.conversation().ask(request).edit("nginx.conf").say(fix))
     assert [question for question in questions if fix not in ask(question)] == []
     assert ask(unrelated) == ""
+
+
+def test_a_plan_that_the_prompt_brings_along_is_not_told_back(user):
+    plan = (
+        "# Expire guest carts\n\nA nightly job deletes each guest cart that is older than a week."
+    )
+    talk = user.conversation().ask(
+        "Plan how guest carts expire. Keep the carts that hold a coupon."
+    )
+    user.end_turn(
+        talk.tool("ExitPlanMode", plan=plan).say("Guest carts with a coupon never expire.")
+    )
+    assert "nightly job" in user.prompt("Which job deletes each guest cart?", session="a")
+    told = user.prompt(f"Implement the following plan:\n\n{plan}", session="b")
+    assert "never expire" in told and "nightly job" not in told
+
+
+def test_words_that_were_typed_twice_are_told_once(user):
+    ruling = "Gift card refunds must go back onto the same gift card."
+    talk = (
+        user.conversation().ask("Where should gift card refunds go?").say("Refunds go to a bank.")
+    )
+    user.end_turn(
+        talk.ask(ruling).interrupt().ask(ruling).say("Gift card refunds now credit the card.")
+    )
+    assert user.prompt("How are gift card refunds paid out?").count(ruling) == 1

@@ -117,3 +117,14 @@ def test_a_file_brings_a_few_lines_at_its_first_read_alone(user):
     told = user.told("pre_read", **READING)
     assert "I recommend 7 weeks" in told and len(told) <= 800 and told.count("\n") <= 8
     assert user.told("pre_read", **READING) == ""
+
+
+def test_stale_work_is_slower_to_interrupt_than_to_open_a_conversation(user, past):
+    def confidence(session):
+        user.prompt("Are blurry thumbnails hurting the landing page?", session=session)
+        return user.json("why")["candidates"][0]["confidence"]
+
+    talk = user.conversation("now").ask("Rename the invoice ledger module").say("Renamed it.")
+    user.prompt("Rename the invoice ledger module", session=talk.session)
+    user.end_turn(talk)
+    assert confidence(talk.session) < confidence("new")

@@ -31,7 +31,7 @@ AnyId = Annotated[
     str,
     typer.Argument(
         metavar="ID",
-        help="The id of a memory, a passage or a conversation, or a unique part of it.",
+        help="The id of a memory, a passage, a thread, a conversation or a commit, or a unique part of it.",
     ),
 ]
 Since = Annotated[

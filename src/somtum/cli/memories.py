@@ -28,12 +28,10 @@ OptionalId = Annotated[
 
 
 def _piped_text() -> str:
+    sys.stdin.reconfigure(encoding="utf-8-sig", errors="strict", newline=None)  # type: ignore[union-attr]
     try:
-        # Four bytes are the most that a character takes.
-        content = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 8)
-        return content.decode(
-            "utf-8-sig", "strict" if len(content) <= 4 * MAX_CHARACTERS else "replace"
-        ).replace("\r\n", "\n")
+        # A little more than fits, so that a longer text is refused and not cut.
+        return sys.stdin.read(2 * MAX_CHARACTERS)
     except UnicodeError:
         raise InputError("The piped text is not UTF-8. Save it as UTF-8 and try again.") from None
 

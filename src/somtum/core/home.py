@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import BinaryIO, TypeVar
+from typing import TypeVar
 
 Result = TypeVar("Result")
 
@@ -56,8 +56,8 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
-def retry_while_in_use(action: Callable[[], Result], pauses: tuple[float, ...] = ()) -> Result:
-    for seconds in pauses or _RETRY_SECONDS:
+def retry_while_in_use(action: Callable[[], Result]) -> Result:
+    for seconds in _RETRY_SECONDS:
         try:
             return action()
         except PermissionError:
@@ -91,40 +91,6 @@ def write(file: str, text: str | Iterable[str], mode: int = 0o600) -> None:
     except BaseException:
         remove(temporary)
         raise
-
-
-if sys.platform == "win32":
-
-    def _write_at_end(stream: BinaryIO, data: bytes) -> int:
-        """Windows appends in two steps, a seek and a write, so writers take turns by a lock."""
-        import msvcrt
-
-        def lock(mode: int) -> None:
-            # A locked byte cannot be read, so it lies far past the end.
-            stream.seek(1 << 30)
-            msvcrt.locking(stream.fileno(), mode, 1)
-
-        # The mode that waits does so a whole second at a time.
-        retry_while_in_use(lambda: lock(msvcrt.LK_NBLCK), pauses=(0.002,) * 200)
-        try:
-            stream.write(data)
-            stream.flush()
-            return stream.tell()
-        finally:
-            lock(msvcrt.LK_UNLCK)
-
-else:
-
-    def _write_at_end(stream: BinaryIO, data: bytes) -> int:
-        stream.write(data)
-        return stream.tell()
-
-
-def append(file: str, line: str) -> int:
-    """Add one line in one write, which parallel writers cannot interleave. Returns the size."""
-    make_folder(os.path.dirname(file))
-    with open(file, "ab", opener=lambda at, flags: os.open(at, flags, 0o600)) as stream:
-        return _write_at_end(stream, line.encode("utf-8", "replace") + b"\n")
 
 
 def size(file: str) -> int:

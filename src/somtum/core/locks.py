@@ -6,10 +6,13 @@ Hooks take them too, and cannot afford to import `filelock`.
 import os
 import sys
 import time
+from contextlib import nullcontext
 from typing import Self
 
 from somtum.core import home
 from somtum.core.errors import BusyError
+
+_APPEND_SECONDS = 0.5
 
 
 def _try_lock(descriptor: int) -> bool:
@@ -62,3 +65,17 @@ def is_held(file: str) -> bool:
         return True
     except OSError:  # A read-only home.
         return False
+
+
+def append(file: str, line: str) -> int:
+    """Add one line in one write, which parallel writers cannot interleave. Returns the size."""
+    home.make_folder(os.path.dirname(file))
+    # Windows appends in two steps, a seek and a write.
+    turn = (
+        Lock(home.path("append.lock"), _APPEND_SECONDS)
+        if sys.platform == "win32"
+        else nullcontext()
+    )
+    with turn, open(file, "ab", opener=lambda at, flags: os.open(at, flags, 0o600)) as stream:
+        stream.write(line.encode("utf-8", "replace") + b"\n")
+        return stream.tell()

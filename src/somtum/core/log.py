@@ -2,8 +2,8 @@
 
 import os
 
-from somtum.core import home
-from somtum.core.errors import SomtumError
+from somtum.core import home, locks
+from somtum.core.errors import BusyError, SomtumError
 
 MAX_BYTES = 1_000_000
 # How each level starts its message. Programs written for the original Somtum look for these.
@@ -21,9 +21,9 @@ def write(level: str, source: str, message: str, project_id: str = "") -> None:
     if project_id:
         line += f" project={project_id}"
     try:
-        if home.append(file(), line) > MAX_BYTES:
+        if locks.append(file(), line) > MAX_BYTES:
             os.replace(file(), file() + ".1")
-    except OSError:
+    except (OSError, BusyError):
         pass
 
 

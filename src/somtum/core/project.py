@@ -137,7 +137,7 @@ def canonical(url: str) -> str:
 def read_git_file(*parts: str) -> str:
     try:
         with open(os.path.join(*parts), "rb") as stream:
-            return stream.read().decode("utf-8", "surrogateescape").lstrip("\ufeff").strip()
+            return stream.read().decode("utf-8-sig", "surrogateescape").strip()
     except OSError:
         return ""
 

@@ -1,15 +1,14 @@
 """Handling one hook event, whichever transport brought it. Nothing here may raise or wait."""
 
-from __future__ import annotations
-
 import json
 import os
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from somtum.agents import registry
 from somtum.agents.fields import text_at
+from somtum.agents.protocol import Agent
 from somtum.core import log
 from somtum.core.errors import BusyError, InputError, NewerStoreError, SomtumError
 from somtum.core.project import Project, is_id, locate
@@ -22,15 +21,13 @@ from somtum.store import activity_log
 from somtum.store.database import Store
 from somtum.store.workspace import ProjectView
 
-if TYPE_CHECKING:
-    from somtum.agents.protocol import Agent
 
-    class Resident(Protocol):
-        """What a server that outlives the call can lend it."""
+class Resident(Protocol):
+    """What a server that outlives the call can lend it."""
 
-        connections: dict[str, Store]
+    connections: dict[str, Store]
 
-        def meaning(self, view: ProjectView, wait: float = 0) -> Nearness | None: ...
+    def meaning(self, view: ProjectView, wait: float = 0) -> Nearness | None: ...
 
 
 # The module that answers each hook, in a function named after the hook.

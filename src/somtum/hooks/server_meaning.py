@@ -12,15 +12,13 @@ import time
 # `socket` would import `enum` and `selectors`, and build four enumerations.
 from _socket import AF_UNIX, SOCK_STREAM, socket
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from somtum.core import home
+from somtum.core.config.loader import Settings
 from somtum.hooks import server_sockets
 from somtum.recall.nearness import Closeness
-
-if TYPE_CHECKING:
-    from somtum.core.config.loader import Settings
-    from somtum.store.database import Store
+from somtum.store.database import Store
 
 # For all questions together; and for each server to show that it is neither busy nor suspended.
 _ANSWER_SECONDS, _GREETING_SECONDS = 1.0, 0.15

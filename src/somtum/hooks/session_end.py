@@ -26,22 +26,22 @@ def _capture_job(call: Call, path: str) -> jobs.Job | None:
         from somtum.hooks import inline_transcript
 
         records = inline_transcript.redacted(event.inline_transcript, call.view.redact)
-        return jobs.CaptureInline(inline=records, session_id=event.session_id)
+        return jobs.Capture(inline=records, session_id=event.session_id)
     if not path and event.session_id:
-        return jobs.CaptureConversation(session_id=event.session_id)
+        return jobs.Capture(session_id=event.session_id)
     if not path:
         raise InputError("the payload names no transcript")
     if event.ending == TURN_END and call.agent.transcripts.is_written_late:
-        return jobs.CaptureTurn(path=path, turn_end=end or 0, wait_for=call.agent.name)
+        return jobs.Capture(path=path, turn_end=end or 0, wait_for=call.agent.name)
     if end is None:
         return None
     if event.ending != TURN_END:
-        return jobs.CaptureConversation(path=path)
+        return jobs.Capture(path=path)
     # An excluded turn's answer must not rest in the queue, and only the worker can tell.
     may_be_excluded = settings.capture_exclude or settings.privacy_problem
     is_usable = 0 < len(event.last_answer) <= _LONGEST_ANSWER and not may_be_excluded
     answer = call.view.redact(event.last_answer) if is_usable else ""
-    return jobs.CaptureTurn(path=path, turn_end=end, answer=answer)
+    return jobs.Capture(path=path, turn_end=end, answer=answer)
 
 
 def begin_compaction(call: Call) -> None:

@@ -1,24 +1,19 @@
 """A thread's conclusion: its subject, the user's rulings and how it ended, in whole paragraphs."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING
 
 from somtum.core.light_dataclass import Record
 from somtum.core.records.journal import Thread
 from somtum.core.records.memory import Memory
 from somtum.core.text import strings, tokenizer
 from somtum.recall import context_block, excerpts, notes, paragraphs
+from somtum.recall.freshness import Freshness, Standing
 from somtum.recall.outline import Outline
 from somtum.recall.paragraphs import Paragraph
 from somtum.recall.query import Query
 from somtum.store.database import Store
 from somtum.store.journal import commits
-
-if TYPE_CHECKING:
-    from somtum.recall.freshness import Freshness, Standing
 
 _FILES_NAMED, _GROUPS_JUDGED = 4, 6
 # A paragraph is left out if a later one that is told holds this share of its words.

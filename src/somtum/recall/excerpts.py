@@ -3,15 +3,9 @@
 Nothing is judged by its wording. A paragraph's worth follows from its place, and from its match.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from somtum.core.text import strings, tokenizer
+from somtum.recall.outline import Exchange, Outline
 from somtum.recall.paragraphs import Paragraph
-
-if TYPE_CHECKING:
-    from somtum.recall.outline import Exchange, Outline
 
 SUBJECT_UNITS = 200
 # Paragraphs that match this well answer the prompt, and so many of them come before the rest.

@@ -1,19 +1,14 @@
 """The commit that explains a file."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from somtum.core import anchors
 from somtum.core.records.journal import JournalTurn, Thread
+from somtum.recall.conversation_state import ConversationState
 from somtum.store.database import Store
 from somtum.store.journal import commits, edits
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.recall.conversation_state import ConversationState
 
 _COMMITS_READ = 40
 # A commit to more files than this is about none of them in particular.

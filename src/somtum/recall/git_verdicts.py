@@ -1,13 +1,11 @@
 """What later commits did to a piece of work: reverted it, changed what it says, or removed its names."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from somtum.core import anchors, code_marks
+from somtum.core.git.history import History
 from somtum.core.light_dataclass import Record
 from somtum.core.records.journal import JournalTurn
 from somtum.core.text import strings
@@ -15,9 +13,6 @@ from somtum.recall import context_block
 from somtum.store import metadata
 from somtum.store.database import Store
 from somtum.store.journal import commits, edits, turns
-
-if TYPE_CHECKING:
-    from somtum.core.git.history import History
 
 _EDITS_READ, _FILES_READ, _NAMES_CHECKED = 60, 20, 3
 _REVERT_UNITS, _CHANGE_UNITS = 600, 240

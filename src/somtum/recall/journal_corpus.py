@@ -3,11 +3,8 @@
 Both rest on one look at which passages hold the query's terms, and which are near it in meaning.
 """
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from somtum.core.records.journal import SPEAKERS, JournalTurn, Passage, Thread
 from somtum.recall.nearness import Closeness, Nearness
@@ -15,11 +12,9 @@ from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, saturation
 from somtum.store.database import Store
 from somtum.store.index import keywords
+from somtum.store.index.keywords import Holder
 from somtum.store.journal import passages, threads
 from somtum.store.journal.passages import PassageFilter
-
-if TYPE_CHECKING:
-    from somtum.store.index.keywords import Holder
 
 # Only the rarest terms find candidates. The others are then looked up within the best threads.
 _POSTINGS = 2_000

@@ -1,9 +1,6 @@
 """The memories of some stores, as a body of text to rank."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from somtum.core.project import Project
 from somtum.core.records.memory import Memory
@@ -13,10 +10,8 @@ from somtum.recall.ranking import Hit, saturation
 from somtum.store import memory_reader
 from somtum.store.database import Store
 from somtum.store.index import keywords
+from somtum.store.index.keywords import Indexed
 from somtum.store.memory_reader import Filter
-
-if TYPE_CHECKING:
-    from somtum.store.index.keywords import Indexed
 
 _FEWEST_CANDIDATES, _MOST_SCANNED = 30, 5_000
 # Scoring every memory that holds a common term would cost more than the rest of a hook.

@@ -1,16 +1,11 @@
 """In a monorepo, work on the package being worked in comes first."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
 from somtum.core.project import Project, below
 from somtum.core.records.journal import Passage, Thread
 from somtum.core.records.memory import Memory
-
-if TYPE_CHECKING:
-    from somtum.recall.ranking import Hit, Item
+from somtum.recall.ranking import Hit, Item
 
 _MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml", "build.gradle")
 _ADVANTAGE = 1.5

@@ -1,21 +1,15 @@
 """What is injected at a start: the pinned memories and the brief."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from somtum.core.records.memory import BRIEF, Memory
 from somtum.core.text import strings
 from somtum.recall import context_block, notes, selection
+from somtum.recall.conversation_state import ConversationState
 from somtum.recall.freshness import Freshness
 from somtum.recall.ranking import Hit
 from somtum.recall.recalled import Recalled
 from somtum.store import brief_lines, memory_reader
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.recall.conversation_state import ConversationState
 
 _RULES = "Standing rules, which the user pinned:"
 _BRIEF = "How the user works in this project, from their earlier conversations:"

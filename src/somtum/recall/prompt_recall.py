@@ -1,21 +1,16 @@
 """Recall for a prompt: whether to speak at all, which work it is about, and then the injection."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from somtum.core.text import strings, tokenizer
 from somtum.recall import context_block, timing
+from somtum.recall.conversation_state import ConversationState
 from somtum.recall.nearness import Nearness
 from somtum.recall.query import Query, excerpt, without_paths
 from somtum.recall.recalled import Recalled
 from somtum.store.workspace import ProjectView
 
-if TYPE_CHECKING:
-    from somtum.recall.conversation_state import ConversationState
-
-    MeaningSource = Callable[[bool], Nearness | None]
+MeaningSource = Callable[[bool], Nearness | None]
 
 _WORDS_OF_A_GOAL = 2
 

@@ -1,11 +1,9 @@
 """Explicit search, for every interface. It finds what is outdated too, and labels it."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from typing import TYPE_CHECKING, Generic, Literal, Protocol, TypeVar
+from typing import Generic, Literal, Protocol, TypeVar
 
 from somtum.core.config.keys import STRATEGIES
 from somtum.core.errors import InputError
@@ -17,9 +15,6 @@ from somtum.recall.nearness import Nearness
 from somtum.recall.query import Query
 from somtum.recall.ranking import Hit, rank
 from somtum.store.workspace import Workspace
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 Item = TypeVar("Item", bound=Memory | Passage | Thread, covariant=True)
 # How the words matched: as an id, letter for letter, or by ranking.

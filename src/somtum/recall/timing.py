@@ -1,20 +1,15 @@
 """When to speak. A prompt's place in its conversation decides that, before anything is ranked."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from somtum.core.light_dataclass import Record
 from somtum.core.text import tokenizer
 from somtum.core.text.stemmer import stems
+from somtum.recall.conversation_state import ConversationState
+from somtum.recall.query import Query
 from somtum.store.database import Store
 from somtum.store.index import keywords
-
-if TYPE_CHECKING:
-    from somtum.recall.conversation_state import ConversationState
-    from somtum.recall.query import Query
 
 NO_TOPIC = "the prompt names no topic"
 FOLLOW_UP = "the prompt is a follow-up, in words that this conversation has used"

@@ -8,7 +8,8 @@ import json
 import os
 from typing import Any
 
-from somtum.core import home
+from somtum.core import home, locks
+from somtum.core.errors import BusyError
 from somtum.store.database import Store
 
 _FILE = "activity.jsonl"
@@ -20,8 +21,8 @@ SENT_FILE_BYTES = 2_000_000
 def record(folder: str, event: str, session_id: str, tokens: int = 0, **details: Any) -> None:
     entry = {"at": home.now(), "event": event, "session_id": session_id, "tokens": tokens}
     try:
-        home.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
-    except OSError:
+        locks.append(os.path.join(folder, _FILE), json.dumps({**entry, **details}))
+    except (OSError, BusyError):
         return  # A full disk costs the count, not the answer.
 
 
@@ -29,9 +30,9 @@ def record_sent(folder: str, entry: dict[str, Any]) -> None:
     """`sent_log` reads these. The writing is here to spare hooks an import."""
     newer, older = (os.path.join(folder, name) for name in SENT_FILES)
     try:
-        if home.append(newer, json.dumps(entry)) > SENT_FILE_BYTES:
+        if locks.append(newer, json.dumps(entry)) > SENT_FILE_BYTES:
             os.replace(newer, older)
-    except OSError:
+    except (OSError, BusyError):
         return  # A full disk costs the record, not the answer.
 
 

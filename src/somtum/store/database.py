@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 from somtum.core.errors import BusyError, DamagedStoreError, NewerStoreError, StorageError
 
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import Any
 else:
     # The `sqlite3` package adds only date adapters, for which it imports `datetime`.
     import _sqlite3 as sqlite3

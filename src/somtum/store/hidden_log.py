@@ -8,7 +8,7 @@ import os
 import zlib
 from typing import Any
 
-from somtum.core import home, json_lines
+from somtum.core import home, json_lines, locks
 from somtum.core.records.journal import Conversation, JournalTurn, Passage
 from somtum.store import markers, metadata, purge
 from somtum.store.database import Store
@@ -70,7 +70,7 @@ def update(store: Store) -> None:
         )
         for key in keys:
             state = _state(store, turns.by_key(store, [key])[key])
-            home.append(os.path.join(store.folder, _HIDDEN), json.dumps(state))
+            locks.append(os.path.join(store.folder, _HIDDEN), json.dumps(state))
         if keys or progress[_SKIPPED_LOGGED] != _SKIPPED_LOGGED.get(store):
             kept_out = {
                 "turns": store.column("SELECT id FROM skipped_turns"),

@@ -67,10 +67,7 @@ def _loose_files(store: Store, rescanner: Rescanner) -> Iterator[tuple[Path, str
 def _queued_jobs(project: Project, rescanner: Rescanner) -> Iterator[tuple[Path, str]]:
     for name in job_queue.waiting_for(project):
         job = job_queue.read(name)
-        if (
-            isinstance(job, jobs.CaptureTurn)
-            and (answer := rescanner.text(job.answer)) != job.answer
-        ):
+        if isinstance(job, jobs.Capture) and (answer := rescanner.text(job.answer)) != job.answer:
             fields = {"task": job.task, **job.fields(), "answer": answer}
             yield Path(job_queue.folder(), name), strings.as_json(fields)
 

@@ -1,17 +1,12 @@
 """Noticing, at a conversation's start, that earlier ones went uncaptured."""
 
-from __future__ import annotations
-
 import os
-from typing import TYPE_CHECKING
 
+from somtum.agents.protocol import Agent
 from somtum.core import home
 from somtum.core.state import job_queue
 from somtum.store import transcript_cursors
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.agents.protocol import Agent
 
 _NEWEST = 5
 

@@ -102,7 +102,7 @@ def run_waiting_captures(workspace: Workspace) -> None:
     """Let a command see the turn that has just ended. Capturing twice does no harm."""
     for name in sorted(job_queue.waiting_for(workspace.project), key=_urgency):
         job = job_queue.read(name)
-        if isinstance(job, jobs.SkipTranscript | jobs.CaptureTurn | jobs.CaptureConversation):
+        if isinstance(job, jobs.SkipTranscript | jobs.Capture):
             with suppress(OSError, SomtumError):
                 if os.path.getsize(job.path) < _QUICK_BYTES:
                     tasks.run(workspace, job)

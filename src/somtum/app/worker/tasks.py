@@ -51,9 +51,10 @@ def run(workspace: Workspace, job: jobs.Job) -> Outcome | None:
 
 def queue_follow_ups(workspace: Workspace, job: jobs.Job) -> None:
     """Queue what is due after a turn, and when a conversation starts, is compacted or ends."""
-    if isinstance(job, jobs.CaptureTurn | jobs.CaptureConversation | jobs.StartConversation):
-        git_history.follow(workspace, _COMMITS_AT_ONCE)
-    if not isinstance(job, jobs.StartConversation | jobs.CaptureConversation | jobs.CaptureInline):
+    if not isinstance(job, jobs.Capture | jobs.StartConversation):
+        return
+    git_history.follow(workspace, _COMMITS_AT_ONCE)
+    if isinstance(job, jobs.Capture) and job.turn_end is not None:
         return
     project, settings = workspace.project, workspace.settings
     if settings.extraction_backend == "none":
@@ -86,7 +87,7 @@ def _run(_job: jobs.Job, _workspace: Workspace) -> Outcome | None:
     return None
 
 
-def _wait_for_answer(job: jobs.CaptureTurn, workspace: Workspace) -> None:
+def _wait_for_answer(job: jobs.Capture, workspace: Workspace) -> None:
     """Until the transcript ends with an unread answer, or the job is a few seconds old."""
     transcripts = registry.get(job.wait_for).transcripts
     read_to = transcript_cursors.get(workspace.store, os.path.realpath(job.path)).read_to
@@ -100,30 +101,22 @@ def _wait_for_answer(job: jobs.CaptureTurn, workspace: Workspace) -> None:
 
 
 @_run.register
-def _capture_turn(job: jobs.CaptureTurn, workspace: Workspace) -> Outcome:
+def _capture_job(job: jobs.Capture, workspace: Workspace) -> Outcome:
+    if job.inline:
+        return _capture_inline(job, workspace)
     if job.wait_for:
         _wait_for_answer(job, workspace)
-    if not (transcript := _open(job.path)):
-        return _GONE
-    return _capture(
-        Pipeline(workspace, live=True),
-        transcript,
-        turn_end=TurnEnd(job.turn_end, job.at),
-        last_answer=job.answer,
-    )
-
-
-@_run.register
-def _capture_conversation(job: jobs.CaptureConversation, workspace: Workspace) -> Outcome:
     agents = registry.AGENTS if is_id(job.session_id) else ()
     found = (agent.transcripts.of_conversation(job.session_id) for agent in agents)
     if not (transcript := _open(job.path or next(filter(None, found), None))):
         return _GONE
-    return _capture(Pipeline(workspace, live=True), transcript)
+    turn_end = None if job.turn_end is None else TurnEnd(job.turn_end, job.at)
+    return _capture(
+        Pipeline(workspace, live=True), transcript, turn_end=turn_end, last_answer=job.answer
+    )
 
 
-@_run.register
-def _capture_inline(job: jobs.CaptureInline, workspace: Workspace) -> Outcome:
+def _capture_inline(job: jobs.Capture, workspace: Workspace) -> Outcome:
     path = workspace.project.path("inline", f"{id_of(job.inline)}.jsonl")
     home.write(path, job.inline)
     try:

@@ -3,19 +3,14 @@
 A job is a small file, so that a hook can queue it while the database is locked or not yet made.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import sys
-from typing import TYPE_CHECKING
 
 from somtum.core import home
 from somtum.core.project import Project, id_of
 from somtum.core.state import jobs, state_files
-
-if TYPE_CHECKING:
-    from somtum.core.state.jobs import Job
+from somtum.core.state.jobs import Job
 
 # Added to a job's name while it runs, and after it has failed.
 TAKEN = ".taken"

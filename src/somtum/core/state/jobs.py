@@ -1,7 +1,4 @@
-"""The kinds of work that the background worker does, most urgent first.
-
-Task names and field names are stored in queue files, so they cannot change.
-"""
+"""The kinds of work that the background worker does, most urgent first."""
 
 from somtum.core.light_dataclass import Record
 
@@ -24,7 +21,7 @@ class Job(Record):
 class SaveWarmStart(Job):
     task = "warm_start"
     path: str = ""
-    # The conversation's key. Jobs that are already queued fix this name.
+    # The conversation's key.
     window: str = ""
 
     def subject(self) -> str:
@@ -42,41 +39,23 @@ class SkipTranscript(Job):
         return self.path
 
 
-class CaptureTurn(Job):
-    """A turn has just ended, when the transcript had reached `turn_end`."""
+class Capture(Job):
+    """Read a transcript: the one at `path`, the one in `inline`, or the one of `session_id`."""
 
     task = "capture"
     path: str = ""
-    turn_end: int = 0
+    # It came inside the hook's payload, and is already redacted.
+    inline: str = ""
+    session_id: str = ""
+    # How far the transcript reached when a turn ended. None at a compaction or an exit.
+    turn_end: int | None = None
     # Redacted. The client may report the answer before it has written it down.
     answer: str = ""
     # The agent to wait for, if it may not have written the turn down yet.
     wait_for: str = ""
 
     def subject(self) -> str:
-        return f"{self.path} turn"
-
-
-class CaptureInline(Job):
-    """A transcript that came inside the hook's payload, already redacted."""
-
-    task = "capture"
-    inline: str = ""
-    session_id: str = ""
-
-    def subject(self) -> str:
-        return self.inline
-
-
-class CaptureConversation(Job):
-    """A conversation has ended or is being compacted. Without a path, its id finds the transcript."""
-
-    task = "capture"
-    path: str = ""
-    session_id: str = ""
-
-    def subject(self) -> str:
-        return self.path or self.session_id
+        return f"{self.inline or self.path or self.session_id} {self.turn_end is None}"
 
 
 class Maintain(Job):
@@ -127,10 +106,5 @@ def from_json(stored: object) -> Job | None:
     """None if it is not a job that this version knows."""
     if not isinstance(stored, dict) or stored.get("task") not in TASKS:
         return None
-    kind = _KINDS[stored["task"]]
-    if kind is CaptureConversation and "turn_end" in stored:
-        kind = CaptureTurn
-    elif kind is CaptureConversation and "inline" in stored:
-        kind = CaptureInline
-    job = kind.from_json(stored)
+    job = _KINDS[stored["task"]].from_json(stored)
     return job if job.project_id and job.folder else None

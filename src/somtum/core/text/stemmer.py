@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from somtum.core.text import tokenizer
@@ -9,7 +10,6 @@ from somtum.core.text.stopwords import is_common
 
 if TYPE_CHECKING:
     import sqlite3
-    from collections.abc import Iterable
 else:
     # The `sqlite3` package adds only date adapters, for which it imports `datetime`.
     import _sqlite3 as sqlite3

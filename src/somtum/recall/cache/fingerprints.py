@@ -4,15 +4,11 @@ A file is known by its content. A folder, whose name ends in a slash, stands for
 known by the names, sizes and times of all the files below it.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from somtum.store.cached_answers import Answer
+from somtum.store.cached_answers import Answer
 
 UNSEARCHED = frozenset(
     {

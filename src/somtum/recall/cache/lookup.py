@@ -1,9 +1,6 @@
 """Finding a cached answer that still holds."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from somtum.core import home
 from somtum.core.config.loader import Settings
@@ -11,11 +8,9 @@ from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, below, digest_of
 from somtum.recall.nearness import Nearness
 from somtum.store import cached_answers
+from somtum.store.cached_answers import Answer
 from somtum.store.database import Store
 from somtum.store.workspace import ProjectView
-
-if TYPE_CHECKING:
-    from somtum.store.cached_answers import Answer
 
 _LONGEST_REWORDING = 300
 

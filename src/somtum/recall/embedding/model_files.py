@@ -80,12 +80,6 @@ def lacks_extra() -> bool:
     return not all(map(find_spec, ("onnx", "safetensors")))
 
 
-def available(settings: Settings) -> ModelFiles | None:
-    """The chosen model, if meaning is turned on and the model can run on this machine."""
-    enabled = settings.retrieval_embeddings_enabled and runtime.is_installed()
-    return files_of(settings.retrieval_embeddings_model) if enabled else None
-
-
 def chosen(model: str, multilingual: bool) -> tuple[ModelFiles, ...]:
     """That model, and then the multilingual one, which serves only beside it."""
     if not (runtime.is_installed() and (first := files_of(model))):

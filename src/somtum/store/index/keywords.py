@@ -12,8 +12,10 @@ if TYPE_CHECKING:
     from somtum.store.journal.passages import PassageFilter
     from somtum.store.memory_reader import Filter
 
-    Indexed = tuple[int, str, str, str]
-    Holder = tuple[int, int, int, int, int, str]
+# A memory's row, and the terms of its title, body and paths.
+Indexed = tuple[int, str, str, str]
+# A passage's row, its terms as bits, and its turn, thread, place and kind.
+Holder = tuple[int, int, int, int, int, str]
 
 _PLACE = "turns.key, turns.thread, passages.place, passages.kind"
 _WITH_TURN = "passages CROSS JOIN turns ON turns.key = passages.turn"

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from somtum.core import dates, home
+from somtum.core import dates, home, locks
 from somtum.core.locks import Lock
 from somtum.core.progress import Advance, no_progress
 from somtum.core.project import id_of
@@ -98,10 +98,10 @@ def _end(store: Store, change: Change, memory: Memory | None) -> None:
     if not (memory or markers.is_set(store, change.id)) and markers.covers_memory(store, change.id):
         return  # It went alone, and that marker has a line of its own.
     ending = memory and {name: getattr(memory, name) for name in ("deleted_at", "superseded_by")}
-    home.append(os.path.join(store.folder, ENDINGS), json.dumps([change.id, ending]))
+    locks.append(os.path.join(store.folder, ENDINGS), json.dumps([change.id, ending]))
     # A turn that only repeated a purged memory would make it again, under its own id.
     for repeat in () if memory else store.column(_REPEATS, change.id):
-        home.append(os.path.join(store.folder, ENDINGS), json.dumps([repeat, None]))
+        locks.append(os.path.join(store.folder, ENDINGS), json.dumps([repeat, None]))
 
 
 def _follow(store: Store, changes: list[Change]) -> None:
