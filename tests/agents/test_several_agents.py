@@ -155,15 +155,21 @@ def test_uninstall_lets_git_see_the_files_that_the_team_adds_later(user):
 
 
 @pytest.mark.parametrize(
-    ("agent", "file"),
-    [("claude-code", ".claude/settings.local.json"), ("codex", ".codex/hooks.json")],
+    ("agent", "file", "event"),
+    [
+        ("claude-code", ".claude/settings.local.json", "PreCompact"),
+        ("codex", ".codex/hooks.json", "PreCompact"),
+        ("gemini", ".gemini/settings.json", "SessionEnd"),
+        ("cursor", ".cursor/hooks.json", "preCompact"),
+        ("copilot", ".github/hooks/somtum.json", "preCompact"),
+    ],
 )
-def test_doctor_brings_back_a_hook_that_went_missing(user, agent, file):
+def test_doctor_brings_back_a_hook_that_went_missing(user, agent, file, event):
     user.run("init", "-y", "--agent", agent)
     settings = json.loads((user.project / file).read_text())
-    del settings["hooks"]["PreCompact"]
+    del settings["hooks"][event]
     user.write(file, json.dumps(settings))
     result = hook_checks.hooks_installed(ProjectView(locate(str(user.project))))
-    assert "no hook for PreCompact" in result.detail
+    assert f"no hook for {event}" in result.detail
     result.repair()
-    assert "PreCompact" in (user.project / file).read_text()
+    assert event in (user.project / file).read_text()

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any, NamedTuple
 
 from somtum.agents import launcher
@@ -132,9 +132,14 @@ def installed_in(project: Project, file: str) -> list[tuple[str, str | None]]:
     ]
 
 
-def lacking(project: Project, file: str, specs: Iterable[HookSpec]) -> str:
-    """The problem, if a file that `init` wrote has no hook for some of those events."""
-    present = {event for event, _ in ours(read_object(file))}
-    absent = ", ".join(spec.event for spec in specs if spec.event not in present)
-    is_teams = absent and file.startswith(project.root) and is_committed(project, file)
-    return f"it has no hook for {absent}" if absent and not is_teams else ""
+def missing(events: Container[str], specs: Iterable[HookSpec]) -> str:
+    """The problem, if `init` would install a hook for an event that is not among these."""
+    absent = dict.fromkeys(spec.event for spec in specs if spec.event not in events)
+    return f"it has no hook for {', '.join(absent)}" if absent else ""
+
+
+def missing_in(project: Project, file: str, specs: Iterable[HookSpec]) -> str:
+    """A file in git is the team's to complete."""
+    problem = missing(dict(ours(read_object(file))), specs)
+    is_teams = problem and file.startswith(project.root) and is_committed(project, file)
+    return "" if is_teams else problem

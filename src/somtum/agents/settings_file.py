@@ -64,9 +64,9 @@ def _with_object(blank: str) -> str:
     return blank + ("\n" if "/" in blank else "") + "{}\n"
 
 
-def _decoded(content: bytes) -> str:
+def _decoded(content: bytes, errors: str = "strict") -> str:
     """A UTF-8 byte-order mark stays in the text."""
-    return content.decode(json.detect_encoding(content).removesuffix("-sig"))
+    return content.decode(json.detect_encoding(content).removesuffix("-sig"), errors)
 
 
 def _read_with_comments(path: str, content: bytes) -> dict[str, Any]:
@@ -206,3 +206,18 @@ def is_committed(project: Project, file: str) -> bool:
 def is_shared(project: Project | None, file: str | Path) -> bool:
     """Whether the team has the file through git, which makes it no place for this machine's paths."""
     return project is not None and os.path.exists(file) and is_committed(project, str(file))
+
+
+def refuse_shared(project: Project | None, file: str | Path, agent: str) -> None:
+    if is_shared(project, file):
+        raise SettingsError(
+            f"{file} is in git, which is no place for this machine's paths. "
+            f"Take it out of git, or run `somtum init --agent {agent} --global`."
+        )
+
+
+def open_if_it_names(name: str, file: str | Path) -> SettingsFile | None:
+    """Any other file is no concern of ours, even if it is broken."""
+    if not os.path.isfile(file) or name not in _decoded(Path(file).read_bytes(), "replace"):
+        return None
+    return SettingsFile(str(file), comments=True)

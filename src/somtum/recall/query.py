@@ -68,8 +68,8 @@ class Query:
         # The share of the words that are in a script without spaces, and how those were cut.
         self.unspaced, self.gram_size = len(grams) / max(len(words), 1), max(grams, default=0)
         self.is_latin = 2 * sum(word[0] < "\u0250" for word in words) > len(words)
-        sizes = zip((0, 0, 0, 0), *map(keywords.size, stores), strict=True)
-        self.memories, memory_terms, self.passages, _ = map(sum, sizes)
+        sizes = zip((0, 0, 0), *map(keywords.size, stores), strict=True)
+        self.memories, memory_terms, self.passages = map(sum, sizes)
         self.commit_passages = min(sum(map(metadata.COMMIT_PASSAGES.get, stores)), self.passages)
         self.talk_passages = self.passages - self.commit_passages
         self.texts = self.memories + self.passages

@@ -45,7 +45,6 @@ NEEDS_SCRUB = Number("unscrubbed")
 INDEXED_DOCS = Number("indexed_docs")
 INDEXED_TERMS = Number("indexed_terms")
 INDEXED_PASSAGES = Number("indexed_passages")
-INDEXED_PASSAGE_TERMS = Number("indexed_passage_terms")
 # The last passage in the search index.
 PASSAGES_INDEXED_TO = Number("passages_indexed_to")
 # The number of the latest change to a turn.

@@ -218,7 +218,9 @@ class ClaudeInstaller(Installer):
             if each.scope == "project" and _copilot_reads_hooks(project):
                 each.problem = _harm_to_copilot(each.hooks)
             if each.scope != "other":
-                each.problem = each.problem or hook_entries.lacking(project, each.file, HOOK_SPECS)
+                each.problem = each.problem or hook_entries.missing_in(
+                    project, each.file, HOOK_SPECS
+                )
             if server and each.scope != "other":
                 scope = project if each.scope == "project" else None
                 each.missing_commands = slash_commands.missing(scope)

@@ -9,8 +9,12 @@ from somtum.agents.codex.paths import config_folder
 from somtum.agents.hook_entries import HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_committed, is_shared, keep_out_of_git
-from somtum.core.errors import SettingsError
+from somtum.agents.settings_file import (
+    SettingsFile,
+    is_committed,
+    keep_out_of_git,
+    refuse_shared,
+)
 from somtum.core.project import Project, locate
 
 HOOK_SPECS = (
@@ -72,7 +76,7 @@ def _installation(project: Project, place: Project | None) -> Installation | Non
         if hooks := hook_entries.installed_in(checkout, file := _hooks_file(place and checkout)):
             if not _folder(place).is_dir():
                 problem = "Codex runs no hook in a worktree that has no .codex folder."
-            problem = problem or hook_entries.lacking(checkout, file, HOOK_SPECS)
+            problem = problem or hook_entries.missing_in(checkout, file, HOOK_SPECS)
             config = _config(place)
             # A cloned repository's commands are untrusted, and `doctor` would run them.
             server = None if place and is_committed(place, config.path) else config.server()
@@ -85,15 +89,9 @@ def _installation(project: Project, place: Project | None) -> Installation | Non
 class CodexInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         read, *ignored = _hooks_files(project)
-        written = [
-            (project and _main_checkout(project), read),
-            *[(project, _config(project).path)] * options.server,
-        ]
-        if shared := next((file for checkout, file in written if is_shared(checkout, file)), None):
-            raise SettingsError(
-                f"{shared} is in git, which is no place for this machine's paths. "
-                "Run `somtum init --agent codex --global` instead."
-            )
+        refuse_shared(project and _main_checkout(project), read, "codex")
+        if options.server:
+            refuse_shared(project, _config(project).path, "codex")
         hooks = SettingsFile(read)
         hook_entries.put(hooks, [(spec, _entry(spec)) for spec in HOOK_SPECS])
         ours = (Path(read), _folder(project) / "config.toml")

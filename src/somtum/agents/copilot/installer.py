@@ -11,11 +11,10 @@ from somtum.agents.copilot import tool_fields
 from somtum.agents.copilot.paths import PROJECT_SERVERS
 from somtum.agents.copilot_presence import PROJECT_HOOKS, config_folder
 from somtum.agents.fields import object_at, objects_at, text_at
-from somtum.agents.hook_entries import SERVER, HookSpec
+from somtum.agents.hook_entries import SERVER, HookSpec, missing
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git
-from somtum.core.errors import SettingsError
+from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git, refuse_shared
 from somtum.core.project import Project
 
 _AGENT = "copilot"
@@ -123,11 +122,7 @@ def _read(path: str) -> dict[str, Any]:
 
 class CopilotInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
-        if is_shared(project, _hooks_file(project)):
-            raise SettingsError(
-                f"{_hooks_file(project)} is in git, and Somtum's hooks name this machine's paths. "
-                "Take it out of git, or add --global."
-            )
+        refuse_shared(project, _hooks_file(project), _AGENT)
         notes = [_TRUST] if project else []
         # Every file is read before any is written, so a bad one leaves all untouched.
         files = [SettingsFile(_hooks_file(project))]
@@ -182,7 +177,11 @@ class CopilotInstaller(Installer):
                 servers = _servers_file(None if scope and _why_no_server(scope) else scope)
                 server = object_at(_servers(_read(servers)), SERVER)
                 name = "project" if scope else "user"
-                found.append(Installation(_AGENT, file, name, [*hooks], server or None))
+                ours = [each for each in events if any(map(_our_command, objects_at(events, each)))]
+                problem = missing(ours, _OTHER_HOOKS)
+                found.append(
+                    Installation(_AGENT, file, name, [*hooks], server or None, problem=problem)
+                )
         return found
 
     def obstacle(self, project: Project) -> str:

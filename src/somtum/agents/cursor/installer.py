@@ -9,8 +9,13 @@ from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git
-from somtum.core.errors import SettingsError
+from somtum.agents.settings_file import (
+    SettingsFile,
+    is_shared,
+    keep_out_of_git,
+    open_if_it_names,
+    refuse_shared,
+)
 from somtum.core.project import Project
 
 _AGENT = "cursor"
@@ -26,6 +31,7 @@ HOOK_SPECS = (
     HookSpec("preCompact", "post_session", timeout=10),
     HookSpec("sessionEnd", "post_session"),
 )
+_DEAF = "Cursor's payload does not reach these hooks"
 _NOT_RUN = "Support for Cursor follows its documentation, and has not been tried in Cursor itself."
 
 
@@ -34,11 +40,9 @@ def _path(project: Project | None, name: str) -> Path:
 
 
 def _if_ours(project: Project | None, name: str) -> SettingsFile | None:
-    """A file that does not name Somtum may be broken, and one in git is the team's, and untrusted."""
+    """A file in git is the team's, and untrusted."""
     path = _path(project, name)
-    is_ours = path.is_file() and SERVER.encode() in path.read_bytes()
-    is_ours = is_ours and not is_shared(project, path)
-    return SettingsFile(str(path), comments=True) if is_ours else None
+    return None if is_shared(project, path) else open_if_it_names(SERVER, path)
 
 
 def _entry(spec: HookSpec) -> dict[str, Any]:
@@ -82,11 +86,7 @@ class CursorInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         names = [_HOOKS, _SERVERS] if options.server else [_HOOKS]
         for name in names:
-            if is_shared(project, path := _path(project, name)):
-                raise SettingsError(
-                    f"{path} is in git, and Cursor has no personal file beside it "
-                    "for this machine's paths. Run `somtum init --agent cursor --global` instead."
-                )
+            refuse_shared(project, _path(project, name), _AGENT)
         made = [name for name in names if not _path(project, name).exists()]
         files = {name: SettingsFile(str(_path(project, name)), comments=True) for name in names}
         _put_hooks(files[_HOOKS])
@@ -127,7 +127,7 @@ class CursorInstaller(Installer):
                 scope,
                 hooks,
                 server if "command" in server else None,
-                problem="Cursor's payload does not reach these hooks" if is_deaf else "",
+                problem=_DEAF if is_deaf else hook_entries.missing(dict(entries), HOOK_SPECS),
             )
         return list(found.values())
 

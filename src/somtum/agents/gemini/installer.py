@@ -10,7 +10,13 @@ from somtum.agents.gemini.paths import config_folder
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git
+from somtum.agents.settings_file import (
+    SettingsFile,
+    is_shared,
+    keep_out_of_git,
+    open_if_it_names,
+    refuse_shared,
+)
 from somtum.core.errors import SettingsError
 from somtum.core.project import Project
 
@@ -37,14 +43,6 @@ def _path(project: Project | None) -> str:
     return os.path.join(config_folder(), "settings.json")
 
 
-def _if_ours(project: Project | None) -> SettingsFile | None:
-    """A file that does not name Somtum is no concern of ours, even if it is broken."""
-    path = Path(_path(project))
-    if not path.is_file() or SERVER.encode() not in path.read_bytes().replace(b"\0", b""):
-        return None
-    return SettingsFile(str(path), comments=True)
-
-
 def _entry(spec: HookSpec) -> dict[str, Any]:
     # At a timeout the client ends only the shell, and then waits for its pipes to close.
     command = launcher.shell_line(launcher.hook_words(spec.hook, _AGENT), buffered=True)
@@ -55,11 +53,7 @@ class GeminiInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         path = _path(project)
         # No line suits a whole team: one for PowerShell fails in bash, which blocks the prompt.
-        if is_shared(project, path):
-            raise SettingsError(
-                f"{path} is in git, and Gemini CLI has no personal file beside it for this "
-                "machine's paths. Run `somtum init --agent gemini --global` instead."
-            )
+        refuse_shared(project, path, _AGENT)
         if project and project.folder != project.root:
             raise SettingsError(
                 f"Gemini CLI would run no hooks in {project.folder}. {_ROOT_ONLY} "
@@ -75,7 +69,7 @@ class GeminiInstaller(Installer):
         return Installed(changed, [f"{_TRUST} {_ROOT_ONLY}" if project else _TRUST])
 
     def uninstall(self, project: Project | None) -> list[str]:
-        if not (file := _if_ours(project)):
+        if not (file := open_if_it_names(SERVER, _path(project))):
             return []
         hook_entries.remove(file)
         servers = object_at(file.values, "mcpServers")
@@ -86,7 +80,7 @@ class GeminiInstaller(Installer):
     def installations(self, project: Project) -> list[Installation]:
         found = {}
         for place, scope in ((project, "project"), (None, "user")):
-            file = _if_ours(place)
+            file = open_if_it_names(SERVER, _path(place))
             # A cloned repository's commands are untrusted, and `doctor` would run them.
             if (
                 not file
@@ -100,7 +94,12 @@ class GeminiInstaller(Installer):
             ]
             server = object_at(object_at(file.values, "mcpServers"), SERVER)
             found[file.path] = Installation(
-                _AGENT, file.path, scope, hooks, server if "command" in server else None
+                _AGENT,
+                file.path,
+                scope,
+                hooks,
+                server if "command" in server else None,
+                problem=hook_entries.missing(dict(entries), HOOK_SPECS),
             )
         return list(found.values())
 

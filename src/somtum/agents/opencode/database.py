@@ -6,7 +6,6 @@ undo deletes messages, so no count of them would keep growing.
 
 from __future__ import annotations
 
-import json
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from somtum.agents.fields import object_at
 from somtum.agents.opencode import layouts, version2
+from somtum.core.json_lines import object_in
 
 if TYPE_CHECKING:
     from somtum.agents.opencode.layouts import Layout
@@ -36,14 +36,6 @@ def _rows(file: str, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]
             connection.close()
     except sqlite3.Error as error:
         raise OSError(f"{file} cannot be read as OpenCode's store ({error}).") from None
-
-
-def _decoded(content: Any) -> dict[str, Any]:
-    try:
-        value = json.loads(content)
-    except (TypeError, ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
 
 
 def time_at(record: dict[str, Any], key: str) -> int:
@@ -99,7 +91,12 @@ class Session:
             f"SELECT directory, title, parent_id, revert FROM {self._layout.sessions} WHERE id = ?"
         )
         for folder, title, parent, revert in _rows(self.file, sql, self.id):
-            return {"folder": folder, "title": title, "parent": parent, "revert": _decoded(revert)}
+            return {
+                "folder": folder,
+                "title": title,
+                "parent": parent,
+                "revert": object_in(revert or ""),
+            }
         return None
 
     def last_message(self) -> Message | None:
@@ -107,7 +104,7 @@ class Session:
         sql = f"""SELECT id, time_created, kind, data FROM {self._layout.messages}
                   WHERE session_id = ? ORDER BY time_created DESC, seq DESC LIMIT 1"""
         for message_id, created, kind, data in _rows(self.file, sql, self.id):
-            return Message(message_id, created, kind, _decoded(data), [])
+            return Message(message_id, created, kind, object_in(data or ""), [])
         return None
 
     def end(self) -> int:
@@ -134,8 +131,8 @@ class Session:
         order = f"ORDER BY m.time_created, m.seq, p.{self._layout.part_order}"
         rows = self._after(start, columns, order)
         for (message_id, created, kind, data), group in groupby(rows, lambda row: row[:4]):
-            parts = [_decoded(part) for *_, part in group if part is not None]
-            yield Message(message_id, created, kind, _decoded(data), parts)
+            parts = [object_in(part) for *_, part in group if part is not None]
+            yield Message(message_id, created, kind, object_in(data or ""), parts)
 
 
 def tables(file: str) -> set[str]:

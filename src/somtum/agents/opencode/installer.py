@@ -12,7 +12,7 @@ from somtum.agents.fields import object_at, text_at
 from somtum.agents.installation import Installation, Installed, InstallOptions
 from somtum.agents.opencode.paths import PROJECT_PLUGIN, config_folder
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import is_shared, keep_out_of_git
+from somtum.agents.settings_file import is_shared, keep_out_of_git, refuse_shared
 from somtum.core import home
 from somtum.core.errors import SettingsError
 from somtum.core.project import Project
@@ -78,11 +78,7 @@ def _installation(file: Path, scope: str) -> Installation | None:
 class OpenCodeInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         file = _file(project)
-        if is_shared(project, file):
-            raise SettingsError(
-                f"{file} is in git, and Somtum's plugin names this machine's paths. "
-                "Take it out of git, or add --global."
-            )
+        refuse_shared(project, file, _AGENT)
         present, wanted = _read(file), _plugin(options)
         if present and not present.startswith(_HEADING):
             raise SettingsError(f"{file} is not Somtum's plugin. Rename it and try again.")

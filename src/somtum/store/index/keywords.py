@@ -21,16 +21,13 @@ _PLACE = "turns.key, turns.thread, passages.place, passages.kind"
 _WITH_TURN = "passages CROSS JOIN turns ON turns.key = passages.turn"
 
 
-def size(store: Store) -> tuple[int, int, int, int]:
-    """How many memories are indexed and how many terms they hold in all; then the same of passages."""
-    entries = (
-        metadata.INDEXED_DOCS,
-        metadata.INDEXED_TERMS,
-        metadata.INDEXED_PASSAGES,
-        metadata.INDEXED_PASSAGE_TERMS,
+def size(store: Store) -> tuple[int, int, int]:
+    """How many memories are indexed, how many terms they hold in all, and how many passages."""
+    return (
+        metadata.INDEXED_DOCS.get(store),
+        metadata.INDEXED_TERMS.get(store),
+        metadata.INDEXED_PASSAGES.get(store),
     )
-    memories, memory_terms, passages, passage_terms = (entry.get(store) for entry in entries)
-    return memories, memory_terms, passages, passage_terms
 
 
 def has_memories(store: Store) -> bool:
@@ -48,18 +45,26 @@ def counts(store: Store, terms: Sequence[str]) -> list[tuple[str, int, int]]:
     return found + [store.rows(by_prefix, term[:-1])[0] for term in terms if term[-1] == "*"]
 
 
-def _any_of(terms: Sequence[str]) -> str:
+def _quoted(term: str) -> str:
     # Terms hold letters, digits and marks alone, so quoting leaves no room for FTS5's syntax.
-    return " OR ".join(f'"{term[:-1]}"*' if term[-1] == "*" else f'"{term}"' for term in terms)
+    return f'"{term[:-1]}"*' if term[-1] == "*" else f'"{term}"'
+
+
+def any_of(terms: Sequence[str]) -> str:
+    return " OR ".join(map(_quoted, terms))
+
+
+def all_of(terms: Sequence[str]) -> str:
+    return " AND ".join(map(_quoted, terms))
 
 
 def best(
     store: Store, required: Sequence[str], others: Sequence[str], wanted: Filter, limit: int
 ) -> list[int]:
     """The best memories among those that hold one of the required terms."""
-    expression = _any_of(required)
+    expression = any_of(required)
     if others:
-        expression = f"({expression}) AND ({_any_of([*required, *others])})"
+        expression = f"({expression}) AND ({any_of([*required, *others])})"
     narrowed = f"AND +rowid IN (SELECT rowid FROM observations WHERE {wanted.sql})"
     return store.column(
         f"""SELECT rowid FROM keywords WHERE keywords MATCH ? {narrowed if wanted.narrows else ""}
@@ -101,7 +106,7 @@ def holders(
             GROUP BY doc {narrowed}
         ) AS found CROSS JOIN {_WITH_TURN} WHERE passages.doc = found.doc AND passages.deleted_at IS NULL""",
         *(end for span in spans or [(0, 0)] for end in span),
-        *(each for term, bit in bits.items() for each in (bit, _any_of([term]))),
+        *(each for term, bit in bits.items() for each in (bit, _quoted(term))),
         *(wanted.parameters if wanted.narrows else ()),
     )
 
@@ -126,7 +131,7 @@ def said_in(
     return {
         term
         for term in terms
-        if any(doc in docs for (doc,) in store.stream(sql, _any_of([term]), *ends))
+        if any(doc in docs for (doc,) in store.stream(sql, _quoted(term), *ends))
     }
 
 
@@ -138,5 +143,6 @@ def opening_prompts(store: Store, terms: Sequence[str], limit: int) -> list[tupl
         WHERE passage_keywords MATCH ? AND doc = passage_keywords.rowid
         AND kind = 'prompt' AND place = 0 AND NOT rewound
         ORDER BY passage_keywords.rowid DESC LIMIT ?""",
-        *(" AND ".join(_any_of([term]) for term in terms), limit),
+        all_of(terms),
+        limit,
     )

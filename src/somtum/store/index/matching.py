@@ -4,19 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from somtum.store import memory_reader
 from somtum.store.database import Store
-from somtum.store.index import indexer
+from somtum.store.index import indexer, keywords
 from somtum.store.memory_reader import Filter
 
 
 def _indexed(store: Store, terms: Sequence[str], wanted: Filter, every: bool) -> list[str]:
-    # Terms hold letters, digits and marks alone, so quoting leaves no room for FTS5's syntax.
-    quoted = (f'"{term[:-1]}"*' if term[-1] == "*" else f'"{term}"' for term in terms)
     return store.column(
         f"""SELECT id FROM (
             SELECT rowid AS doc, bm25(keywords, 2, 1, 1) AS score FROM keywords WHERE keywords MATCH ?
         ) CROSS JOIN observations ON observations.rowid = doc WHERE {wanted.sql}
         ORDER BY superseded_by IS NOT NULL, score, created_at DESC, id DESC""",
-        (" AND " if every else " OR ").join(quoted),
+        keywords.all_of(terms) if every else keywords.any_of(terms),
         *wanted.parameters,
     )
 

@@ -31,7 +31,6 @@ def _apply(store: Store, rows: Sequence[tuple[int, str]], sign: int) -> None:
         counts if sign > 0 else Counter({term: -by for term, by in counts.items()}),
     )
     metadata.INDEXED_PASSAGES.add(store, sign * len(rows))
-    metadata.INDEXED_PASSAGE_TERMS.add(store, sign * sum(map(len, words)))
 
 
 def index_new(store: Store) -> None:
@@ -53,9 +52,5 @@ def unindex(store: Store, docs: Sequence[int]) -> None:
 
 def clear(store: Store) -> None:
     store.run("INSERT INTO passage_keywords (passage_keywords) VALUES ('delete-all')")
-    for entry in (
-        metadata.INDEXED_PASSAGES,
-        metadata.INDEXED_PASSAGE_TERMS,
-        metadata.PASSAGES_INDEXED_TO,
-    ):
+    for entry in (metadata.INDEXED_PASSAGES, metadata.PASSAGES_INDEXED_TO):
         entry.set(store, 0)
