@@ -172,6 +172,7 @@ def try_http2(user):
     [
         ("never mind, go back to main", "git checkout main && git branch -D try-http2"),
         ("revert that", "git checkout -- client.py"),
+        ("revert that", "git revert --no-edit HEAD"),
         ("ไม่เอาแล้ว", "git restore ."),
     ],
 )
@@ -322,3 +323,13 @@ def test_a_fix_that_was_never_run_is_told_as_such(user):
     user.end_turn(user.conversation("run").fix_vat())
     told = user.prompt("Why is the VAT total off in add_vat rounding?", session="other")
     assert "add_vat" in told and "not run" not in told
+
+
+def test_reverting_a_commit_leaves_the_turns_own_edits_standing(user):
+    talk = user.conversation().ask(
+        "Add a retry to the invoice uploader, and revert the logo commit."
+    )
+    talk.edit("shop/uploader.py").run("git revert --no-edit abc1234")
+    user.end_turn(talk.say("The invoice uploader now retries with backoff. The logo is as it was."))
+    told = user.prompt("Does the invoice uploader retry with backoff?")
+    assert "now retries" in told and "dead end" not in f"{told} {user.titles()}".lower()

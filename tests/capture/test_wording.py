@@ -15,6 +15,7 @@ from somtum.core.text import intent
         ("If staging is down, use the mock.", False),
         ("Prices are currently stored as floats.", False),
         ("Memory use is down by half.", False),
+        ("The queue is failing over to Redis, and we still keep the lock.", False),
     ],
 )
 def test_a_passing_state_is_told_from_a_lasting_one(sentence, passing):
@@ -25,3 +26,18 @@ def test_a_body_is_read_back_as_its_parts_and_free_text_is_not():
     body = memory_parts.render({"Asked": "Why: this?", "Cause": "", "Did not help": "the\npool"})
     assert memory_parts.parse(body) == {"Asked": "Why: this?", "Did not help": "the pool"}
     assert memory_parts.parse("Note: use pnpm") == memory_parts.parse(f"Use pnpm\n{body}") == {}
+
+
+@pytest.mark.parametrize(
+    ("ask", "agrees"),
+    [
+        ("Yes, and add a test", True),
+        ("Option B", True),
+        ("Option parsing drops the verbose flag", False),
+        ("Surely that is wrong", False),
+        ("Do items get deleted?", False),
+        ("Yesterday it worked", False),
+    ],
+)
+def test_agreement_is_a_whole_word(ask, agrees):
+    assert intent.agrees(ask) is agrees

@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+from somtum.core.git.commit_log import without_trailers
+
 REASON = (
     "Round refunds down to the satang\n\n"
     "The bank rejects a refund that exceeds the captured amount, and rounding half up\n"
@@ -226,3 +228,8 @@ def test_an_older_clone_does_not_drop_a_newer_ones_commits(user, tmp_path):
     assert user.passages("satang")
     user.run("search", "start", cwd=older)
     assert user.passages("satang")
+
+
+def test_indented_settings_in_a_message_are_no_trailers():
+    message = "Pin the runner\n\n    runs-on: ubuntu-22.04\n    depends-on: build"
+    assert without_trailers(f"{message}\n\n  Co-Authored-By: Dev <dev@example.com>") == message

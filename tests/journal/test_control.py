@@ -271,3 +271,16 @@ def test_a_new_user_gets_no_word_of_an_upgrade(user):
     user.end_turn(claude_code(user))
 
     assert "systemMessage" not in user.hook("session_start")
+
+
+def test_a_memory_that_outlives_its_turn_is_embedded_with_its_body(user, model):
+    two_turns(user.conversation("old", start=datetime.now(UTC) - timedelta(days=40)))
+    user.run("backfill")
+    user.run("reindex")
+    before = user.sql("SELECT doc, vector FROM vectors")
+
+    user.set("journal.keep_days", "30")
+    user.run("reindex")
+
+    after = user.sql("SELECT doc, vector FROM vectors")
+    assert len(after) == len(before) > 0 and set(after).isdisjoint(before)

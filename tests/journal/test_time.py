@@ -71,6 +71,8 @@ def test_the_timeline_lists_conversations_by_day_with_how_each_ended(user):
         ("Give me a recap of this week", 9, 12),
         ("what did we do last Thursday", 5, 5),
         ("what happened yesterday?", 11, 11),
+        ("Can you tell me what we did yesterday?", 11, 11),
+        ("On Monday, what did we work on?", 9, 9),
         ("เมื่อวานทำอะไรค้างไว้", 11, 11),
         ("วันอังคารที่แล้วเราทำอะไรไปบ้าง", 10, 10),
         ("สรุปงานอาทิตย์ที่แล้วให้หน่อย", 2, 8),
@@ -91,6 +93,12 @@ def test_a_question_about_past_work_names_its_period(prompt, first, last):
         "What does the report show for last Tuesday?",
         "what happened to the deploy yesterday?",
         "It worked yesterday. What did you change?",
+        "Fix the error which happened yesterday.",
+        "Fix the test which fails since yesterday.",
+        "Add a Monday report to the list",
+        "Edit the timeline to start on Monday.",
+        "What can I do today?",
+        "สัปดาห์ที่ 3 ทำอะไร",
         "เมื่อวาน job ล่ม",
         "วันนี้ควรทำอะไรดี",
     ],
@@ -168,6 +176,7 @@ def test_unfinished_work_is_told_until_a_later_turn_finishes_it(user, how):
     [
         "where did we leave off?",
         "what's left to do?",
+        "What do we still need to do?",
         "Let's pick up where we left off",
         "ทำถึงไหนแล้ว",
         "มีงานอะไรค้างอยู่บ้าง",
@@ -184,6 +193,7 @@ def test_asking_gives_the_open_work(user, prompt):
     [
         "what's left in the cart after a refund is issued for one line?",
         "Move the logo to the left",
+        "Open the list.",
         "what is open telemetry?",
     ],
 )

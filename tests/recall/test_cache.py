@@ -268,3 +268,8 @@ def test_a_repeated_turns_answer_goes_with_the_memory_that_it_repeats(user):
     assert hits(user)
     user.run("forget", user.json("list")[0]["id"])
     assert not hits(user)
+
+
+def test_an_answer_from_a_pipe_into_a_program_is_not_cached(user):
+    answered(user, step=lambda talk: talk.run("ls |& python rates.py"))
+    assert user.json("cache", "list") == []

@@ -371,3 +371,13 @@ def test_words_that_were_typed_twice_are_told_once(user):
         talk.ask(ruling).interrupt().ask(ruling).say("Gift card refunds now credit the card.")
     )
     assert user.prompt("How are gift card refunds paid out?").count(ruling) == 1
+
+
+def test_an_earlier_answer_is_not_told_as_the_ending_that_the_prompt_quotes(user):
+    first = "Settled: a replacement gift card from refund_order is valid for 90 days."
+    last = "Changed: a replacement gift card from refund_order is now valid for one year."
+    talk = user.conversation().ask("How long should a replacement gift card be valid?")
+    user.end_turn(
+        talk.edit("refunds.py").say(first).ask("check the law").edit("refunds.py").say(last)
+    )
+    assert last in user.prompt(f"Is this note still right?\n\n{last}")

@@ -63,7 +63,10 @@ class FollowUp:
     def _only_undoes(self) -> bool:
         """It takes the earlier work out, and puts nothing in its place."""
         if not self.turn.changes:
-            return any(attempts.discards(step, self.earlier.files) for step in self.turn.steps)
+            return any(
+                attempts.reverts_a_commit(step) or attempts.discards(step, self.earlier.files)
+                for step in self.turn.steps
+            )
         wrote, erased = _net_change(self.turn)
         is_taken_out = 2 * len(erased.intersection(self.trace.lines)) > len(self.trace.lines)
         return is_taken_out and _sample(wrote) == self.trace.erased

@@ -1,6 +1,6 @@
 """A thread as requests and answers, and which of those are on a prompt's subject."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -112,6 +112,20 @@ def _afterword(store: Store, last: Exchange) -> list[Paragraph]:
     ]
 
 
+def _unquoted(said: Iterable[Paragraph], query: Query) -> Iterator[Paragraph]:
+    """A prompt may bring a plan or a review with it, which then needs no telling.
+
+    After an earlier answer, a quoted one keeps its start, or the earlier would pass for the outcome.
+    """
+    answered = None
+    for each in said:
+        first = each.first
+        overtakes = first.is_answer and answered not in (None, first.turn.key)
+        if first.speaker == "user" or overtakes or not query.quotes(each.text):
+            answered = first.turn.key if first.is_answer else answered
+            yield each
+
+
 def _measure(said: Sequence[Paragraph], query: Query, nearness: Mapping[int, float]) -> None:
     words = list(map(query.weight_of, query.terms_in([each.text for each in said])))
     meaning = [max(0, *(nearness.get(one.doc, 0) for one in each.passages)) for each in said]
@@ -136,10 +150,9 @@ class Outline:
         stored = [each for each in passages.of_turns(store, thread.turns) if each.kind != "summary"]
         self.aftermath.note_superseded(stored)
         by_turn: dict[int, list[Paragraph]] = {turn.key: [] for turn in thread.turns}
-        for each in paragraphs.of(filter(self.aftermath.stands, stored)):
-            # A prompt may bring a plan or a review with it, which then needs no telling.
-            if not (query and each.first.speaker != "user" and query.quotes(each.text)):
-                by_turn[each.first.turn.key].append(each)
+        said = paragraphs.of(filter(self.aftermath.stands, stored))
+        for each in _unquoted(said, query) if query else said:
+            by_turn[each.first.turn.key].append(each)
         exchanges = [Exchange(turn, by_turn[turn.key]) for turn in thread.turns]
         # A bare thank-you and its answer would pass for the outcome.
         self.exchanges = [each for each in exchanges if not each.only_thanks] or exchanges

@@ -44,8 +44,8 @@ def fitted(tellings: Sequence[Telling], room: int) -> dict[str, str]:
     """The text of each that has room, by id. The first get their least first, and the rest is shared."""
     kept: list[Telling] = []
     for each in tellings:
-        # An earlier word is never told without the latest one.
-        if each.least + 1 <= room and all(latest in kept for latest in each.sequels[:1]):
+        # An earlier word is never told without the later ones.
+        if each.least + 1 <= room and all(sequel in kept for sequel in each.sequels):
             kept.append(each)
             room -= each.least + 1
     sizes, texts = {each.hit.id: each.least for each in kept}, {}
@@ -146,13 +146,13 @@ class Selection:
                 yield sequel
 
     def _with_sequels(self, chosen: list[Telling]) -> list[Telling]:
-        """In the order of their claim to room: each after the latest word on its subject."""
+        """In the order of their claim to room: each after what came later on its subject."""
         known = {each.hit.id: each for each in chosen}
         ordered: dict[str, Telling] = {}
         for each in chosen:
             if self._query and each.hit.id not in ordered:
                 each.sequels = list(self._sequels_of(each, known))
-            for its in (*each.sequels[:1], each, *each.sequels[1:]):
+            for its in (*each.sequels, each):
                 ordered[its.hit.id] = its
         # A correction is told with what it corrects.
         corrections = {memory.id for each in ordered.values() for memory in each.corrections}

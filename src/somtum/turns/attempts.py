@@ -84,7 +84,7 @@ def _discarded_by(command: str) -> list[str]:
     paths = []
     for verb, *rest in _git_commands(command) if "git " in command else ():
         named = [each.strip("/").removeprefix("./") for each in rest if not each.startswith("-")]
-        if (verb, *rest[:1]) in (("reset", "--hard"), ("branch", "-D")) or verb == "revert":
+        if (verb, *rest[:1]) in (("reset", "--hard"), ("branch", "-D")):
             paths.append(".")
         elif verb == "restore" and "--staged" not in rest:
             paths += named
@@ -93,8 +93,13 @@ def _discarded_by(command: str) -> list[str]:
     return paths
 
 
+def reverts_a_commit(step: RedactedStep) -> bool:
+    commands = _git_commands(step.target) if step.action == "command" and step.succeeded else []
+    return any(words[0] == "revert" and "--abort" not in words for words in commands)
+
+
 def discards(step: RedactedStep, files: Sequence[str]) -> bool:
-    """A git command that throws work away, unless it names only other files than these."""
+    """A git command that throws edits away, unless it names only other files than these."""
     paths = _discarded_by(step.target) if step.action == "command" and step.succeeded else []
     # The command may have run in a subfolder, or name a folder or a pattern.
     return any(path == "." or not files for path in paths) or any(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 _HERE_DOCUMENT = re.compile(r"""<<-? ?['"]?(\w+)['"]?([^\n]*)\n(.*?)\n\s*\1\b""", re.DOTALL)
 _SUBSTITUTION = re.compile(r"s([/|#,@])((?:\\.|(?!\1).)+)\1((?:\\.|(?!\1).)*)\1")
-_SEPARATORS = ("&&", "||", ";", "|", "&", "\n")
+_SEPARATORS = "&|;\n"
 _LONGEST = 200_000
 
 
@@ -27,7 +27,7 @@ def commands(line: str) -> Iterator[list[str]]:
     words: list[str] = []
     try:
         for word in lexer:
-            if word.strip("\n") in (*_SEPARATORS, ""):
+            if not word.strip(_SEPARATORS):
                 if word:
                     yield words
                     words = []

@@ -117,7 +117,7 @@ class Settings(Values):
     def _reject(self, name: str, file: str, expected: str, trusted: bool) -> None:
         from somtum.core.config import protective
 
-        if trusted and name in (*protective.NAMES, *protective.SECTIONS):
+        if trusted and any(f"{each}.".startswith(f"{name}.") for each in protective.NAMES):
             self._wait(f"{name} in {file} must be {expected}. Correct it.")
         else:
             self.warnings.append(f"{name} in {file} must be {expected}; it is ignored.")

@@ -20,7 +20,7 @@ NAMES = (
 )
 # Whatever stands in one of these is taken to be meant as a protection.
 SECTIONS = ("capture", "journal", "privacy")
-_WORDS = (b"capture", b"journal", b"privacy", b"redact", b"exclude", b"encrypt", b"from_other")
+_WORDS = b'capture journal privacy redact exclude encrypt from_other "git"'.split()
 _COMMENT_MARKS = ("_", "$", "/", "#", "comment")
 
 

@@ -11,7 +11,8 @@ from somtum.core.git.repository import PATCH, GitUnavailableError, Repository
 _NOT_WORK = ("refs/heads/entire/", "refs/heads/somtum-sync/")
 _EACH = ("log", "--no-walk=unsorted", "--stdin", "--root", "--no-notes", "--encoding=UTF-8")
 _TRAILER = (
-    r"(?m)^ *(?:(?i:[a-z-]+-(?:by|id|to|on)|entire-[\w-]+): \S.*|.{0,4}Generated with \[?\w.*)$"
+    r"(?m)^(?:(?i: *[a-z-]+-by|[a-z-]+-(?:id|to|on)|entire-[\w-]+): \S.*"
+    r"| *.{0,4}Generated with \[?\w.*)$"
 )
 _REVERTS = r"(?m)^This reverts commit ([0-9a-f]{7,64})\b(?:\.$)?"
 

@@ -22,7 +22,7 @@ _ASSENT_UNSPACED = re.compile(
     r"|แก้|ลุย|ไป|ลอง|ดู|ตาม|นั้น|นี้|แบบ|อัน|การ|ให้|หน่อย|นะ|คะ|จ้า|ดำเนิน|改|修|ok|OK"
     r"|はい|お願いします|続けて|進めて|ください|[\s,.!，。、！])+"
 )
-_AGREEING = ("yes", "yeah", "yep", "sure", "go ahead", "do it", "sounds good", "option ")
+_AGREEING = re.compile(r"(?i)(?:yes|yeah|yep|sure|go ahead|do it|sounds good|option \w)\b")
 _QUESTION = re.compile(
     r"(?i)^(?:what|why|how|where|when|which|who|is|are|does|did|describe|summari[sz]e"
     r"|give me|show me|list|compare)\b|\b(?:explain|tell me)\b|[?？]|ไหม|อะไร|ทำไม|อย่างไร|ยังไง"
@@ -81,7 +81,8 @@ _PASSING_STATE = (
     r"|(?:returning|throwing|giving) (?:an? )?5\d\ds?|having an outage|timing out)\b"
 )
 _AT_PRESENT = frozenset("currently now moment temporarily today morning still again".split())
-_STATE = re.compile(rf"(?:\b(?:is|are)|['’]s) (?:(?:\w+ly|now|still) )?{_PASSING_STATE}")
+# With the rest of its clause.
+_STATE = re.compile(rf"(?:\b(?:is|are)|['’]s) (?:(?:\w+ly|now|still) )?{_PASSING_STATE}[^,;]*")
 _OUTAGE = re.compile(
     r"\b(?:is|are|seems|looks|appears|been)(?: to be)? (?:down|back up|offline|unreachable)"
     r"(?:\W*$|[,;:]| [(—–-]| (?:and|so|for|since|with)\b)|\b(?:ongoing|having an) outage"
@@ -97,8 +98,9 @@ _THAI_CONDITIONS = ("ถ้า", "เมื่อ", "หาก", "เพรา�
 def is_transient(sentence: str) -> bool:
     """It reports a state that will soon have passed, such as an outage or a running build."""
     start = sentence[:600].lower()
-    is_present = not _AT_PRESENT.isdisjoint(tokenizer.pieces(start))
-    found = (is_present and _STATE.search(start)) or _OUTAGE.search(start)
+    state = _STATE.search(start)
+    is_present = state and not _AT_PRESENT.isdisjoint(tokenizer.pieces(start[: state.end()]))
+    found = state if is_present else _OUTAGE.search(start)
     if not found or "because" in start:
         return False
     before = start[: found.start()]
@@ -114,7 +116,7 @@ def is_assent(ask: str) -> bool:
 
 
 def agrees(ask: str) -> bool:
-    return ask.lower().startswith(_AGREEING) and not ask.lower().startswith("yesterday")
+    return bool(_AGREEING.match(ask))
 
 
 def is_question(ask: str) -> bool:

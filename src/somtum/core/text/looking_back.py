@@ -11,7 +11,11 @@ _ASKING = frozenset(
     """what which where anything any list show recap summary summarise summarize overview timeline
     standup catch remind""".split()
 )
-_FUTURE = frozenset("should shall will need going plan does".split())
+# What may come before the question itself. Anything else makes the sentence an order or a report.
+_LEADING = tuple(
+    "tell give write quick brief short daily rem recall know see hi hey ok so please pick".split()
+)
+_FUTURE = frozenset("can should shall will need going plan does".split())
 # Whatever its subject, a question with one of these is about who did what.
 _OUR_PAST = ("did we", "did i", "have we", "have i", "were we", "was i", "we did")
 _WORKING = tuple(
@@ -27,8 +31,15 @@ _TIMES = tuple(
 _UNFINISHED = frozenset(
     "left leave stop stopped remains remaining unfinished undone outstanding pending open next".split()
 )
-_TASKS = frozenset("pick tasks todo todos dos items middle working".split())
-_INTERRUPTED = ("where were we", "where are we", "where was i", "were we working", "was i working")
+_TASKS = frozenset("pick need tasks todo todos dos items middle working".split())
+_INTERRUPTED = (
+    "where were we",
+    "where are we",
+    "where was i",
+    "were we working",
+    "was i working",
+    "still need to do",
+)
 _THAI_PAST = (
     r"(?:ทำ|แก้|คุย|เปลี่ยน|เพิ่ม)(?:งาน|ไฟล์|เรื่อง|กัน|บั๊ก)*\s?(?:อะไร|ไร|ถึงไหน|ไหน)|สรุป(?:งาน|สิ่งที่|ว่า|ให้)"
 )
@@ -51,13 +62,21 @@ def _subject(sentence: str) -> list[str]:
     return [word for word in tokenizer.topic_words(sentence) if not is_common(word)]
 
 
+def _question(words: list[str]) -> list[str]:
+    """The words from the one that asks, if that opens the sentence."""
+    start = next((at for at, word in enumerate(words) if word in _ASKING), len(words))
+    before = tokenizer.words(" ".join(words[:start]))
+    opens = all(word[0].isdigit() or word.startswith(_LEADING + _TIMES) for word in before)
+    return words[start:] if opens else []
+
+
 def _is_about_work(sentence: str) -> bool:
     if not "".join(tokenizer.pieces(sentence)).isascii():
         return bool(re.search(_THAI_PAST, sentence)) and not any(
             map(sentence.__contains__, _THAI_FUTURE)
         )
-    words = tokenizer.words(sentence, function_words=True)
-    if _ASKING.isdisjoint(words) or not _FUTURE.isdisjoint(words):
+    words = _question(tokenizer.words(sentence, function_words=True))
+    if not _FUTURE.isdisjoint(words):
         return False
     is_general = all(
         word[0].isdigit() or word.startswith(_WORKING + _TIMES) for word in _subject(sentence)
@@ -76,7 +95,7 @@ def _is_about_open_work(sentence: str) -> bool:
     if not "".join(tokenizer.pieces(sentence)).isascii():
         return bool(re.search(_THAI_UNFINISHED, sentence))
     words = tokenizer.words(sentence, function_words=True)
-    asks = not (_ASKING.isdisjoint(words) or _UNFINISHED.isdisjoint(words))
+    asks = not _UNFINISHED.isdisjoint(_question(words))
     # "What is left in the file?" has a subject, though in everyday words.
     rest = set(tokenizer.words(sentence)) - _ASKING - _UNFINISHED - _TASKS
     return (asks or _has(words, _INTERRUPTED)) and rest <= {"work", "finish", "today", "tell"}

@@ -9,6 +9,7 @@ from somtum.core.text import looking_back
 Period = tuple[date, date]
 
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday จันทร์ อังคาร พุธ พฤหัส ศุกร์ เสาร์ อาทิตย์".split()
+_THAI_LAST_WEEK = [week + last for week in ("สัปดาห์", "อาทิตย์") for last in ("ที่แล้ว", "ที่ผ่านมา", "ก่อน")]
 _MONTHS = """jan feb mar apr may jun jul aug sep oct nov dec มกรา กุมภา มีนา เมษา พฤษภา มิถุนา กรกฎา สิงหา
     กันยา ตุลา พฤศจิกา ธันวา""".split()
 _NUMBERS = {
@@ -90,7 +91,7 @@ def _by_name(text: str, today: date) -> Period | None:
         ("last night", "เมื่อคืน"): (1, 0),
         ("weekend", "เสาร์อาทิตย์"): (weekday + 2, weekday + 1),
         ("the last week", "past week", "recently", "lately", "ช่วงนี้"): (7, 0),
-        ("last week", "สัปดาห์ที่", "สัปดาห์ก่อน", "อาทิตย์ที่", "อาทิตย์ก่อน"): (weekday + 7, weekday + 1),
+        ("last week", *_THAI_LAST_WEEK): (weekday + 7, weekday + 1),
         ("this week", "สัปดาห์นี้", "อาทิตย์นี้"): (weekday, 0),
         ("the last month", "past month"): (31, 0),
         ("last month", "เดือนที่แล้ว", "เดือนก่อน"): (day + last_month - 1, day),

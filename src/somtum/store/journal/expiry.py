@@ -11,6 +11,8 @@ from somtum.store.journal import turns
 _OLD = f"""SELECT turns.key FROM {turns.FROM} WHERE created_at < ?1 AND ended_at < ?1
     AND conversations.id NOT GLOB '{COMMIT}*'"""
 _OLD_DOCS = f"SELECT doc FROM passages WHERE turn IN ({_OLD})"
+_OLD_MEMORIES = f"""SELECT rowid FROM observations
+    WHERE id IN (SELECT memory FROM turn_memories WHERE turn IN ({_OLD}))"""
 
 
 def oldest_kept(keep_days: int) -> int:
@@ -44,6 +46,8 @@ def run(store: Store, keep_days: int) -> None:
             WHERE key IN (SELECT conversation FROM turns WHERE key IN ({_OLD}))"""
         sent_log.expire(store, before, set(store.column(conversations, before)))
         passage_indexer.unindex(store, store.column(f"{_OLD_DOCS} ORDER BY doc", before))
+        # Their memories' bodies were embedded only in the turns, so those are embedded anew.
+        store.run(f"DELETE FROM vectors WHERE doc IN ({_OLD_MEMORIES})", before)
         delete_before(store, before)
         store.run("INSERT INTO passage_keywords (passage_keywords) VALUES ('optimize')")
         # Rewriting the backups is slow, so they follow once a day.
