@@ -333,3 +333,19 @@ def test_reverting_a_commit_leaves_the_turns_own_edits_standing(user):
     user.end_turn(talk.say("The invoice uploader now retries with backoff. The logo is as it was."))
     told = user.prompt("Does the invoice uploader retry with backoff?")
     assert "now retries" in told and "dead end" not in f"{told} {user.titles()}".lower()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "git restore CHANGELOG.md",
+        "git commit -am 'Retry uploads' && git branch -D scratch",
+        "git checkout main && git merge retries && git branch -D retries",
+    ],
+)
+def test_tidying_up_after_work_that_is_kept_makes_no_dead_end(user, command):
+    talk = user.conversation().ask("Add a retry to the invoice uploader")
+    talk.edit("uploader.py").edit("CHANGELOG.md").say("The invoice uploader now retries.")
+    user.end_turn(talk)
+    user.end_turn(talk.ask("now tidy up").run(command).say("Done."))
+    assert user.titles() and "Dead end" not in str(user.titles())

@@ -63,10 +63,13 @@ class FollowUp:
     def _only_undoes(self) -> bool:
         """It takes the earlier work out, and puts nothing in its place."""
         if not self.turn.changes:
-            return any(
-                attempts.reverts_a_commit(step) or attempts.discards(step, self.earlier.files)
-                for step in self.turn.steps
+            steps, files = self.turn.steps, self.earlier.files
+            discarded = sum(
+                any(attempts.discards(step, [file]) for step in steps) for file in files
             )
+            # A turn that commits has kept the work, whatever else it tidied away.
+            is_dropped = 2 * discarded > len(files) and not any(map(attempts.keeps_work, steps))
+            return is_dropped or any(map(attempts.reverts_a_commit, steps))
         wrote, erased = _net_change(self.turn)
         is_taken_out = 2 * len(erased.intersection(self.trace.lines)) > len(self.trace.lines)
         return is_taken_out and _sample(wrote) == self.trace.erased

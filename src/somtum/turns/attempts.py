@@ -83,6 +83,8 @@ def _discarded_by(command: str) -> list[str]:
     """The paths whose changes it throws away. "." stands for all."""
     paths = []
     for verb, *rest in _git_commands(command) if "git " in command else ():
+        if verb == "commit":
+            break  # No edit is left to throw away.
         named = [each.strip("/").removeprefix("./") for each in rest if not each.startswith("-")]
         if (verb, *rest[:1]) in (("reset", "--hard"), ("branch", "-D")):
             paths.append(".")
@@ -91,6 +93,10 @@ def _discarded_by(command: str) -> list[str]:
         elif verb == "checkout" and "-b" not in rest:
             paths += named if "--" in rest else [each for each in named if "." in each]
     return paths
+
+
+def keeps_work(step: RedactedStep) -> bool:
+    return bool(step.succeeded) and ("git commit" in step.target or "git merge" in step.target)
 
 
 def reverts_a_commit(step: RedactedStep) -> bool:
@@ -134,7 +140,7 @@ def _sort_edits(steps: Sequence[RedactedStep]) -> tuple[list[int], set[int]]:
         if step.is_change and not taken_back:
             undone -= {edit for edit in undone if step.swaps and steps[edit].swaps == step.swaps}
             pending.append(at)
-        elif step.succeeded and ("git commit" in step.target or "git merge" in step.target):
+        elif keeps_work(step):
             committed, pending = committed + pending, []
     return committed + pending, undone
 
