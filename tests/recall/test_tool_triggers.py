@@ -58,3 +58,21 @@ def test_an_error_is_known_whichever_shell_reports_it(user, library):
     assert "uv run alembic" in user.told(
         "post_tool", error="/bin/bash: line 1: alembic: command not found"
     )
+
+
+def test_a_file_that_many_tasks_change_brings_only_what_somebody_wrote(user, library):
+    def fix(subject):
+        talk = user.conversation(subject).ask(f"The {subject} export crashes")
+        talk.run("pytest", f"E   KeyError: '{subject}'", failed=True).edit("shop/export.py")
+        talk.run("pytest").say(f"It crashed because old orders have no {subject} field.")
+
+    library.remember("Exports stay in UTF-8", kind="decision", files=["shop/export.py"])
+    fix("depot")
+    user.run("backfill")
+    assert "because" in str(reading(user, "shop/export.py", session_id="early"))
+
+    for subject in "coupon invoice label parcel refund tariff voucher wallet zone".split():
+        fix(subject)
+    user.run("backfill")
+    told = str(reading(user, "shop/export.py", session_id="late"))
+    assert "UTF-8" in told and "because" not in told

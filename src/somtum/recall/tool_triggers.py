@@ -23,6 +23,8 @@ _CANDIDATES, _MEMORIES_READ = 6, 40
 _ERROR_WORDS, _ROOM_AT_AN_ERROR = 20, 1_500
 _ROOM_AT_A_FILE, _ROOM_FOR_A_COMMIT, _POINT_UNITS = 800, 1_800, 220
 _FILES_OF_A_FIX, _FILES_OF_A_DECISION = 2, 4
+# Many tasks pass through a file with more memories, so a captured one is seldom about the next.
+_FEW_MEMORIES = 10
 # The parts that give a captured memory's point, in the order in which they are tried.
 _POINTS = (("Decided",), ("Proposed", "Then"), ("Cause",), ("Failed",), ("Outcome",))
 
@@ -45,22 +47,24 @@ def about_file(view: ProjectView, file: str) -> tuple[list[Memory], list[Journal
     names.append(strings.well_formed(f"{project.root}/{file}"))
     found = memory_reader.looked_up(store, [f"file:{name}" for name in names], _MEMORIES_READ)
     found.sort(key=lambda memory: memory.kind != "decision" and DEAD_END not in memory.tags)
-    settling = [memory for memory in found if memory.live and _settles_something(memory)]
+    is_busy = len(found) > _FEW_MEMORIES
+    settling = [each for each in found if each.live and _settles_something(each, is_busy)]
     return settling[:_CANDIDATES], made
 
 
-def _settles_something(memory: Memory) -> bool:
-    """A note that somebody wrote; or a decision, a dead end or an explained fix that is about few files."""
+def _settles_something(memory: Memory, file_is_busy: bool) -> bool:
+    """A dead end or a note that somebody wrote; or a decision or an explained fix that is about few files."""
     if TRANSIENT in memory.tags or memory.kind == "file_summary":
         return False
     if DEAD_END in memory.tags or memory.session_id == "manual" or memory.edited_at:
         return True
-    parts = memory_parts.parse(memory.body)
-    if memory.kind == "bugfix" and parts:
+    if not (parts := memory_parts.parse(memory.body)):
+        return memory.kind in ("decision", "bugfix")
+    if file_is_busy:
+        return False
+    if memory.kind == "bugfix":
         return ("Error" in parts or "Cause" in parts) and len(memory.files) <= _FILES_OF_A_FIX
-    return memory.kind in ("decision", "bugfix") and (
-        not parts or len(memory.files) <= _FILES_OF_A_DECISION
-    )
+    return memory.kind == "decision" and len(memory.files) <= _FILES_OF_A_DECISION
 
 
 def _in_brief(memory: Memory) -> Memory:
