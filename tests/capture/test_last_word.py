@@ -339,6 +339,8 @@ def test_reverting_a_commit_leaves_the_turns_own_edits_standing(user):
     "command",
     [
         "git restore CHANGELOG.md",
+        "git branch -D an-old-branch",
+        "cd /tmp/probe && git reset --hard",
         "git commit -am 'Retry uploads' && git branch -D scratch",
         "git checkout main && git merge retries && git branch -D retries",
     ],

@@ -72,21 +72,27 @@ def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
             yield from range(edits[0], end + 1)
 
 
-def _git_commands(command: str) -> list[list[str]]:
-    return [
-        words[1:] for words in shell_edits.commands(command) if words[:1] == ["git"] and words[1:]
-    ]
+def _git_commands(command: str) -> Iterator[list[str]]:
+    """Those that run in the project, whose own root is spelt as "." by now."""
+    for program, *rest in filter(None, shell_edits.commands(command)):
+        if program == "cd" and "".join(rest[:1]).startswith(("/", "~", "$")):
+            return
+        if program == "git" and rest:
+            yield rest
 
 
 @lru_cache(maxsize=1024)
 def _discarded_by(command: str) -> list[str]:
     """The paths whose changes it throws away. "." stands for all."""
-    paths = []
+    paths, has_left = [], False
     for verb, *rest in _git_commands(command) if "git " in command else ():
         if verb == "commit":
             break  # No edit is left to throw away.
         named = [each.strip("/").removeprefix("./") for each in rest if not each.startswith("-")]
-        if (verb, *rest[:1]) in (("reset", "--hard"), ("branch", "-D")):
+        # The branch that was worked on has to be left before it can be deleted.
+        drops_branch = (verb, *rest[:1]) == ("branch", "-D") and has_left
+        has_left = has_left or verb in ("checkout", "switch")
+        if drops_branch or (verb, *rest[:1]) == ("reset", "--hard"):
             paths.append(".")
         elif verb == "restore" and "--staged" not in rest:
             paths += named
