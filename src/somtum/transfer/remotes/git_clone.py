@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.parse import unquote
 
 from somtum.core import home, programs
@@ -106,7 +107,11 @@ class Clone:
 
     def run(self, *arguments: str, given: bytes = b"") -> bytes:
         # A file, since a shared ssh connection outlives git and would keep a pipe open.
-        with tempfile.TemporaryFile() as errors:
+        # It is read by its name, since that connection may still move our place in it.
+        with (
+            tempfile.TemporaryDirectory(dir=self._folder, ignore_cleanup_errors=True) as scratch,
+            open(os.path.join(scratch, "errors"), "ab") as errors,
+        ):
             try:
                 done = subprocess.run(
                     [*self._command, *arguments],
@@ -123,8 +128,7 @@ class Clone:
                 raise RemoteError(self._label, "git did not answer in time") from None
             if done.returncode == 0:
                 return done.stdout
-            errors.seek(0)
-            lines = errors.read().decode("utf-8", "replace").splitlines()
+            lines = Path(errors.name).read_text("utf-8", "replace").splitlines()
         said = " ".join(line for line in lines if not line.startswith(("hint:", "warning:")))
         said = strings.one_line(_hide_secret(self._url, said))[:400].rstrip(".")
         raise GitError(self._label, said or f"git {arguments[0]} failed")
