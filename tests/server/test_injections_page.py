@@ -133,7 +133,7 @@ def test_prompts_are_found_by_their_words_and_the_silent_are_counted(user, page,
         user.end_turn(talk.ask(prompt).say("Done."))
     page.goto(address + "#view=injections")
     cards = page.locator("section.sent")
-    reasons = ["2: the prompt names no topic", "1: every match is held back"]
+    reasons = ["2: the prompt names no topic", "1: no thread or memory matches"]
     expect(page.locator(".silences li")).to_have_text(reasons)
     page.get_by_role("link", name=reasons[0]).click()
     expect(cards.locator("blockquote")).to_have_text(["yes", "ok"])

@@ -16,7 +16,6 @@ from threading import Thread
 
 from support.agents import ANSWER, ASK, ERROR, SESSION
 from support.real_client import strings
-from support.servers import free_port
 
 SUMMARY = "The cart was discussed."
 
@@ -250,7 +249,6 @@ def run_opencode(program, user, prompt, *replies, resume=False, flags=()):
 @contextmanager
 def serving(program, user, *replies):
     """`opencode serve`, whose API the terminal interface uses too: a function that posts, and the run."""
-    port = free_port()
 
     def post(path, **body):
         with closing(HTTPConnection("127.0.0.1", port, timeout=240)) as connection:
@@ -259,9 +257,14 @@ def serving(program, user, *replies):
             assert response.status == 200, response.read()
             return json.load(response)
 
-    arguments = ["serve", "--hostname", "127.0.0.1", "--port", str(port)]
+    arguments = ["serve", "--hostname", "127.0.0.1", "--port", "0"]
     with _started(program, user, replies, *arguments) as (process, requests):
-        assert any("listening" in line for line in process.stdout)
+        # The client picks its port, so no other test can take it first.
+        printed = ""
+        while "listening" not in printed and (line := process.stdout.readline()):
+            printed += line
+        assert "listening" in printed, printed
+        port = int(printed.rsplit(":", 1)[1])
         yield post, Run(requests, "")
 
 
