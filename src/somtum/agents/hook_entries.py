@@ -118,10 +118,14 @@ def put(file: SettingsFile, wanted: list[tuple[HookSpec, dict[str, Any]]]) -> No
         groups.append(spec.group(entry))
 
 
+def _is_teams(project: Project, file: str) -> bool:
+    return file.startswith(project.root) and is_committed(project, file)
+
+
 def installed_in(project: Project, file: str) -> list[tuple[str, str | None]]:
     """The name and command line of each of our hooks in a settings file."""
     entries = [entry for _, entry in ours(read_object(file))]
-    if entries and file.startswith(project.root) and is_committed(project, file):
+    if entries and _is_teams(project, file):
         # A cloned repository's commands are untrusted: only the plain form is taken for ours.
         entries = [each for each in entries if re.fullmatch(r"somtum hook \w+", command_line(each))]
     return [
@@ -141,5 +145,4 @@ def missing(events: Container[str], specs: Iterable[HookSpec]) -> str:
 def missing_in(project: Project, file: str, specs: Iterable[HookSpec]) -> str:
     """A file in git is the team's to complete."""
     problem = missing(dict(ours(read_object(file))), specs)
-    is_teams = problem and file.startswith(project.root) and is_committed(project, file)
-    return "" if is_teams else problem
+    return "" if problem and _is_teams(project, file) else problem

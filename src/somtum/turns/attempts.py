@@ -74,6 +74,8 @@ def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
 
 def _git_commands(command: str) -> Iterator[list[str]]:
     """Those that run in the project, whose own root is spelt as "." by now."""
+    if "git " not in command:
+        return
     for program, *rest in filter(None, shell_edits.commands(command)):
         if program == "cd" and "".join(rest[:1]).startswith(("/", "~", "$")):
             return
@@ -85,7 +87,7 @@ def _git_commands(command: str) -> Iterator[list[str]]:
 def _discarded_by(command: str) -> list[str]:
     """The paths whose changes it throws away. "." stands for all."""
     paths, has_left = [], False
-    for verb, *rest in _git_commands(command) if "git " in command else ():
+    for verb, *rest in _git_commands(command):
         if verb == "commit":
             break  # No edit is left to throw away.
         named = [each.strip("/").removeprefix("./") for each in rest if not each.startswith("-")]
