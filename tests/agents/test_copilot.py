@@ -11,6 +11,7 @@ from support.user import SOMTUM
 
 from somtum.agents import launcher, registry
 from somtum.app.worker import tasks
+from somtum.core.project import locate
 
 RULE = "Never edit the migrations by hand."
 QUESTION = "Is VAT rounded per line in the cart?"
@@ -282,6 +283,8 @@ def test_a_user_whose_hook_rewrites_prompts_gets_ours_on_the_other_event(user):
     init(user)
     events = json.loads((user.project / HOOKS).read_text())["hooks"]
     assert "userPromptSubmitted" in events and "userPromptTransformed" not in events
+    (installation,) = registry.get("copilot").installer.installations(locate("."))
+    assert installation.problem == ""
 
 
 def test_files_that_the_team_shares_are_neither_changed_nor_run(user):

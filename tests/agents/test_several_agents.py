@@ -173,3 +173,26 @@ def test_doctor_brings_back_a_hook_that_went_missing(user, agent, file, event):
     assert f"no hook for {event}" in result.detail
     result.repair()
     assert event in (user.project / file).read_text()
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "event"),
+    [
+        ("copilot", ".github/hooks/somtum.json", "userPromptTransformed"),
+        # Each of these two events has two of our hooks.
+        ("gemini", ".gemini/settings.json", "AfterTool"),
+        ("cursor", ".cursor/hooks.json", "postToolUse"),
+    ],
+)
+def test_no_other_hook_stands_in_for_a_missing_one(user, agent, file, event):
+    user.run("init", "-y", "--agent", agent)
+    user.run("init", "-y", "--agent", agent, "--global")
+    settings = json.loads((user.project / file).read_text())
+    whole = settings["hooks"][event]
+    settings["hooks"][event] = whole[1:]
+    user.write(file, json.dumps(settings))
+
+    result = hook_checks.hooks_installed(ProjectView(locate(str(user.project))))
+    assert result.detail == f"{user.project / file}: it has no hook for {event}"
+    result.repair()
+    assert json.loads((user.project / file).read_text())["hooks"][event] == whole

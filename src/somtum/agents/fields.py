@@ -10,9 +10,11 @@ def text_at(record: dict[str, Any], key: str) -> str:
     return well_formed(value) if isinstance(value, str) else ""
 
 
-def object_at(record: dict[str, Any], key: str) -> dict[str, Any]:
-    value = record.get(key)
-    return value if isinstance(value, dict) else {}
+def object_at(record: dict[str, Any], *keys: str) -> dict[str, Any]:
+    """Each key leads one level further in."""
+    for key in keys:
+        record = value if isinstance(value := record.get(key), dict) else {}
+    return record
 
 
 def objects_at(record: dict[str, Any], key: str) -> list[dict[str, Any]]:

@@ -1,7 +1,10 @@
 """What installing Somtum into an agent takes and leaves."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+
+from somtum.core.project import Project
 
 # In place of a file, for hooks that come with a plugin.
 PLUGIN = "the Claude Code plugin"
@@ -40,3 +43,11 @@ class Installation:
     @property
     def is_resident(self) -> bool:
         return any(command is None for _, command in self.hooks)
+
+
+def in_both_scopes(
+    project: Project, find: Callable[[Project | None, str], Installation | None]
+) -> list[Installation]:
+    """The project's and the user's, which are one file where the project is the home folder."""
+    found = (find(project, "project"), find(None, "user"))
+    return list({each.file: each for each in found if each}.values())

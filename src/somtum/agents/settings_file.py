@@ -110,6 +110,14 @@ class SettingsFile:
                 raise self.invalid(f"{key!r} must be an object")
         return found
 
+    def discard(self, *keys: str) -> None:
+        """Take out the member at `keys`, and the objects that held nothing else."""
+        *outer, name = keys
+        if name in (holder := object_at(self.values, *outer)):
+            del holder[name]
+            if outer and not holder:
+                self.discard(*outer)
+
     def began_blank(self) -> bool:
         """Whether the file was absent, or held no object, until Somtum wrote to it."""
         return state_files.read(self._record, _Before).blank is not None

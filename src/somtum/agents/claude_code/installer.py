@@ -5,7 +5,6 @@ import re
 import subprocess
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from somtum.agents import copilot_presence, hook_entries, launcher
 from somtum.agents.claude_code import paths, slash_commands
@@ -13,12 +12,13 @@ from somtum.agents.fields import object_at
 from somtum.agents.hook_entries import SERVER, HookSpec
 from somtum.agents.installation import PLUGIN, Installation, Installed, InstallOptions
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import SettingsFile, is_committed, keep_out_of_git
+from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git
 from somtum.core import programs
 from somtum.core.config.loader import read_object
 from somtum.core.errors import SettingsError
 from somtum.core.project import Project, locate
 
+_AGENT = "claude-code"
 _FILE_FIELDS = ("file_path", "notebook_path", "offset", "limit", "pages")
 # A resident hook cannot run at launch or at exit, and capture belongs to the worker.
 HOOK_SPECS = (
@@ -61,34 +61,23 @@ def _client_is_too_old() -> bool:
     return bool(version and tuple(map(int, version.groups())) < _FIRST_WITH_RESIDENT_HOOKS)
 
 
-def _servers_at(project: Project | None) -> tuple[str, ...]:
-    return (
-        ("projects", Path(project.main_root).as_posix(), "mcpServers")
-        if project
-        else ("mcpServers",)
-    )
-
-
-def registered_server(values: dict[str, Any], project: Project | None) -> dict[str, Any] | None:
-    found: Any = values
-    for key in (*_servers_at(project), SERVER):
-        found = found.get(key) if isinstance(found, dict) else None
-    return found if isinstance(found, dict) else None
+def _server_at(project: Project | None) -> tuple[str, ...]:
+    """The keys of our server in the state file."""
+    scope = ("projects", Path(project.main_root).as_posix()) if project else ()
+    return (*scope, "mcpServers", SERVER)
 
 
 def _hooks_file(project: Project | None) -> str:
     return paths.local_file(project) if project else paths.user_file()
 
 
-def _remove_server(file: SettingsFile, scope: Project | None, prune: bool) -> None:
-    """With `prune`, the objects that held nothing else go too."""
-    if not registered_server(file.values, scope):
-        return
-    keys = _servers_at(scope)
-    del file.section(*keys)[SERVER]
-    while prune and keys and not file.section(*keys):
-        del file.section(*keys[:-1])[keys[-1]]
-        keys = keys[:-1]
+def _files_of_the_original(project: Project) -> list[SettingsFile]:
+    """The original Somtum wrote to these two. One that the team shares through git is left alone."""
+    return [
+        SettingsFile(file)
+        for file in (paths.shared_file(project), os.path.join(project.root, ".mcp.json"))
+        if file != paths.user_file() and not is_shared(project, file)
+    ]
 
 
 def _has_plugin(project: Project) -> bool:
@@ -109,10 +98,10 @@ def _copilot_reads_hooks(project: Project | None) -> bool:
     return any(map(os.path.exists, signs)) or bool(programs.find("copilot"))
 
 
-def _harm_to_copilot(hooks: list[tuple[str, str | None]]) -> str:
-    if any(command is None for _, command in hooks):
+def _harm_to_copilot(installation: Installation) -> str:
+    if installation.is_resident:
         return "its resident hooks make Copilot CLI skip your own hooks in that file"
-    if any(command and launcher.unguarded(command) == command for _, command in hooks):
+    if any(line and launcher.unguarded(line) == line for _, line in installation.hooks):
         return "Copilot CLI runs these hooks too, and would deny its tools if Somtum were moved"
     return ""
 
@@ -124,9 +113,10 @@ def projects_that_harm_copilot() -> list[str]:
     with suppress(SettingsError):
         folders = object_at(read_object(paths.state_file()), "projects")
         for folder in folders:
-            if SERVER in object_at(object_at(folders, folder), "mcpServers"):
-                project = locate(folder)
-                if _harm_to_copilot(hook_entries.installed_in(project, _hooks_file(project))):
+            if SERVER in object_at(folders, folder, "mcpServers"):
+                file = _hooks_file(project := locate(folder))
+                installation = hook_entries.installation_in(project, _AGENT, "project", file)
+                if installation and _harm_to_copilot(installation):
                     found.append(folder)
     return found
 
@@ -134,10 +124,14 @@ def projects_that_harm_copilot() -> list[str]:
 def make_readable_for_copilot(project: Project) -> Installed:
     """Turn the project's hooks, if it has ours, into command lines that cannot fail."""
     hooks = SettingsFile(_hooks_file(project))
-    if not hook_entries.ours(hooks.values) or is_committed(project, hooks.path):
+    if not hook_entries.ours(hooks.values) or is_shared(project, hooks.path):
         return Installed([])
     hook_entries.put(hooks, [(spec, spec.as_claude_command(True)) for spec in HOOK_SPECS])
     return Installed([hooks.path], [_FOR_COPILOT]) if hooks.save() else Installed([])
+
+
+def _entry(spec: HookSpec, resident: bool, needs_line: bool) -> dict[str, object]:
+    return spec.as_resident() if resident and spec.fields else spec.as_claude_command(needs_line)
 
 
 class ClaudeInstaller(Installer):
@@ -157,25 +151,11 @@ class ClaudeInstaller(Installer):
         hooks = SettingsFile(_hooks_file(project))
         state = SettingsFile(paths.state_file()) if options.server else None
         specs = (*HOOK_SPECS, _PIPED_FAILURES) if resident else HOOK_SPECS
-        hook_entries.put(
-            hooks,
-            [
-                (
-                    spec,
-                    spec.as_resident()
-                    if resident and spec.fields
-                    else spec.as_claude_command(needs_line),
-                )
-                for spec in specs
-            ],
-        )
+        hook_entries.put(hooks, [(spec, _entry(spec, resident, needs_line)) for spec in specs])
         if state:
-            known = registered_server(state.values, project) or {}
-            state.section(*_servers_at(project))[SERVER] = {
-                "type": "stdio",
-                **known,
-                **launcher.server_entry(),
-            }
+            *outer, name = _server_at(project)
+            known = object_at(state.values, *outer, name)
+            state.section(*outer)[name] = {"type": "stdio", **known, **launcher.server_entry()}
         changed = [file.path for file in (state, hooks) if file and file.save()]
         keep_out_of_git(project, ".claude/settings.local.json")
         if not options.server:
@@ -186,47 +166,32 @@ class ClaudeInstaller(Installer):
 
     def uninstall(self, project: Project | None) -> list[str]:
         hooks, state = SettingsFile(_hooks_file(project)), SettingsFile(paths.state_file())
-        # The original Somtum wrote to these two. One that the team shares through git is left alone.
-        legacy = (
-            (paths.shared_file(project), os.path.join(project.root, ".mcp.json")) if project else ()
-        )
-        others = [
-            SettingsFile(file)
-            for file in legacy
-            if project
-            and file != paths.user_file()
-            and os.path.exists(file)
-            and not is_committed(project, file)
-        ]
+        others = _files_of_the_original(project) if project else []
         for file in (hooks, *others):
             hook_entries.remove(file)
-            _remove_server(file, None, prune=False)
-        _remove_server(state, project, prune=True)
+            object_at(file.values, "mcpServers").pop(SERVER, None)
+        state.discard(*_server_at(project))
         changed = [file.path for file in (hooks, state, *others) if file.save()]
         return changed + slash_commands.uninstall(project)
 
     def installations(self, project: Project) -> list[Installation]:
         state = read_object(paths.state_file())
-        server = registered_server(state, project) or registered_server(state, None)
+        server = object_at(state, *_server_at(project)) or object_at(state, *_server_at(None))
         scopes = {_hooks_file(project): "project", _hooks_file(None): "user"}
-        found = [
-            Installation("claude-code", file, scopes.get(file, "other"), hooks, server)
-            for file in paths.settings_files(project)
-            if (hooks := hook_entries.installed_in(project, file))
-        ]
-        for each in found:
-            if each.scope == "project" and _copilot_reads_hooks(project):
-                each.problem = _harm_to_copilot(each.hooks)
-            if each.scope != "other":
-                each.problem = each.problem or hook_entries.missing_in(
-                    project, each.file, HOOK_SPECS
-                )
-            if server and each.scope != "other":
-                scope = project if each.scope == "project" else None
-                each.missing_commands = slash_commands.missing(scope)
+        found = []
+        for file in paths.settings_files(project):
+            scope, specs = scopes.get(file, "other"), HOOK_SPECS if file in scopes else ()
+            if each := hook_entries.installation_in(project, _AGENT, scope, file, specs):
+                each.server = server or None
+                if scope == "project" and _copilot_reads_hooks(project):
+                    each.problem = _harm_to_copilot(each) or each.problem
+                if server and file in scopes:
+                    place = project if scope == "project" else None
+                    each.missing_commands = slash_commands.missing(place)
+                found.append(each)
         if _has_plugin(project):
             hooks = [(spec.hook, f"somtum hook {spec.hook}") for spec in HOOK_SPECS]
-            found.append(Installation("claude-code", PLUGIN, "other", hooks))
+            found.append(Installation(_AGENT, PLUGIN, "other", [*hooks]))
         return found
 
     def obstacle(self, project: Project) -> str:

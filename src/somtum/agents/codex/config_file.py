@@ -50,7 +50,7 @@ class ConfigFile:
         )
 
     def server(self) -> dict[str, Any] | None:
-        entry = object_at(object_at(self._original, _SERVERS), SERVER)
+        entry = object_at(self._original, _SERVERS, SERVER)
         return entry if "command" in entry else None
 
     def allows_hooks(self) -> bool | None:

@@ -1,20 +1,16 @@
 """Installing our hooks and MCP server into Codex."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from somtum.agents import hook_entries
 from somtum.agents.codex.config_file import ConfigFile
 from somtum.agents.codex.paths import config_folder
 from somtum.agents.hook_entries import HookSpec
-from somtum.agents.installation import Installation, Installed, InstallOptions
+from somtum.agents.installation import Installation, Installed, InstallOptions, in_both_scopes
 from somtum.agents.protocol import Installer
-from somtum.agents.settings_file import (
-    SettingsFile,
-    is_committed,
-    keep_out_of_git,
-    refuse_shared,
-)
+from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git, refuse_shared
 from somtum.core.project import Project, locate
 
 HOOK_SPECS = (
@@ -69,19 +65,18 @@ def _without_our_hooks(path: str) -> SettingsFile:
     return file
 
 
-def _installation(project: Project, place: Project | None) -> Installation | None:
+def _installation(project: Project, place: Project | None, scope: str) -> Installation | None:
     problem = ""
     # Whether a file is committed is for the checkout that holds it to say.
     for checkout in (_main_checkout(project), project):
-        if hooks := hook_entries.installed_in(checkout, file := _hooks_file(place and checkout)):
+        file = _hooks_file(place and checkout)
+        if found := hook_entries.installation_in(checkout, "codex", scope, file, HOOK_SPECS):
             if not _folder(place).is_dir():
                 problem = "Codex runs no hook in a worktree that has no .codex folder."
-            problem = problem or hook_entries.missing_in(checkout, file, HOOK_SPECS)
-            config = _config(place)
+            found.problem, config = problem or found.problem, _config(place)
             # A cloned repository's commands are untrusted, and `doctor` would run them.
-            server = None if place and is_committed(place, config.path) else config.server()
-            scope = "project" if place else "user"
-            return Installation("codex", file, scope, hooks, server, problem=problem)
+            found.server = None if is_shared(place, config.path) else config.server()
+            return found
         problem = "In a worktree, Codex reads only the hooks of the main checkout."
     return None
 
@@ -119,8 +114,7 @@ class CodexInstaller(Installer):
         return changed
 
     def installations(self, project: Project) -> list[Installation]:
-        found = (_installation(project, place) for place in (project, None))
-        return list({each.file: each for each in found if each}.values())
+        return in_both_scopes(project, partial(_installation, project))
 
     def obstacle(self, project: Project) -> str:
         here = Path(project.folder)

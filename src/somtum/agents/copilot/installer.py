@@ -5,14 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from somtum.agents import launcher
+from somtum.agents import hook_entries, launcher
 from somtum.agents.claude_code import installer as claude_code
 from somtum.agents.copilot import tool_fields
 from somtum.agents.copilot.paths import PROJECT_SERVERS
 from somtum.agents.copilot_presence import PROJECT_HOOKS, config_folder
-from somtum.agents.fields import object_at, objects_at, text_at
-from somtum.agents.hook_entries import SERVER, HookSpec, missing
-from somtum.agents.installation import Installation, Installed, InstallOptions
+from somtum.agents.fields import object_at
+from somtum.agents.hook_entries import SERVER, HookSpec
+from somtum.agents.installation import Installation, Installed, InstallOptions, in_both_scopes
 from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import SettingsFile, is_shared, keep_out_of_git, refuse_shared
 from somtum.core.project import Project
@@ -45,28 +45,8 @@ def _servers_file(project: Project | None) -> str:
 
 def _entry(spec: HookSpec) -> dict[str, Any]:
     line = launcher.shell_line(launcher.hook_words(spec.hook, _AGENT), buffered=True)
-    return {
-        "type": "command",
-        **({"matcher": spec.matcher} if spec.matcher else {}),
-        "powershell" if launcher.WINDOWS else "bash": line,
-        "timeoutSec": spec.timeout,
-    }
-
-
-def _our_command(entry: dict[str, Any]) -> str:
-    command = text_at(entry, "bash") or text_at(entry, "powershell")
-    return command if launcher.is_our_command(command) else ""
-
-
-def _remove_hooks(file: SettingsFile) -> None:
-    """The file is ours, but the user may have added to it."""
-    events = object_at(file.values, "hooks")
-    for event in list(events):
-        entries = objects_at(events, event)
-        if any(map(_our_command, entries)):
-            events[event] = [entry for entry in entries if not _our_command(entry)]
-            if not events[event]:
-                del events[event]
+    shell = "powershell" if launcher.WINDOWS else "bash"
+    return spec.with_matcher({"type": "command", shell: line, "timeoutSec": spec.timeout})
 
 
 def _settings_files(project: Project | None) -> list[str]:
@@ -88,24 +68,18 @@ def _prompt_event(project: Project | None) -> str:
     return _TRANSFORMED
 
 
-def _put_hooks(file: SettingsFile, project: Project | None) -> None:
-    _remove_hooks(file)
-    file.values.setdefault("version", 1)
-    for spec in (HookSpec(_prompt_event(project), "pre_prompt"), *_OTHER_HOOKS):
-        entries = file.section("hooks").setdefault(spec.event, [])
-        if not isinstance(entries, list):
-            raise file.invalid(f"hooks.{spec.event} must be a list")
-        entries.append(_entry(spec))
+def _hook_specs(prompt_event: str) -> tuple[HookSpec, ...]:
+    return (HookSpec(prompt_event, "pre_prompt"), *_OTHER_HOOKS)
 
 
-def _servers(values: dict[str, Any]) -> dict[str, Any]:
+def _servers_at(values: dict[str, Any]) -> tuple[str, ...]:
     """A project's file may list its servers at the top, with no `mcpServers` around them."""
     is_bare = any({"command", "url"} & object_at(values, name).keys() for name in values)
-    return values if is_bare and "mcpServers" not in values else object_at(values, "mcpServers")
+    return () if is_bare and "mcpServers" not in values else ("mcpServers",)
 
 
 def _put_server(file: SettingsFile) -> None:
-    servers = _servers(file.values) or file.section("mcpServers")
+    servers = file.section(*_servers_at(file.values))
     known = object_at(servers, SERVER)
     servers[SERVER] = {"type": "local", "tools": ["*"], **known, **launcher.server_entry()}
 
@@ -120,13 +94,27 @@ def _read(path: str) -> dict[str, Any]:
     return SettingsFile(path, comments=True).values
 
 
+def _installation(place: Project | None, scope: str) -> Installation | None:
+    # A cloned repository's commands are a stranger's, and `doctor` would run them.
+    if is_shared(place, file := _hooks_file(place)):
+        return None
+    entries = hook_entries.ours(_read(file), flat=True)
+    specs = _hook_specs(_SUBMITTED if _SUBMITTED in dict(entries) else _TRANSFORMED)
+    if found := hook_entries.installation(_AGENT, scope, file, entries, specs):
+        servers = _read(_servers_file(None if place and _why_no_server(place) else place))
+        found.server = object_at(servers, *_servers_at(servers), SERVER) or None
+    return found
+
+
 class CopilotInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         refuse_shared(project, _hooks_file(project), _AGENT)
         notes = [_TRUST] if project else []
         # Every file is read before any is written, so a bad one leaves all untouched.
-        files = [SettingsFile(_hooks_file(project))]
-        _put_hooks(files[0], project)
+        files = [hooks := SettingsFile(_hooks_file(project))]
+        hooks.values.setdefault("version", 1)
+        specs = _hook_specs(_prompt_event(project))
+        hook_entries.put(hooks, [(spec, _entry(spec)) for spec in specs], flat=True)
         if options.server:
             if reason := _why_no_server(project) if project else "":
                 notes.append(
@@ -152,13 +140,13 @@ class CopilotInstaller(Installer):
         files = []
         if not is_shared(project, _hooks_file(project)):
             files.append(hooks := SettingsFile(_hooks_file(project)))
-            _remove_hooks(hooks)
-            if hooks.values == {"version": 1, "hooks": {}}:
+            # The file is ours, but the user may have added to it.
+            hook_entries.remove(hooks, flat=True)
+            if hooks.values in ({"version": 1}, {"version": 1, "hooks": {}}):
                 hooks.values.clear()
         if not is_shared(project, _servers_file(project)):
             files.append(servers := SettingsFile(_servers_file(project), comments=True))
-            if _servers(servers.values).pop(SERVER, None) and not _servers(servers.values):
-                servers.values.pop("mcpServers", None)
+            servers.discard(*_servers_at(servers.values), SERVER)
         changed = [file.path for file in files if file.save()]
         if changed and project:
             with suppress(OSError):  # It goes only if it is empty.
@@ -166,28 +154,11 @@ class CopilotInstaller(Installer):
         return changed
 
     def installations(self, project: Project) -> list[Installation]:
-        found = []
-        for scope in (project, None):
-            # A cloned repository's commands are a stranger's, and `doctor` would run them.
-            if is_shared(scope, file := _hooks_file(scope)):
-                continue
-            events = object_at(_read(file), "hooks")
-            commands = (_our_command(each) for name in events for each in objects_at(events, name))
-            if hooks := [(launcher.hook_name(each), each) for each in commands if each]:
-                servers = _servers_file(None if scope and _why_no_server(scope) else scope)
-                server = object_at(_servers(_read(servers)), SERVER)
-                name = "project" if scope else "user"
-                ours = [each for each in events if any(map(_our_command, objects_at(events, each)))]
-                problem = missing(ours, _OTHER_HOOKS)
-                found.append(
-                    Installation(_AGENT, file, name, [*hooks], server or None, problem=problem)
-                )
-        return found
+        return in_both_scopes(project, _installation)
 
     def obstacle(self, project: Project) -> str:
-        if not (found := self.installations(project)):
-            return ""
-        for file in (*(each.file for each in found), *_settings_files(project)):
+        ours = [each.file for each in self.installations(project)]
+        for file in (*ours, *_settings_files(project)):
             if (disabled := _read(file).get("disableAllHooks")) is not None:
                 return f"disableAllHooks is set in {file}" if disabled else ""
         return ""

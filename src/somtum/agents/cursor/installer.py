@@ -5,9 +5,9 @@ from typing import Any
 
 from somtum.agents import hook_entries, launcher
 from somtum.agents.cursor.paths import config_folder
-from somtum.agents.fields import object_at, objects_at, text_at
+from somtum.agents.fields import object_at
 from somtum.agents.hook_entries import SERVER, HookSpec
-from somtum.agents.installation import Installation, Installed, InstallOptions
+from somtum.agents.installation import Installation, Installed, InstallOptions, in_both_scopes
 from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import (
     SettingsFile,
@@ -46,40 +46,21 @@ def _if_ours(project: Project | None, name: str) -> SettingsFile | None:
 
 
 def _entry(spec: HookSpec) -> dict[str, Any]:
-    return {
-        "command": launcher.grouped(launcher.hook_command(spec.hook, _AGENT)),
-        **({"matcher": spec.matcher} if spec.matcher else {}),
-        "timeout": spec.timeout,
-    }
+    command = launcher.grouped(launcher.hook_command(spec.hook, _AGENT))
+    return spec.with_matcher({"command": command, "timeout": spec.timeout})
 
 
-def _ours(file: SettingsFile) -> list[tuple[str, dict[str, Any]]]:
-    hooks = object_at(file.values, "hooks")
-    entries = ((event, entry) for event in hooks for entry in objects_at(hooks, event))
-    return [(event, entry) for event, entry in entries if hook_entries.is_ours(entry)]
-
-
-def _remove_hooks(file: SettingsFile) -> None:
-    for event, entry in _ours(file):
-        hooks = file.values["hooks"]
-        hooks[event].remove(entry)
-        if not hooks[event]:
-            del hooks[event]
-        if not hooks:
-            del file.values["hooks"]
-
-
-def _put_hooks(file: SettingsFile) -> None:
-    wanted, present = [(spec.event, _entry(spec)) for spec in HOOK_SPECS], _ours(file)
-    if len(present) == len(wanted) and all(each in present for each in wanted):
-        return
-    _remove_hooks(file)
-    file.values.setdefault("version", 1)
-    for event, entry in wanted:
-        entries = file.section("hooks").setdefault(event, [])
-        if not isinstance(entries, list):
-            raise file.invalid(f"hooks.{event} must be a list")
-        entries.append(entry)
+def _installation(place: Project | None, scope: str) -> Installation | None:
+    if not (file := _if_ours(place, _HOOKS)):
+        return None
+    entries = hook_entries.ours(file.values, flat=True)
+    if found := hook_entries.installation(_AGENT, scope, file.path, entries, HOOK_SPECS):
+        if any(line and line.endswith("|| true") for _, line in found.hooks):
+            found.problem = _DEAF
+        servers = _if_ours(place, _SERVERS)
+        server = object_at(servers.values, "mcpServers", SERVER) if servers else {}
+        found.server = server if "command" in server else None
+    return found
 
 
 class CursorInstaller(Installer):
@@ -89,7 +70,8 @@ class CursorInstaller(Installer):
             refuse_shared(project, _path(project, name), _AGENT)
         made = [name for name in names if not _path(project, name).exists()]
         files = {name: SettingsFile(str(_path(project, name)), comments=True) for name in names}
-        _put_hooks(files[_HOOKS])
+        files[_HOOKS].values.setdefault("version", 1)
+        hook_entries.put(files[_HOOKS], [(spec, _entry(spec)) for spec in HOOK_SPECS], flat=True)
         if options.server:
             files[_SERVERS].section("mcpServers", SERVER).update(launcher.server_entry())
         changed = [file.path for file in files.values() if file.save()]
@@ -99,37 +81,16 @@ class CursorInstaller(Installer):
 
     def uninstall(self, project: Project | None) -> list[str]:
         hooks, servers = _if_ours(project, _HOOKS), _if_ours(project, _SERVERS)
-        if hooks and _ours(hooks):
-            _remove_hooks(hooks)
+        if hooks and hook_entries.ours(hooks.values, flat=True):
+            hook_entries.remove(hooks, flat=True)
             if hooks.values == {"version": 1} and hooks.began_blank():
                 hooks.values.clear()
-        if servers and SERVER in (known := object_at(servers.values, "mcpServers")):
-            del known[SERVER]
-            if not known:
-                del servers.values["mcpServers"]
+        if servers:
+            servers.discard("mcpServers", SERVER)
         return [file.path for file in (servers, hooks) if file and file.save()]
 
     def installations(self, project: Project) -> list[Installation]:
-        found = {}
-        for place, scope in ((project, "project"), (None, "user")):
-            if not (file := _if_ours(place, _HOOKS)) or not (entries := _ours(file)):
-                continue
-            commands = [text_at(entry, "command") for _, entry in entries]
-            is_deaf = any(command.endswith("|| true") for command in commands)
-            hooks: list[tuple[str, str | None]] = [
-                (launcher.hook_name(command), command) for command in commands
-            ]
-            servers = _if_ours(place, _SERVERS)
-            server = object_at(object_at(servers.values, "mcpServers"), SERVER) if servers else {}
-            found[file.path] = Installation(
-                _AGENT,
-                file.path,
-                scope,
-                hooks,
-                server if "command" in server else None,
-                problem=_DEAF if is_deaf else hook_entries.missing(dict(entries), HOOK_SPECS),
-            )
-        return list(found.values())
+        return in_both_scopes(project, _installation)
 
     def probe_payload(self, fields: dict[str, Any]) -> dict[str, Any]:
         return {**fields, "hook_event_name": "stop"}

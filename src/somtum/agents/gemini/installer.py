@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from somtum.agents import hook_entries, launcher
-from somtum.agents.fields import object_at, text_at
+from somtum.agents.fields import object_at
 from somtum.agents.gemini.paths import config_folder
 from somtum.agents.hook_entries import SERVER, HookSpec
-from somtum.agents.installation import Installation, Installed, InstallOptions
+from somtum.agents.installation import Installation, Installed, InstallOptions, in_both_scopes
 from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import (
     SettingsFile,
@@ -49,6 +49,17 @@ def _entry(spec: HookSpec) -> dict[str, Any]:
     return {"name": SERVER, **spec.as_command(command), "timeout": spec.timeout * 1000}
 
 
+def _installation(place: Project | None, scope: str) -> Installation | None:
+    # A cloned repository's commands are untrusted, and `doctor` would run them.
+    if not (file := open_if_it_names(SERVER, _path(place))) or is_shared(place, file.path):
+        return None
+    entries = hook_entries.ours(file.values)
+    if found := hook_entries.installation(_AGENT, scope, file.path, entries, HOOK_SPECS):
+        server = object_at(file.values, "mcpServers", SERVER)
+        found.server = server if "command" in server else None
+    return found
+
+
 class GeminiInstaller(Installer):
     def install(self, project: Project | None, options: InstallOptions) -> Installed:
         path = _path(project)
@@ -72,40 +83,13 @@ class GeminiInstaller(Installer):
         if not (file := open_if_it_names(SERVER, _path(project))):
             return []
         hook_entries.remove(file)
-        servers = object_at(file.values, "mcpServers")
-        if servers.pop(SERVER, None) is not None and not servers:
-            del file.values["mcpServers"]
+        file.discard("mcpServers", SERVER)
         return [file.path] if file.save() else []
 
     def installations(self, project: Project) -> list[Installation]:
-        found = {}
-        for place, scope in ((project, "project"), (None, "user")):
-            file = open_if_it_names(SERVER, _path(place))
-            # A cloned repository's commands are untrusted, and `doctor` would run them.
-            if (
-                not file
-                or not (entries := hook_entries.ours(file.values))
-                or is_shared(place, file.path)
-            ):
-                continue
-            commands = (text_at(entry, "command") for _, entry in entries)
-            hooks: list[tuple[str, str | None]] = [
-                (launcher.hook_name(command), command) for command in commands
-            ]
-            server = object_at(object_at(file.values, "mcpServers"), SERVER)
-            found[file.path] = Installation(
-                _AGENT,
-                file.path,
-                scope,
-                hooks,
-                server if "command" in server else None,
-                problem=hook_entries.missing(dict(entries), HOOK_SPECS),
-            )
-        return list(found.values())
+        return in_both_scopes(project, _installation)
 
     def obstacle(self, project: Project) -> str:
-        if not self.installations(project):
-            return ""
         is_decided = False
         # The project's switch overrides the user's, while their lists add up.
         for path in (_path(project), _path(None)):

@@ -9,7 +9,7 @@ from typing import Any
 
 from somtum.agents import launcher
 from somtum.agents.fields import object_at, text_at
-from somtum.agents.installation import Installation, Installed, InstallOptions
+from somtum.agents.installation import Installation, Installed, InstallOptions, in_both_scopes
 from somtum.agents.opencode.paths import PROJECT_PLUGIN, config_folder
 from somtum.agents.protocol import Installer
 from somtum.agents.settings_file import is_shared, keep_out_of_git, refuse_shared
@@ -49,8 +49,9 @@ def _plugin(options: InstallOptions) -> str:
     return _SETTINGS.sub(lambda _: f"const SOMTUM = {json.dumps(settings)}", template)
 
 
-def _installation(file: Path, scope: str) -> Installation | None:
-    text = _read(file)
+def _installation(place: Project | None, scope: str) -> Installation | None:
+    # A cloned repository's commands are a stranger's, and `doctor` would run them.
+    text = "" if is_shared(place, file := _file(place)) else _read(file)
     if not (text.startswith(_HEADING) and (found := _SETTINGS.search(text))):
         return None
     try:
@@ -99,10 +100,7 @@ class OpenCodeInstaller(Installer):
         return [str(file)]
 
     def installations(self, project: Project) -> list[Installation]:
-        # A cloned repository's commands are a stranger's, and `doctor` would run them.
-        file = _file(project)
-        own = None if is_shared(project, file) else _installation(file, "project")
-        return list(filter(None, [own, _installation(_file(None), "user")]))
+        return in_both_scopes(project, _installation)
 
     def obstacle(self, project: Project) -> str:
         for name, blocked in _SWITCHES.items():
