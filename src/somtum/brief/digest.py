@@ -33,12 +33,8 @@ def typed_in(store: Store, turn: JournalTurn) -> str:
     if turn.facts.author or turn.rewound:
         return ""
     said = [each for each in passages.of_turn(store, turn) if not each.superseded_by]
-    prompts = [
-        "\n".join(each.text for each in its)
-        for _, its in groupby(
-            (each for each in said if each.kind == "prompt"), lambda each: each.step
-        )
-    ]
+    by_step = groupby((each for each in said if each.kind == "prompt"), lambda each: each.step)
+    prompts = ["\n".join(each.text for each in its) for _, its in by_step]
     lines = [
         line for prompt in prompts for line in pastes.typed_lines(prompt) if pastes.is_typed(line)
     ]
@@ -47,16 +43,14 @@ def typed_in(store: Store, turn: JournalTurn) -> str:
     )
 
 
-def entry_of(store: Store, turn: JournalTurn, with_answer: bool = True) -> Entry | None:
+def entry_of(store: Store, turn: JournalTurn) -> Entry | None:
     """None where the user said nothing that could teach anything."""
     if not tokenizer.has_topic(typed := typed_in(store, turn)):
         return None
     said = [
         each for each in passages.of_turn(store, turn) if each.is_answer and not each.superseded_by
     ]
-    answer = (
-        prose.gist("\n\n".join(each.text for each in said), _ANSWER_UNITS) if with_answer else ""
-    )
+    answer = prose.gist("\n\n".join(each.text for each in said), _ANSWER_UNITS)
     ending = f"\n  Agent: {strings.one_line(answer)}" if answer else ""
     return Entry(turn, f"#{turn.key} {strings.shorten(typed, _PROMPT_UNITS)}{ending}")
 
@@ -84,9 +78,8 @@ def text_of(entries: Sequence[Entry]) -> str:
     by_conversation: dict[str, list[Entry]] = {}
     for each in entries:
         by_conversation.setdefault(each.turn.conversation, []).append(each)
-    return "\n".join(
-        "\n".join(
-            [f"== {context_block.day_of(its[0].turn.created_at)}", *(each.text for each in its)]
-        )
-        for its in by_conversation.values()
-    )
+    lines = []
+    for its in by_conversation.values():
+        lines.append(f"== {context_block.day_of(its[0].turn.created_at)}")
+        lines += [each.text for each in its]
+    return "\n".join(lines)

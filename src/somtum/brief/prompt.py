@@ -94,10 +94,8 @@ def request(workspace: Workspace, entries: Sequence[Entry]) -> Request:
         each for one in workspace.stores for each in memory_reader.newest(one, Filter("pinned"), 25)
     ]
     own = {each.id: each.body[:300] for each in (*pinned, *filter(brief_lines.is_users, lines))}
-    watched = filter(
-        None,
-        (turns.get(store, each) for each in json.loads(metadata.BRIEF_WATCHED.get(store) or "[]")),
-    )
+    watched_ids = json.loads(metadata.BRIEF_WATCHED.get(store) or "[]")
+    watched = filter(None, (turns.get(store, each) for each in watched_ids))
     earlier = list(filter(None, (digest.entry_of(store, turn) for turn in watched)))
     sections = {
         "The instruction files say": _instructions(workspace),

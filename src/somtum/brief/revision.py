@@ -61,10 +61,8 @@ def _accepted(
     )
     accepted, room = {}, brief_lines.MOST_UNITS - sum(strings.units(each) + 3 for each in own)
     for line in lines:
-        text, sources = (
-            strings.one_line(workspace.redact(line.text)),
-            _own_turns(store, line.sources),
-        )
+        text = strings.one_line(workspace.redact(line.text))
+        sources = _own_turns(store, line.sources)
         problems = {
             _NO_SOURCE: not (sources or any(each.body == text for each in present)),
             "it is said already, or the user deleted it": text in said,

@@ -74,10 +74,8 @@ def _read_a_piece(
     caller: Caller, unread: list[Entry], seq: int, began_at: int, done: Updated
 ) -> int:
     """Returns how many entries were read. With none, `done` says why."""
-    workspace, size = (
-        caller.workspace,
-        min(_piece_tokens(caller), sum(each.tokens for each in unread)),
-    )
+    workspace = caller.workspace
+    size = min(_piece_tokens(caller), sum(each.tokens for each in unread))
     while True:
         request = prompt.request(workspace, piece := digest.first_within(unread, size))
         answer = caller.ask(request) if caller.can_afford(request) else None

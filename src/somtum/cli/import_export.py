@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from typing import Annotated, Any, NoReturn
@@ -18,15 +19,11 @@ from somtum.core.text import strings
 _ERRORS_SHOWN = 50
 
 
-class _Counted:
-    def __init__(self, records: Iterable[dict[str, Any]]) -> None:
-        self.records, self.count, self.passages = records, 0, 0
-
-    def __iter__(self) -> Iterator[dict[str, Any]]:
-        for record in self.records:
-            self.count += "passages" not in record
-            self.passages += len(record.get("passages", ()))
-            yield record
+def _counting(records: Iterable[dict[str, Any]], counts: Counter[str]) -> Iterator[dict[str, Any]]:
+    for record in records:
+        counts["memories"] += "passages" not in record
+        counts["passages"] += len(record.get("passages", ()))
+        yield record
 
 
 @command("export", "export --format jsonl --output obs.jsonl")
@@ -49,25 +46,27 @@ def export(
 
     by_name = {".jsonl": "jsonl", ".md": "markdown"}.get(os.path.splitext(file)[1], "json")
     formatted = exporter.formatter("json" if as_json else format_name or by_name)
+    read, counts = exporter.of_all_stores if everything else exporter.of_project, Counter[str]()
     with reading() as workspace:
-        records = _Counted(
-            exporter.of_all_stores(workspace, include_deleted, journal)
-            if everything
-            else exporter.of_project(workspace, include_deleted, journal)
-        )
+        text = formatted(_counting(read(workspace, include_deleted, journal), counts))
         if file == "-":
-            sys.stdout.writelines(formatted(records))
+            sys.stdout.writelines(text)
             return
         file = os.path.expanduser(file)
         if os.path.exists(file) and not os.path.isfile(file):
             with open(file, "w", encoding="utf-8") as device:
-                device.writelines(formatted(records))
+                device.writelines(text)
         elif os.path.isdir(folder := os.path.dirname(os.path.realpath(file))):
-            home.write(os.path.realpath(file), formatted(records))
+            home.write(os.path.realpath(file), text)
         else:
             raise InputError(f"There is no folder {folder}. Make it, or choose another file.")
-    passages = f" and {strings.count(records.passages, 'passage')}" if journal else ""
-    output.note(f"Exported {strings.count(records.count)}{passages} to {file}")
+    passages = f" and {strings.count(counts['passages'], 'passage')}" if journal else ""
+    output.note(f"Exported {strings.count(counts['memories'])}{passages} to {file}")
+
+
+def _summary(counts: dict[str, int], dry_run: bool) -> str:
+    summary = ", ".join(f"{name}: {count}" for name, count in counts.items())
+    return summary + (" (dry run: nothing was written)" if dry_run else "")
 
 
 def _import_conversations(branch: str | None, dry_run: bool, as_json: bool) -> NoReturn:
@@ -77,15 +76,12 @@ def _import_conversations(branch: str | None, dry_run: bool, as_json: bool) -> N
         unread = entire.find_unread(workspace, branch)
         with output.progress("Importing", sum(each.size for each in unread)) as advance:
             done = entire.run(workspace, [] if dry_run else unread, advance)
-    read = len(unread) - len(done.failures)
     counts = {
-        "conversations": read,
+        "conversations": len(unread) - len(done.failures),
         "imported": done.captured.added,
         "passages": done.captured.passages,
     }
-    summary = ", ".join(f"{name}: {count}" for name, count in counts.items())
-    summary += " (dry run: nothing was written)" if dry_run else ""
-    output.result(as_json, {**counts, "errors": done.failures}, summary)
+    output.result(as_json, {**counts, "errors": done.failures}, _summary(counts, dry_run))
     for failure in [] if as_json else done.failures[:_ERRORS_SHOWN]:
         output.warn(failure)
     raise typer.Exit(bool(done.failures))
@@ -145,10 +141,7 @@ def import_file(
     if as_json:
         output.as_json({**counts, "errors": done.errors})
     else:
-        output.say(
-            ", ".join(f"{name}: {count}" for name, count in counts.items())
-            + (" (dry run: nothing was written)" if dry_run else "")
-        )
+        output.say(_summary(counts, dry_run))
         for error in done.errors[:_ERRORS_SHOWN]:
             output.warn(error)
         if len(done.errors) > _ERRORS_SHOWN:

@@ -241,6 +241,6 @@ def demo() -> None:
 
     It runs in a temporary home, and keeps nothing.
     """
-    from somtum.cli.demo import report, runner
+    from somtum.cli.demo import runner
 
-    report.show(runner.run())
+    runner.run()

@@ -122,10 +122,8 @@ def search_command(
 
     --json gives the memories, or with --journal the passages.
     """
-    text, criteria = (
-        " ".join(words),
-        Criteria(kind=kind, file=file, tag=tag, since=since, until=until),
-    )
+    text = " ".join(words)
+    criteria = Criteria(kind=kind, file=file, tag=tag, since=since, until=until)
     with reading() as workspace, other_projects.opened(workspace, project, every) as projects:
 
         def best(find: Callable[..., Results[Any]]) -> Results[Any]:
