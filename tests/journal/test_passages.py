@@ -253,6 +253,18 @@ def test_archived_and_compressed_codex_rollouts_are_read_once(user, folder):
     assert user.passages("Redis") == ["The carts live in Redis."] and len(user.titles()) == 1
 
 
+@pytest.mark.parametrize("is_cut", [True, False])
+def test_a_damaged_compressed_rollout_is_named_and_stops_no_other(user, is_cut):
+    talk = Rollout(user).ask("Where do the carts live?").say("The carts live in Redis.")
+    whole = zstd.compress(talk.path.read_bytes())
+    talk.path.with_suffix(".jsonl.zst").write_bytes(whole[:-20] if is_cut else b"not zstd")
+    talk.path.unlink()
+    user.conversation().fix_vat()
+
+    assert ".jsonl.zst cannot be decompressed" in user.run("backfill").stderr
+    assert len(user.titles()) == 1
+
+
 def test_a_screenshot_with_no_words_is_a_turn_of_its_own(user):
     talk = user.conversation().fix_vat()
     user.end_turn(talk)

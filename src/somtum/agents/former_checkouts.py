@@ -15,16 +15,7 @@ from somtum.core.project import Project, below
 from somtum.core.records.turn import Step
 
 _TRANSCRIPTS_READ, _TURNS_READ = 5, 20
-_BRANCHES_OF_ANY_PROJECT = (
-    None,
-    "main",
-    "master",
-    "trunk",
-    "dev",
-    "develop",
-    "staging",
-    "gh-pages",
-)
+_BRANCHES_OF_ANY_PROJECT = ("main", "master", "trunk", "dev", "develop", "staging", "gh-pages")
 # Two projects may well share a stock file or two.
 _FILES_OF_PROOF = 3
 
@@ -43,8 +34,8 @@ def was_checkout(project: Project, folder: str, transcripts: Iterable[Transcript
     has_branch, written, still_there = False, 0, Counter[str]()
     for transcript in islice(filter(None, transcripts), _TRANSCRIPTS_READ):
         for turn in islice(transcript.turns(0, {}), _TURNS_READ):
-            is_telling = turn.branch not in _BRANCHES_OF_ANY_PROJECT
-            has_branch |= is_telling and bool(repository.tip(turn.branch or ""))
+            if turn.branch and turn.branch not in _BRANCHES_OF_ANY_PROJECT:
+                has_branch |= bool(repository.tip(turn.branch))
             for step in turn.steps:
                 if (lines := _written(step)) and (file := below(folder, step.target)):
                     present = anchors.in_file(os.path.join(project.root, file)) or ()

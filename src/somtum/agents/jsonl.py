@@ -5,9 +5,9 @@ import os
 import re
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Self
 
 from somtum.agents.fields import text_at
 from somtum.agents.folders import open_bytes
@@ -69,12 +69,12 @@ def time_of(record: dict[str, Any]) -> int:
     return time if 365 * dates.DAY <= time < _YEAR_9000 else 0
 
 
-def first_text(path: str, pick: Callable[[dict[str, Any]], str]) -> str:
-    """The first text that `pick` finds among a file's first records."""
+def first_text(path: str, key: str) -> str:
+    """The first text at `key` among a file's first records."""
     try:
         with open_bytes(path) as stream:
             records = islice(Records(stream), _RECORDS_SEARCHED)
-            return next(filter(None, (pick(record) for record, _ in records)), "")
+            return next(filter(None, (text_at(record, key) for record, _ in records)), "")
     except OSError:
         return ""
 
@@ -88,10 +88,20 @@ class Reader(ABC):
         self.path, self.context = path, context
         self.turn: Turn | None = None
         self.saw_rewind = False
+        self._rewound: list[list[Ask]] = []
+
+    @classmethod
+    def of_whole(cls, path: str) -> Self:
+        """One that has been fed every record of a file."""
+        reader = cls(path, {})
+        with open_bytes(path) as stream:
+            for record, offset in Records(stream):
+                reader.feed(record, offset)
+        return reader
 
     def rewound(self) -> list[list[Ask]]:
         """Once every record has been fed: the asks of each turn that the user went back on."""
-        return []
+        return self._rewound
 
     @staticmethod
     @abstractmethod
@@ -145,11 +155,8 @@ class JsonlTranscript(Transcript):
         self._end, self.saw_rewind = records.end, reader.saw_rewind
         self._rewound = None if start else reader.rewound()
         if records.skipped_at:
-            log.write(
-                "warning",
-                "capture",
-                f"skipped a line of over 32 MB at byte {records.skipped_at[0]}",
-            )
+            message = f"skipped a line of over 32 MB at byte {records.skipped_at[0]}"
+            log.write("warning", "capture", message)
         if records.broken:
             broken = strings.count(records.broken, "broken line")
             log.write("warning", "capture", f"skipped {broken} in {self.location}")
@@ -158,11 +165,7 @@ class JsonlTranscript(Transcript):
 
     def rewound(self) -> list[list[Ask]]:
         if self._rewound is None:
-            reader = self._reader(self.location, {})
-            with open_bytes(self.location) as stream:
-                for record, offset in Records(stream):
-                    reader.feed(record, offset)
-            self._rewound = reader.rewound()
+            self._rewound = self._reader.of_whole(self.location).rewound()
         return self._rewound
 
     def cursor(self, last: Turn | None, context: dict[str, Any]) -> Cursor:

@@ -2,6 +2,7 @@
 
 import os
 
+from somtum.agents.fields import tokens_in
 from somtum.core.config.loader import Settings
 from somtum.llm import outcome
 from somtum.llm.outcome import Answer, BackendError
@@ -46,7 +47,7 @@ def call(request: Request, settings: Settings) -> Answer:
         raise BackendError("the API's reply was empty or malformed", tokens=None) from error
     text = "".join(block.text for block in message.content if block.type == "text")
     # Output is counted at the very end, with the reason for stopping.
-    tokens = outcome.tokens_in(message.usage.model_dump()) if message.stop_reason else None
+    tokens = (tokens_in(message.usage.model_dump()) or None) if message.stop_reason else None
     is_cut = message.stop_reason == "max_tokens"
     if is_cut and not text and any(block.type == "thinking" for block in message.content):
         raise outcome.thought_too_long(tokens)

@@ -4,9 +4,10 @@ import json
 import tempfile
 from typing import Any
 
+from somtum.agents.fields import object_at, tokens_in
 from somtum.core import json_lines
 from somtum.core.config.loader import Settings
-from somtum.llm import client_process, outcome
+from somtum.llm import client_process
 from somtum.llm.outcome import Answer, BackendError
 from somtum.llm.request import OUTPUT_TOKENS, Request
 
@@ -24,14 +25,12 @@ def call(request: Request, settings: Settings) -> Answer:
     }
     with tempfile.TemporaryDirectory() as folder:
         done = client_process.run("claude", arguments, request.text, folder, **limits)
-    values, said = (
-        list(json_lines.objects(done.stdout.split("\n"))),
-        client_process.last_words(done),
-    )
+    values = list(json_lines.objects(done.stdout.split("\n")))
+    said = client_process.last_words(done)
     result: dict[str, Any] = (
         values[-1] if values else {"is_error": True, "result": said or "`claude` said nothing"}
     )
-    tokens = outcome.tokens_in(result.get("usage") or {})
+    tokens = tokens_in(object_at(result, "usage")) or None
     if output := result.get("structured_output"):
         return Answer(json.dumps(output), tokens)
     if result.get("is_error") and not tokens:

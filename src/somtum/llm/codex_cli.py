@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from somtum.agents.codex.paths import config_folder
-from somtum.agents.fields import object_at, text_at
+from somtum.agents.fields import object_at, text_at, tokens_in
 from somtum.core import json_lines
 from somtum.core.config.loader import Settings
 from somtum.core.text import strings
-from somtum.llm import client_process, outcome
+from somtum.llm import client_process
 from somtum.llm.outcome import Answer, BackendError
 from somtum.llm.request import Request
 
@@ -95,7 +95,7 @@ def call(request: Request, settings: Settings) -> Answer:
     events = list(json_lines.objects(done.stdout.split("\n")))
     items = [object_at(event, "item") for event in events]
     replies = [text_at(item, "text") for item in items if item.get("type") == "agent_message"]
-    tokens = sum(outcome.tokens_in(object_at(event, "usage")) or 0 for event in events)
+    tokens = sum(tokens_in(object_at(event, "usage")) for event in events)
     if not replies and not tokens:
         raise _failure(events, client_process.last_words(done))
     return Answer(replies[-1] if replies else "", tokens or None)

@@ -1,18 +1,12 @@
 """How a call to a model ends: in an answer, or in an error."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from somtum.core.errors import SomtumError
 
 TIMEOUT_SECONDS = 120
 _BUSY_STATUSES = (429, 502, 503, 529)
-_USAGE_FIELDS = (
-    "input_tokens",
-    "output_tokens",
-    "cache_creation_input_tokens",
-    "cache_read_input_tokens",
-)
 
 
 class Answer(NamedTuple):
@@ -35,10 +29,6 @@ class BackendError(SomtumError):
     ) -> None:
         super().__init__(" ".join(str(cause).split())[:300])
         self.tokens, self.retry_after = tokens, retry_after
-
-
-def tokens_in(usage: dict[str, Any]) -> int | None:
-    return sum(usage.get(name) or 0 for name in _USAGE_FIELDS) or None
 
 
 def retry_after(status: int, headers: Mapping[str, str]) -> float | None:

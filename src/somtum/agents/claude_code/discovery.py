@@ -6,21 +6,10 @@ from collections.abc import Iterator
 
 from somtum.agents import folders
 from somtum.agents.claude_code import paths
-from somtum.agents.fields import text_at
+from somtum.agents.claude_code.paths import started_in, transcripts_in
 from somtum.agents.protocol import Transcript, Transcripts
 from somtum.core import home
 from somtum.core.project import Project
-
-
-def _transcripts_in(folder: str) -> list[str]:
-    names = (name for name in home.names_in(folder) if name.endswith(".jsonl"))
-    return [os.path.join(folder, name) for name in names if not name.startswith("agent-")]
-
-
-def _started_in(path: str) -> str:
-    from somtum.agents import jsonl
-
-    return jsonl.first_text(path, lambda record: text_at(record, "cwd"))
 
 
 class ClaudeTranscripts(Transcripts):
@@ -29,17 +18,17 @@ class ClaudeTranscripts(Transcripts):
         from somtum.agents.former_checkouts import was_checkout
 
         for name in home.names_in(paths.projects_folder()):
-            found = _transcripts_in(os.path.join(paths.projects_folder(), name))
-            places = list(filter(None, map(_started_in, found[:2])))
+            found = transcripts_in(os.path.join(paths.projects_folder(), name))
+            places = list(filter(None, map(started_in, found[:2])))
             named_alike = name.startswith(paths.slug(project.main_root)[: paths.LONGEST_SLUG])
             is_known = any(folders.belongs(project, place) for place in places)
             if places and not is_known and was_checkout(project, places[0], map(self.open, found)):
-                yield from (path for path in found if _started_in(path) == places[0])
+                yield from (path for path in found if started_in(path) == places[0])
             elif named_alike or is_known:
                 for path in found:
-                    started_in = _started_in(path)
-                    moved_here = name == paths.slug(project.root) and not os.path.isdir(started_in)
-                    if moved_here or folders.belongs(project, started_in):
+                    place = started_in(path)
+                    moved_here = name == paths.slug(project.root) and not os.path.isdir(place)
+                    if moved_here or folders.belongs(project, place):
                         yield path
 
     def of_conversation(self, session_id: str) -> str | None:
@@ -57,7 +46,7 @@ class ClaudeTranscripts(Transcripts):
         return ["claude", "--resume", session_id]
 
     def recent(self, project: Project, current: str) -> list[str]:
-        return _transcripts_in(os.path.dirname(current) or paths.transcripts_folder(project.root))
+        return transcripts_in(os.path.dirname(current) or paths.transcripts_folder(project.root))
 
     def ends_with_answer(self, location: str, start: int) -> bool:
         for line in folders.last_lines(location, start):

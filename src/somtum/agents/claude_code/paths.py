@@ -3,7 +3,6 @@
 import os
 import re
 
-from somtum.agents.fields import text_at
 from somtum.core import home
 from somtum.core.project import Project
 
@@ -52,16 +51,21 @@ def projects_folder() -> str:
     return os.path.join(config_folder(), "projects")
 
 
-def _is_of_another(name: str, folder: str) -> bool:
-    """Whether there are transcripts under this name, and none that started in the folder."""
+def transcripts_in(folder: str) -> list[str]:
+    """Without those of subagents."""
+    names = (name for name in home.names_in(folder) if name.endswith(".jsonl"))
+    return [os.path.join(folder, name) for name in names if not name.startswith("agent-")]
+
+
+def started_in(transcript: str) -> str:
     from somtum.agents import jsonl
 
-    path = os.path.join(projects_folder(), name)
-    starts = {
-        jsonl.first_text(os.path.join(path, each), lambda record: text_at(record, "cwd"))
-        for each in home.names_in(path)
-        if each.endswith(".jsonl")
-    }
+    return jsonl.first_text(transcript, "cwd")
+
+
+def _is_of_another(name: str, folder: str) -> bool:
+    """Whether there are transcripts under this name, and none that started in the folder."""
+    starts = set(map(started_in, transcripts_in(os.path.join(projects_folder(), name))))
     return any(starts) and folder not in {os.path.realpath(start) for start in starts if start}
 
 

@@ -25,12 +25,9 @@ class RecordTree:
         is_unknown = isinstance(parent, str) and follows is None and bool(self._turns)
         if follows is None:
             # A prompt with no parent, in the same session, replaces the very first one.
-            restarts = opened and not opened.secondhand and record.get("parentUuid", "") is None
-            follows = (
-                _BEFORE_THE_FIRST
-                if restarts and opened and opened.session_id == self._session
-                else self._latest
-            )
+            is_root = opened and not opened.secondhand and record.get("parentUuid", "") is None
+            restarts = is_root and opened and opened.session_id == self._session
+            follows = _BEFORE_THE_FIRST if restarts else self._latest
         if not opened:
             self._turn_of[hash(name)] = follows
             return is_unknown

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from somtum.agents.fields import joined_text, object_at, objects_at, text_at
+from somtum.agents import patches
+from somtum.agents.fields import joined_text, list_at, object_at, objects_at, text_at
 from somtum.core.records.turn import Action, Ask, Step, Turn, bounded
 
 _ACTIONS: dict[str, Action] = {
@@ -117,13 +118,7 @@ class ToolCalls:
 
 def _note_edits(step: Step, name: str, given: dict[str, Any], details: dict[str, Any]) -> None:
     if hunks := objects_at(details, "structuredPatch"):
-        changed = [
-            line for hunk in hunks if isinstance(lines := hunk.get("lines"), list) for line in lines
-        ]
-        old, new = (
-            "\n".join(line[1:] for line in map(str, changed) if line[:1] == sign) for sign in "-+"
-        )
-        step.note_edit(old, new)
+        patches.note_diff(step, [str(line) for hunk in hunks for line in list_at(hunk, "lines")])
     elif name == "Write":
         step.note_edit(text_at(details, "originalFile"), text_at(given, "content"))
     else:

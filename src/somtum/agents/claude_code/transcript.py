@@ -9,8 +9,8 @@ from somtum.agents.claude_code.hook_format import NOT_TYPED
 from somtum.agents.claude_code.prompts import Prompt, tagged
 from somtum.agents.claude_code.record_tree import RecordTree
 from somtum.agents.claude_code.tools import ToolCalls
-from somtum.agents.fields import joined_text, object_at, objects_at, text_at
-from somtum.agents.jsonl import Reader, Records, time_of
+from somtum.agents.fields import joined_text, object_at, objects_at, text_at, tokens_in
+from somtum.agents.jsonl import Reader, time_of
 from somtum.core.records.turn import AGENT, IMAGE_ONLY, Ask, Turn, bounded, without_blocks
 from somtum.core.text.redaction import private_parts
 
@@ -26,12 +26,6 @@ _SUMMARY_START = "This session is being continued from"
 # What the client adds after a compaction's summary.
 _SUMMARY_END = re.compile(
     r"\n(?:If you need specific details|(?:Please c|C)ontinue the conversation)"
-)
-_COUNTED = (
-    "input_tokens",
-    "output_tokens",
-    "cache_creation_input_tokens",
-    "cache_read_input_tokens",
 )
 
 
@@ -216,10 +210,7 @@ class ClaudeReader(Reader):
         turn.model = text_at(message, "model")
         # The agent may switch the branch, or enter a worktree, in the middle of a turn.
         turn.branch = turn.branch if aside else _branch(record) or turn.branch
-        usage = object_at(message, "usage")
-        turn.usage[text_at(message, "id")] = sum(
-            count for name in _COUNTED if type(count := usage.get(name)) is int
-        )
+        turn.usage[text_at(message, "id")] = tokens_in(object_at(message, "usage"))
         for block in objects_at(message, "content"):
             if block.get("type") == "text" and not aside:
                 turn.say(text_at(block, "text"))
@@ -233,11 +224,7 @@ class ClaudeReader(Reader):
         )
         if not re.fullmatch(r"[\w-]+", agent_id) or not os.path.isfile(path):
             return
-        reader = ClaudeReader(path, {})
-        with open(path, "rb") as stream:
-            for record, offset in Records(stream):
-                reader.feed(record, offset)
-        if its := reader.turn:
+        if its := ClaudeReader.of_whole(path).turn:
             turn.steps += [step for step in its.steps if step.action in ("edit", "command")]
             turn.reached += [*its.reached, *(step.target for step in its.steps)]
 

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache, partial
+from itertools import islice
 
 from somtum.agents import folders
 from somtum.agents.codex import rollouts
@@ -50,11 +51,7 @@ class CodexTranscripts(Transcripts):
         return ["codex", "resume", session_id]
 
     def recent(self, project: Project, current: str) -> list[str]:
-        newest = (
-            path
-            for _, path in zip(range(_RECENT), rollouts.every(), strict=False)
-            if path.endswith(".jsonl")
-        )
+        newest = (path for path in islice(rollouts.every(), _RECENT) if path.endswith(".jsonl"))
         return [path for path in newest if _belongs(project, *_started_in(path))]
 
     def ends_with_answer(self, location: str, start: int) -> bool:

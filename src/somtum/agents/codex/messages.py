@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from somtum.agents.fields import joined_text, object_at, objects_at, text_at
+from somtum.agents.fields import joined_text, list_at, object_at, objects_at, text_at
 from somtum.core.records.turn import IMAGE_ONLY, bounded, without_injected
 
 NOTICE, GOAL = "(notice)", "(goal)"
@@ -45,8 +45,8 @@ class UserMessage:
     def __init__(self, payload: dict[str, Any]) -> None:
         self._blocks = objects_at(payload, "content")
         notes = object_at(payload, "internal_chat_message_metadata_passthrough")
-        kinds = notes.get("content_item_kinds")
-        self._kinds = kinds if isinstance(kinds, list) and len(kinds) == len(self._blocks) else []
+        kinds = list_at(notes, "content_item_kinds")
+        self._kinds = kinds if len(kinds) == len(self._blocks) else []
         self.written = without_injected(joined_text(payload, "content")).strip()
         self.has_image = any(block.get("type") == "input_image" for block in self._blocks)
 

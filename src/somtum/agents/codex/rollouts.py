@@ -8,10 +8,8 @@ from typing import Any
 from somtum.agents import folders
 from somtum.agents.codex import paths
 from somtum.agents.fields import object_at
-from somtum.core import json_lines
 
 _FOLDERS = ("sessions", "archived_sessions")
-_FIRST_LINE_BYTES = 2**20
 _NAME = r"rollout-[\d-]+T\d\d-\d\d-\d\d-([^_.]+)(?:_([^.]+))?\.jsonl"
 
 
@@ -27,11 +25,7 @@ def every(home: str = "") -> Iterator[str]:
 
 def header(path: str) -> dict[str, Any]:
     """What its first record says of the conversation; nothing if that cannot be read."""
-    try:
-        with folders.open_bytes(path) as stream:
-            return object_at(json_lines.object_in(stream.readline(_FIRST_LINE_BYTES)), "payload")
-    except (OSError, ValueError):
-        return {}
+    return object_at(folders.first_record(path), "payload")
 
 
 def ids_of(path: str) -> tuple[str, str]:

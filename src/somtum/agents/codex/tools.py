@@ -6,7 +6,8 @@ from typing import Any
 from somtum.agents import patches
 from somtum.agents.codex.messages import decoded
 from somtum.agents.codex.position import Position
-from somtum.agents.fields import joined_text, object_at, objects_at, text_at
+from somtum.agents.fields import joined_text, list_at, object_at, objects_at, text_at
+from somtum.core import json_lines
 from somtum.core.records.turn import Action, Ask, Step, Turn, bounded
 
 _TYPED_ANSWER = "user_note: "
@@ -64,10 +65,8 @@ class Calls:
             self._result(turn, self._waiting.pop(call, []), joined_text(payload, "output"))
 
     def start(self, turn: Turn, name: str, payload: dict[str, Any]) -> None:
-        call, given = (
-            text_at(payload, "call_id"),
-            decoded(payload.get("arguments") or payload.get("action")),
-        )
+        call = text_at(payload, "call_id")
+        given = decoded(payload.get("arguments") or payload.get("action"))
         given = given if isinstance(given, dict) else {}
         steps = _steps(
             name, text_at(payload, "input") or text_at(given, "input") or _command(given)
@@ -103,7 +102,7 @@ class Calls:
         succeeded = (
             code[1] == "0" if code else output.startswith(("Success", "Script completed")) or None
         )
-        wrapped = decoded(output) if output.startswith('{"output"') else None
+        wrapped = json_lines.object_in(output) if output.startswith('{"output"') else {}
         shown = (
             text_at(wrapped, "output") if wrapped else output.partition("Output:\n")[2] or output
         )
@@ -128,10 +127,7 @@ def note_reports(turn: Turn, reply: object) -> None:
 def _note_choices(turn: Turn, questions: dict[str, str], call: str, reply: object) -> None:
     answers = object_at(reply, "answers") if isinstance(reply, dict) else {}
     for name, question in questions.items():
-        chosen = object_at(answers, name).get("answers")
-        for answer in map(str, chosen if isinstance(chosen, list) else ()):
-            turn.note_choice(question, answer.removeprefix(_TYPED_ANSWER))
+        for answer in map(str, list_at(object_at(answers, name), "answers")):
+            turn.note_choice(question, text := answer.removeprefix(_TYPED_ANSWER))
             if answer.startswith(_TYPED_ANSWER):
-                turn.asks.append(
-                    Ask.of(call + name, turn.ended_at, answer.removeprefix(_TYPED_ANSWER))
-                )
+                turn.asks.append(Ask.of(call + name, turn.ended_at, text))

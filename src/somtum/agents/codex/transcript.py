@@ -43,7 +43,6 @@ class CodexReader(Reader):
         self._goal_turn: Turn | None = None
         self._is_working = False
         self._asks: list[list[list[Ask]]] = []
-        self._rewound: list[list[Ask]] = []
         self._has_just_rewound = False
 
     @staticmethod
@@ -53,9 +52,6 @@ class CodexReader(Reader):
             "response_item",
             "event_msg",
         )
-
-    def rewound(self) -> list[list[Ask]]:
-        return self._rewound
 
     def feed(self, record: dict[str, Any], offset: int) -> None:
         self._timeline.move_to(offset)
@@ -116,7 +112,7 @@ class CodexReader(Reader):
         elif kind == "thread_rolled_back":
             self._roll_back(payload.get("num_turns"))
         elif turn and kind == "token_count":
-            used = object_at(object_at(payload, "info"), "last_token_usage").get("total_tokens")
+            used = object_at(payload, "info", "last_token_usage").get("total_tokens")
             turn.usage[str(used)] = used if type(used) is int else 0
 
     def _roll_back(self, count: object) -> None:

@@ -12,7 +12,6 @@ from somtum.core import home, json_lines
 from somtum.core.project import Project
 
 _RECENT = 20
-_FIRST_LINE_BYTES = 2**20
 
 
 def _newest_first() -> list[str]:
@@ -21,17 +20,7 @@ def _newest_first() -> list[str]:
 
 
 def _started_in(path: str) -> str:
-    try:
-        with open(path, "rb") as stream:
-            start = json_lines.object_in(stream.readline(_FIRST_LINE_BYTES))
-    except OSError:
-        return ""
-    return text_at(object_at(object_at(start, "data"), "context"), "cwd")
-
-
-def _of_project(project: Project, files: list[str]) -> Iterator[str]:
-    belongs = cache(partial(folders.belongs, project))
-    return (path for path in files if (folder := _started_in(path)) and belongs(folder))
+    return text_at(object_at(folders.first_record(path), "data", "context"), "cwd")
 
 
 class CopilotTranscripts(Transcripts):
@@ -64,7 +53,8 @@ class CopilotTranscripts(Transcripts):
         return ["copilot", f"--resume={session_id}"]
 
     def recent(self, project: Project, current: str) -> list[str]:
-        return list(_of_project(project, _newest_first()[:_RECENT]))
+        belongs, newest = cache(partial(folders.belongs, project)), _newest_first()[:_RECENT]
+        return [path for path in newest if (folder := _started_in(path)) and belongs(folder)]
 
     def ends_with_answer(self, location: str, start: int) -> bool:
         for record in map(json_lines.object_in, folders.last_lines(location, start)):

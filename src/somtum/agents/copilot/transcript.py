@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from somtum.agents import patches
 from somtum.agents.copilot import tool_fields
-from somtum.agents.fields import object_at, text_at
+from somtum.agents.fields import list_at, object_at, text_at, total_at
 from somtum.agents.jsonl import Reader, time_of
 from somtum.core.records.turn import AUTOMATIC, IMAGE_ONLY, Action, Ask, Step, Turn, bounded
 
@@ -38,9 +38,8 @@ def _steps(name: str, given: dict[str, Any]) -> list[Step]:
     if name == "apply_patch":
         return patches.edits(tool_fields.patch_in(given))
     # A search takes one folder or several.
-    places = given.get("paths")
     target = text_at(given, "path") or text_at(given, "command") or text_at(given, "paths")
-    targets = [str(each) for each in places] if isinstance(places, list) and places else [target]
+    targets = [str(each) for each in list_at(given, "paths")] or [target]
     steps = [Step(_ACTIONS.get(name, "other"), bounded(each)) for each in targets]
     if name in tool_fields.SHELLS:
         steps[0].purpose = bounded(text_at(given, "description"))
@@ -133,27 +132,22 @@ class CopilotReader(Reader):
         elif kind == "session.compaction_complete":
             turn.note("summary", text_at(data, "summaryContent"))
         elif kind == "session.usage_record":
-            counts = map(object_at(data, "usage").get, ("inputTokens", "outputTokens"))
-            turn.usage[text_at(record, "id")] = sum(each for each in counts if type(each) is int)
+            usage = object_at(data, "usage")
+            turn.usage[text_at(record, "id")] = total_at(usage, "inputTokens", "outputTokens")
         elif kind == "abort":
             turn.interrupted = True
 
     def _subagent(self, kind: str, data: dict[str, Any], record: dict[str, Any]) -> None:
         """What a subagent changed and ran counts for the turn. Its words come as its report."""
-        if not self.turn:
-            return
-        if kind == "tool.execution_start":
+        if self.turn and kind.startswith("tool.execution"):
             # One that works in the background may go on after the agent has answered.
             answer = self.turn.answer
-            self._start(self.turn, data)
+            self._agent(self.turn, kind, data, record)
             self.turn.answer = answer
-        elif kind == "tool.execution_complete":
-            self._complete(self.turn, data, record)
 
     def _start(self, turn: Turn, data: dict[str, Any]) -> None:
         name, given = text_at(data, "toolName"), tool_fields.arguments(data.get("arguments"))
-        if isinstance(given, dict):
-            turn.note_input(given)
+        turn.note_input(given)
         if name == "exit_plan_mode":
             turn.note("plan", text_at(given, "summary"))
         is_step = name not in ("task_complete", *tool_fields.SHELL_READERS)

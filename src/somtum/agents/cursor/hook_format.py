@@ -7,6 +7,7 @@ from typing import Any
 
 from somtum.agents.fields import object_at, text_at
 from somtum.agents.protocol import HookFormat
+from somtum.core import json_lines
 from somtum.core.records.hook_event import COMPACTION, EXIT, TURN_END, Event, Reply
 
 _ENDINGS = {"stop": TURN_END, "preCompact": COMPACTION}
@@ -23,11 +24,7 @@ def _workspace(payload: dict[str, Any]) -> str:
 def _command_result(payload: dict[str, Any]) -> tuple[str, bool]:
     """A command's output, and whether it failed."""
     given = text_at(payload, "tool_output")
-    try:
-        result = json.loads(given)
-    except (ValueError, RecursionError):
-        result = None
-    if not isinstance(result, dict) or "exitCode" not in result:
+    if "exitCode" not in (result := json_lines.object_in(given)):
         return given, False
     streams = (text_at(result, key) for key in ("output", "stdout", "stderr"))
     return "\n".join(filter(None, streams)), bool(result["exitCode"])

@@ -15,19 +15,13 @@ def _state_folders() -> list[str]:
     # The client's sandbox on a Mac keeps them under `.cache`.
     homes = (paths.config_folder(), os.path.join(paths.config_folder(), "..", ".cache", ".gemini"))
     tops = (os.path.normpath(os.path.join(each, "tmp")) for each in homes)
-    return [os.path.join(top, name) for top in tops for name in sorted(home.names_in(top))]
+    return [os.path.join(top, name) for top in tops for name in home.names_in(top)]
 
 
 def _chats(state_folder: str, endings: tuple[str, ...] = (".jsonl",)) -> list[str]:
     """Subagents' transcripts lie a level deeper, and are left out."""
     folder = os.path.join(state_folder, "chats")
-    names = sorted(home.names_in(folder)) if os.path.isdir(folder) else []
-    return [os.path.join(folder, name) for name in names if name.endswith(endings)]
-
-
-def _session_of(path: str) -> object:
-    with open(path, "rb") as stream:
-        return json_lines.object_in(stream.readline(2**16)).get("sessionId")
+    return [os.path.join(folder, name) for name in home.names_in(folder) if name.endswith(endings)]
 
 
 class GeminiTranscripts(Transcripts):
@@ -47,7 +41,8 @@ class GeminiTranscripts(Transcripts):
             path
             for each in _state_folders()
             for path in _chats(each)
-            if path.endswith(f"-{session_id[:8]}.jsonl") and _session_of(path) == session_id
+            if path.endswith(f"-{session_id[:8]}.jsonl")
+            and folders.first_record(path).get("sessionId") == session_id
         )
         # A resume begins a second file, which stays almost empty.
         return max(found, key=os.path.getsize, default=None)

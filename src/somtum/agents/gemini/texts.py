@@ -28,8 +28,7 @@ def without_hook_context(text: str) -> str:
 
 def typed(message: str) -> str:
     """What the user typed of a message, without the files that `@name` attached."""
-    text = without_hook_context(message.partition(ATTACHED_FILES)[0])
-    text = text.strip()
+    text = without_hook_context(message.partition(ATTACHED_FILES)[0]).strip()
     return "" if text.startswith(_NOT_TYPED) or text == "Please continue." else text
 
 

@@ -1,12 +1,12 @@
 """Gemini CLI's tool calls as steps of a turn."""
 
-import json
 import os
-from contextlib import suppress
 from typing import Any
 
+from somtum.agents import patches
 from somtum.agents.fields import object_at, objects_at, text_at
 from somtum.agents.gemini import texts
+from somtum.core import json_lines
 from somtum.core.records.turn import Action, Ask, Step, Turn, bounded
 
 _ACTIONS: dict[str, Action] = {
@@ -91,20 +91,15 @@ def _is_plan(file: str) -> bool:
 
 
 def _result(call: dict[str, Any]) -> str:
-    responses = (
-        object_at(object_at(part, "functionResponse"), "response")
-        for part in objects_at(call, "result")
-    )
+    parts = objects_at(call, "result")
+    responses = (object_at(part, "functionResponse", "response") for part in parts)
     return "\n".join(text_at(each, "output") or text_at(each, "error") for each in responses)
 
 
 def _note_edit(step: Step, given: dict[str, Any], shown: dict[str, Any]) -> None:
     # The diff is what really changed: the user may have amended the model's edit.
     if hunks := text_at(shown, "fileDiff").partition("\n@@")[2]:
-        lines = hunks.split("\n")[1:]
-        step.note_edit(
-            *("\n".join(each[1:] for each in lines if each[:1] == sign) for sign in "-+")
-        )
+        patches.note_diff(step, hunks.split("\n")[1:])
     elif "content" in given:
         step.note_edit(text_at(shown, "originalContent"), text_at(given, "content"))
     else:
@@ -112,17 +107,11 @@ def _note_edit(step: Step, given: dict[str, Any], shown: dict[str, Any]) -> None
 
 
 def _note_choices(turn: Turn, call: dict[str, Any]) -> None:
-    reply = None
-    with suppress(ValueError, RecursionError):
-        reply = json.loads(texts.without_hook_context(_result(call)))
-    answers = object_at(reply, "answers") if isinstance(reply, dict) else {}
+    answers = object_at(json_lines.object_in(texts.without_hook_context(_result(call))), "answers")
     for number, question in enumerate(objects_at(object_at(call, "args"), "questions")):
         answer = text_at(answers, str(number))
         turn.note_choice(text_at(question, "question"), answer)
-        offered = {
-            "Yes",
-            "No",
-            *(text_at(each, "label") for each in objects_at(question, "options")),
-        }
+        offered = {text_at(each, "label") for each in objects_at(question, "options")}
+        offered |= {"Yes", "No"}
         if answer and answer not in offered and not offered.issuperset(answer.split(", ")):
             turn.asks.append(Ask.of(f"{text_at(call, 'id')} {number}", turn.ended_at, answer))

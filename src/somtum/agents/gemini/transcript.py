@@ -49,15 +49,11 @@ class GeminiReader(Reader):
         self._turns_before: dict[str, int] = {}
         # The prompts of the copy of the history that is being written: their ids and texts.
         self._copies: list[tuple[str, str]] = []
-        self._rewound: list[list[Ask]] = []
         self._has_just_rewound = False
 
     @staticmethod
     def recognises(record: dict[str, Any]) -> bool:
         return "projectHash" in record and "sessionId" in record
-
-    def rewound(self) -> list[list[Ask]]:
-        return self._rewound
 
     def feed(self, record: dict[str, Any], offset: int) -> None:
         if self.recognises(record):

@@ -9,16 +9,15 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Iterator
+from contextlib import closing
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from somtum.agents.fields import object_at
+from somtum.agents.fields import object_at, total_at
 from somtum.agents.opencode import layouts, version2
+from somtum.agents.opencode.layouts import Layout
 from somtum.core.json_lines import object_in
-
-if TYPE_CHECKING:
-    from somtum.agents.opencode.layouts import Layout
 
 _LOCK_TIMEOUT = 2.0
 _URI_ESCAPES = str.maketrans({"%": "%25", "?": "%3F", "#": "%23", os.sep: "/"})
@@ -28,19 +27,11 @@ def _rows(file: str, sql: str, *parameters: object) -> Iterator[tuple[Any, ...]]
     """Raises OSError, as an unreadable transcript file does."""
     uri = f"file:///{file.translate(_URI_ESCAPES).removeprefix('/')}?mode=ro"
     try:
-        connection = sqlite3.connect(uri, _LOCK_TIMEOUT, uri=True)
-        try:
+        with closing(sqlite3.connect(uri, _LOCK_TIMEOUT, uri=True)) as connection:
             connection.text_factory = lambda content: content.decode("utf-8", "replace")
             yield from connection.execute(sql, parameters)
-        finally:
-            connection.close()
     except sqlite3.Error as error:
         raise OSError(f"{file} cannot be read as OpenCode's store ({error}).") from None
-
-
-def time_at(record: dict[str, Any], key: str) -> int:
-    value = object_at(record, "time").get(key)
-    return value if type(value) is int else 0
 
 
 class Message:
@@ -56,7 +47,7 @@ class Message:
         if self.is_version_2:
             info, parts = version2.info_of(kind, info), version2.parts_of(kind, info, parts)
         self.id, self.created, self.info, self.parts = message_id, created, info, parts
-        self.ended = max(time_at(info, "completed"), created)
+        self.ended = max(total_at(object_at(info, "time"), "completed"), created)
 
 
 class Session:

@@ -1,6 +1,7 @@
 """Finding OpenCode's conversations."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 
 from somtum.agents import folders
@@ -13,42 +14,27 @@ from somtum.core.project import Project
 _RECENT = 20
 
 
-def _sessions(project: Project, file: str, limit: int = -1) -> list[str] | None:
-    """None if the store cannot be read."""
+def _sessions(project: Project, file: str, limit: int = -1) -> list[str]:
     belongs = cache(partial(folders.belongs, project))
-    try:
-        found = database.sessions(file, limit)
-    except OSError:
-        return None
-    return [session.location for session, folder in found if belongs(folder)]
-
-
-def _is_known(file: str) -> bool:
-    try:
-        return layouts.are_known(database.tables(file))
-    except OSError:
-        return False
-
-
-def _exists(session: Session) -> bool:
-    try:
-        return session.details() is not None
-    except OSError:
-        return False
+    return [each.location for each, folder in database.sessions(file, limit) if belongs(folder)]
 
 
 class OpenCodeTranscripts(Transcripts):
     def of_project(self, project: Project) -> Iterator[str]:
         for file in paths.databases():
-            found = _sessions(project, file)
-            yield from found or ()
+            with suppress(OSError):
+                yield from _sessions(project, file)
+                if layouts.are_known(database.tables(file)):
+                    continue
             # A store that cannot be read in full may hold this project's, and is reported.
-            if found is None or not _is_known(file):
-                yield file
+            yield file
 
     def of_conversation(self, session_id: str) -> str | None:
-        candidates = (Session(file, session_id) for file in paths.databases())
-        return next((each.location for each in candidates if _exists(each)), None)
+        for file in paths.databases():
+            with suppress(OSError):
+                if (session := Session(file, session_id)).details():
+                    return session.location
+        return None
 
     def open(self, location: str) -> Transcript | None:
         if not (session := Session.at(location)) or (details := session.details()) is None:
@@ -70,11 +56,11 @@ class OpenCodeTranscripts(Transcripts):
         return ["opencode", "--session", session_id]
 
     def recent(self, project: Project, current: str) -> list[str]:
-        return [
-            location
-            for file in paths.databases()
-            for location in _sessions(project, file, _RECENT) or ()
-        ]
+        found = []
+        for file in paths.databases():
+            with suppress(OSError):
+                found += _sessions(project, file, _RECENT)
+        return found
 
     def ends_with_answer(self, location: str, start: int) -> bool:
         last = session.last_message() if (session := Session.at(location)) else None

@@ -13,10 +13,8 @@ _ENDINGS = {"session.idle": TURN_END, "experimental.session.compacting": COMPACT
 
 def _location(hook: str, payload: dict[str, Any]) -> str:
     # Only `doctor` names a transcript.
-    if (given := text_at(payload, "transcript_path")) or hook not in (
-        "session_start",
-        "post_session",
-    ):
+    given = text_at(payload, "transcript_path")
+    if given or hook not in ("session_start", "post_session"):
         return given
     from somtum.agents.opencode.discovery import TRANSCRIPTS
 

@@ -2,6 +2,8 @@
 
 import os
 
+from somtum.core import home
+
 PROJECT_PLUGIN = ".opencode/plugins/somtum.js"
 
 
@@ -19,12 +21,7 @@ def databases() -> list[str]:
     folder = _folder("XDG_DATA_HOME", ".local", "share")
     if chosen := os.environ.get("OPENCODE_DB"):
         names = [chosen]
-    elif os.path.isdir(folder):
-        names = sorted(
-            (n for n in os.listdir(folder) if n.startswith("opencode") and n.endswith(".db")),
-            key=len,
-        )
     else:
-        return []
-    files = (os.path.realpath(os.path.join(folder, name)) for name in names)
+        names = [n for n in home.names_in(folder) if n.startswith("opencode") and n.endswith(".db")]
+    files = (os.path.realpath(os.path.join(folder, name)) for name in sorted(names, key=len))
     return list(dict.fromkeys(filter(os.path.isfile, files)))

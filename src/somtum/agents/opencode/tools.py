@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from somtum.agents import patches
-from somtum.agents.fields import object_at, objects_at, text_at
+from somtum.agents.fields import list_at, object_at, objects_at, text_at
 from somtum.core.records.turn import Action, Ask, Step, Turn, bounded, without_injected
 
 _ACTIONS: dict[str, Action] = {
@@ -22,7 +22,7 @@ _FEEDBACK = re.compile(r"The user rejected [^:\n]* with the following feedback: 
 
 def subagent_of(part: dict[str, Any]) -> str:
     """The id of the conversation that a call started, if any."""
-    details = object_at(object_at(part, "state"), "metadata")
+    details = object_at(part, "state", "metadata")
     return text_at(details, "sessionId") if part.get("tool") == "task" else ""
 
 
@@ -79,10 +79,8 @@ def _note_edits(step: Step, given: dict[str, Any]) -> None:
 
 def _note_choices(turn: Turn, call: str, state: dict[str, Any]) -> None:
     questions = objects_at(object_at(state, "input"), "questions")
-    answers = object_at(state, "metadata").get("answers")
-    for question, chosen in zip(
-        questions, answers if isinstance(answers, list) else (), strict=False
-    ):
+    answers = list_at(object_at(state, "metadata"), "answers")
+    for question, chosen in zip(questions, answers, strict=False):
         offered = {text_at(option, "label") for option in objects_at(question, "options")}
         picks = (
             [each for each in chosen if isinstance(each, str)] if isinstance(chosen, list) else []

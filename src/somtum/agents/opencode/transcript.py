@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from somtum.agents.fields import object_at, text_at
+from somtum.agents.fields import object_at, text_at, total_at
 from somtum.agents.opencode import tools
 from somtum.agents.opencode.database import Message, Session
 from somtum.agents.opencode.prompts import as_typed
@@ -36,9 +36,8 @@ def _parts(message: Message, kind: str) -> list[dict[str, Any]]:
 
 
 def _tokens(info: dict[str, Any]) -> int:
-    used = object_at(info, "tokens")
-    counts = [used.get(key) for key in ("input", "output", "reasoning")]
-    return sum(each for each in (*counts, *object_at(used, "cache").values()) if type(each) is int)
+    used, cached = object_at(info, "tokens"), object_at(info, "tokens", "cache")
+    return total_at(used, "input", "output", "reasoning") + total_at(cached, *cached)
 
 
 class _Reader:

@@ -38,10 +38,8 @@ def _call(part: dict[str, Any]) -> dict[str, Any]:
     if "path" in given:
         state["input"] = {"filePath" if key == "path" else key: given[key] for key in given}
     if name == "subagent":
-        name, state["metadata"] = (
-            "task",
-            {"sessionId": object_at(state, "metadata").get("sessionID")},
-        )
+        name = "task"
+        state["metadata"] = {"sessionId": object_at(state, "metadata").get("sessionID")}
         output = output.partition(">\n")[2].removesuffix("</subagent>")
     state["output"] = output
     # Without an error, a call that is not complete counts as not run.
