@@ -121,6 +121,13 @@ def test_thai_rules_reach_codex_whole(user, library, codex_program):
     assert sent.count(rule) == context.count(rule) and "hook_outputs" not in sent
 
 
+def test_a_read_only_config_of_codex_is_left_as_it_is(user):
+    file = user.write(".codex/config.toml", 'model = "x"\n')
+    file.chmod(0o444)
+    assert "is read-only" in user.run("init", "-y", "--agent", "codex", status=1).stderr
+    assert file.read_text() == 'model = "x"\n'
+
+
 def test_codexs_config_keeps_its_comments_and_a_broken_one_is_untouched(user):
     mine = '# mine\nmodel = "x"\n\n[mcp_servers.other]\ncommand = "other"  # keep\n'
     file = user.write(".codex/config.toml", mine)

@@ -80,24 +80,39 @@ def _read_with_comments(path: str, content: bytes) -> dict[str, Any]:
     return values
 
 
-class SettingsFile:
+class ForeignFile:
+    """Another program's file, as it was when it was opened."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self._real = Path(os.path.realpath(path))
+        self._record = home.path("installs", f"{id_of(str(self._real))}.json")
+        self._bytes = self._read()
+
+    def _read(self) -> bytes:
+        return self._real.read_bytes() if self._real.exists() else b""
+
+    def _mode_if_writable(self) -> int:
+        if self._read() != self._bytes:
+            raise ConflictError(f"{self.path} was changed by another program just now. Try again.")
+        mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
+        if not mode & stat.S_IWUSR:
+            raise SettingsError(f"{self.path} is read-only. Make it writable and try again.")
+        return mode
+
+
+class SettingsFile(ForeignFile):
     """Change `values`, then save. Nothing is written unless something changed.
 
     `comments` is for a program that allows them in its JSON.
     """
 
     def __init__(self, path: str, comments: bool = False) -> None:
-        self.path = path
-        self._real = Path(os.path.realpath(path))
-        self._record = home.path("installs", f"{id_of(str(self._real))}.json")
-        self._bytes = self._read()
+        super().__init__(path)
         self.values = (
             _read_with_comments(path, self._bytes) if comments else loader.read_object(path)
         )
         self._original = copy.deepcopy(self.values)
-
-    def _read(self) -> bytes:
-        return self._real.read_bytes() if self._real.exists() else b""
 
     def section(self, *keys: str) -> dict[str, Any]:
         """The object at `keys`, made if need be."""
@@ -129,11 +144,7 @@ class SettingsFile:
         """A file that Somtum made is deleted once it holds nothing."""
         if self.values == self._original:
             return False
-        if self._read() != self._bytes:
-            raise ConflictError(f"{self.path} was changed by another program just now. Try again.")
-        mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
-        if not mode & stat.S_IWUSR:
-            raise SettingsError(f"{self.path} is read-only. Make it writable and try again.")
+        mode = self._mode_if_writable()
         text = _decoded(self._bytes)
         is_blank = not json_text.without_comments(text).lstrip("\ufeff").strip()
         before = self._remember(text if is_blank else None)

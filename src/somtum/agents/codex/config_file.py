@@ -1,9 +1,6 @@
 """Codex's `config.toml`. Only our MCP server's entry in it is ever changed."""
 
-import os
-import stat
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -12,10 +9,10 @@ from tomlkit.exceptions import TOMLKitError
 from somtum.agents import launcher
 from somtum.agents.fields import object_at
 from somtum.agents.hook_entries import SERVER
+from somtum.agents.settings_file import ForeignFile
 from somtum.core import home
 from somtum.core.errors import SettingsError
 from somtum.core.light_dataclass import Record
-from somtum.core.project import id_of
 from somtum.core.state import state_files
 
 _SERVERS = "mcp_servers"
@@ -30,14 +27,13 @@ class _Before(Record):
     ending: str = "\n"
 
 
-class ConfigFile:
+class ConfigFile(ForeignFile):
     """Put or remove the server, then save. Nothing is written unless something changed."""
 
     def __init__(self, path: str) -> None:
-        self.path, self._real = path, Path(os.path.realpath(path))
-        self._record = home.path("installs", f"{id_of(str(self._real))}.json")
+        super().__init__(path)
         try:
-            self._text = self._real.read_bytes().decode() if self._real.exists() else ""
+            self._text = self._bytes.decode()
             self._document = tomlkit.parse(self._text.removeprefix(_BYTE_ORDER_MARK))
         except (TOMLKitError, UnicodeError) as error:
             raise self._invalid(error) from None
@@ -81,6 +77,7 @@ class ConfigFile:
     def save(self) -> bool:
         if (values := self._document.unwrap()) == self._original:
             return False
+        mode = self._mode_if_writable()
         mark = _BYTE_ORDER_MARK if self._text.startswith(_BYTE_ORDER_MARK) else ""
         text = mark + tomlkit.dumps(self._document)
         if SERVER not in object_at(values, _SERVERS):
@@ -94,6 +91,5 @@ class ConfigFile:
             state_files.write(
                 self._record, _Before(was_absent=not self._real.exists(), ending=ending)
             )
-        mode = stat.S_IMODE(self._real.stat().st_mode) if self._real.exists() else 0o600
         home.write(str(self._real), text, mode)
         return True
