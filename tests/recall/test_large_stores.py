@@ -1,11 +1,19 @@
 """A large store is searched by short cuts, which must still find the best match."""
 
+from contextlib import closing
+
 import numpy as np
 import pytest
+from support.decisions import talk_through
 from support.stores import import_notes
 
+from somtum.core import home
+from somtum.core.project import locate
 from somtum.recall import journal_corpus, memory_corpus
 from somtum.recall.embedding import binary_index, packing
+from somtum.recall.query import Query
+from somtum.recall.ranking import rank
+from somtum.store.workspace import ProjectView
 
 SIZE, BITS = 384, 4
 
@@ -82,3 +90,14 @@ def test_common_words_choose_among_the_threads_that_hold_a_rare_one(user, librar
     assert user.use("recall", query="red gasket", k=1)["conclusions"][0]["text"].endswith(
         "gasket is red."
     )
+
+
+def test_a_sequel_is_found_behind_any_number_of_earlier_threads_that_match_better(user):
+    for days_ago in range(50, 110):
+        talk_through(user, f"Describe part {days_ago}", "The gasket is red.", days_ago=days_ago)
+    talk_through(user, "Order the spares", "A thicker gasket is ordered.", days_ago=5)
+    with closing(ProjectView(locate(str(user.project)))) as view:
+        after = home.now() - 20 * 86_400_000
+        corpus = journal_corpus.Threads(view.ready_store(), after=after)
+        hits = rank(corpus, Query("red gasket", view.ready_stores()), 3)
+    assert [hit.item.created_at > after for hit in hits] == [True]

@@ -18,6 +18,8 @@ from somtum.store.journal.passages import PassageFilter
 
 # Only the rarest terms find candidates. The others are then looked up within the best threads.
 _POSTINGS = 2_000
+# A whole conclusion has rarer words than a prompt, so fewer passages need a look.
+_POSTINGS_OF_A_SEQUEL = 1_000
 _FEWEST_THREADS, _SPARE_BATCHES = 10, 5
 _NEAREST, _MEASURED_IN_A_THREAD = 30, 5
 # A question's words are often spread over a turn and its thread, while one passage answers.
@@ -56,9 +58,10 @@ class _Evidence:
     """For each passage: its terms, turn, thread and place. And the same terms by turn and by thread."""
 
     def __init__(
-        self, store: Store, query: Query, wanted: PassageFilter, postings: int = _POSTINGS
+        self, store: Store, query: Query, wanted: PassageFilter, after: int | None = None
     ) -> None:
         self._store, self._query, self._wanted = store, query, wanted
+        self._after = -1 if after is None else after
         self.weights = _Weights(query)
         self.held: dict[int, int] = {}
         self.by_turn: dict[int, int] = {}
@@ -66,9 +69,10 @@ class _Evidence:
         self.rows: dict[int, Holder] = {}
         self.docs_of: dict[int, list[int]] = {}
         self.near: dict[int, Closeness] = {}
+        postings = _POSTINGS if after is None else _POSTINGS_OF_A_SEQUEL
         budget = query.passages * 99 if wanted.narrows else postings
         rare, self._common = query.split_by_cost(query.in_passages, budget)
-        self._add(keywords.holders(store, self._bits(rare), wanted))
+        self._add(keywords.holders(store, self._bits(rare), wanted, self._after))
         self._specific = self._bits(filter(query.is_specific, rare))
 
     def telling(self, of_commits: bool) -> set[str]:
@@ -114,7 +118,8 @@ class _Evidence:
     def add_common_terms(self, numbers: Sequence[int]) -> None:
         if self._common and numbers:
             spans = threads.spans(self._store, numbers)
-            self._add(keywords.holders(self._store, self._bits(self._common), self._wanted, spans))
+            bits = self._bits(self._common)
+            self._add(keywords.holders(self._store, bits, self._wanted, self._after, spans))
 
     def in_context(self, doc: int) -> float:
         weights, (_, _, turn, thread, _, _) = self.weights, self.rows[doc]
@@ -148,7 +153,10 @@ class _Evidence:
 
 
 class Threads:
-    """`also` are ranked however little they match. The turns that `skips` picks are no evidence."""
+    """`also` are ranked however little they match. The turns that `skips` picks are no evidence.
+
+    With `after`, the query is a conclusion of that time, and only later turns are looked at.
+    """
 
     meaning_share = 0.4
 
@@ -159,9 +167,9 @@ class Threads:
         also: Sequence[int] = (),
         skips: Callable[[JournalTurn], bool] = lambda _turn: False,
         with_commits: bool = True,
-        postings: int = _POSTINGS,
+        after: int | None = None,
     ) -> None:
-        self._with_commits, self._postings = with_commits, postings
+        self._with_commits, self._after = with_commits, after
         self.store, self.wanted = store, wanted or PassageFilter()
         self._also, self._skips = also, skips
 
@@ -220,7 +228,7 @@ class Threads:
         return hit
 
     def hits(self, query: Query, limit: int, meaning: Nearness | None) -> list[Hit[Thread]]:
-        evidence = _Evidence(self.store, query, self.wanted, self._postings)
+        evidence = _Evidence(self.store, query, self.wanted, self._after)
         limit = max(limit, _FEWEST_THREADS)
         telling = [evidence.telling(of_commits) for of_commits in (False, True)]
         likeliest = evidence.by_words(evidence.likeliest(_SPARE_BATCHES * limit))

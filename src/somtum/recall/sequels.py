@@ -21,8 +21,6 @@ _SHARED_WORDS = 0.2
 # How alike the two must be. Less will do for one that matches the prompt nearly as well.
 _SAME_SUBJECT, _WITH_THE_PROMPT = 0.28, 0.18
 _SHORT_REQUEST, _FEW_PASSAGES = 200, 8
-# A whole conclusion has rarer words than a prompt, so fewer passages need a look.
-_POSTINGS = 1_000
 _COMPARED, _MOST, _EDITS_READ = 3, 2, 40
 
 
@@ -107,7 +105,7 @@ def of(
             store,
             skips=lambda turn: turn.created_at <= since or is_known(turn),
             with_commits=view.settings.git_enabled and not is_work,
-            postings=_POSTINGS,
+            after=since,
         )
         ranked = rank(corpus, query, _COMPARED) if query.passages else []
         compared += [hit for hit in ranked if hit.covered >= _SHARED_WORDS * query.total]

@@ -86,9 +86,10 @@ def holders(
     store: Store,
     bits: Mapping[str, int],
     wanted: PassageFilter,
+    after: int,
     spans: Sequence[tuple[int, int]] = (),
 ) -> list[Holder]:
-    """The passages that hold any of the terms, within those spans of rows if any are given.
+    """The passages of turns after a time that hold any of the terms, within any given spans of rows.
 
     Unless `wanted` narrows, some may be of hidden turns.
     """
@@ -104,10 +105,12 @@ def holders(
         SELECT found.doc, bits, {_PLACE} FROM (
             SELECT doc, sum(DISTINCT bit) AS bits FROM ({" UNION ALL ".join([one_term] * len(bits))}) AS held
             GROUP BY doc {narrowed}
-        ) AS found CROSS JOIN {_WITH_TURN} WHERE passages.doc = found.doc AND passages.deleted_at IS NULL""",
+        ) AS found CROSS JOIN {_WITH_TURN}
+        WHERE passages.doc = found.doc AND passages.deleted_at IS NULL AND turns.created_at > ?""",
         *(end for span in spans or [(0, 0)] for end in span),
         *(each for term, bit in bits.items() for each in (bit, _quoted(term))),
         *(wanted.parameters if wanted.narrows else ()),
+        after,
     )
 
 
