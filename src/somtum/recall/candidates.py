@@ -3,7 +3,7 @@
 from math import log
 
 from somtum.core.records.journal import Thread
-from somtum.core.records.memory import BRIEF, Memory
+from somtum.core.records.memory import Memory
 from somtum.core.records.memory_parts import TRANSIENT
 from somtum.core.text import tokenizer
 from somtum.recall import gate, monorepo, timing
@@ -15,6 +15,7 @@ from somtum.recall.query import Query
 from somtum.recall.ranking import AnyHit, Hit, rank, scored
 from somtum.store.database import Store
 from somtum.store.journal import passages, threads, turns
+from somtum.store.memory_reader import NoteFilter
 from somtum.store.workspace import ProjectView
 
 _THREADS, _SPARE_NOTES, _PLACES_OF_A_TRY = 10, 7, 4
@@ -31,16 +32,8 @@ _ONLY_THE_FORM = "it shares the request's form, but not its subject"
 
 
 def notes_for(view: ProjectView, query: Query, meaning: Nearness | None) -> list[Hit[Memory]]:
-    """The memories that no thread speaks for: written, imported, distilled or edited ones."""
-    wanted, store = min(view.settings.injection_k, 50) + _SPARE_NOTES, view.ready_store()
-    hits = rank(Memories(view.project, view.ready_stores()), query, 2 * wanted, meaning)
-    captured = turns.in_journal(store, [hit.id for hit in hits]) if store else ()
-    return [
-        hit
-        for hit in hits
-        if hit.item.session_id != BRIEF
-        if hit.id not in captured or hit.item.edited_at or hit.item.source == "distilled"
-    ][:wanted]
+    corpus = Memories(view.project, view.ready_stores(), NoteFilter())
+    return rank(corpus, query, min(view.settings.injection_k, 50) + _SPARE_NOTES, meaning)
 
 
 def _of_this_branch(view: ProjectView, store: Store) -> list[int]:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from somtum.core.records.memory import Memory
+from somtum.core.records.memory import BRIEF, Memory
 from somtum.store.database import Store, marks
 from somtum.store.filters import RowFilter, file_test
 from somtum.store.memory_rows import COLUMNS, from_row
@@ -12,6 +12,7 @@ from somtum.store.memory_rows import COLUMNS, from_row
 LIVE = "deleted_at IS NULL AND superseded_by IS NULL"
 # The unary plus keeps SQLite off the indexes on these columns, which nearly every row matches.
 _LIVE_ROW = "+deleted_at IS NULL AND +superseded_by IS NULL"
+_OUTSIDE_JOURNAL = "NOT EXISTS (SELECT 1 FROM turn_memories WHERE memory = id)"
 STATES = {
     "live": _LIVE_ROW,
     "kept": "+deleted_at IS NULL",
@@ -97,12 +98,19 @@ class Filter(RowFilter):
         self.narrows |= state in ("pinned", "superseded")
 
 
+class NoteFilter(Filter):
+    """The live memories that no thread speaks for: written, imported, distilled or edited ones."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sql += f" AND session_id != '{BRIEF}'"
+        self.sql += f" AND (edited_at OR source IS 'distilled' OR {_OUTSIDE_JOURNAL})"
+
+
 def newest(
     store: Store, wanted: Filter, limit: int = -1, offset: int = 0, outside_journal: bool = False
 ) -> Iterator[Memory]:
-    unlinked = (
-        "AND NOT EXISTS (SELECT 1 FROM turn_memories WHERE memory = id)" if outside_journal else ""
-    )
+    unlinked = f"AND {_OUTSIDE_JOURNAL}" if outside_journal else ""
     sql = f"{_SELECT} WHERE {wanted.sql} {unlinked} ORDER BY created_at DESC, id DESC LIMIT ? OFFSET ?"
     return map(_memory, store.stream(sql, *wanted.parameters, limit, offset))
 
