@@ -381,3 +381,37 @@ def test_an_earlier_answer_is_not_told_as_the_ending_that_the_prompt_quotes(user
         talk.edit("refunds.py").say(first).ask("check the law").edit("refunds.py").say(last)
     )
     assert last in user.prompt(f"Is this note still right?\n\n{last}")
+
+
+def test_a_question_in_the_heading_is_told_with_its_own_answer(user):
+    answer = "The keychain still holds a password from last week, and hands that over."
+    talk = user.conversation().ask("Why does the mirror push not ask for my login any more?")
+    talk.run("git config credential.helper").say(answer)
+    talk.ask("Without a login, the mirror push times out")
+    talk.run("git push --mirror").say(
+        "The gateway times out on a mirror push of the whole monorepo, so push it in batches "
+        "of five hundred refs, which each finish well within its limit."
+    )
+    user.end_turn(talk)
+    told = user.prompt("The mirror push does not ask for my login, and times out at the gateway")
+    assert "Why does the mirror push not ask" in told
+    assert told.index(answer) < told.index("push it in batches")
+
+
+def test_an_ending_that_opens_with_a_few_words_is_told_with_what_they_lead_up_to(user):
+    opening, done = "All 42 checks are green.", "Totals are rounded once, after summing. " * 3
+    talk = user.conversation().ask("The VAT on invoice exports is off by a cent")
+    found = "The VAT on invoice exports is off by a cent where an export has many lines. " * 3
+    talk.read("export.py").say(found).ask("Go ahead").edit("export.py")
+    user.end_turn(talk.say(f"{opening}\n\n{done}"))
+    user.set("injection.max_chars", 600)
+    told = user.prompt("Why is the VAT on invoice exports off by a cent?")
+    assert told.index(opening) < told.index(done.strip())
+
+
+def test_a_commit_message_of_the_work_is_told_though_it_matches_less_than_the_answer(user):
+    reason = "Summing first keeps each total within a cent of the bank statement."
+    talk = user.conversation().ask("The VAT on invoice exports is off by a cent").edit("export.py")
+    talk.run(f'git commit -m "Round VAT once for invoice exports" -m "{reason}"')
+    user.end_turn(talk.say("The VAT on invoice exports is now rounded once, and committed."))
+    assert reason in user.prompt("Why was the VAT on invoice exports off by a cent?")

@@ -14,7 +14,9 @@ ANSWERS, _SURELY_TOLD = 0.75, 3
 _NEARLY = 0.7
 # For each place: what it is worth in itself, and what a full match adds.
 _OUTCOME, _RULING, _FINDING = (0.7, 0.7), (0.65, 0.5), (0.25, 0.9)
-_DOCUMENT, _ASIDE, _PROPOSAL, _LEFT_OUT = (0.05, 0.9), (0.0, 0.9), (0.0, 0.55), (0.0, 0.0)
+_DOCUMENT, _PROPOSAL, _LEFT_OUT = (0.05, 0.9), (0.0, 0.55), (0.0, 0.0)
+# A remark between steps is worth telling only where it matches well enough to bring its last words.
+_ASIDE = (0.0, 0.7)
 _WORTH_TELLING = 0.5
 # Each paragraph of an answer is worth this much less than the one before.
 _DECLINE, _MOST_DECLINE = 0.08, 0.32
@@ -61,6 +63,8 @@ def _place_of(outline: Outline, exchange: Exchange, paragraph: Paragraph) -> tup
         ), share
     if exchange is outline.outcome and paragraph is exchange.last_remark:
         return _OUTCOME
+    if paragraph.first.kind == "commit":
+        return _FINDING
     return _ASIDE if paragraph.first.kind in ("prose", "command") else _DOCUMENT
 
 
@@ -106,6 +110,11 @@ def _last_words_on(outline: Outline, paragraph: Paragraph) -> list[Paragraph]:
     return in_its_turn[-1:] + later[-1:]
 
 
+def _gist_of(exchange: Exchange) -> list[Paragraph]:
+    """The start of its answer. "All tests pass" only leads up to what was done."""
+    return exchange.answer[: 2 if len(exchange.answer[0].text) < _BRIEF else 1]
+
+
 def wanted(outline: Outline) -> list[list[Paragraph]]:
     """The groups that are worth telling, the most needed first. The first says how it ended."""
     if outline.opening.turn.commit:
@@ -120,9 +129,12 @@ def wanted(outline: Outline) -> list[list[Paragraph]]:
     worthy = [each for each in owner if worth[each] >= _WORTH_TELLING]
     worthy.sort(key=lambda each: (worth[each], each.order), reverse=True)
     answering = [each for each in worthy if each.match >= ANSWERS][:_SURELY_TOLD]
-    ending = outline.outcome.answer[:1] if outline.outcome else []
+    ending = _gist_of(outline.outcome) if outline.outcome else []
+    # Under a question for a heading, any later words would pass for its answer.
+    asked = outline.opening.answer[:1] if outline.opening.only_asks else []
+    asked = [each for each in asked if place[each] != _PROPOSAL]
     groups = []
-    for each in dict.fromkeys([*ending, *answering, *worthy]):
+    for each in dict.fromkeys([*ending, *asked, *answering, *worthy]):
         group = _with_its_context(outline, owner[each], each)
         last_words = _last_words_on(outline, each)
         group = [] if last_words and place[each] == _PROPOSAL else group
