@@ -72,6 +72,19 @@ def test_forgetting_hides_until_it_is_restored(user, agent, what):
     assert user.passages("zebrafish") == [ASIDE] and len(user.titles()) == 2
 
 
+@pytest.mark.parametrize("what", ["passage", "memory", "thread", "conversation"])
+def test_restoring_what_is_not_hidden_says_that_there_is_nothing_to_restore(user, what):
+    talk = claude_code(user)
+    user.run("backfill")
+    wanted = id_of(user, what, talk) + (".t" if what == "thread" else "")
+
+    refused = user.run("restore", wanted, status=1)
+    assert "nothing to restore" in refused.stderr and not refused.stdout
+    user.run("forget", wanted)
+    assert "Restored" in user.run("restore", wanted).stdout
+    assert "nothing to restore" in user.run("restore", wanted, status=1).stderr
+
+
 @pytest.mark.parametrize("agent", [claude_code, codex])
 @pytest.mark.parametrize("what", ["passage", "memory", "conversation"])
 def test_a_purge_leaves_its_words_in_no_file(user, agent, what):

@@ -54,12 +54,6 @@ def _of_memories(
     return [f"the memory {each.short_id}: {each.title}" for each in going.values()] + remade
 
 
-def _said_in(store: Store, whole: list[JournalTurn]) -> list[Passage]:
-    return [
-        each for turn in whole for each in passages.of_turn(store, turn, include_forgotten=True)
-    ]
-
-
 def _as_gone(said: list[Passage]) -> list[derived.Said]:
     return [derived.Said(each.doc, each.turn.key, each.text) for each in said]
 
@@ -102,7 +96,7 @@ def of(workspace: Workspace, item: forgetting.Item, is_purge: bool = False) -> l
     """A line for each thing that goes with the item, or changes."""
     store = workspace.store_of(item) if isinstance(item, Memory) else workspace.store
     whole = _whole_turns(store, item)
-    said = _said_in(store, whole) + ([item] if isinstance(item, Passage) else [])
+    said = forgetting.said_in(store, whole) + ([item] if isinstance(item, Passage) else [])
     lines = _of_the_journal(store, whole, said, is_purge)
     return lines + _of_memories(store, item, whole, _as_gone(said), is_purge)
 
@@ -112,7 +106,7 @@ def of_memories(workspace: Workspace, ids: Iterable[str]) -> list[str]:
     store = workspace.store
     its = {turn.key: turn for each in ids for turn in turns.of_memory(store, each)}
     whole = [turn for turn in its.values() if not turns.is_forgotten(store, turn)]
-    return _of_the_journal(store, whole, _said_in(store, whole), is_purge=False)
+    return _of_the_journal(store, whole, forgetting.said_in(store, whole), is_purge=False)
 
 
 def of_cached_answer(workspace: Workspace, turn_id: str) -> list[str]:

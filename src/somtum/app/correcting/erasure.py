@@ -13,7 +13,7 @@ from somtum.core.records.memory_parts import CORRECTION
 from somtum.core.records.withheld import Withheld
 from somtum.store import catalog, lasting, markers, memory_reader, purge
 from somtum.store.database import Store
-from somtum.store.journal import derived, passages, turns
+from somtum.store.journal import derived, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes import git_clone
@@ -39,9 +39,7 @@ def _with_plain_capture(store: Store, memory: Memory) -> list[str]:
 
 def _written_during(store: Store, its_turns: Sequence[JournalTurn]) -> list[Memory]:
     """The corrections that were typed into these turns, and the notes that the agent made of them."""
-    said = [
-        each for turn in its_turns for each in passages.of_turn(store, turn, include_forgotten=True)
-    ]
+    said = forgetting.said_in(store, its_turns)
     own = forgetting.given_by(store, its_turns)
     successors = {each.superseded_by for each in said} | {each.superseded_by for each in own}
     found = [

@@ -40,6 +40,13 @@ def given_by(store: Store, its_turns: Iterable[JournalTurn]) -> list[Memory]:
     return list({memory.id: memory for _, memory in links}.values())
 
 
+def said_in(store: Store, its_turns: Iterable[JournalTurn]) -> list[Passage]:
+    """Forgotten passages too."""
+    return [
+        each for turn in its_turns for each in passages.of_turn(store, turn, include_forgotten=True)
+    ]
+
+
 def _left_without_a_turn(store: Store, found: Iterable[Memory]) -> list[Memory]:
     """One that another conversation gave too stays, for as long as that turn does."""
     distinct = {each.id: each for each in found}.values()
@@ -105,19 +112,6 @@ def forget(workspace: Workspace, item: Item) -> bool:
         return bool(kept or count)
 
 
-def forget_answer(workspace: Workspace, turn_id: str, undo: bool = False) -> None:
-    """What a cached answer was made of: its turn's last words, or without a journal its memory."""
-    store = workspace.store
-    if turn := turns.get(store, turn_id):
-        with derived.following(store, turn.conversation):
-            now = home.now()
-            for each in passages.of_turn(store, turn, include_forgotten=True):
-                if each.is_answer and bool(each.deleted_at) == undo:
-                    journal_writer.set_passage_forgotten(store, each, None if undo else now)
-    elif memory := memory_reader.get(store, turn_id):
-        (restore if undo else forget)(workspace, memory)
-
-
 def forget_many(workspace: Workspace, branch: str | None = None) -> int:
     """Forget one branch's memories and turns, or all of the project's. Returns the number of memories."""
     store, now = workspace.store, home.now()
@@ -128,33 +122,39 @@ def forget_many(workspace: Workspace, branch: str | None = None) -> int:
 
 def restore(workspace: Workspace, item: Item) -> None:
     store = workspace.store
-    for passage in message_elsewhere(store, item):
-        if passage.deleted_at:
-            restore(workspace, passage)
+    message = [each for each in message_elsewhere(store, item) if each.deleted_at]
+    for passage in message:
+        restore(workspace, passage)
     with derived.following(store, conversation_of(item)):
         if isinstance(item, Memory):
-            for turn in turns.of_memory(store, item.id):
-                journal_writer.set_forgotten(store, [turn], None)
-                _restore_quoted(store, turn, item)
-            memories.restore(workspace, item)
+            is_back = _restore_memory(workspace, item)
         elif isinstance(item, Passage):
-            _restore_passage(store, item)
+            is_back = _restore_passage(store, item)
         elif isinstance(item, Thread):
-            _restore_thread(store, item)
+            is_back = _restore_thread(store, item)
         else:
-            _restore_conversation(store, item)
+            is_back = _restore_conversation(store, item)
+        if not (is_back or message):
+            raise InputError(
+                f"There is nothing to restore: {name_of(item)} was not itself forgotten or superseded."
+            )
 
 
-def _restore_quoted(store: Store, turn: JournalTurn, memory: Memory) -> None:
-    """Bring back the passages that a memory went with."""
-    for passage in passages.of_turn(store, turn, include_forgotten=True):
+def _restore_memory(workspace: Workspace, memory: Memory) -> bool:
+    """With its turns, and the passages that it went with."""
+    store = workspace.store
+    its_turns = turns.of_memory(store, memory.id)
+    journal_writer.set_forgotten(store, its_turns, None)
+    for passage in said_in(store, its_turns):
         if memory.superseded_by and passage.superseded_by == memory.superseded_by:
             journal_writer.set_passage_superseded(store, passage, None)
         if memory.deleted_at and passage.deleted_at == memory.deleted_at:
             journal_writer.set_passage_forgotten(store, passage, None)
+    memories.restore(workspace, memory)
+    return not memory.live or any(turn.deleted_at for turn in its_turns)
 
 
-def _restore_passage(store: Store, passage: Passage) -> None:
+def _restore_passage(store: Store, passage: Passage) -> bool:
     if passage.turn.rewound:
         raise InputError(
             f"{passage.short_id} was taken back in the agent. Going back to it there restores it."
@@ -167,6 +167,9 @@ def _restore_passage(store: Store, passage: Passage) -> None:
         # It was never forgotten by itself, so it can only come back with its turn.
         journal_writer.set_forgotten(store, [passage.turn], None)
         _set_memories(store, given_by(store, [passage.turn]), None)
+    else:
+        return False
+    return True
 
 
 def _restore_turns(
@@ -183,23 +186,25 @@ def _restore_turns(
     journal_writer.set_forgotten(store, its_turns, None)
 
 
-def _restore_thread(store: Store, thread: Thread) -> None:
+def _restore_thread(store: Store, thread: Thread) -> bool:
     """It undoes forgetting the thread or, if it is not forgotten, replacing it."""
     if times := {turn.deleted_at for turn in thread.turns} - {None}:
         _restore_turns(store, thread.turns, [], times)
-        return
+        return True
     replaced = [each for each in passages.of_turns(store, thread.turns) if each.superseded_by]
     for passage in replaced:
         journal_writer.set_passage_superseded(store, passage, None)
     for memory in memories_of(store, thread):
         if memory.superseded_by in {each.superseded_by for each in replaced}:
             memory_writer.update(store, memory, superseded_by=None)
+    return bool(replaced)
 
 
-def _restore_conversation(store: Store, conversation: Conversation) -> None:
+def _restore_conversation(store: Store, conversation: Conversation) -> bool:
     """What was forgotten by itself before the whole conversation was, stays forgotten."""
     its_turns = turns.of_conversation(store, conversation.id)
     forgotten = list(memory_reader.newest(store, Filter("forgotten", session_id=conversation.id)))
     times = {turn.deleted_at for turn in its_turns} | {conversation.deleted_at}
     _restore_turns(store, its_turns, forgotten, times)
     journal_writer.set_conversation_forgotten(store, conversation, None)
+    return any(times)

@@ -6,12 +6,13 @@ from typing import Literal
 
 from somtum.app.browsing import conversations
 from somtum.app.correcting import forgetting
-from somtum.core.errors import NotFoundError
+from somtum.core import home
+from somtum.core.errors import InputError, NotFoundError
 from somtum.core.records.journal import Conversation, Passage
 from somtum.core.records.memory import BRIEF, NO_CONVERSATION
 from somtum.store import brief_lines, cached_answers, memory_reader
 from somtum.store.database import Store
-from somtum.store.journal import passages, threads, turns
+from somtum.store.journal import derived, journal_writer, passages, threads, turns
 from somtum.store.memory_reader import Filter
 from somtum.store.workspace import Workspace
 
@@ -68,12 +69,30 @@ def is_answer_forgotten(store: Store, turn_id: str) -> bool:
     return bool(memory and memory.deleted_at)
 
 
+def _set_answer_state(workspace: Workspace, turn_id: str, is_forgotten: bool) -> None:
+    """With what the cached answer was made of: its turn's last words, or without a journal its memory."""
+    store = workspace.store
+    was_retired = cached_answers.was_retired(store, turn_id)
+    change = cached_answers.retire if is_forgotten else cached_answers.reinstate
+    if not change(store, turn_id):
+        raise NotFoundError(turn_id, "cached answer")
+    if not (is_forgotten or was_retired):
+        raise InputError("There is nothing to restore: that cached answer was not forgotten.")
+    if turn := turns.get(store, turn_id):
+        deleted_at = home.now() if is_forgotten else None
+        with derived.following(store, turn.conversation):
+            for each in answer_of(store, turn_id):
+                if bool(each.deleted_at) != is_forgotten:
+                    journal_writer.set_passage_forgotten(store, each, deleted_at)
+    elif (memory := memory_reader.get(store, turn_id)) and is_forgotten:
+        forgetting.forget(workspace, memory)
+    elif memory and not memory.live:
+        forgetting.restore(workspace, memory)
+
+
 def set_state(workspace: Workspace, item_type: Type, item_id: str, is_forgotten: bool) -> None:
     if item_type == "cache":
-        change = cached_answers.retire if is_forgotten else cached_answers.reinstate
-        if not change(workspace.store, item_id):
-            raise NotFoundError(item_id, "cached answer")
-        forgetting.forget_answer(workspace, item_id, undo=not is_forgotten)
+        _set_answer_state(workspace, item_id, is_forgotten)
     elif not (found := stored(workspace, item_type, item_id)):
         raise NotFoundError(item_id, item_type)
     elif is_forgotten:
