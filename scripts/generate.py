@@ -150,7 +150,7 @@ A failure gives `{{"error": "…"}}` with 400 for bad input, 401 or 403 for a wr
 an unknown id, 409 for a conflicting change, 413 for a body over 2 MB, 500 for a damaged or unwritable
 store, and 503 for a locked one.
 
-{table(routes.FOR_SCRIPTS)}
+{table(sorted(routes.FOR_SCRIPTS, key=lambda route: (route[1], route[0])))}
 
 Any other route serves the page alone, and may change in any release.
 

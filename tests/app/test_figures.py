@@ -56,7 +56,6 @@ def test_a_week_is_seven_local_days_in_the_statistics_and_the_charts(user, zone,
 def test_a_period_may_be_given_in_other_ways(user):
     assert figures.start_of_period("1d") == dates.parse_typed("today")
     assert figures.start_of_period("99999999w") is None
-    assert figures.day_starts(7, minutes_east=0)[-1] == home.now() // dates.DAY * dates.DAY
     assert "at least one day" in user.run("stats", "--since", "0d", status=1).stderr
 
 

@@ -12,11 +12,12 @@ from somtum.core.project import Project
 from somtum.core.records.memory import GLOBAL_ID
 from somtum.core.state import job_queue
 from somtum.store import activity_log, catalog, change_log, hidden_log, metadata, purge
+from somtum.store.database import Store
 from somtum.store.journal import expiry
 from somtum.store.markdown import copies
 from somtum.store.workspace import ProjectView, Workspace
 
-__all__ = ["ProjectView", "Workspace", "reading", "writing"]
+__all__ = ["ProjectView", "Store", "Workspace", "reading", "writing"]
 # So many of the newest are read before a command runs, and the rest by the worker.
 _COMMITS = 300
 

@@ -57,9 +57,8 @@ class Day:
     correction: Memory | None
 
 
-def correction_of(workspace: Workspace, passage: Passage) -> Memory | None:
-    """The memory that replaced the passage or its turn's memory, or that was edited to correct it."""
-    label = journal.label_of(workspace, passage)
+def correction_in(workspace: Workspace, label: str) -> Memory | None:
+    """The memory that a passage's label names: one that replaced it, or was edited to correct it."""
     is_replaced = label.startswith(("superseded by ", "corrected in "))
     return memory_reader.get(workspace.store, label.rpartition(" ")[2]) if is_replaced else None
 
@@ -80,7 +79,7 @@ def _day(workspace: Workspace, entry: timeline.Entry) -> Day:
         if not any(each.superseded_by for each in passages.prompt_of(store, turn))
     )
     answer = [each for each in passages.of_turn(store, its[-1]) if each.is_answer]
-    corrections = (correction_of(workspace, each) for each in answer)
+    corrections = (correction_in(workspace, journal.label_of(workspace, each)) for each in answer)
     first = next((each.id for each in passages.of_turn(store, its[0])), None)
     return Day(entry, first, requests, next(filter(None, corrections), None))
 
@@ -116,17 +115,9 @@ def hidden_title(workspace: Workspace, conversation: Conversation) -> str:
         return conversation.title
     for turn in turns.of_conversation(store, conversation.id):
         for passage in passages.of_turn(store, turn, include_forgotten=True):
-            return strings.shorten(strings.one_line(passage.text), TITLE_UNITS)
+            return passage.title
     its_memories = list(memory_reader.newest(store, Filter("all", session_id=conversation.id)))
     return its_memories[-1].title if its_memories else "(untitled)"
-
-
-def named(workspace: Workspace, conversation_id: str) -> Conversation:
-    """By its whole id, so that a change cannot fall on another one."""
-    conversation, _ = journal.find_conversation(workspace, conversation_id)
-    if conversation.id != conversation_id:
-        raise NotFoundError(conversation_id, "conversation")
-    return conversation
 
 
 def _locate(workspace: Workspace, wanted: str, at: str) -> tuple[Conversation, Passage | None]:
@@ -134,7 +125,7 @@ def _locate(workspace: Workspace, wanted: str, at: str) -> tuple[Conversation, P
     with suppress(NotFoundError):
         if at and (passage := journal.find_conversation(workspace, at)[1]):
             # A fork shares its first turns, and they are stored with the original.
-            return named(workspace, passage.turn.conversation), passage
+            return journal.find_conversation(workspace, passage.turn.conversation)[0], passage
     return journal.find_conversation(workspace, wanted)
 
 
@@ -167,17 +158,8 @@ def _exchanges(workspace: Workspace, page: journal.Page) -> list[Exchange]:
         labels = [label_of[each.doc] for each in said]
         whole = [each.doc for each in passages.of_turn(workspace.store, turn)]
         thread = threads.of_turn(workspace.store, turn) or Thread(turns=[turn])
-        exchanges.append(
-            Exchange(
-                turn,
-                thread,
-                said,
-                labels,
-                made,
-                said[0].doc in whole[1:],
-                said[-1].doc in whole[:-1],
-            )
-        )
+        began_earlier, goes_on = said[0].doc in whole[1:], said[-1].doc in whole[:-1]
+        exchanges.append(Exchange(turn, thread, said, labels, made, began_earlier, goes_on))
     return exchanges
 
 
@@ -193,15 +175,13 @@ def chat(workspace: Workspace, wanted: str, number: int = 1, at: str = "") -> Ch
         return journal.read(workspace, conversation, 1, around, _PAGE_CHARACTERS)
 
     try:
-        page = (
-            page_near(target.doc)
-            if target
-            else journal.read(workspace, conversation, number, None, _PAGE_CHARACTERS)
-        )
+        if target:
+            page = page_near(target.doc)
+        else:
+            page = journal.read(workspace, conversation, number, None, _PAGE_CHARACTERS)
     except InputError:
         page = page_near(max(docs, default=0))  # The last pages have been forgotten.
-    is_on_page = target and any(each.doc == target.doc for each in page.passages)
+    if target and not any(each.doc == target.doc for each in page.passages):
+        target = None
     title = page.summary.title if page.summary else hidden_title(workspace, conversation)
-    return Chat(
-        conversation, title, page, _exchanges(workspace, page), target if is_on_page else None
-    )
+    return Chat(conversation, title, page, _exchanges(workspace, page), target)

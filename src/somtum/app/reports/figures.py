@@ -125,13 +125,9 @@ def _local_midnight(days_ago: int) -> int:
     return dates.start_of(dates.local_day(home.now()) - timedelta(days_ago))
 
 
-def day_starts(count: int, minutes_east: int | None = None) -> list[int]:
-    """When each of the last days began: here, or at a fixed distance from UTC."""
-    if minutes_east is None:
-        return [_local_midnight(ago) for ago in reversed(range(count))]
-    shift = minutes_east * 60_000
-    today = (home.now() + shift) // dates.DAY
-    return [(today - ago) * dates.DAY - shift for ago in reversed(range(count))]
+def day_starts(count: int) -> list[int]:
+    """When each of the last local days began."""
+    return [_local_midnight(ago) for ago in reversed(range(count))]
 
 
 def start_of_period(typed: str | int | None) -> int | None:

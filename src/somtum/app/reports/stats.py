@@ -4,6 +4,7 @@ from typing import Any
 
 from somtum.app.reports import figures
 from somtum.store import cached_answers, memory_reader, statistics
+from somtum.store.database import Store
 from somtum.store.workspace import Workspace
 
 # Those that could be taken for one of the figures.
@@ -54,3 +55,12 @@ def of(workspace: Workspace, since: int | None = None) -> dict[str, Any]:
         "explanations": {figure.name: figure.explanation for figure in figures.FIGURES}
         | _ORIGINAL_FIELDS,
     }
+
+
+def recorded_estimates(store: Store) -> tuple[int, int]:
+    return statistics.recorded_estimates(store)
+
+
+def top_files(store: Store) -> list[dict[str, Any]]:
+    found = statistics.most_named_files(store, 20)
+    return [{"file": file, "count": count, "ids": ids} for file, count, ids in found]

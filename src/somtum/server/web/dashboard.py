@@ -42,8 +42,7 @@ from somtum.server.web.request import Handler, WebCall
 _STATIC = Path(__file__).with_name("static")
 _USUAL_PORT = 3000
 _LARGEST_BODY = 2_000_000
-
-
+_TOO_LARGE = "That is too large: a memory holds at most 100,000 characters."
 _STATUSES = {
     NotFoundError: 404,
     ConflictError: 409,
@@ -100,13 +99,10 @@ class Dashboard:
     def _route(self, method: str, path: str, handler: Handler) -> Route:
         async def endpoint(request: Request) -> Response:
             if int(request.headers.get("content-length", 0)) > _LARGEST_BODY:
-                return _json(
-                    {"error": "That is too large: a memory holds at most 100,000 characters."}, 413
-                )
+                return _json({"error": _TOO_LARGE}, 413)
             try:
-                return _json(
-                    await run_in_threadpool(self._answer, handler, request, await request.body())
-                )
+                body = await request.body()
+                return _json(await run_in_threadpool(self._answer, handler, request, body))
             except ValidationError as error:
                 return _json({"error": describe_problems(error)}, 400)
             except (SomtumError, OSError, ValueError) as error:
@@ -117,11 +113,8 @@ class Dashboard:
     def _page(self, request: Request) -> Response:
         if request.url.path.startswith("/api/"):
             return _json({"error": "There is no such route."}, 404)
-        return HTMLResponse(
-            (_STATIC / "index.html")
-            .read_text(encoding="utf-8")
-            .replace("{static}", f"/static/{self.token}")
-        )
+        page = (_STATIC / "index.html").read_text(encoding="utf-8")
+        return HTMLResponse(page.replace("{static}", f"/static/{self.token}"))
 
     def run(self, open_browser: bool) -> None:
         # Windows may have .js registered as plain text, which a browser refuses as a module.
@@ -134,7 +127,6 @@ class Dashboard:
         app = Starlette(routes=served, middleware=[Middleware(Guard, self.token, self.port)])
         if open_browser:
             Thread(target=webbrowser.open, args=(self.address,), daemon=True).start()
+        server = uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False))
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False)).run(
-                [self.listener]
-            )
+            server.run([self.listener])

@@ -1,12 +1,10 @@
 """The original Somtum's routes, in its shapes."""
 
-from contextlib import suppress
 from itertools import combinations, islice
 from typing import Any
 
 from somtum.app import memories, search
 from somtum.app.reports import stats
-from somtum.core.errors import NotFoundError
 from somtum.core.records.memory import Memory
 from somtum.server.web.request import Handler, WebCall
 
@@ -27,7 +25,7 @@ def _node(memory: Memory) -> dict[str, str]:
 def data(call: WebCall) -> object:
     """Every live memory, with totals and a graph."""
     live = search.newest(call.workspace, search.Criteria("live"), everywhere=call.is_global)
-    saved, spent = call.overview.recorded_estimates()
+    saved, spent = stats.recorded_estimates(call.store)
     edges = (
         {"from": one.id, "to": other.id}
         for one, other in combinations(live[:200], 2)
@@ -35,7 +33,7 @@ def data(call: WebCall) -> object:
     )
     return {
         "stats": {
-            "projectId": call.overview.project_id,
+            "projectId": call.store.project_id,
             "memories": len(live),
             "tokensSaved": saved,
             "tokensSpent": spent,
@@ -53,10 +51,7 @@ def full_stats(call: WebCall) -> object:
     found = stats.of(call.workspace)
     return {
         "kindBreakdown": found["by_kind"],
-        "topFiles": [
-            {"file": file.path, "count": file.count, "ids": file.memory_ids}
-            for file in call.overview.most_named_files(20)
-        ],
+        "topFiles": stats.top_files(call.store),
         "retrieval": found["retrieval_by_strategy"],
         "cache": {
             "hit_count": found["cache_hits"],
@@ -91,11 +86,8 @@ def find(call: WebCall) -> object:
 
 def forget(call: WebCall) -> object:
     """Forget a memory."""
-    with suppress(NotFoundError):
-        return {
-            "ok": memories.forget(call.workspace, memories.find(call.workspace, call.given["id"]))
-        }
-    return {"ok": False}
+    memory = memories.find_kept(call.workspace, call.given["id"])
+    return {"ok": bool(memory and memories.forget(call.workspace, memory))}
 
 
 ROUTES: list[tuple[str, str, Handler]] = [

@@ -13,6 +13,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode
 
 from somtum.core.text import strings
+from somtum.recall.highlights import Highlighter
 
 # The parts of a captured memory, each of which gets a paragraph. A fenced block is passed over.
 _FENCE_OR_PART = re.compile(
@@ -132,6 +133,26 @@ def inline(nodes: list[Any]) -> list[Any]:
         else:
             gap = {"a": "", "li": " · ", "td": " · ", "th": " · "}.get(node["tag"], " ")
             found += [gap if found else gap and " ", *inline(node["children"])]
+    return found
+
+
+def _marked_text(text: str, highlighter: Highlighter) -> list[Any]:
+    nodes: list[Any] = []
+    done = 0
+    for start, end in highlighter.spans(text):
+        nodes += [text[done:start], {"tag": "mark", "children": [text[start:end]]}]
+        done = end
+    return [node for node in (*nodes, text[done:]) if node]
+
+
+def marked(nodes: list[Any], highlighter: Highlighter) -> list[Any]:
+    """A tree with the words of a search marked."""
+    found: list[Any] = []
+    for node in nodes:
+        if isinstance(node, str):
+            found += _marked_text(node, highlighter)
+        else:
+            found.append({**node, "children": marked(node["children"], highlighter)})
     return found
 
 

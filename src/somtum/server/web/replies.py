@@ -9,7 +9,7 @@ from somtum.core.records.memory import Memory
 from somtum.core.text import strings
 from somtum.core.text.redaction.values import MARK
 from somtum.recall.highlights import Highlighter
-from somtum.server.web import markdown, marks
+from somtum.server.web import markdown
 
 _CONCLUSION_UNITS, _CORRECTION_UNITS = 900, 2_000
 _REDACTED = f"What looked like a secret was replaced by {MARK}."
@@ -46,7 +46,7 @@ def correction(memory: Memory | None, highlighter: Highlighter) -> dict[str, Any
     if not memory:
         return None
     text = strings.shorten(memory.body or memory.title, _CORRECTION_UNITS)
-    return memory_row(memory) | {"rendered": marks.marked(markdown.tree(text), highlighter)}
+    return memory_row(memory) | {"rendered": markdown.marked(markdown.tree(text), highlighter)}
 
 
 def conclusion(workspace: Workspace, thread: Thread) -> dict[str, Any] | None:

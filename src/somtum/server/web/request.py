@@ -1,13 +1,12 @@
-"""What a route's handler is given."""
+"""Declaring a route, and what its handler is given."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from somtum.app.browsing.overview import Overview
 from somtum.app.runtime.resident_model import ResidentModel
-from somtum.app.service import Workspace
+from somtum.app.service import Store, Workspace
 from somtum.core.project import Project
 
 PAGE = 20
@@ -29,12 +28,12 @@ class WebCall:
         return self.open_workspace()
 
     @property
-    def overview(self) -> Overview:
-        return Overview(self.workspace, self.is_global)
+    def store(self) -> Store:
+        return self.workspace.global_store if self.is_global else self.workspace.store
 
     @property
     def offset(self) -> int:
-        return self.number("offset", 0, 0, 10**6)
+        return self.number("offset", 0, 0, 10**9)
 
     @staticmethod
     def page(from_offset: Sequence[Any], shown: Callable[[Any], object]) -> dict[str, Any]:
@@ -42,9 +41,17 @@ class WebCall:
 
     def number(self, name: str, default: int, lowest: int, highest: int) -> int:
         typed = self.given.get(name, "")
-        return min(
-            max(int(typed) if typed.removeprefix("-").isdecimal() else default, lowest), highest
-        )
+        asked = int(typed) if typed.removeprefix("-").isdecimal() else default
+        return min(max(asked, lowest), highest)
 
 
 Handler = Callable[[WebCall], object]
+ROUTES: list[tuple[str, str, Handler]] = []
+
+
+def route(method: str, path: str) -> Callable[[Handler], Handler]:
+    def add(handler: Handler) -> Handler:
+        ROUTES.append((method, path, handler))
+        return handler
+
+    return add

@@ -1,6 +1,9 @@
 """The routes that the page uses. Each answer is bounded, however large the store."""
 
-from somtum.server.web.routes import (
+from somtum.server.web.request import ROUTES
+
+# Importing a module adds its routes.
+from somtum.server.web.routes import (  # noqa: F401
     brief,
     conversations,
     figures,
@@ -14,19 +17,6 @@ from somtum.server.web.routes import (
     search,
 )
 
-_MODULES = (
-    projects,
-    memory_list,
-    memory,
-    brief,
-    journal,
-    search,
-    conversations,
-    forgetting,
-    review,
-    injections,
-    figures,
-)
-ROUTES = [route for module in _MODULES for route in module.ROUTES]
+__all__ = ["FOR_SCRIPTS", "ROUTES"]
 # These are documented, and keep their shape. The others change with the page.
 FOR_SCRIPTS = [route for route in ROUTES if route[1].startswith(("/api/projects", "/api/memories"))]

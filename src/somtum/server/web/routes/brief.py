@@ -9,18 +9,18 @@ from somtum.app.browsing import journal
 from somtum.brief import revision
 from somtum.core.errors import ConflictError, InputError
 from somtum.server.web import replies
-from somtum.server.web.request import PAGE, Handler, WebCall
+from somtum.server.web.request import PAGE, WebCall, route
 
 # A start tells no more pinned memories than this.
 _MOST_PINNED, _LONGEST_LINE = 25, 500
 
 
+@route("GET", "/api/brief")
 def lines(call: WebCall) -> object:
     """The lines with their sources, and the last update's changes. A long pinned memory is cut short."""
     found = brief.of(call.workspace)
-    left_out = {
-        each["id"] for each in [each for each in found["lines"] if each["pinned"]][_MOST_PINNED:]
-    }
+    pinned = [each["id"] for each in found["lines"] if each["pinned"]]
+    left_out = set(pinned[_MOST_PINNED:])
     shown = [
         each | {"text": each["text"][:_LONGEST_LINE], "is_cut": len(each["text"]) > _LONGEST_LINE}
         for each in found["lines"]
@@ -35,8 +35,8 @@ class Rewording(BaseModel):
     base: str
 
 
+@route("PATCH", "/api/brief/{id:path}")
 def reword(call: WebCall) -> object:
-    """Give a line another `text`."""
     asked, workspace = Rewording.model_validate(call.body), call.workspace
     line = memories.find(workspace, call.given["id"])
     if not asked.text.strip():
@@ -49,12 +49,13 @@ def reword(call: WebCall) -> object:
     return {"note": replies.save_note(workspace, saved, asked.text)}
 
 
+@route("DELETE", "/api/brief/update")
 def undo_update(call: WebCall) -> object:
-    """Take back the last update."""
     revision.undo(call.workspace.store)
     return {}
 
 
+@route("GET", "/api/work")
 def work(call: WebCall) -> object:
     """A page of open work, or with `closed` of what is done or dismissed. Takes `offset`."""
     limit, is_open = call.offset + PAGE + 1, not call.given.get("closed")
@@ -66,16 +67,7 @@ class Mark(BaseModel):
     state: Literal["done", "dismissed", "open"]
 
 
+@route("PATCH", "/api/work/{id}")
 def mark(call: WebCall) -> object:
-    """Set an item's `state`."""
     journal.mark_work(call.workspace, call.given["id"], Mark.model_validate(call.body).state)
     return {}
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/brief", lines),
-    ("PATCH", "/api/brief/{id:path}", reword),
-    ("DELETE", "/api/brief/update", undo_update),
-    ("GET", "/api/work", work),
-    ("PATCH", "/api/work/{id}", mark),
-]

@@ -13,8 +13,8 @@ from somtum.core.records.memory import TITLE_UNITS, Memory
 from somtum.core.records.memory_parts import DEAD_END
 from somtum.core.text import strings
 from somtum.recall.highlights import Highlighter
-from somtum.server.web import marks, replies
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web import markdown, replies
+from somtum.server.web.request import WebCall, route
 
 
 def _memory(memory: Memory) -> dict[str, Any]:
@@ -24,11 +24,11 @@ def _memory(memory: Memory) -> dict[str, Any]:
 def _passage(
     workspace: Workspace, passage: Passage, label: str, highlighter: Highlighter
 ) -> dict[str, Any]:
-    correction = conversations.correction_of(workspace, passage) if label else None
+    correction = conversations.correction_in(workspace, label)
     return {
         **{name: getattr(passage, name) for name in ("id", "kind", "speaker", "step", "title")},
         "label": "" if correction else label,
-        "rendered": marks.marked(replies.tree_of(passage), highlighter),
+        "rendered": markdown.marked(replies.tree_of(passage), highlighter),
         "correction": replies.correction(correction, highlighter),
         # Otherwise the correction is of its turn's memory.
         "is_replaced": bool(passage.superseded_by),
@@ -54,6 +54,7 @@ def _turn(
     }
 
 
+@route("GET", "/api/conversations/{id:path}")
 def one(call: WebCall) -> object:
     """A page of turns with their memories. Takes `page`, or `at` (a passage or a memory), and `q` to mark."""
     workspace, given, number = call.workspace, call.given, call.number("page", 1, 1, 10**9)
@@ -85,6 +86,7 @@ class Correction(BaseModel):
     text: str
 
 
+@route("POST", "/api/corrections")
 def correct(call: WebCall) -> object:
     """Store the right `text` as a memory, in the place of a `passage`."""
     asked = Correction.model_validate(call.body)
@@ -92,14 +94,8 @@ def correct(call: WebCall) -> object:
     return {"id": new.id, "note": replies.save_note(call.workspace, new, asked.text)}
 
 
+@route("DELETE", "/api/corrections/{id:path}")
 def undo_correction(call: WebCall) -> object:
     """Restore what the memory with this id replaced."""
     corrections.undo(call.workspace, memories.find(call.workspace, call.given["id"]))
     return {}
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/conversations/{id:path}", one),
-    ("POST", "/api/corrections", correct),
-    ("DELETE", "/api/corrections/{id:path}", undo_correction),
-]

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from somtum.app.correcting import consequences, erasure, forgetting, forgotten
 from somtum.core.errors import NotFoundError
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web.request import WebCall, route
 
 
 class Named(BaseModel):
@@ -15,9 +15,8 @@ class Named(BaseModel):
     id: str
 
     def found(self, call: WebCall) -> forgetting.Item:
-        if self.type == "cache" or not (
-            item := forgotten.stored(call.workspace, self.type, self.id)
-        ):
+        item = forgotten.stored(call.workspace, self.type, self.id)
+        if self.type == "cache" or not item:
             raise NotFoundError(self.id, self.type)
         return item
 
@@ -26,18 +25,18 @@ class Change(Named):
     action: Literal["forget", "restore", "purge"]
 
 
+@route("GET", "/api/forgotten")
 def listing(call: WebCall) -> object:
-    """A page of all that is forgotten. Takes `offset`."""
     return call.page(forgotten.all_in(call.workspace)[call.offset :], asdict)
 
 
+@route("GET", "/api/purge")
 def before_purge(call: WebCall) -> object:
-    """What a purge of the item with this `type` and `id` would take too."""
-    return consequences.of(
-        call.workspace, Named.model_validate(call.given).found(call), is_purge=True
-    )
+    item = Named.model_validate(call.given).found(call)
+    return consequences.of(call.workspace, item, is_purge=True)
 
 
+@route("PATCH", "/api/items")
 def change(call: WebCall) -> object:
     """Apply an `action` to the item with this `type` and `id`. `also` is what a forget took too."""
     asked, workspace = Change.model_validate(call.body), call.workspace
@@ -51,14 +50,5 @@ def change(call: WebCall) -> object:
         item = asked.found(call)
         also, same = consequences.of(workspace, item), consequences.also_said_in(workspace, item)
     forgotten.set_state(workspace, asked.type, asked.id, asked.action == "forget")
-    return {
-        "also": also,
-        "cautions": [f"Much the same is still said in {', '.join(same)}."] * bool(same),
-    }
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/forgotten", listing),
-    ("GET", "/api/purge", before_purge),
-    ("PATCH", "/api/items", change),
-]
+    cautions = [f"Much the same is still said in {', '.join(same)}."] if same else []
+    return {"also": also, "cautions": cautions}

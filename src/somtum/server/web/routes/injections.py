@@ -5,11 +5,12 @@ from pydantic import BaseModel
 from somtum.app.reports import sent
 from somtum.core.errors import InputError
 from somtum.hooks import dispatcher, trial
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web.request import WebCall, route
 
 _MODEL_WAIT = 10
 
 
+@route("GET", "/api/sent")
 def page(call: WebCall) -> object:
     """The exact texts that hooks sent. Takes `kind`, `silence`, `agent`, `conversation`, `q` and `before`."""
     wanted = sent.Filter(
@@ -26,6 +27,7 @@ class Trial(BaseModel):
     prompt: str
 
 
+@route("POST", "/api/sent/trial")
 def try_prompt(call: WebCall) -> object:
     """What a new conversation would be sent for a `prompt`: `now`, and `with_model` if that differs."""
     prompt = Trial.model_validate(call.body).prompt
@@ -41,9 +43,3 @@ def try_prompt(call: WebCall) -> object:
         "now": sent.described(workspace, now),
         "with_model": sent.described(workspace, best) if best["text"] != now["text"] else None,
     }
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/sent", page),
-    ("POST", "/api/sent/trial", try_prompt),
-]

@@ -5,7 +5,7 @@ from typing import Any
 
 from somtum.app.browsing import conversations, digest, journal
 from somtum.server.web import markdown, replies
-from somtum.server.web.request import PAGE, Handler, WebCall
+from somtum.server.web.request import PAGE, WebCall, route
 
 _FILES_SHOWN, _COMMITS_SHOWN, _RECENT_THREADS = 4, 3, 5
 _MOST_COMMITS_A_DAY = 1_000
@@ -21,6 +21,7 @@ def _entry(day: conversations.Day) -> dict[str, Any]:
     }
 
 
+@route("GET", "/api/journal/days")
 def days(call: WebCall) -> object:
     """A page of conversations, one entry for each day of each, and those days' commits. Takes `until` and `offset`."""
     found = conversations.days(call.workspace, call.given.get("until"), call.offset, PAGE + 1)
@@ -34,28 +35,26 @@ def days(call: WebCall) -> object:
     return call.page(found, _entry) | {"commits": {date: commits_on(date) for date in dates}}
 
 
+@route("GET", "/api/journal/commits")
 def commits(call: WebCall) -> object:
-    """A page of commits. Takes `until` and `offset`."""
-    found = journal.commits_of(
-        call.workspace, None, call.given.get("until"), call.offset + PAGE + 1
-    )
-    return call.page(
-        found[call.offset :], lambda each: replies.commit(call.workspace, each.fields())
-    )
+    workspace = call.workspace
+    found = journal.commits_of(workspace, None, call.given.get("until"), call.offset + PAGE + 1)
+    return call.page(found[call.offset :], lambda each: replies.commit(workspace, each.fields()))
 
 
+@route("GET", "/api/journal/threads")
 def recent_threads(call: WebCall) -> object:
-    """The latest threads, with their conclusions."""
     found = conversations.recent_threads(call.workspace, _RECENT_THREADS)
     return list(filter(None, (replies.conclusion(call.workspace, each) for each in found)))
 
 
+@route("GET", "/api/journal/branches")
 def branches(call: WebCall) -> object:
-    """A page of the branches that were worked on. Takes `offset`."""
     found = conversations.branches(call.workspace)[call.offset :]
     return call.page(found, lambda row: dict(zip(("name", "turns", "last_at"), row, strict=True)))
 
 
+@route("GET", "/api/journal/digest")
 def branch_digest(call: WebCall) -> object:
     """The digest of a `branch`, as `somtum digest` prints it."""
     text = digest.of(call.workspace, call.given.get("branch")).text()
@@ -63,6 +62,7 @@ def branch_digest(call: WebCall) -> object:
     return {"title": title.removeprefix("# "), "text": text, "rendered": markdown.tree(sections)}
 
 
+@route("GET", "/api/journal/changes")
 def changes(call: WebCall) -> object:
     """A page of the turns that changed `file`, which may end in `:LINE`, and its commits. Takes `offset`."""
     found = journal.who_wrote(
@@ -74,13 +74,3 @@ def changes(call: WebCall) -> object:
         "message": found.message,
         "commits": made,
     }
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/journal/days", days),
-    ("GET", "/api/journal/commits", commits),
-    ("GET", "/api/journal/threads", recent_threads),
-    ("GET", "/api/journal/branches", branches),
-    ("GET", "/api/journal/digest", branch_digest),
-    ("GET", "/api/journal/changes", changes),
-]

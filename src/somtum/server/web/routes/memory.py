@@ -13,7 +13,7 @@ from somtum.core.records.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Wording
 from somtum.core.text import strings
 from somtum.server.web import markdown, replies
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web.request import WebCall, route
 
 
 def _shown(call: WebCall, memory: Memory) -> dict[str, Any]:
@@ -48,11 +48,13 @@ def _named(call: WebCall) -> Memory:
     return memories.find(call.workspace, call.given["id"])
 
 
+@route("GET", "/api/memories/{id:path}")
 def one(call: WebCall) -> object:
     """One memory in full, with its history."""
     return _shown(call, _named(call))
 
 
+@route("POST", "/api/memories")
 def add(call: WebCall) -> object:
     """Store a memory, from `kind`, `title`, `body`, `files` and `tags`."""
     asked = Wording.model_validate(call.body)
@@ -65,6 +67,7 @@ class Edit(Wording):
     base: Wording | None = None
 
 
+@route("PUT", "/api/memories/{id:path}")
 def edit(call: WebCall) -> object:
     """Replace a memory's `kind`, `title`, `body`, `files` and `tags`. With `base`, merge or answer 409."""
     asked, memory = Edit.model_validate(call.body), _named(call)
@@ -75,24 +78,25 @@ def edit(call: WebCall) -> object:
 
 
 def _draft_file(call: WebCall) -> Path:
+    """Of the unsaved form of the memory `id`, or else of a new memory."""
     memory = _named(call) if call.given.get("id") else None
     return drafts.form_file(call.workspace, memory, call.is_global)
 
 
+@route("GET", "/api/draft")
 def draft(call: WebCall) -> object:
-    """The unsaved form of the memory `id`, or else of a new memory."""
     found = drafts.read(_draft_file(call))
     return found and found.model_dump()
 
 
+@route("PUT", "/api/draft")
 def keep_draft(call: WebCall) -> object:
-    """Keep an unsaved form, from `typed` and `base`, for the memory `id` or else for a new memory."""
     drafts.keep(call.workspace, _draft_file(call), drafts.Draft.model_validate(call.body))
     return {"ok": True}
 
 
+@route("DELETE", "/api/draft")
 def discard_draft(call: WebCall) -> object:
-    """Discard the unsaved form of the memory `id`, or else of a new memory."""
     drafts.discard(_draft_file(call))
     return {"ok": True}
 
@@ -102,6 +106,7 @@ class Action(BaseModel):
     number: int = 0
 
 
+@route("PATCH", "/api/memories/{id:path}")
 def act(call: WebCall) -> object:
     """Apply an `action`: `pin`, `unpin`, `restore`, `bring_back` (with `number`), `vouch` or `decline_pin`."""
     asked, workspace, memory = Action.model_validate(call.body), call.workspace, _named(call)
@@ -116,14 +121,3 @@ def act(call: WebCall) -> object:
             workspace, review.Suggestion(memory, "forget" if asked.action == "vouch" else "pin", "")
         )
     return one(call)
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("POST", "/api/memories", add),
-    ("GET", "/api/memories/{id:path}", one),
-    ("PUT", "/api/memories/{id:path}", edit),
-    ("PATCH", "/api/memories/{id:path}", act),
-    ("GET", "/api/draft", draft),
-    ("PUT", "/api/draft", keep_draft),
-    ("DELETE", "/api/draft", discard_draft),
-]

@@ -10,7 +10,7 @@ from somtum.app.browsing.listing import Listing
 from somtum.app.correcting import consequences, tidying
 from somtum.core.errors import ConflictError, InputError
 from somtum.server.web.replies import memory_row
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web.request import WebCall, route
 
 _PAGE, _MOST = 40, 400
 # The latest changes to many memories, each with its key and its project's id.
@@ -30,10 +30,10 @@ def _listing(call: WebCall) -> Listing:
     return Listing(call.workspace, given("q", ""), criteria, call.is_global, call.resident.meaning)
 
 
+@route("GET", "/api/memories")
 def listing(call: WebCall) -> object:
     """A page of memories. Takes `q`, `state`, `kind`, `file`, `tag`, `branch`, `session_id`, `offset` and `limit`."""
-    offset, limit = call.number("offset", 0, 0, 10**9), call.number("limit", _PAGE, 1, _MOST)
-    page = _listing(call).page(offset, limit)
+    page = _listing(call).page(call.offset, call.number("limit", _PAGE, 1, _MOST))
     shown = [
         memory_row(memory, "" if memory.deleted_at else caution) | {"characters": len(memory.body)}
         for memory, caution in page.memories
@@ -51,6 +51,7 @@ class Tidy(BaseModel):
     without: set[str] = set()
 
 
+@route("POST", "/api/tidy")
 def tidy(call: WebCall) -> object:
     """Apply an `action` to many: `forget`, `restore`, `pin`, `unpin`, or `tag` or `untag` with a `tag`.
 
@@ -73,6 +74,7 @@ def tidy(call: WebCall) -> object:
     return {"changed": len(tidied.changes), "undo": key, "also": also}
 
 
+@route("DELETE", "/api/tidy/{key}")
 def undo(call: WebCall) -> object:
     """Take back one of the last ten changes to many memories, by the `undo` key of its answer."""
     for entry in list(_undoable):
@@ -82,10 +84,3 @@ def undo(call: WebCall) -> object:
             _undoable.remove(entry)
             return {"changed": changed}
     raise InputError("That can no longer be undone.")
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/memories", listing),
-    ("POST", "/api/tidy", tidy),
-    ("DELETE", "/api/tidy/{key}", undo),
-]

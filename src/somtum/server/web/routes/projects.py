@@ -3,12 +3,13 @@
 from somtum.app.reports import log_reader
 from somtum.app.runtime import stores
 from somtum.core.records.memory import GLOBAL_ID
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web.request import WebCall, route
 
 _LOG_LINES = 300
 _GLOBAL = {"id": GLOBAL_ID, "name": "Global memories", "label": "Global memories", "root": None}
 
 
+@route("GET", "/api/projects")
 def projects(call: WebCall) -> object:
     """Every project's id, name, folder and a `label` that no other has, and which one is current."""
     known = stores.all_stores(including=call.project)
@@ -20,6 +21,7 @@ def projects(call: WebCall) -> object:
     return {"current": call.project.id, "projects": [*listed, _GLOBAL]}
 
 
+@route("GET", "/api/log/entries")
 def log_entries(call: WebCall) -> object:
     """The hook log's latest lines. Takes `errors`, and `of` for one project's id."""
     latest = log_reader.tail(
@@ -37,9 +39,3 @@ def log_entries(call: WebCall) -> object:
         }
         for entry in reversed(latest)
     ]
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/projects", projects),
-    ("GET", "/api/log/entries", log_entries),
-]

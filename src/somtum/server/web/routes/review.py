@@ -4,9 +4,10 @@ from itertools import islice
 
 from somtum.app.correcting import review
 from somtum.server.web.replies import memory_row
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web.request import WebCall, route
 
 
+@route("GET", "/api/review")
 def to_review(call: WebCall) -> object:
     """The first 50 memories that seem outdated, and rules worth pinning."""
     found = () if call.is_global else islice(review.suggestions(call.workspace), 50)
@@ -21,12 +22,7 @@ def to_review(call: WebCall) -> object:
     ]
 
 
+@route("GET", "/api/review/folder")
 def folder(call: WebCall) -> object:
     """The `problem`, if any, that keeps memories from being checked against the code."""
     return {"problem": "" if call.is_global else review.folder_problem(call.workspace)}
-
-
-ROUTES: list[tuple[str, str, Handler]] = [
-    ("GET", "/api/review", to_review),
-    ("GET", "/api/review/folder", folder),
-]

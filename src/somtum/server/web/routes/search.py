@@ -12,8 +12,8 @@ from somtum.core.records.journal import Passage
 from somtum.core.records.memory_parts import CORRECTION
 from somtum.core.text import strings
 from somtum.recall.highlights import Highlighter
-from somtum.server.web import markdown, marks, replies
-from somtum.server.web.request import Handler, WebCall
+from somtum.server.web import markdown, replies
+from somtum.server.web.request import WebCall, route
 
 _MOST_HITS, _MOST_MEMORIES = 200, 5
 
@@ -21,9 +21,8 @@ _MOST_HITS, _MOST_MEMORIES = 200, 5
 def _corrected(workspace: Workspace, words: str) -> list[Passage]:
     """A correction is found where it stands, in the place of a passage."""
     criteria = search.Criteria("live", tag=CORRECTION)
-    page = Listing(workspace, words, criteria, meaning_source=lambda _: None).page(
-        0, _MOST_MEMORIES
-    )
+    listing = Listing(workspace, words, criteria, meaning_source=lambda _: None)
+    page = listing.page(0, _MOST_MEMORIES)
     found = [] if page.match == "similar" else [memory for memory, _ in page.memories]
     return [
         each
@@ -34,7 +33,7 @@ def _corrected(workspace: Workspace, words: str) -> list[Passage]:
 
 def _hit(workspace: Workspace, passage: Passage, highlighter: Highlighter) -> dict[str, Any]:
     label = journal.label_of(workspace, passage)
-    correction = conversations.correction_of(workspace, passage) if label else None
+    correction = conversations.correction_in(workspace, label)
     # A prompt or a commit's message is often pasted Markdown too.
     shown = [passage.text] if passage.speaker == "shell" else markdown.tree(passage.text)
     if correction and passage.superseded_by:
@@ -46,17 +45,15 @@ def _hit(workspace: Workspace, passage: Passage, highlighter: Highlighter) -> di
         "label": label,
         "agent": passage.agent,
         "branch": passage.turn.branch,
-        "rendered": marks.marked(markdown.inline(shown), highlighter),
+        "rendered": markdown.marked(markdown.inline(shown), highlighter),
     }
 
 
+@route("GET", "/api/journal/search")
 def hits(call: WebCall) -> object:
     """A page of the best 200 passages for `q`, and the files that it names. Takes `file`, `every` and `offset`."""
-    words, file, every = (
-        call.given.get("q", ""),
-        call.given.get("file"),
-        bool(call.given.get("every")),
-    )
+    words, file = call.given.get("q", ""), call.given.get("file")
+    every = bool(call.given.get("every"))
     asked: dict[str, Any] = {"words": words, "meaning_source": call.resident.meaning}
     highlighter = Highlighter(strings.well_formed(words))
     with other_projects.opened(call.workspace, every=every) as projects:
@@ -97,6 +94,3 @@ def hits(call: WebCall) -> object:
             ],
             "files": files.meant_by(call.project, call.workspace.store, words),
         }
-
-
-ROUTES: list[tuple[str, str, Handler]] = [("GET", "/api/journal/search", hits)]
