@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -29,8 +29,6 @@ _FRAME = 120
 Date = Annotated[
     str | int | None, Field(description="A local date such as 2026-03-10, or an age such as 7d.")
 ]
-
-
 OtherProject = Annotated[
     str | None, Field(description="Another project's name. Only if the user asks.")
 ]
@@ -44,12 +42,12 @@ def _caution(label: str) -> Result:
     return {"label": label} if label else {}
 
 
-def _escaped(value: Any) -> Any:
+def escaped(value: Any) -> Any:
     """Stored text, wherever it lies in a reply, cannot pass for our frame or the client's."""
     if isinstance(value, dict):
-        return {name: _escaped(each) for name, each in value.items()}
+        return {name: escaped(each) for name, each in value.items()}
     if isinstance(value, list):
-        return list(map(_escaped, value))
+        return list(map(escaped, value))
     return context_block.escaped(value) if isinstance(value, str) else value
 
 
@@ -67,8 +65,8 @@ def _fitting(items: Iterable[Result], room: int) -> list[Result]:
     return kept
 
 
-def _with_tokens(result: Result) -> Result:
-    return {**_escaped(result), "tokens": strings.estimate_tokens(strings.as_json(result))}
+def with_tokens(reply: Result) -> Result:
+    return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
 
 
 class Recall(Tool):
@@ -133,7 +131,7 @@ class Recall(Tool):
         ]
         memories.note_read(workspace, (hit.item for hit in hits))
         reply: Result = {
-            "conclusions": _escaped(conclusions),
+            "conclusions": conclusions,
             "query": strings.shorten(workspace.redact(self.query), 1_000),
             "strategy": found.strategy,
             "requested_strategy": found.requested,
@@ -151,8 +149,8 @@ class Recall(Tool):
         if not self.k:
             reply["results"] = _fitting(reply["results"], _REPLY_CHARACTERS // 4)
         passages = (journal.fields_of(hit.item, hit.label) | _project(hit) for hit in said)
-        reply["passages"] = _escaped(_fitting(passages, _REPLY_CHARACTERS - _size(reply)))
-        return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
+        reply["passages"] = _fitting(passages, _REPLY_CHARACTERS - _size(reply))
+        return with_tokens(escaped(reply))
 
 
 class Get(Tool):
@@ -164,44 +162,38 @@ class Get(Tool):
 
     def run(self, call: ToolCall) -> Result:
         with other_projects.one(call.workspace, self.project) as workspace:
-            return self._read(replace(call, workspace=workspace))
+            return self._read(workspace)
 
-    def _read(self, call: ToolCall) -> Result:
-        workspace, found = call.workspace, []
+    def _read(self, workspace: Workspace) -> Result:
+        found = []
         for wanted in dict.fromkeys(self.ids):
             with suppress(NotFoundError):
                 found.append(journal.find(workspace, wanted))
         kept = [each for each in found if isinstance(each, Memory) and each.deleted_at is None]
         memories.note_read(workspace, kept)
         observations = [
-            self._of_memory(call, memory) | _caution(label)
+            self._of_memory(workspace, memory, label)
             for memory, label in zip(kept, memories.cautions(workspace, kept), strict=True)
         ]
-        reply: Result = {"observations": observations}
-        if ended := [
-            threads.conclusion(workspace, each) for each in found if isinstance(each, Thread)
-        ]:
-            reply["conclusions"] = _escaped([threads.fields_of(each) for each in ended if each])
-        if said := [
-            each
-            for each in found
-            if isinstance(each, Passage) and not journal.is_hidden(workspace, each)
-        ]:
-            reply["passages"] = [
-                _escaped(journal.fields_among_neighbours(workspace, each)) for each in said
+        others: Result = {}
+        if ended := [each for each in found if isinstance(each, Thread)]:
+            told = (threads.conclusion(workspace, each) for each in ended)
+            others["conclusions"] = [threads.fields_of(each) for each in told if each]
+        said = [each for each in found if isinstance(each, Passage)]
+        if shown := [each for each in said if not journal.is_hidden(workspace, each)]:
+            others["passages"] = [
+                journal.fields_among_neighbours(workspace, each) for each in shown
             ]
         if conversations := [each for each in found if isinstance(each, Conversation)]:
-            reply["conversations"] = [
-                _escaped(journal.read(workspace, each).fields()) for each in conversations[:1]
-            ]
-        return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
+            others["conversations"] = [journal.read(workspace, conversations[0]).fields()]
+        return with_tokens({"observations": observations, **escaped(others)})
 
-    def _of_memory(self, call: ToolCall, memory: Memory) -> Result:
+    def _of_memory(self, workspace: Workspace, memory: Memory, label: str) -> Result:
         names = "id title body kind scope files tags created_at last_confirmed_at".split()
-        source = journal.source_of(call.workspace, memory)
+        source = journal.source_of(workspace, memory)
         origin = {"passage": source.id, "conversation": source.turn.conversation} if source else {}
-        shown = {"body": context_block.for_tool(memory.body), "version": memories.version(memory)}
-        return fields(memory, *names) | shown | origin
+        reply = fields(memory, *names) | {"version": memories.version(memory)} | origin
+        return {**escaped(reply | _caution(label)), "body": context_block.for_tool(memory.body)}
 
 
 class ReadConversation(Tool):
@@ -217,7 +209,7 @@ class ReadConversation(Tool):
         page = journal.read(
             call.workspace, conversation, self.page or 1, None if self.page else passage
         )
-        return _with_tokens(page.fields())
+        return with_tokens(escaped(page.fields()))
 
 
 class Timeline(Tool):
@@ -230,13 +222,10 @@ class Timeline(Tool):
     limit: int = Field(20, ge=1, le=100)
 
     def run(self, call: ToolCall) -> Result:
-        entries = journal.days(call.workspace, self.since, self.until, self.branch, self.limit + 1)
-        unfinished = journal.open_work(call.workspace, self.branch, 25, self.since, self.until)
-        found = (
-            []
-            if self.branch
-            else journal.commits_of(call.workspace, self.since, self.until, self.limit)
-        )
+        workspace, since, until = call.workspace, self.since, self.until
+        entries = journal.days(workspace, since, until, self.branch, self.limit + 1)
+        unfinished = journal.open_work(workspace, self.branch, 25, since, until)
+        found = [] if self.branch else journal.commits_of(workspace, since, until, self.limit)
         names = ("hash", "author", "created_at", "subject")
         made = _fitting(
             ({name: getattr(each, name) for name in names} for each in found),
@@ -247,9 +236,8 @@ class Timeline(Tool):
             _REPLY_CHARACTERS - _size([unfinished, made]),
         )
         more = len(listed) < len(entries)
-        return _with_tokens(
-            {"conversations": listed, "more": more, "commits": made, "open_work": unfinished}
-        )
+        reply = {"conversations": listed, "more": more, "commits": made, "open_work": unfinished}
+        return with_tokens(escaped(reply))
 
 
 class Blame(Tool):
@@ -259,7 +247,8 @@ class Blame(Tool):
     line: int | None = Field(None, ge=1)
 
     def run(self, call: ToolCall) -> Result:
-        return _with_tokens(asdict(journal.who_wrote(call.workspace, self.file, self.line)))
+        found = journal.who_wrote(call.workspace, self.file, self.line)
+        return with_tokens(escaped(asdict(found)))
 
 
 class Digest(Tool):

@@ -1,30 +1,41 @@
 """The tools that change or explain things, and the list of all that the model sees."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
-from somtum.app import cache, memories
+from somtum.app import brief, cache, memories
 from somtum.app.browsing import journal
 from somtum.app.correcting import consequences, corrections, forgetting
 from somtum.app.reports import explanations, figures, stats
+from somtum.brief.prompt import Line
 from somtum.core.errors import InputError, NotFoundError
 from somtum.core.records import edit_merge
-from somtum.core.records.memory import GLOBAL_ID
+from somtum.core.records.memory import GLOBAL_ID, Memory
 from somtum.core.schemas import Kind
 from somtum.core.state import pauses
 from somtum.core.text import strings
 from somtum.hooks import trial
 from somtum.recall import context_block
-from somtum.server.mcp.brief_tools import ReadForBrief, WriteBrief
-from somtum.server.mcp.reading_tools import Blame, Digest, Get, ReadConversation, Recall, Timeline
+from somtum.server.mcp import reading_tools
+from somtum.server.mcp.reading_tools import escaped, with_tokens
 from somtum.server.mcp.tool import Result, Tool, ToolCall, fields
 
 _EDITED_SINCE = "It has been edited. Read it with `get`, and pass its `version`."
 
 
-def _title_note(title: str | None) -> Result:
-    return {"note": note} if (note := edit_merge.long_title_note(title)) else {}
+def _saved(memory: Memory, typed_title: str | None) -> Result:
+    note = edit_merge.long_title_note(typed_title)
+    return {
+        **escaped(fields(memory, "id", "title")),
+        **({"note": note} if note else {}),
+        "tokens": strings.estimate_tokens(memory.title + memory.body),
+    }
+
+
+def _conflict(message: str, names: Sequence[str]) -> Result:
+    return {"ok": False, "error": "conflict", "message": message, "fields": names}
 
 
 def _refuse_during_a_pause(call: ToolCall) -> None:
@@ -51,11 +62,10 @@ class Remember(Tool):
     def run(self, call: ToolCall) -> Result:
         _refuse_during_a_pause(call)
         memory = memories.remember(call.workspace, **self.model_dump(), source="mcp")
-        return fields(memory, "id", "title", "kind", "scope") | {
-            "stored_in": "global" if memory.project_id == GLOBAL_ID else "project",
-            **_title_note(self.title),
-            "tokens": strings.estimate_tokens(memory.title + memory.body),
-        }
+        stored_in = "global" if memory.project_id == GLOBAL_ID else "project"
+        return (
+            _saved(memory, self.title) | fields(memory, "kind", "scope") | {"stored_in": stored_in}
+        )
 
 
 class Update(Tool):
@@ -79,13 +89,9 @@ class Update(Tool):
         _refuse_during_a_pause(call)
         changes = self.model_dump(exclude={"id", "version"}, exclude_none=True)
         # Without a version, the agent is taken to have seen the first wording.
-        if not self.version and memory.edited_at and changes.keys() & {"title", "body"}:
-            return {
-                "ok": False,
-                "error": "conflict",
-                "message": _EDITED_SINCE,
-                "fields": sorted(changes.keys() & {"title", "body"}),
-            }
+        reworded = sorted(changes.keys() & {"title", "body"})
+        if reworded and memory.edited_at and not self.version:
+            return _conflict(_EDITED_SINCE, reworded)
         if self.files:
             changes["files"] = memories.project_paths(call.workspace.project, self.files)
         if self.version:
@@ -93,18 +99,8 @@ class Update(Tool):
         try:
             memory = memories.edit(call.workspace, memory, **changes)
         except edit_merge.EditConflictError as conflict:
-            return {
-                "ok": False,
-                "error": "conflict",
-                "message": f"{conflict} Read it again with `get`.",
-                "fields": conflict.fields,
-            }
-        return {
-            "ok": True,
-            **_title_note(self.title),
-            **fields(memory, "id", "title"),
-            "tokens": strings.estimate_tokens(memory.title + memory.body),
-        }
+            return _conflict(f"{conflict} Read it again with `get`.", conflict.fields)
+        return {"ok": True, **_saved(memory, self.title)}
 
 
 class Replace(Tool):
@@ -122,13 +118,7 @@ class Replace(Tool):
         old, new = corrections.replace(
             call.workspace, self.id, self.body, title=self.title, files=self.files, source="mcp"
         )
-        return {
-            "ok": True,
-            **fields(new, "id", "title"),
-            "superseded": old.id,
-            **_title_note(self.title),
-            "tokens": strings.estimate_tokens(new.title + new.body),
-        }
+        return {"ok": True, **_saved(new, self.title), "superseded": old.id}
 
 
 def _explanation(entry: explanations.Entry) -> Result:
@@ -136,8 +126,7 @@ def _explanation(entry: explanations.Entry) -> Result:
         name: entry[name] for name in ("at", "event", "method", "instead") if name in entry
     }
     reply["candidates"] = [
-        {name: each[name] for name in ("id", "type", "confidence", "matched")}
-        | {name: context_block.escaped(each[name]) for name in ("title", "reason")}
+        {name: each[name] for name in ("id", "type", "confidence", "matched", "title", "reason")}
         | {"injected": each["told"]}
         for each in entry["candidates"]
     ]
@@ -162,7 +151,7 @@ class Why(Tool):
         reply = _explanation(entry)
         if silence := entry.get("silence"):
             reply["silence"] = _explanation(silence)
-        return reply | {"tokens": strings.estimate_tokens(strings.as_json(reply))}
+        return with_tokens(escaped(reply))
 
 
 class Forget(Tool):
@@ -177,7 +166,7 @@ class Forget(Tool):
             item = journal.find(call.workspace, self.id)
         except NotFoundError:
             return {"ok": False}
-        also = list(map(context_block.escaped, consequences.of(call.workspace, item)))
+        also = escaped(consequences.of(call.workspace, item))
         is_done = forgetting.forget(call.workspace, item)
         return {"ok": is_done, **({"also": also} if also and is_done else {})}
 
@@ -203,7 +192,32 @@ class MarkWork(Tool):
 
     def run(self, call: ToolCall) -> Result:
         text = journal.mark_work(call.workspace, self.id, self.state)
-        return {"ok": True, "text": context_block.escaped(text)}
+        return {"ok": True, "text": escaped(text)}
+
+
+class ReadForBrief(Tool):
+    """Get the next piece of the journal's digest, with instructions, to write the project's brief from.
+    Only when the user asks for the brief."""
+
+    def run(self, call: ToolCall) -> Result:
+        piece = escaped(brief.next_piece(call.workspace))
+        if "digest" in piece:
+            piece["digest"] = context_block.for_tool(piece["digest"])
+        return with_tokens(piece)
+
+
+class WriteBrief(Tool):
+    """Hand back the whole brief, revised by the piece that `read_for_brief` gave."""
+
+    effect = "writes"
+    piece: str
+    lines: list[Line]
+    watch: list[int] = Field([], description="Turns to be shown again with the next piece.")
+
+    def run(self, call: ToolCall) -> Result:
+        _refuse_during_a_pause(call)
+        reply: Result = escaped(brief.write(call.workspace, self.piece, self.lines, self.watch))
+        return reply
 
 
 class CacheLookup(Tool):
@@ -218,7 +232,7 @@ class CacheLookup(Tool):
         return {
             "hit": True,
             "id": answer.id,
-            "response": context_block.escaped(answer.response),
+            "response": escaped(answer.response),
             "model": answer.model,
             "hit_count": answer.hit_count + 1,
             "tokens": strings.estimate_tokens(answer.response),
@@ -248,12 +262,12 @@ class Stats(Tool):
 
 
 TOOLS: dict[str, type[Tool]] = {
-    "recall": Recall,
-    "get": Get,
-    "read_conversation": ReadConversation,
-    "timeline": Timeline,
-    "blame": Blame,
-    "digest": Digest,
+    "recall": reading_tools.Recall,
+    "get": reading_tools.Get,
+    "read_conversation": reading_tools.ReadConversation,
+    "timeline": reading_tools.Timeline,
+    "blame": reading_tools.Blame,
+    "digest": reading_tools.Digest,
     "why": Why,
     "remember": Remember,
     "update": Update,
