@@ -39,12 +39,9 @@ def project_paths(project: Project, files: Iterable[str]) -> list[str]:
     """Paths as typed, from the current folder or else from the project's root."""
     paths = []
     for file in filter(None, files):
-        from_root = not os.path.exists(os.path.join(project.folder, file)) and os.path.exists(
-            os.path.join(project.root, file)
-        )
-        paths.append(
-            project.relative(os.path.join(project.root, file) if from_root else file) or file
-        )
+        here, in_root = os.path.join(project.folder, file), os.path.join(project.root, file)
+        from_root = os.path.exists(in_root) and not os.path.exists(here)
+        paths.append(project.relative(in_root if from_root else file) or file)
     return paths
 
 
@@ -259,8 +256,6 @@ def note_read(workspace: Workspace, found: Iterable[Memory]) -> None:
 
 
 def original_vector(workspace: Workspace, memory: Memory) -> bytes:
-    return (
-        memory_reader.original_vector(workspace.store_of(memory), memory.id)
-        if memory.embedding_bytes
-        else b""
-    )
+    if not memory.embedding_bytes:
+        return b""
+    return memory_reader.original_vector(workspace.store_of(memory), memory.id)

@@ -83,9 +83,8 @@ class Criteria:
 def meaning_for(
     workspace: Workspace, strategy: str | None, source: MeaningSource
 ) -> "Nearness | None":
-    return (
-        None if (strategy or workspace.settings.retrieval_strategy) == "bm25" else source(workspace)
-    )
+    is_by_keywords = (strategy or workspace.settings.retrieval_strategy) == "bm25"
+    return None if is_by_keywords else source(workspace)
 
 
 def find(
@@ -164,9 +163,8 @@ def nearly_best(hits: list[Hit[Thread]]) -> list[Hit[Thread]]:
 
 def newest_prompts(workspace: Workspace, criteria: Criteria, limit: int) -> list[Passage]:
     """What was asked, for a search that has a period but no words."""
-    return passages.newest(
-        workspace.store, criteria.as_passage_filter(workspace.project), limit, ["prompt"]
-    )
+    wanted = criteria.as_passage_filter(workspace.project)
+    return passages.newest(workspace.store, wanted, limit, ["prompt"])
 
 
 def newest(
@@ -188,10 +186,8 @@ def newest(
 
 def count(workspace: Workspace, criteria: Criteria, *, everywhere: bool = False) -> int:
     wanted = criteria.as_filter(workspace.project)
-    return sum(
-        memory_reader.count(store, wanted)
-        for store in stores_listed(workspace, criteria, everywhere)
-    )
+    stores = stores_listed(workspace, criteria, everywhere)
+    return sum(memory_reader.count(store, wanted) for store in stores)
 
 
 def stores_listed(workspace: Workspace, criteria: Criteria, everywhere: bool) -> list[Store]:

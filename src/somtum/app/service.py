@@ -29,9 +29,8 @@ def writing(project: Project) -> Iterator[Workspace]:
         before = _latest_changes(workspace)
         lifecycle.run_maintenance(workspace)
         worker.run_waiting_captures(workspace)
-        has_more = git_position.has_head_moved(workspace) and git_history.follow(
-            workspace, _COMMITS
-        )
+        has_moved = git_position.has_head_moved(workspace)
+        has_more = has_moved and git_history.follow(workspace, _COMMITS)
         yield workspace
         if _latest_changes(workspace) != before and embeddings.queue_missing(workspace):
             has_more = True

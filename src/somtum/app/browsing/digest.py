@@ -53,7 +53,7 @@ class Digest:
             blocks = [f"# {self.title}"]
             for name, lines in kept.items():
                 more = len(full[name]) - len(lines)
-                shown = [*lines, *[f"({more} more)"] * bool(more)]
+                shown = [*lines, f"({more} more)"] if more else lines
                 blocks.append("\n".join([f"## {name}", *(f"- {line}" for line in shown)]))
             text = context_block.escaped("\n\n".join(blocks))
             if strings.units(text) <= room or not any(kept.values()):
@@ -95,17 +95,15 @@ def _given_up(outline: Outline) -> Iterator[str]:
 def _add(workspace: Workspace, digest: Digest, thread: Thread) -> None:
     outline = Outline(workspace.store, thread, None, {})
     author = thread.turns[0].facts.author
-    digest.goal += [_line(outline.subject + (f" (by {author})" if author else ""))] * bool(
-        outline.subject
-    )
+    if outline.subject:
+        digest.goal.append(_line(outline.subject + (f" (by {author})" if author else "")))
     digest.turned_down += _given_up(outline)
     for exchange in outline.exchanges:
         digest.constraints += _constraints(exchange)
         digest.turned_down += _answered_otherwise(exchange)
     worked = [each for each in outline.exchanges if each.turn.files and each.answer]
-    if (last := worked[-1] if worked else outline.outcome) and (
-        told := threads.conclusion(workspace, thread)
-    ):
+    last = worked[-1] if worked else outline.outcome
+    if last and (told := threads.conclusion(workspace, thread)):
         gist = prose.gist("\n\n".join(each.text for each in last.answer), _LONG_LINE)
         facts = [thread.short_id, context_block.day_of(thread.created_at), told.label]
         digest.outcomes.append(context_block.heading(facts, f"{gist} {told.account}"))
@@ -140,10 +138,8 @@ def of(workspace: Workspace, branch: str | None = None, since: str | int | None 
     if branch and is_topic and not (numbers or repository.tip(branch) or since):
         raise InputError(f"There is no branch {branch}, and no work was recorded on one.")
     found = stored_threads.by_number(store, numbers[:_MOST_THREADS]).values()
-    period = f"since {dates.local_day(start)}" if start else ""
-    digest = Digest(
-        _line(" ".join(filter(None, [f"Branch {branch}" if branch else "Work", period])))
-    )
+    period = f" since {dates.local_day(start)}" if start else ""
+    digest = Digest(_line((f"Branch {branch}" if branch else "Work") + period))
     for thread in sorted(found, key=lambda thread: thread.created_at):
         its = [turn for turn in thread.turns if not branch or turn.branch == branch]
         _add(workspace, digest, Thread(turns=its))

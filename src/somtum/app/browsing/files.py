@@ -83,6 +83,6 @@ def meant_by(project: Project, store: Store, words: str) -> list[str]:
         return []
     found += edits.files_ending(store, typed, _MOST_MEANT)
     found += [name for name in named_files.counts(store) if f"/{name}".endswith(f"/{typed}")]
-    return (
-        strings.distinct(map(Files(project, store).path_of, found))[:_MOST_MEANT] if found else []
-    )
+    if not found:
+        return []
+    return strings.distinct(map(Files(project, store).path_of, found))[:_MOST_MEANT]

@@ -113,15 +113,10 @@ def is_hidden(workspace: Workspace, passage: Passage) -> bool:
     return passage.turn.rewound or passages.is_forgotten(workspace.store, passage)
 
 
-def _state_or_label(workspace: Workspace, passage: Passage) -> str:
-    if passage.turn.rewound:
-        return "rewound"
-    return "forgotten" if is_hidden(workspace, passage) else label_of(workspace, passage)
-
-
 def facts_of(workspace: Workspace, passage: Passage) -> dict[str, Any]:
     """What is known of a passage beyond its words."""
     turn, store = passage.turn, workspace.store
+    state = "rewound" if turn.rewound else "forgotten"
     return {
         "agent": passage.agent,
         "branch": turn.branch,
@@ -129,7 +124,7 @@ def facts_of(workspace: Workspace, passage: Passage) -> dict[str, Any]:
         "memories": [
             each for each in turns.memories_of(store, turn) if memory_reader.get(store, each)
         ],
-        "label": _state_or_label(workspace, passage),
+        "label": state if is_hidden(workspace, passage) else label_of(workspace, passage),
         "resume": resume_command(workspace, turn.conversation),
     }
 
@@ -153,9 +148,8 @@ def fields_among_neighbours(workspace: Workspace, passage: Passage) -> dict[str,
         [fields_of(each, label_of(workspace, each)) for each in side]
         for side in neighbours(workspace, passage)
     )
-    return (
-        fields_of(passage, "") | facts_of(workspace, passage) | {"before": before, "after": after}
-    )
+    own = fields_of(passage, "") | facts_of(workspace, passage)
+    return own | {"before": before, "after": after}
 
 
 def source_of(workspace: Workspace, memory: Memory) -> Passage | None:
@@ -272,16 +266,14 @@ def open_work(
 ) -> list[dict[str, Any]]:
     start = max(dates.parse_typed(since) or 0, home.now() - OPEN_DAYS * dates.DAY)
     end = dates.parse_typed(until, end_of_day=True) or home.now() + dates.DAY
-    found = open_items.since(
-        workspace.store, start, limit, strings.well_formed(branch) if branch else None, is_open
-    )
+    store, name = workspace.store, strings.well_formed(branch) if branch else None
     return [
         {
             "id": f"{each.turn.id}.0",
             "item": each.id,
             "state": each.state,
             "agent": (
-                turns.conversation(workspace.store, each.turn.conversation) or Conversation(id="")
+                turns.conversation(store, each.turn.conversation) or Conversation(id="")
             ).agent,
             "kind": each.item.kind,
             "text": each.item.text,
@@ -289,7 +281,7 @@ def open_work(
             "branch": each.turn.branch,
             "created_at": each.turn.ended_at,
         }
-        for each in found
+        for each in open_items.since(store, start, limit, name, is_open)
         if each.turn.created_at <= end
     ]
 
@@ -315,9 +307,8 @@ def who_wrote(
     workspace: Workspace, place: str, line: int | None = None, limit: int = 10
 ) -> blame.Blame:
     """`place` is a file as typed, with or without `:LINE`."""
-    if found := re.fullmatch(
-        r"(.+?):(\d{1,9})(?::\d+)?:?", place := strings.well_formed(place.strip())
-    ):
+    place = strings.well_formed(place.strip())
+    if found := re.fullmatch(r"(.+?):(\d{1,9})(?::\d+)?:?", place):
         place, line = found[1], int(found[2])
     if not place:
         raise InputError("Give a file, such as src/cart.py or src/cart.py:42.")

@@ -43,10 +43,9 @@ def opened(
     with ExitStack() as stack:
         found = {labels[own]: workspace} if own in reachable else {}
         for each in (each for each in reachable if each != own):
+            project = lifecycle.project_by_id(each)
             try:
-                other = stack.enter_context(
-                    lifecycle.open_for_reading(lifecycle.project_by_id(each))
-                )
+                other = stack.enter_context(lifecycle.open_for_reading(project))
             except StorageError as error:
                 workspace.settings.warnings.append(f"{labels[each]} was not searched: {error}")
                 continue

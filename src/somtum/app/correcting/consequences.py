@@ -62,10 +62,8 @@ def _of_the_journal(
     store: Store, whole: list[JournalTurn], said: list[Passage], is_purge: bool
 ) -> list[str]:
     gone = _as_gone(said)
-    touched, tracer = (
-        {each.turn.key: each.turn for each in said}.values(),
-        derived.Tracer(store, gone),
-    )
+    touched = {each.turn.key: each.turn for each in said}.values()
+    tracer = derived.Tracer(store, gone)
     todos = [
         each
         for turn in touched

@@ -47,9 +47,8 @@ def stored(workspace: Workspace, item_type: str, item_id: str) -> forgetting.Ite
         return conversation
     # Only memories tell of a conversation that the journal lacks.
     its_memories = memory_reader.newest(store, Filter("all", session_id=item_id), 1)
-    return (
-        Conversation(id=item_id) if item_id not in NO_CONVERSATION and list(its_memories) else None
-    )
+    is_known = item_id not in NO_CONVERSATION and list(its_memories)
+    return Conversation(id=item_id) if is_known else None
 
 
 def answer_of(store: Store, turn_id: str) -> list[Passage]:

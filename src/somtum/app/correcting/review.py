@@ -24,17 +24,15 @@ class Suggestion:
     files: dict[str, str] = field(default_factory=dict)
 
 
+def may_hold_a_rule(memory: Memory) -> bool:
+    """A decision in labelled parts holds the agent's words, not the user's rule."""
+    is_lasting = memory.kind == "decision" and memory_parts.TRANSIENT not in memory.tags
+    return is_lasting and memory.session_id != BRIEF and not memory_parts.parse(memory.body)
+
+
 def is_rule(memory: Memory) -> bool:
-    # A decision in labelled parts holds the agent's words, not the user's rule.
-    if (
-        memory.session_id == BRIEF
-        or memory_parts.parse(memory.body)
-        or memory_parts.TRANSIENT in memory.tags
-    ):
-        return False
-    return memory.kind == "decision" and bool(
-        intent.directives(f"{memory.title}\n{memory.body[:2000]}", lasting_only=True)
-    )
+    text = f"{memory.title}\n{memory.body[:2000]}"
+    return may_hold_a_rule(memory) and bool(intent.directives(text, lasting_only=True))
 
 
 def describe_files(files: dict[str, str]) -> str:
@@ -96,12 +94,7 @@ def suggestions(workspace: Workspace) -> Iterator[Suggestion]:
             yield Suggestion(memory, "forget", account, files)
         elif files:
             yield Suggestion(memory, "forget", describe_files(files), files)
-        elif (
-            not memory.pinned
-            and not memory.author
-            and memory.id not in declined
-            and is_rule(memory)
-        ):
+        elif not (memory.pinned or memory.author or memory.id in declined) and is_rule(memory):
             yield Suggestion(memory, "pin", "a rule: pinned, it would be injected at each start")
 
 

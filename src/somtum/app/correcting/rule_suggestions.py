@@ -6,11 +6,10 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from somtum.app.correcting.review import may_hold_a_rule
 from somtum.capture.repeats import is_negated
 from somtum.core import home
 from somtum.core.errors import ConflictError, InputError
-from somtum.core.records.memory import BRIEF
-from somtum.core.records.memory_parts import TRANSIENT, parse
 from somtum.core.text import intent, strings, tokenizer
 from somtum.core.text.stemmer import stems
 from somtum.store import brief_lines, memory_reader, statistics
@@ -36,18 +35,10 @@ class _Rule:
 
 def _recurring(workspace: Workspace) -> list[_Rule]:
     rules: list[_Rule] = []
-    for memory in memory_reader.newest(
-        workspace.store, memory_reader.Filter(kind="decision"), _DECISIONS_READ
-    ):
+    decisions = memory_reader.Filter(kind="decision")
+    for memory in memory_reader.newest(workspace.store, decisions, _DECISIONS_READ):
         said = intent.directives(memory.body) or intent.directives(memory.title)
-        # A body with labelled parts holds the agent's words too.
-        if (
-            not said
-            or memory.author
-            or memory.session_id == BRIEF
-            or TRANSIENT in memory.tags
-            or parse(memory.body)
-        ):
+        if not said or memory.author or not may_hold_a_rule(memory):
             continue
         rule = _Rule(strings.shorten(strings.one_line(" ".join(said)), 300))
         if not (known := next(filter(rule.is_like, rules), None)):
@@ -87,10 +78,8 @@ def propose(workspace: Workspace, limit: int) -> Proposal | None:
     before = _read(file)
     present = [_Rule(line) for line in before.splitlines()]
     new: list[_Rule] = []
-    for rule in [
-        *(_Rule(each.body) for each in brief_lines.all_in(workspace.store)),
-        *_recurring(workspace),
-    ]:
+    briefed = [_Rule(each.body) for each in brief_lines.all_in(workspace.store)]
+    for rule in briefed + _recurring(workspace):
         if not any(rule.subject <= line.subject or rule.is_like(line) for line in present + new):
             new.append(rule)
     del new[limit:]
@@ -104,6 +93,5 @@ def propose(workspace: Workspace, limit: int) -> Proposal | None:
         added = "\n" + added
     if before and not before.endswith("\n"):
         added = "\n" + added
-    return Proposal(
-        file, before, before + added.replace("\n", "\r\n" if "\r\n" in before else "\n")
-    )
+    line_end = "\r\n" if "\r\n" in before else "\n"
+    return Proposal(file, before, before + added.replace("\n", line_end))

@@ -28,10 +28,8 @@ from somtum.core.state import job_queue, pauses
 from somtum.store.workspace import Workspace
 
 _SECONDS = 20
-_QUESTION, _ANSWER = (
-    "Why is the heliotrope flag needed?",
-    "The heliotrope flag gates quince refunds.",
-)
+_QUESTION = "Why is the heliotrope flag needed?"
+_ANSWER = "The heliotrope flag gates quince refunds."
 _PLAIN_SETTINGS = {
     "capture": {"enabled": True, "exclude": []},
     "injection": {"enabled": True, "k": 3, "max_chars": 1500, "min_relevance_score": 0},
@@ -136,19 +134,17 @@ def _probe(project: Project) -> Iterator[tuple[Project, dict[str, Any]]]:
                 for role, words in turn
             )
             Path(folder, "probe.jsonl").write_text("".join(lines), encoding="utf-8")
-            # These two make the hooks do their work and start nothing else.
-            quiet = {"hook_event_name": "Stop", "source": "compact"}
-            yield (
-                probe,
-                {
-                    "project_id": probe.id,
-                    "cwd": project.root,
-                    "session_id": "doctor",
-                    "prompt": _QUESTION,
-                    "transcript_path": os.path.join(folder, "probe.jsonl"),
-                    **quiet,
-                },
-            )
+            payload = {
+                "project_id": probe.id,
+                "cwd": project.root,
+                "session_id": "doctor",
+                "prompt": _QUESTION,
+                "transcript_path": os.path.join(folder, "probe.jsonl"),
+                # These two make the hooks do their work and start nothing else.
+                "hook_event_name": "Stop",
+                "source": "compact",
+            }
+            yield probe, payload
     finally:
         erasure.reset(probe)
         shutil.rmtree(probe.path(), ignore_errors=True)
@@ -167,11 +163,8 @@ def _prove(installation: Installation, project: Project) -> None:
             ):
                 time.sleep(0.05)
         if installation.server:
-            replies["the server"] = _by_server(
-                installation.server,
-                {**payload, "hook": "pre_prompt", "session_id": "resident"},
-                project,
-            )
+            arguments = {**payload, "hook": "pre_prompt", "session_id": "resident"}
+            replies["the server"] = _by_server(installation.server, arguments, project)
         elif installation.is_resident:
             raise SomtumError("its resident hooks have no MCP server registered")
     for name in ("pre_prompt", "the server"):

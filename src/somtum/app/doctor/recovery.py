@@ -152,9 +152,8 @@ def _restore(view: ProjectView, store: Store) -> None:
         hidden_log.keep_out_again(store)
     reread_after = hidden_log.last_passage(store)
     if store.project_id != GLOBAL_ID:
-        with closing(
-            Workspace(view.project, stand_in=connect(store.path, store.project_id))
-        ) as workspace:
+        unstamped = connect(store.path, store.project_id)
+        with closing(Workspace(view.project, stand_in=unstamped)) as workspace:
             _reread_transcripts(workspace)
     with store.writing():
         # A backup or a transcript must not bring back what the user had done away with.

@@ -48,16 +48,12 @@ class _Holder:
         return f"{strings.one_line(name)}: {places}{examples}"
 
 
-def _read(file: Path) -> str:
-    return file.read_bytes().decode("utf-8", "replace")
-
-
 def _loose_files(store: Store, rescanner: Rescanner) -> Iterator[tuple[Path, str]]:
     """Unsaved edits, and copies that no memory would write again, each with its scrubbed text."""
     strays = copies.on_disk(store) - copies.expected(store) if store.has_memories_table else set()
     for file in [*Path(store.folder).glob("drafts/**/*"), *map(Path, strays)]:
         if file.is_file():
-            text = _read(file)
+            text = file.read_bytes().decode("utf-8", "replace")
             # A copy's front matter is ids and counts, which recovery needs as they are.
             start = text.find("\n---\n") + 1 if text.startswith("---\nid: ") else 0
             if (clean := text[:start] + rescanner.text(text[start:])) != text:

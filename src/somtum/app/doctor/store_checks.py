@@ -50,11 +50,9 @@ def _database(view: ProjectView, project_id: str) -> Result:
         view.close()
         return recovery.recover(view.project, project_id)
 
-    return (
-        failed(f"{path} is damaged: {strings.one_line(problem)}", repair=repair)
-        if problem
-        else passed(path)
-    )
+    if problem:
+        return failed(f"{path} is damaged: {strings.one_line(problem)}", repair=repair)
+    return passed(path)
 
 
 def global_database(view: ProjectView) -> Result:

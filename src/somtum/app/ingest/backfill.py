@@ -85,7 +85,7 @@ def count_missing_from_journal(workspace: Workspace) -> int:
         return 0
     present = (
         os.path.realpath(location)
-        for agent in registry.select("all")
+        for agent in registry.AGENTS
         for location in agent.transcripts.of_project(workspace.project)
     )
     return len(missing.intersection(present))
@@ -93,12 +93,8 @@ def count_missing_from_journal(workspace: Workspace) -> int:
 
 def run(workspace: Workspace, unread: Unread, advance: Advance = no_progress) -> Backfilled:
     require_capturing(workspace)
-    result, reading, sizes = (
-        Backfilled(failures=list(unread.problems)),
-        Pipeline(workspace),
-        unread.sizes,
-    )
-    for transcript, size in sizes.items():
+    result, reading = Backfilled(failures=list(unread.problems)), Pipeline(workspace)
+    for transcript, size in unread.sizes.items():
         try:
             result.captured.include(reading.backfill(transcript))
         except OSError as error:
@@ -107,7 +103,7 @@ def run(workspace: Workspace, unread: Unread, advance: Advance = no_progress) ->
             if transcript.location == reading.unreadable:
                 result.failures.append(pipeline.unreadable_message(transcript))
         advance(size)
-    if sizes:
+    if unread.sizes:
         seen = transcript_cursors.client_versions(workspace.store)
         result.failures += registry.unknown_versions(seen)
     reading.finish()

@@ -10,6 +10,7 @@ from somtum.core.git import commit_log
 from somtum.core.git.commit_log import Commit
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.project import id_of
+from somtum.core.records.journal import Passage
 from somtum.core.state import job_queue, jobs, pauses
 from somtum.core.text import tokenizer
 from somtum.journal import commit_entries, splitter
@@ -36,11 +37,12 @@ class _Reader:
         )
         return was_paused or any(globs.matches(file, excluded) for file in commit.files)
 
-    def _was_purged(self, texts: Sequence[str]) -> bool:
+    def _was_purged(self, commit: Commit, passages: Sequence[Passage]) -> bool:
         """Under another hash, or as a passage of the turn that made it."""
+        message = splitter.split(self._workspace.redact(commit.message))
         return any(
             markers.is_set(self._store, markers.of_text(text)) and tokenizer.has_topic(text)
-            for text in texts
+            for text in (*(each.text for each in passages), *message)
         )
 
     def add(self, hashes: Sequence[str], with_patches: bool) -> None:
@@ -55,24 +57,18 @@ class _Reader:
         ]
         small = [each.hash for each in found if len(each.files) <= commit_entries.MOST_FILES]
         patches = commit_log.patches(self.repository, small) if with_patches else {}
-        prepared = [
-            (each, commit_entries.entry_of(each, changes, redact), commit_entries.marks_of(changes))
-            for each in found
-            for changes in [patches.get(each.hash, {})]
-        ]
+        prepared = []
+        for commit in found:
+            changes = patches.get(commit.hash, {})
+            entry = commit_entries.entry_of(commit, changes, redact)
+            prepared.append((commit, entry, commit_entries.marks_of(changes)))
         with store.writing():
             has_purged = markers.any_is_set(store)
             for commit, entry, marks in prepared:
-                if has_purged and self._was_purged(
-                    [
-                        *(each.text for each in entry.passages),
-                        *splitter.split(redact(commit.message)),
-                    ]
-                ):
+                if has_purged and self._was_purged(commit, entry.passages):
                     continue
-                if not skipped_turns.has_any(
-                    store, [entry.turn.id, skipped_turns.of_commit(commit.message)]
-                ):
+                skipped_as = [entry.turn.id, skipped_turns.of_commit(commit.message)]
+                if not skipped_turns.has_any(store, skipped_as):
                     commit_writer.add(store, entry, commit.reverts, marks)
             for each in hashes:
                 commit_writer.note_read(store, each)

@@ -59,11 +59,8 @@ class Pipeline:
     """`live` says that a hook reported these turns as they happened. Call `finish` after the last capture."""
 
     def __init__(self, workspace: Workspace, live: bool = False, author: str = "") -> None:
-        self._workspace, self._store, self._settings = (
-            workspace,
-            workspace.store,
-            workspace.settings,
-        )
+        self._workspace, self._store = workspace, workspace.store
+        self._settings = workspace.settings
         self._redactor, self._is_own = TurnRedactor(workspace, author), not author
         self._provenance = Provenance(workspace.project, live)
         # The last transcript in which no turn could be read.
@@ -129,12 +126,8 @@ class Pipeline:
             return Captured()
         reader = TurnReader(transcript, self._redactor, self._store)
         journal = JournalWriter(self._workspace, self._provenance, transcript.modified_at())
-        self._feed(
-            earlier_captures.among(
-                self._store, erased.left_out_of(reader, self._store), cursor, reader.skipped
-            ),
-            [journal],
-        )
+        groups = erased.left_out_of(reader, self._store)
+        self._feed(earlier_captures.among(self._store, groups, cursor, reader.skipped), [journal])
         self._commit(transcript, reader, [journal], cursor.replace(unjournaled=0))
         return Captured(passages=journal.added)
 

@@ -10,7 +10,7 @@ from somtum.app.browsing import threads
 from somtum.app.correcting import forgotten
 from somtum.core.errors import InputError
 from somtum.core.records.journal import Conversation, Passage, Thread
-from somtum.core.records.memory import GLOBAL_ID, Memory
+from somtum.core.records.memory import GLOBAL_ID
 from somtum.core.state import pauses
 from somtum.core.text import phrases, strings
 from somtum.store import cached_answers, sent_log
@@ -53,21 +53,16 @@ class Filter:
 
     def allows(self, entry: Entry, prompt_of: Callable[[Entry], list[Passage]]) -> bool:
         """Whatever its kind."""
-        if self.agent not in ("", entry["agent"]) or self.conversation not in (
-            "",
-            entry["session_id"],
-        ):
+        if self.agent not in ("", entry["agent"]):
+            return False
+        if self.conversation not in ("", entry["session_id"]):
             return False
         ids = [source["id"] for source in entry["sources"]]
         typed = [each.text for each in prompt_of(entry)] if self.words else []
         searched = " ".join([entry["text"], entry["subject"], *ids, *typed]).casefold()
-        quoted, words = (
-            phrases.quoted_in(self.words),
-            phrases.unquoted(self.words).casefold().split(),
-        )
-        return all(word in searched for word in words) and all(
-            phrases.is_in(each, searched) for each in quoted
-        )
+        has_phrases = all(phrases.is_in(each, searched) for each in phrases.quoted_in(self.words))
+        words = phrases.unquoted(self.words).casefold().split()
+        return has_phrases and all(word in searched for word in words)
 
     def allows_kind(self, entry: Entry) -> bool:
         if entry["text"]:
@@ -101,17 +96,11 @@ def today(workspace: Workspace, source: dict[str, Any], sent_at: int) -> dict[st
     if isinstance(found, Passage):
         is_forgotten = passages.is_forgotten(store, found)
         return {"title": found.title, "state": "forgotten" if is_forgotten else state}
-    return {
-        "title": found.title,
-        "state": _state_of_memory(found, state, sent_at),
-        "global": found.project_id == GLOBAL_ID,
-    }
-
-
-def _state_of_memory(memory: Memory, otherwise: str, sent_at: int) -> str:
-    if memory.deleted_at:
-        return "forgotten"
-    return "edited" if otherwise == "live" and (memory.edited_at or 0) > sent_at else otherwise
+    if found.deleted_at:
+        state = "forgotten"
+    elif state == "live" and (found.edited_at or 0) > sent_at:
+        state = "edited"
+    return {"title": found.title, "state": state, "global": found.project_id == GLOBAL_ID}
 
 
 def _silence(entry: Entry) -> str:
@@ -180,13 +169,12 @@ def page(workspace: Workspace, wanted: Filter, before: str = "") -> dict[str, An
         if cards and size > _PAGE_BYTES:
             break
         cards.append(card)
+    silences = Counter(_silence(each) for each in of_any_kind if not each["text"])
     return {
         "cards": cards,
         "total": len(matching),
         "next": cards[-1]["id"] if len(older) > len(cards) else None,
         "agents": sorted({entry["agent"] for entry in everything}),
-        "silences": Counter(
-            _silence(each) for each in of_any_kind if not each["text"]
-        ).most_common(),
+        "silences": silences.most_common(),
         "is_off": pauses.is_paused(workspace.project) or not workspace.settings.injection_enabled,
     }

@@ -81,15 +81,11 @@ def run_maintenance(workspace: Workspace) -> None:
         expiry.run(workspace.store, workspace.settings.journal_keep_days)
 
 
-def follow_brief_sources(store: Store) -> None:
-    brief_sources.follow_hidden(store)
-    if lost := brief_sources.without_a_source(store):
-        purge.purge(store, list(map(markers.of_memory, lost)))
-
-
 def publish(workspace: Workspace, advance: Advance = no_progress) -> None:
     """Bring up to date what follows the database: the mailbox, the Markdown copies, a purge's scrub."""
-    follow_brief_sources(workspace.store)
+    brief_sources.follow_hidden(workspace.store)
+    if lost := brief_sources.without_a_source(workspace.store):
+        purge.purge(workspace.store, list(map(markers.of_memory, lost)))
     _sync_own_mailbox(workspace)
     publish_store(workspace.store, advance)
     publish_store(workspace.global_store)

@@ -35,11 +35,9 @@ def _next_of(names: list[str], last: jobs.Job | None) -> str:
 def _project_of(job: jobs.Job) -> Project:
     project = locate(job.folder)
     # The folder may have gone, or become another project's, since the job was queued.
-    return (
-        project
-        if project.id == job.project_id
-        else project.replace(id=job.project_id, located=False)
-    )
+    if project.id != job.project_id:
+        return project.replace(id=job.project_id, located=False)
+    return project
 
 
 def _run(job: jobs.Job) -> bool:
@@ -54,11 +52,8 @@ def _run(job: jobs.Job) -> bool:
     except Exception as error:
         log.write("error", job.task, cause := log.describe(error), project.id)
         with suppress(OSError):
-            notices.post(
-                project,
-                job.task,
-                f"Background work ({job.task}) failed and will be retried: {cause}",
-            )
+            message = f"Background work ({job.task}) failed and will be retried: {cause}"
+            notices.post(project, job.task, message)
         return False
     notices.withdraw(project, job.task)
     if outcome:
@@ -69,11 +64,9 @@ def _run(job: jobs.Job) -> bool:
 
 def _take(name: str) -> str:
     """Rename a job's file, so that the same job can be queued again while it runs."""
-    taken = name.removesuffix(job_queue.TAKEN) + job_queue.TAKEN
+    folder, taken = job_queue.folder(), name.removesuffix(job_queue.TAKEN) + job_queue.TAKEN
     with suppress(FileNotFoundError):
-        home.replace(
-            os.path.join(job_queue.folder(), name), os.path.join(job_queue.folder(), taken)
-        )
+        home.replace(os.path.join(folder, name), os.path.join(folder, taken))
     return taken
 
 

@@ -173,21 +173,21 @@ def _embed(_job: jobs.Embed, workspace: Workspace) -> Outcome | None:
     return Outcome(f"embedded={memories} passages={passages}")
 
 
+def _may_spend_tokens(job: jobs.Job, workspace: Workspace) -> bool:
+    is_on = workspace.settings.extraction_backend != "none"
+    return is_on and job.account == job_queue.account() and not workspace.settings.privacy_problem
+
+
 @_run.register
 def _distill(job: jobs.Distill, workspace: Workspace) -> Outcome | None:
     """One call at a time, so that a capture never waits long behind it."""
     from somtum.capture.distill import accounts, runner
 
-    settings = workspace.settings
-    if (
-        job.account != job_queue.account()
-        or settings.privacy_problem
-        or settings.extraction_backend == "none"
-    ):
+    if not _may_spend_tokens(job, workspace):
         return None
     queued = distill_queue.waiting(workspace.store, runner.UNATTENDED_ATTEMPTS, 100)
     tokens = sum(estimate_tokens(each.text) for each in accounts.of_memories(workspace, queued))
-    if not job.under_way and tokens < settings.extraction_min_new_tokens:
+    if not job.under_way and tokens < workspace.settings.extraction_min_new_tokens:
         job_queue.add(workspace.project, jobs.UpdateBrief())
         return None
     progress = runner.Progress()
@@ -207,9 +207,7 @@ def _distill(job: jobs.Distill, workspace: Workspace) -> Outcome | None:
 def _update_brief(job: jobs.UpdateBrief, workspace: Workspace) -> Outcome | None:
     from somtum.brief import updating
 
-    settings = workspace.settings
-    is_allowed = job.account == job_queue.account() and settings.extraction_backend != "none"
-    if not is_allowed or settings.privacy_problem or not updating.is_due(workspace):
+    if not (_may_spend_tokens(job, workspace) and updating.is_due(workspace)):
         return None
     with suppress(BusyError):  # `somtum brief --update` is running.
         done = updating.run(workspace, timeout=0, must_stop=job_queue.has_untried)
