@@ -1,11 +1,10 @@
 """Reading a transcript on from its cursor, and handing each redacted turn to every consumer."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Protocol
 
 from somtum.agents.protocol import Transcript
-from somtum.app.ingest import earlier_captures
 from somtum.capture.distill.queue_writer import QueueWriter
 from somtum.capture.writer import Captured, MemoryWriter
 from somtum.core.records.journal import Conversation
@@ -17,7 +16,7 @@ from somtum.journal import erased, open_work, rewinds
 from somtum.journal.writer import JournalWriter
 from somtum.recall.cache.writer import CacheWriter, TurnEnd
 from somtum.recall.file_summaries.outlines import OutlineWriter
-from somtum.store import transcript_cursors
+from somtum.store import memory_reader, transcript_cursors
 from somtum.store.database import Store
 from somtum.store.journal import commit_writer, journal_writer, skipped_turns
 from somtum.store.workspace import Workspace
@@ -26,6 +25,8 @@ from somtum.turns.turn_reader import TurnReader, ids_of
 from somtum.turns.turn_redactor import TurnRedactor
 
 UNREADABLE = "unreadable"
+# In a cursor's context: each turn that was left out, from the transcript's start on, is on record.
+_IS_EXACT = "is_exact"
 _GROUPS_IN_A_TRANSACTION = 200
 # A transcript this long holds more than the client's bookkeeping.
 _SURELY_A_CONVERSATION = 100_000
@@ -99,7 +100,7 @@ class Pipeline:
         end = reader.cursor()
         end.context["agent"] = transcript.agent
         if not start.read_to:
-            end.context[earlier_captures.IS_EXACT] = True
+            end.context[_IS_EXACT] = True
         end.unjournaled = start.unjournaled if settings.journal_enabled else end.read_to
         if start.read_to or self._was_understood(transcript, reader, end):
             self._commit(transcript, reader, consumers, end)
@@ -127,7 +128,7 @@ class Pipeline:
         reader = TurnReader(transcript, self._redactor, self._store)
         journal = JournalWriter(self._workspace, self._provenance, transcript.modified_at())
         groups = erased.left_out_of(reader, self._store)
-        self._feed(earlier_captures.among(self._store, groups, cursor, reader.skipped), [journal])
+        self._feed(_captured_earlier(self._store, groups, cursor, reader.skipped), [journal])
         self._commit(transcript, reader, [journal], cursor.replace(unjournaled=0))
         return Captured(passages=journal.added)
 
@@ -183,7 +184,7 @@ class Pipeline:
             self.capture(transcript)
             return
         context.pop("cache", None)
-        context.setdefault(earlier_captures.IS_EXACT, not cursor.read_to)
+        context.setdefault(_IS_EXACT, not cursor.read_to)
         with store.writing():
             if unread:
                 self._keep_out(unread[0], ids_of(unread))
@@ -191,6 +192,23 @@ class Pipeline:
                 resume_at=end, read_to=end, mark=transcript.checksum(end), context=context
             )
             transcript_cursors.save(store, transcript.location, skipped)
+
+
+def _captured_earlier(
+    store: Store, groups: Iterable[TurnGroup], cursor: Cursor, left_out: list[str]
+) -> Iterator[TurnGroup]:
+    """Of a transcript that was read already. The ids of its other turns are added to `left_out`.
+
+    Format 1 kept no record of the turns that it left out while capture was off or a path was excluded.
+    There, only a turn's memory proves that it was captured.
+    """
+    for group in groups:
+        if group.turns[0].offset >= cursor.unjournaled:
+            continue
+        if cursor.context.get(_IS_EXACT) or memory_reader.known_among(store, group.memory_ids()):
+            yield replace(group, follows_gap=bool(left_out))
+        else:
+            left_out.extend(turn.id for turn in group.turns)
 
 
 def _under_id(group: TurnGroup, session_id: str) -> TurnGroup:
