@@ -1,5 +1,7 @@
 """Open work closes on facts alone, or on somebody's word."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 FAILING = "uv run pytest tests/shop/test_cart.py::test_vat -q"
@@ -28,6 +30,17 @@ def test_a_failure_is_closed_by_a_run_that_covers_it(user, command, branch, clos
     later = user.conversation("later", branch=branch).ask("Check it").run(command).say("It passes.")
     user.run("capture", later.path)
     assert bool(open_texts(user)) != closes
+
+
+def test_the_limit_counts_only_the_work_of_the_period(user):
+    for days, todo in ((10, "Migrate the table"), (1, "Email the receipt")):
+        talk = user.conversation(f"talk-{days}", start=datetime.now(UTC) - timedelta(days=days))
+        user.run(
+            "capture", talk.ask(f"Plan: {todo}").todos(**{todo: "pending"}).say("Planned.").path
+        )
+
+    found = user.json("timeline", "--open", "--until", "5d", "--limit", "1")
+    assert [each["text"] for each in found] == ["Migrate the table"]
 
 
 def test_words_close_nothing(user):

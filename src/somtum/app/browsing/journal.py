@@ -267,6 +267,8 @@ def open_work(
     start = max(dates.parse_typed(since) or 0, home.now() - OPEN_DAYS * dates.DAY)
     end = dates.parse_typed(until, end_of_day=True) or home.now() + dates.DAY
     store, name = workspace.store, strings.well_formed(branch) if branch else None
+    # Later items must not use up the limit.
+    found = open_items.since(store, start, -1 if until else limit, name, is_open)
     return [
         {
             "id": f"{each.turn.id}.0",
@@ -281,9 +283,9 @@ def open_work(
             "branch": each.turn.branch,
             "created_at": each.turn.ended_at,
         }
-        for each in open_items.since(store, start, limit, name, is_open)
+        for each in found
         if each.turn.created_at <= end
-    ]
+    ][:limit]
 
 
 def mark_work(workspace: Workspace, wanted: str, state: str) -> str:
