@@ -90,13 +90,16 @@ class ResidentModel:
             self._loader.join(timeout)
 
     def release_if_idle(self) -> None:
+        is_model_idle = self._meaning and self.clock() - self._used_at > IDLE_SECONDS
+        if not (self.connections or is_model_idle):
+            return
         # On Windows an open database cannot be removed or replaced, so none stays open for long.
         while self.connections:
             self.connections.popitem()[1].close()
-        if self._meaning and self.clock() - self._used_at > IDLE_SECONDS:
+        if is_model_idle:
             self._meaning = None
             gc.collect()
-            return_freed_memory()
+        return_freed_memory()
 
 
 def return_freed_memory() -> None:
