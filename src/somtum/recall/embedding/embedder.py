@@ -16,7 +16,7 @@ from somtum.turns import passage_content
 
 _BATCH = 50
 # How many passages of each kind, in one turn. `prose` is what the agent said between its steps.
-_EMBEDDED = {"prompt": 2, "choice": 2, "prose": 2, "answer": 3, "plan": 2, "git": 2}
+_EMBEDDED = {"prompt": 2, "choice": 2, "prose": 2, "answer": 2, "plan": 2, "git": 2}
 _EMBEDDED |= {"commit": 1, "error": 1, "report": 1}
 
 
