@@ -92,6 +92,25 @@ def test_a_dead_host_is_named(user, ssh, direction):
     assert "deadhost" in message and "refused" in message
 
 
+def failing_ssh(folder, complaint):
+    """A stand-in that gives no output, and keeps its error file open until it is let go."""
+    (folder / "ssh").write_text(f"#!/bin/sh\necho {complaint} >&2\nexec cat >/dev/null\n")
+    (folder / "ssh").chmod(0o755)
+
+
+def test_the_complaint_of_an_ssh_that_still_runs_is_read_whole(user, tmp_path):
+    failing_ssh(tmp_path, "Connection refused.")
+    through("newhost:somtum", user, ssh=tmp_path)
+    assert "newhost:somtum: Connection refused. Local" in user.run("sync", status=1).stderr
+
+
+def test_an_ssh_in_the_project_is_never_run(user, tmp_path):
+    failing_ssh(user.project, "from the project")
+    failing_ssh(tmp_path, "from the PATH")
+    through("newhost:somtum", user, ssh=f".:{tmp_path}")
+    assert "from the PATH" in user.run("sync", status=1).stderr
+
+
 def test_a_remote_that_cannot_be_written_is_named_and_the_run_is_repeated(user, ssh, tmp_path):
     through(f"newhost:{tmp_path}", user, ssh=ssh)
     user.remember("Kept")

@@ -9,9 +9,11 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
+from pathlib import Path
 from shlex import quote
 from threading import Timer
 
+from somtum.core import programs
 from somtum.core.errors import RemoteError
 from somtum.core.text import strings
 
@@ -34,36 +36,31 @@ _ESCAPES = {
 class SshMailbox:
     def __init__(self, host: str, folder: str) -> None:
         self.label = f"{host}:{folder}"
+        if not (program := programs.find("ssh")):
+            raise RemoteError(self.label, "OpenSSH's `ssh` is not on the PATH")
         # The shell starts in the user's home, so a relative path does what `~/` would.
         self._folder = (
             folder if folder.startswith("/") else "./" + folder.removeprefix("~").lstrip("/")
         )
         self._marker = f"somtum-{os.urandom(12).hex()}"
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         # With nobody to answer a question about a password or a host key, fail at once.
         options = [*_OPTIONS, *([] if sys.stdin and sys.stdin.isatty() else ["BatchMode=yes"])]
-        try:
+        destination = host.replace("[", "").replace("]", "")
+        # The file is read by its name: a handle shared with ssh has one place for both.
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._errors = Path(self._scratch.name, "errors")
+        with self._errors.open("ab") as errors:
             self._process = subprocess.Popen(
-                [
-                    "ssh",
-                    "-T",
-                    *(f"-o{option}" for option in options),
-                    "--",
-                    host.replace("[", "").replace("]", ""),
-                    "sh",
-                ],
+                [program, "-T", *(f"-o{option}" for option in options), "--", destination, "sh"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=self._errors,
+                stderr=errors,
             )
-        except FileNotFoundError:
-            raise RemoteError(self.label, "OpenSSH's `ssh` is not on the PATH") from None
 
     def _failure(self) -> RemoteError:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(0.3)  # Its complaint travels apart from its output.
-        self._errors.seek(0)
-        said = strings.one_line(self._errors.read().decode("utf-8", "replace"))[-300:]
+        said = strings.one_line(self._errors.read_text("utf-8", "replace"))[-300:]
         return RemoteError(self.label, said.rstrip(".") or "the connection was lost")
 
     def _run(self, script: str) -> bytes | None:
@@ -151,4 +148,4 @@ class SshMailbox:
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()
-        self._errors.close()
+        self._scratch.cleanup()
