@@ -13,7 +13,7 @@ from somtum.core.errors import InputError
 ARRAY_BYTES = 256 * 2**20
 LINE_CHARACTERS = 32 * 2**20
 _DECODER = json.JSONDecoder()
-_SPACE = re.compile(r"[\s\ufeff]*")
+_NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -31,30 +31,25 @@ def _too_large() -> InputError:
     return InputError("A JSON array is read up to 256 MB. Export as JSONL, which has no limit.")
 
 
-def _skip_space(content: str, at: int) -> int:
-    space = _SPACE.match(content, at)
-    return space.end() if space else at
+def _records_in(text: str) -> Iterator[object]:
+    """Files that were joined hold several values, perhaps with no newline between them."""
+    at = 0
+    while start := _NOT_SPACE.search(text, at):
+        value, at = _DECODER.raw_decode(text, start.start())
+        yield from value if isinstance(value, list) else [value]
 
 
-def _found(place: str, record: object, source: str) -> Found:
-    if not source.isascii() and _UNDECODED.search(source):
-        return Found(place, problem="the text is not UTF-8; save the file as UTF-8")
-    return Found(place, record)
-
-
-def _in_line(line: str, number: int) -> Iterator[Found]:
-    """Usually one record. Files joined without a newline have two on a line."""
-    at, place = 0, f"line {number}"
-    while (at := _skip_space(line, at)) < len(line):
-        try:
-            value, at = _DECODER.raw_decode(line, at)
-        except (ValueError, RecursionError) as error:
-            yield Found(
-                place, problem=f"not valid JSON ({getattr(error, 'msg', 'too large or deep')})"
-            )
-            return
-        for record in value if isinstance(value, list) else [value]:
-            yield _found(place, record, line)
+def _in_line(line: str, place: str) -> Iterator[Found]:
+    is_undecoded = not line.isascii() and _UNDECODED.search(line)
+    try:
+        for record in _records_in(line):
+            if is_undecoded:
+                yield Found(place, problem="the text is not UTF-8; save the file as UTF-8")
+            else:
+                yield Found(place, record)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", "too large or deep")
+        yield Found(place, problem=f"not valid JSON ({reason})")
 
 
 def _whole(start: str, stream: TextIO) -> Iterator[Found]:
@@ -66,11 +61,8 @@ def _whole(start: str, stream: TextIO) -> Iterator[Found]:
         raise InputError(
             f"Line {line} is not UTF-8, so nothing was imported. Save the file as UTF-8."
         )
-    values, at = [], 0
     try:
-        while (at := _skip_space(text, at)) < len(text):
-            value, at = _DECODER.raw_decode(text, at)
-            values += value if isinstance(value, list) else [value]
+        values = list(_records_in(text))
     except (ValueError, RecursionError) as error:
         raise InputError(f"The file is not valid JSON, so nothing was imported: {error}") from None
     return (Found(f"record {number}", record) for number, record in enumerate(values, 1))
@@ -85,9 +77,9 @@ def _size_of(source: io.BufferedReader) -> int:
 def read(source: io.BufferedReader) -> Iterator[Found]:
     encoding = json.detect_encoding(source.peek(4)[:4])
     stream = io.TextIOWrapper(source, encoding, errors="surrogateescape")
-    lines = enumerate(iter(lambda: stream.readline(LINE_CHARACTERS), ""), start=1)
+    lines = iter(lambda: stream.readline(LINE_CHARACTERS), "")
     try:
-        number, first = next(((number, line) for number, line in lines if line.strip()), (0, ""))
+        number, first = next((each for each in enumerate(lines, 1) if each[1].strip()), (0, ""))
         if first.lstrip().startswith("[") or first.strip() == "{":
             if source.seekable() and _size_of(source) > ARRAY_BYTES:
                 raise _too_large()
@@ -96,20 +88,19 @@ def read(source: io.BufferedReader) -> Iterator[Found]:
         if first.startswith("# "):
             raise InputError("A Markdown export cannot be imported. Export as JSON or JSONL.")
         second = list(islice(lines, 0 if first.lstrip().startswith("{") else 1))
-        if any(line.strip() in ("[", "{") for _, line in second):
+        if any(line.strip() in ("[", "{") for line in second):
             raise InputError(
                 f"Line {number} is not JSON, so nothing was imported. "
                 "Remove the comment or code fence around the records."
             )
-        overlong = 0
-        for position, line in chain([(number, first)], second, lines):
+        rest = chain([first], second, lines)
+        for position, line in enumerate(rest, number):
             if len(line) == LINE_CHARACTERS and not line.endswith("\n"):
-                yield Found(f"line {position - overlong}", problem="longer than the limit of 32 MB")
-                overlong += next(
-                    (n for n, (_, rest) in enumerate(lines, 1) if rest.endswith("\n")), 0
-                )
+                yield Found(f"line {position}", problem="longer than the limit of 32 MB")
+                # Its other pieces are passed over, and so not counted as lines.
+                next((piece for piece in rest if piece.endswith("\n")), None)
             else:
-                yield from _in_line(line, position - overlong)
+                yield from _in_line(line, f"line {position}")
     except UnicodeError as error:
         raise InputError(f"The file is cut short or is not {encoding} text: {error}") from None
     finally:
