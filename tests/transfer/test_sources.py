@@ -121,3 +121,11 @@ def test_mcp_memory_keeps_what_parses_and_reports_the_rest(user):
     ]
     assert user.json("import", "--from", "mcp-memory", file, status=1)["imported"] == 0
     assert "Give its path" in user.run("import", "--from", "mcp-memory", status=1).stderr
+
+
+def test_mcp_memory_is_found_beside_settings_of_the_wrong_shape(user):
+    graph = user.write("graph.json", json.dumps({"type": "entity", "name": "Cart"}))
+    (user.home / ".claude.json").write_text(json.dumps({"projects": [], "mcpServers": ["memory"]}))
+    servers = {"odd": {"env": ["A=1"]}, "memory": {"env": {"MEMORY_FILE_PATH": str(graph)}}}
+    user.write(".mcp.json", json.dumps({"mcpServers": servers}))
+    assert user.json("import", "--from", "mcp-memory")["imported"] == 1

@@ -42,18 +42,18 @@ def _topic(file: Path, content: str) -> Iterator[tuple[str, dict[str, Any]]]:
         body = f"{description}\n\n{body}".strip()
     if body or description:
         kind = str(fields.get("type") or "")
-        record = {"title": title, "body": body, "kind": _KINDS.get(kind, "other"), "tags": [kind]}
-        yield (
-            "",
-            {
-                **record,
-                "created_at": fields.get("modified"),
-                "session_id": fields.get("originSessionId"),
-            },
-        )
+        record = {
+            "title": title,
+            "body": body,
+            "kind": _KINDS.get(kind, "other"),
+            "tags": [kind],
+            "created_at": fields.get("modified"),
+            "session_id": fields.get("originSessionId"),
+        }
+        yield "", record
 
 
-def _written_in_the_index(_file: Path, content: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def _in_the_index(content: str) -> Iterator[tuple[str, dict[str, Any]]]:
     """Notes under the index's own headings exist nowhere else."""
     sections: dict[str, list[str]] = {}
     title, fenced = "", False
@@ -74,14 +74,11 @@ def read(_project: Project, path: Path, _label: str | None = None) -> Iterator[F
         try:
             content = file.read_text(encoding="utf-8-sig")
         except (UnicodeError, OSError) as error:
-            yield Found(
-                file.name,
-                problem="the text is not UTF-8" if isinstance(error, UnicodeError) else str(error),
-            )
+            problem = "the text is not UTF-8" if isinstance(error, UnicodeError) else str(error)
+            yield Found(file.name, problem=problem)
             continue
-        for key, record in (_written_in_the_index if file.name == "MEMORY.md" else _topic)(
-            file, content
-        ):
+        notes = _in_the_index(content) if file.name == "MEMORY.md" else _topic(file, content)
+        for key, record in notes:
             record |= {
                 # The same on every machine. Two machines may also hold different notes of one name.
                 "id": stable_id(0, file.name, key, record.get("session_id") or record["body"]),

@@ -143,14 +143,9 @@ def _read(db: sqlite3.Connection, project: Project, label: str | None) -> Iterat
             if row.get("type") == "sensitive" or not (record["title"] or record["body"]):
                 continue
             created = row.get("created_at_epoch") or row.get("created_at")
+            moment = created if isinstance(created, int) and 0 < created < 2**47 else 0
             record |= {
-                "id": stable_id(
-                    created if isinstance(created, int) and 0 < created < 2**47 else 0,
-                    table,
-                    row["session"],
-                    created,
-                    record,
-                ),
+                "id": stable_id(moment, table, row["session"], created, record),
                 "session_id": sessions.get(row["session"]) or "import",
                 "files": [_relative(project, file, str(row.get("project"))) for file in files[:50]],
                 "tags": _texts(row, "concepts"),

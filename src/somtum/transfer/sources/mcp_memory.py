@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from somtum.agents.claude_code import paths
+from somtum.agents.fields import object_at
 from somtum.core.config import loader
 from somtum.core.ids import stable_id
 from somtum.core.project import Project
@@ -14,35 +15,32 @@ from somtum.transfer import json_reader
 from somtum.transfer.json_reader import Found
 
 _PATH_KEY = "MEMORY_FILE_PATH"
+_INCOMPLETE = (
+    "an entity needs a name and a list of texts; a relation needs from, to and relationType"
+)
 
 
 def default_path(project: Project) -> Path | None:
     """Only where a server's entry gives an absolute path."""
     state = loader.read_object(paths.state_file())
     scopes = (
-        state.get("projects", {}).get(project.main_root, {}),
+        object_at(object_at(state, "projects"), project.main_root),
         loader.read_object(os.path.join(project.root, ".mcp.json")),
         state,
     )
-    entries = (
-        entry
-        for scope in scopes
-        for entry in (scope.get("mcpServers") or {}).values()
-        if isinstance(entry, dict)
-    )
-    named = (str((entry.get("env") or {}).get(_PATH_KEY, "")) for entry in entries)
-    return next(
-        (Path(path) for path in (os.environ.get(_PATH_KEY, ""), *named) if os.path.isabs(path)),
-        None,
-    )
+    named = [os.environ.get(_PATH_KEY, "")]
+    for scope in scopes:
+        servers = object_at(scope, "mcpServers")
+        for name in servers:
+            named.append(str(object_at(object_at(servers, name), "env").get(_PATH_KEY, "")))
+    return next((Path(path) for path in named if os.path.isabs(path)), None)
 
 
 def _statements(item: dict[str, Any]) -> tuple[list[str], list[str]]:
     """What an item says, and its tags. Raises KeyError or TypeError if it is incomplete."""
     if item.get("type") == "relation":
-        return [" ".join([item["from"], item["relationType"].replace("_", " "), item["to"]])], [
-            "relation"
-        ]
+        relation = item["relationType"].replace("_", " ")
+        return [" ".join([item["from"], relation, item["to"]])], ["relation"]
     if item.get("type") != "entity":
         return [], []
     kind, observations = item.get("entityType") or "entity", item.get("observations") or []
@@ -57,15 +55,11 @@ def read(_project: Project, path: Path, _label: str | None = None) -> Iterator[F
             if found.problem:
                 yield found
                 continue
+            item = found.record if isinstance(found.record, dict) else {}
             try:
-                statements, tags = _statements(
-                    found.record if isinstance(found.record, dict) else {}
-                )
+                statements, tags = _statements(item)
             except (KeyError, TypeError, AttributeError):
-                yield Found(
-                    found.place,
-                    problem="an entity needs a name and a list of texts; a relation needs from, to and relationType",
-                )
+                yield Found(found.place, problem=_INCOMPLETE)
                 continue
             for statement in map(strings.well_formed, statements):
                 record = {
