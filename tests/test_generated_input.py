@@ -220,7 +220,9 @@ def test_any_file_gives_records_or_a_named_problem(content, encoding, junk):
         return
     for each in found:
         try:
-            memory = records.to_memory(records.checked(each.record), strings.well_formed)[0]
+            memory = records.to_memory(records.Incoming.checked(each.record), strings.well_formed)[
+                0
+            ]
         except SomtumError as error:
             assert re.fullmatch(r"(line|record) [1-9]\d*", each.place)
             assert "Traceback" not in str(error) and "pydantic" not in str(error)

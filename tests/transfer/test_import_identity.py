@@ -12,7 +12,7 @@ TEN_O_CLOCK = 1_772_618_400_000
 
 
 def time_of(written):
-    return records.checked(
+    return records.Incoming.checked(
         {"kind": "other", "title": "T", "body": "", "created_at": written}
     ).created_at
 

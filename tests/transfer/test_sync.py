@@ -92,6 +92,19 @@ def test_a_dead_host_is_named(user, ssh, direction):
     assert "deadhost" in message and "refused" in message
 
 
+def test_any_shell_behind_ssh_carries_memories(pair, tmp_path):
+    one, two = pair
+    (tmp_path / "ssh").write_text("#!/bin/sh\nexec sh\n")
+    (tmp_path / "ssh").chmod(0o755)
+    through(f"newhost:{tmp_path}/remote", *pair, ssh=tmp_path)
+    one.remember("Carts live in Redis")
+    one.run("sync")
+    original = {"id": "from-the-original", "kind": "other", "title": "Older", "body": "Older"}
+    (tmp_path / "remote/observations.desk.jsonl").write_text(json.dumps(original))
+    assert two.json("sync", "pull")["transferred"] == 2
+    assert sorted(two.titles()) == ["Carts live in Redis", "Older"]
+
+
 def failing_ssh(folder, complaint):
     """A stand-in that gives no output, and keeps its error file open until it is let go."""
     (folder / "ssh").write_text(f"#!/bin/sh\necho {complaint} >&2\nexec cat >/dev/null\n")
@@ -118,6 +131,13 @@ def test_a_remote_that_cannot_be_written_is_named_and_the_run_is_repeated(user, 
     assert str(tmp_path) in user.run("sync", "push", status=1).stderr
     (tmp_path / "sync").unlink()
     assert user.json("sync", "push")["transferred"] == 1
+
+
+def test_an_identity_file_that_is_nested_too_deeply_is_named(user, tmp_path):
+    through(tmp_path, user)
+    (tmp_path / "sync").mkdir()
+    (tmp_path / "sync/mailbox.json").write_text("[" * 200_000)
+    assert "sync/mailbox.json there is damaged" in user.run("sync", status=1).stderr
 
 
 def test_rival_edits_agree_and_the_loser_can_be_brought_back(pair, tmp_path):

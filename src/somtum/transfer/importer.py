@@ -90,9 +90,8 @@ class _Importer:
             self.stores[self.target] = self.stack.enter_context(closing(store))
             origin = self.result.elsewhere[self.target]
             if origin.name and not catalog.description_of(self.target).name and not self.dry_run:
-                catalog.save_description(
-                    self.target, catalog.Description(**origin.model_dump(exclude={"id"}))
-                )
+                description = catalog.Description(**origin.model_dump(exclude={"id"}))
+                catalog.save_description(self.target, description)
         return self.stores.get(self.target)
 
     def _start_record(self, origin: Origin | None) -> None:
@@ -108,7 +107,7 @@ class _Importer:
         self.target = target
 
     def add_memory(self, record: object, revises: bool) -> None:
-        incoming = records.checked(record)
+        incoming = records.Incoming.checked(record)
         _, redact = self._rules_of(self._target_of(incoming.store))
         memory, history = records.to_memory(incoming, redact)
         if revises and isinstance(record, dict):
@@ -122,7 +121,7 @@ class _Importer:
         self.characters += len(memory.body)
 
     def add_turn(self, record: object) -> None:
-        incoming = journal_records.checked(record)
+        incoming = journal_records.IncomingTurn.checked(record)
         settings, redact = self._rules_of(self._target_of(incoming.store))
         if not settings.journal_enabled:
             raise InputError("this is a turn of the journal, and journal.enabled is off")
@@ -156,15 +155,12 @@ class _Importer:
         return is_new
 
     def _revise(self, store: Store | None, memory: Memory) -> bool:
-        stored = (
-            memory_reader.get(store, memory.id) if store and memory.id in self.revising else None
-        )
-        if (
-            not (store and stored)
-            or stored.edited_at
-            or stored.deleted_at
-            or memory_writer.wording(stored) == memory_writer.wording(memory)
-        ):
+        if not store or memory.id not in self.revising:
+            return False
+        stored = memory_reader.get(store, memory.id)
+        if not stored or stored.edited_at or stored.deleted_at:
+            return False
+        if memory_writer.wording(stored) == memory_writer.wording(memory):
             return False
         if not self.dry_run:
             memory_writer.update(store, stored, **memory_writer.wording(memory))

@@ -17,7 +17,7 @@ from somtum.core.records.journal import (
 from somtum.core.text import strings
 from somtum.store.journal.edits import Edit
 from somtum.store.journal.entries import Entry
-from somtum.transfer.records import Count, Moment, Name, Origin, validated
+from somtum.transfer.records import Arriving, Count, Moment, Name
 
 TYPE = "turn"
 
@@ -63,7 +63,7 @@ class _OpenItem(BaseModel):
 _UNMARKED = ("kind", "text", "subject")
 
 
-class IncomingTurn(BaseModel):
+class IncomingTurn(Arriving):
     id: Id
     conversation: Annotated[Name, Field(min_length=1)]
     agent: Name = ""
@@ -85,7 +85,6 @@ class IncomingTurn(BaseModel):
     memories: list[Name] = []
     edits: list[_Edit] = []
     open_items: list[_OpenItem] = []
-    store: Origin | None = None
 
 
 _TURN_FIELDS = [name for name in JournalTurn.field_types if name in IncomingTurn.model_fields]
@@ -117,10 +116,6 @@ def to_record(entry: Entry) -> dict[str, Any]:
     }
 
 
-def checked(record: object) -> IncomingTurn:
-    return validated(IncomingTurn, record)
-
-
 def redacted(entry: Entry, redact: Callable[[str], str]) -> Entry:
     def clean(text: str) -> str:
         return redact(strings.printable(text))
@@ -149,10 +144,8 @@ def redacted(entry: Entry, redact: Callable[[str], str]) -> Entry:
 def to_entry(incoming: IncomingTurn, redact: Callable[[str], str]) -> Entry:
     """The turn as it may be stored."""
     fields: dict[str, Any] = {name: getattr(incoming, name) for name in _TURN_FIELDS}
-    fields |= {
-        "facts": TurnFacts.from_json(incoming.facts),
-        "places": max([incoming.places, *(each.place + 1 for each in incoming.passages)]),
-    }
+    fields["facts"] = TurnFacts.from_json(incoming.facts)
+    fields["places"] = max([incoming.places, *(each.place + 1 for each in incoming.passages)])
     turn = JournalTurn(**fields)
     entry = Entry(
         Conversation(id=turn.conversation, agent=incoming.agent, title=incoming.conversation_title),

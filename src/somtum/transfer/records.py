@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
 
@@ -13,8 +13,6 @@ from somtum.core.project import is_id
 from somtum.core.records.memory import Memory, sanitized
 from somtum.core.schemas import Wording, describe_problems
 from somtum.store import memory_writer
-
-Model = TypeVar("Model", bound=BaseModel)
 
 _YEAR_3000 = 32_503_680_000_000
 # 20260304, with or without a time. As milliseconds, this would be 1970, 1976 or the 27th century.
@@ -70,7 +68,24 @@ class Origin(BaseModel):
     root: Name = ""
 
 
-class Incoming(Wording):
+class Arriving(BaseModel):
+    """A whole record, of a memory or of a turn."""
+
+    store: Origin | None = None
+
+    @classmethod
+    def checked(cls, record: object) -> Self:
+        """A null counts as an absent field."""
+        if not isinstance(record, dict):
+            raise InputError("the record must be a JSON object")
+        given = {key: value for key, value in record.items() if value is not None}
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise InputError(describe_problems(error)[:300]) from None
+
+
+class Incoming(Arriving, Wording):
     id: Name = ""
     session_id: Name = "import"
     created_at: Moment | None = None
@@ -93,7 +108,6 @@ class Incoming(Wording):
     anchors: dict[str, Anchor] | None = None
     revisions: dict[Name, Count] | None = None
     history: list[Version] = Field(default_factory=list)
-    store: Origin | None = None
 
 
 # The order is part of the export format.
@@ -105,22 +119,6 @@ _EXPORTED = """id project_id session_id kind title body files tags created_at to
 def to_record(memory: Memory, history: Sequence[Mapping[str, Any]] = ()) -> dict[str, Any]:
     record = {name: getattr(memory, name) for name in _EXPORTED}
     return {**record, "history": history} if history else record
-
-
-def validated(model: type[Model], record: object) -> Model:
-    """A null counts as an absent field."""
-    if not isinstance(record, dict):
-        raise InputError("the record must be a JSON object")
-    try:
-        return model.model_validate(
-            {key: value for key, value in record.items() if value is not None}
-        )
-    except ValidationError as error:
-        raise InputError(describe_problems(error)[:300]) from None
-
-
-def checked(record: object) -> Incoming:
-    return validated(Incoming, record)
 
 
 def to_memory(
@@ -146,9 +144,6 @@ def to_memory(
         }
     history = [version.model_dump() for version in incoming.history]
     for version in history:
-        version |= memory_writer.wording(
-            sanitized(
-                memory.replace(**{name: version[name] for name in memory_writer.WORDING}), redact
-            )
-        )
+        earlier = memory.replace(**{name: version[name] for name in memory_writer.WORDING})
+        version |= memory_writer.wording(sanitized(earlier, redact))
     return memory, history

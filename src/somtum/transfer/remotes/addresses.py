@@ -22,15 +22,11 @@ def is_team(address: str) -> bool:
     return address.startswith(("postgresql://", "postgres://"))
 
 
-def is_git(address: str) -> bool:
-    return address.startswith(git.SCHEMES)
-
-
 def for_any_project(address: str) -> str:
     """An address that serves every project, with `<id>` where each needs a place of its own."""
     if is_team(address) or re.search(r"<id>|\b[0-9a-f]{16}/?$", address):
         return address
-    if is_git(address):
+    if address.startswith(git.SCHEMES):
         return f"{address}-<id>" if re.search(r"#[\w-]+$", address) else address
     return address.rstrip("/") + ("<id>" if address.endswith(":") else "/<id>")
 
@@ -69,14 +65,10 @@ def _refusal_of_word(project: Project, word: str) -> InputError:
     )
 
 
-def _is_git_folder(folder: Path) -> bool:
-    return all(os.path.exists(folder / name) for name in ("HEAD", "objects", "refs"))
-
-
 def _folder(project: Project, address: str, name: str) -> FolderMailbox:
     folder = os.path.join(project.root, os.path.expanduser(address))
     for each in (Path(folder), *Path(folder).parents):
-        if _is_git_folder(each):
+        if all(os.path.exists(each / part) for part in ("HEAD", "objects", "refs")):
             raise _refusal_of_repository(project, str(each))
     # A remote that serves every project has had the project's name added.
     typed = address.removesuffix(f"/{name}")
@@ -112,7 +104,7 @@ def connect(project: Project, address: str, name: str) -> Mailbox:
     """`name` is what the remote may call the project. With encryption it is not the project's id."""
     if is_team(address):
         return PostgresMailbox(address, name)
-    if is_git(address):
+    if address.startswith(git.SCHEMES):
         return git.GitMailbox(project, address, name)
     if re.match(r"(https?|ssh|git|file|git\+http)://", address):
         raise _refusal_of_repository(project, address.removesuffix(f"/{name}"))

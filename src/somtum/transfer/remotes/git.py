@@ -9,6 +9,7 @@ from somtum.core.errors import InputError, RemoteError
 from somtum.core.project import Project
 from somtum.transfer.remotes import git_clone
 from somtum.transfer.remotes.git_clone import REMOTE, GitError
+from somtum.transfer.remotes.mailbox import Mailbox
 
 SCHEMES = ("git+ssh://", "git+https://", "git+file://")
 # No address can name a branch outside this prefix, so none can name one of the user's.
@@ -21,7 +22,7 @@ _COMMITTER = "Somtum <somtum@invalid>"
 _MESSAGE = "Sync [skip ci]\n"
 
 
-class GitMailbox:
+class GitMailbox(Mailbox):
     def __init__(self, project: Project, address: str, name: str) -> None:
         """The address may end in `#NAME`, which then stands in the branch in place of `name`."""
         url, chosen = re.split(r"#(?=[^@]*$)|$", address, maxsplit=1)

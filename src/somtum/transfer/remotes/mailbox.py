@@ -1,7 +1,8 @@
 """What sync needs of a remote, and the simplest remote: a folder."""
 
+from contextlib import suppress
 from pathlib import Path
-from typing import Protocol, runtime_checkable
+from typing import Protocol
 
 from somtum.core import home
 from somtum.core.errors import RemoteError
@@ -25,25 +26,22 @@ class Mailbox(Protocol):
     def remove(self, name: str) -> None: ...
 
     def flush(self) -> None:
-        """Deliver what was written and removed. A run calls it before it reports success."""
+        """Deliver any changes that were held back. A run calls it before it reports success."""
+        return
 
-    def close(self) -> None: ...
-
-
-@runtime_checkable
-class AmongFolders(Protocol):
-    """A mailbox that is a folder, and can tell what lies beside it."""
-
-    def neighbours(self) -> list[str]: ...
-
-
-@runtime_checkable
-class KeepsHistory(Protocol):
     def drop_history(self) -> bool:
-        """Deliver the changes, and leave no earlier version. False if the remote refuses that."""
+        """Leave no earlier version, if the remote keeps any. False if it refuses that."""
+        return True
+
+    def neighbours(self) -> list[str]:
+        """What lies beside a mailbox that is a folder."""
+        return []
+
+    def close(self) -> None:
+        return
 
 
-class FolderMailbox:
+class FolderMailbox(Mailbox):
     def __init__(self, folder: str) -> None:
         self.label, self.folder = folder, Path(folder)
 
@@ -58,10 +56,8 @@ class FolderMailbox:
         names += [name for name in home.names_in(str(self.folder)) if ".json" in name]
         sizes = {}
         for name in names:
-            try:
+            with suppress(FileNotFoundError):
                 sizes[name] = (self.folder / name).stat().st_size
-            except FileNotFoundError:
-                continue
         return sizes
 
     def neighbours(self) -> list[str]:
@@ -87,9 +83,3 @@ class FolderMailbox:
 
     def remove(self, name: str) -> None:
         home.remove(str(self.folder / name))
-
-    def flush(self) -> None:
-        """Each change is made at once."""
-
-    def close(self) -> None:
-        """There is no connection."""

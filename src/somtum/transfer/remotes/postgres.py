@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from somtum.core.errors import RemoteError, SettingsError
 from somtum.core.text import strings
 from somtum.core.text.redaction import passwords_in, without_password
+from somtum.transfer.remotes.mailbox import Mailbox
 
 _CREATE = """DO $$ BEGIN
     PERFORM pg_advisory_xact_lock(hashtext('somtum_files'));
@@ -15,7 +16,7 @@ _CREATE = """DO $$ BEGIN
 END $$"""
 
 
-class PostgresMailbox:
+class PostgresMailbox(Mailbox):
     def __init__(self, url: str, project_id: str) -> None:
         try:
             import psycopg
@@ -23,12 +24,8 @@ class PostgresMailbox:
             raise SettingsError(
                 "A PostgreSQL remote needs the `postgres` extra: pip install '.[postgres]' in a clone."
             ) from None
-        self.label, self._url, self._project, self._error = (
-            without_password(url),
-            url,
-            project_id,
-            psycopg.Error,
-        )
+        self.label, self._url, self._project = without_password(url), url, project_id
+        self._error = psycopg.Error
         try:
             self._connection = psycopg.connect(
                 url, autocommit=True, connect_timeout=15, client_encoding="utf8"
@@ -41,9 +38,8 @@ class PostgresMailbox:
         said = str(error)
         for password in passwords_in(self._url):
             # An unescaped @ makes part of the password pass for a host, which the error then names.
-            for part in filter(
-                None, (password, unquote(password), *password.replace("/", "@").split("@"))
-            ):
+            parts = password.replace("/", "@").split("@")
+            for part in filter(None, (password, unquote(password), *parts)):
                 said = said.replace(part, "***")
         return RemoteError(self.label, strings.one_line(said)[:300])
 
@@ -70,9 +66,6 @@ class PostgresMailbox:
 
     def remove(self, name: str) -> None:
         self._run("DELETE FROM somtum_files WHERE project = %s AND name = %s", name)
-
-    def flush(self) -> None:
-        """Each change is made at once."""
 
     def close(self) -> None:
         self._connection.close()

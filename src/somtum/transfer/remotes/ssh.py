@@ -5,6 +5,7 @@ Names are quoted, and content is a quoted argument of `printf`, so the shell run
 
 import os
 import posixpath
+import re
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,7 @@ from threading import Timer
 from somtum.core import programs
 from somtum.core.errors import RemoteError
 from somtum.core.text import strings
+from somtum.transfer.remotes.mailbox import Mailbox
 
 _OPTIONS = (
     "ConnectTimeout=15",
@@ -33,7 +35,7 @@ _ESCAPES = {
 }
 
 
-class SshMailbox:
+class SshMailbox(Mailbox):
     def __init__(self, host: str, folder: str) -> None:
         self.label = f"{host}:{folder}"
         if not (program := programs.find("ssh")):
@@ -106,15 +108,9 @@ class SshMailbox:
             cd {quote(self._folder)} || exit 1
             [ ! -e sync ] || ls sync >/dev/null || exit 1
             wc -c sync/* ./*.json ./*.jsonl 2>/dev/null; exit 0"""
-        rows = (
-            line.split(None, 1)
-            for line in (self._run(script) or b"").decode("utf-8", "replace").split("\n")
-        )
-        return {
-            row[1].removeprefix("./"): int(row[0])
-            for row in rows
-            if len(row) == 2 and row[0].isdigit()
-        }
+        listed = (self._run(script) or b"").decode("utf-8", "replace")
+        rows = re.findall(r"(?m)^[ \t]*([0-9]+)[ \t]+(?:\./)?(.+)", listed)
+        return {name: int(size) for size, name in rows}
 
     def neighbours(self) -> list[str]:
         listed = self._run(f"ls {self._path('..')} 2>/dev/null; exit 0") or b""
@@ -138,9 +134,6 @@ class SshMailbox:
 
     def remove(self, name: str) -> None:
         self._run(f"rm -f {self._path(name)}")
-
-    def flush(self) -> None:
-        """Each change is made at once."""
 
     def close(self) -> None:
         try:

@@ -30,7 +30,7 @@ def _lines_of(remote: RemoteView, segment: Segment) -> list[str]:
 def _replace(remote: RemoteView, old: list[Segment], lines: list[str], level: int) -> None:
     was_read = all(each.name in remote.state.read for each in old)
     content = "".join(dict.fromkeys(lines))
-    name = content and remote.publish(content, level, was_read, old[0].suffix)
+    name = content and remote.publish(content, old[0].suffix, level, was_read)
     for each in old:
         if each.name != name:
             remote.drop(each.name)
@@ -41,12 +41,8 @@ def join_small(remote: RemoteView) -> None:
         alike = [each for each in _own(remote) if (each.level, each.suffix) == (level, suffix)]
         if len(alike) >= segments.JOINED_AT:
             if readable := {each: lines for each in alike if (lines := _lines_of(remote, each))}:
-                _replace(
-                    remote,
-                    list(readable),
-                    [line for lines in readable.values() for line in lines],
-                    level + 1,
-                )
+                joined = [line for lines in readable.values() for line in lines]
+                _replace(remote, list(readable), joined, level + 1)
             return
 
 
@@ -56,10 +52,9 @@ def erase(remote: RemoteView, rewrite: Callable[[Segment, str], str]) -> None:
         lines = _lines_of(remote, segment)
         if (kept := [rewrite(segment, line) for line in lines]) != lines:
             _replace(remote, [segment], kept, segment.level)
-    for name in [
-        name for name in remote.files if re.fullmatch(rf"sync/{remote.device}\.\w+\.tmp", name)
-    ]:
-        remote.drop(name)
+    for name in list(remote.files):
+        if re.fullmatch(rf"sync/{remote.device}\.\w+\.tmp", name):
+            remote.drop(name)
 
 
 def has_unknown_files(remote: RemoteView) -> bool:

@@ -17,6 +17,7 @@ from somtum.core.errors import InputError
 from somtum.core.project import Project
 from somtum.transfer.remotes.mailbox import Mailbox
 from somtum.transfer.sync import identity, keys
+from somtum.transfer.sync.codec import Codec
 from somtum.transfer.sync.identity import ENCRYPTED_FORMAT, STORED_NAME
 from somtum.transfer.sync.progress import IDENTITY
 
@@ -67,7 +68,7 @@ class Cipher:
         return fields
 
 
-class EncryptedCodec:
+class EncryptedCodec(Codec):
     def __init__(self, cipher: Cipher, project: str, plain_id: str | None, is_new: bool) -> None:
         self._cipher, self._project, self._is_new = cipher, project, is_new
         # The id that this mailbox had before it was encrypted.

@@ -114,10 +114,9 @@ class Exchange:
 
     def _unread(self) -> list[Segment]:
         """Memories first, since the purges are among them."""
-        found = [
-            each for each in self.remote.unread() if self.takes_journal or each.suffix == MEMORIES
-        ]
-        return sorted(found, key=lambda each: each.suffix == JOURNAL)
+        suffixes = segments.SUFFIXES if self.takes_journal else (MEMORIES,)
+        unread = self.remote.unread()
+        return [each for suffix in suffixes for each in unread if each.suffix == suffix]
 
     def _pull(self) -> None:
         remote = self.remote
@@ -130,7 +129,7 @@ class Exchange:
                     remote.refresh()  # Its device has just joined it to others.
                     continue
                 found = payload.parsed(content)
-            except (ValueError, RecursionError) as error:
+            except ValueError as error:
                 remote.report_damage(segment.name, error)
                 continue
             if segment.suffix == JOURNAL:
@@ -180,7 +179,7 @@ class Exchange:
 
     def _publish(self, lines: list[str], suffix: str) -> None:
         if lines:
-            self.remote.publish("".join(lines), suffix=suffix)
+            self.remote.publish("".join(lines), suffix)
         self.outcome.sent += len(lines)
 
     def _push(self) -> None:

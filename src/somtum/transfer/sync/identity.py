@@ -26,7 +26,7 @@ def damaged(label: str, name: str) -> RemoteError:
 def stored_in(mailbox: Mailbox) -> dict[str, Any]:
     try:
         return payload.parsed(mailbox.read(IDENTITY) or b"{}")[0]
-    except (ValueError, IndexError, RecursionError):
+    except (ValueError, IndexError):
         raise damaged(mailbox.label, IDENTITY) from None
 
 

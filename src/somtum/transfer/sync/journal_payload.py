@@ -93,7 +93,7 @@ def merge(
         batch = []
         for record in found[start : start + _BATCH]:
             try:
-                incoming = journal_records.checked(record)
+                incoming = journal_records.IncomingTurn.checked(record)
             except SomtumError as error:
                 problems.append(str(error))
                 continue
@@ -118,7 +118,7 @@ def _may_stay(store: Store, entry: Entry, passage: Passage) -> bool:
 def without_erased(workspace: Workspace, line: str) -> str:
     """A line of this device's, less what was purged or has expired. Empty if nothing is left."""
     store = workspace.store
-    entry = journal_records.to_entry(journal_records.checked(json.loads(line)), str)
+    entry = journal_records.to_entry(journal_records.IncomingTurn.checked(json.loads(line)), str)
     turn = entry.turn
     if max(turn.created_at, turn.ended_at) < _oldest_kept(workspace):
         return ""

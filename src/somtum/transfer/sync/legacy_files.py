@@ -36,7 +36,7 @@ def _unread(remote: RemoteView) -> list[str]:
 def _records(remote: RemoteView, name: str) -> list[dict[str, Any]] | None:
     try:
         return payload.parsed(remote.read(name) or b"")
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         remote.report_damage(name, error)
         return None
 

@@ -28,9 +28,8 @@ class Team:
 
 
 def _without_pin(memory: Memory) -> Memory:
-    revisions = {
-        part: count for part, count in (memory.revisions or {}).items() if part != "pinned"
-    }
+    revisions = dict(memory.revisions or {})
+    revisions.pop("pinned", None)
     return memory.replace(pinned=False, revisions=revisions or None)
 
 
@@ -74,7 +73,11 @@ def outgoing(workspace: Workspace, memory_id: str, team: Team | None) -> dict[st
 
 def parsed(content: bytes) -> list[dict[str, Any]]:
     """Raises ValueError unless every line is a JSON object."""
-    found = [json.loads(line) for line in content.decode("utf-8-sig").split("\n") if line.strip()]
+    lines = content.decode("utf-8-sig").split("\n")
+    try:
+        found = [json.loads(line) for line in lines if line.strip()]
+    except RecursionError:
+        raise ValueError("a line is nested too deeply") from None
     if not all(isinstance(record, dict) for record in found):
         raise ValueError("a line is not a JSON object")
     return found
@@ -84,7 +87,7 @@ def _merge_one(
     workspace: Workspace, record: dict[str, Any], mailbox_id: str, team: Team | None
 ) -> bool:
     store = workspace.store
-    incoming, history = records.to_memory(records.checked(record), workspace.redact)
+    incoming, history = records.to_memory(records.Incoming.checked(record), workspace.redact)
     if team:
         incoming = _without_pin(incoming).replace(
             author=incoming.author or "a teammate", shared=True

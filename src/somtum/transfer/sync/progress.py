@@ -1,6 +1,7 @@
 """How far a store has got with a mailbox. It lives in the database, so a restored backup agrees."""
 
 import json
+from typing import Any
 
 from somtum.core import home
 from somtum.core.config.loader import Settings
@@ -25,55 +26,48 @@ class Identity(Record):
         return id_of(str(self.id))
 
 
-class _Stored(Record):
+class Progress(Record):
+    # Places in the order of changes: sent so far, and to be sent even if it came from there.
     sent_to: int = 0
     resend_to: int = 0
     journal_sent_to: int = 0
     journal_resend_to: int = 0
+    # The day up to which expired turns have left this device's files.
     expired_to: int = 0
-    read: list[str] = []
-    written: list[str] = []
+    # The names of the mailbox's files.
+    read: set[str]
+    written: set[str]
     purges_erased: int = 0
     kinds: list[str] = []
 
 
-class Progress:
-    def __init__(self, stored: object = None) -> None:
-        state = _Stored.from_json(stored)
-        # Places in the order of changes: sent so far, and to be sent even if it came from there.
-        self.sent_to, self.resend_to = state.sent_to, state.resend_to
-        self.journal_sent_to = state.journal_sent_to
-        self.journal_resend_to = state.journal_resend_to
-        # The day up to which expired turns have left this device's files.
-        self.expired_to = state.expired_to
-        # The names of the mailbox's files.
-        self.read, self.written = set(state.read), set(state.written)
-        self.purges_erased, self.kinds = state.purges_erased, state.kinds
+def _load(store: Store, name: str) -> Any:
+    return json.loads(metadata.Text(f"sync:{name}").get(store) or "{}")
+
+
+def _save(store: Store, name: str, value: object) -> None:
+    entry = metadata.Text(f"sync:{name}")
+    if (encoded := json.dumps(value, default=sorted, sort_keys=True)) != entry.get(store):
+        entry.set(store, encoded)
 
 
 def load(store: Store, mailbox_id: str) -> Progress:
-    return Progress(json.loads(metadata.sync_progress(mailbox_id).get(store) or "{}"))
+    stored = _load(store, mailbox_id)
+    names = {field: set(stored.get(field, ())) for field in ("read", "written")}
+    return Progress.from_json(stored | names)
 
 
 def save(store: Store, mailbox_id: str, state: Progress) -> None:
-    entry = metadata.sync_progress(mailbox_id)
-    if (encoded := json.dumps(vars(state), default=sorted)) != entry.get(store):
-        entry.set(store, encoded)
+    _save(store, mailbox_id, state.fields())
 
 
 def own_mailbox_id(project: Project) -> str:
     return state_files.read(project.path(IDENTITY), Identity).key
 
 
-def _stored_names(mailbox_id: str) -> metadata.Text:
-    return metadata.sync_progress(f"{mailbox_id}:names")
-
-
 def save_stored_names(store: Store, mailbox_id: str, names: dict[str, str]) -> None:
     """What each encrypted name stands for, since a hook cannot afford to decrypt."""
-    entry = _stored_names(mailbox_id)
-    if (encoded := json.dumps(names, sort_keys=True)) != entry.get(store):
-        entry.set(store, encoded)
+    _save(store, f"{mailbox_id}:names", names)
 
 
 def takes_journal(settings: Settings) -> bool:
@@ -82,18 +76,11 @@ def takes_journal(settings: Settings) -> bool:
 
 def unread_bytes_at_home(project: Project, store: Store | None, settings: Settings) -> int:
     """How much other devices have left in this project's own folder. Cheap enough for a hook."""
-    wanted = (".jsonl", ".journal") if takes_journal(settings) else (".jsonl",)
-    names = [
-        name for name in home.names_in(project.path("sync")) if name.endswith((*wanted, ".enc"))
-    ]
+    wanted = (".jsonl", ".enc", ".journal") if takes_journal(settings) else (".jsonl", ".enc")
+    files = [f"sync/{name}" for name in home.names_in(project.path("sync"))]
+    names = {file: file for file in files if file.endswith(wanted)}
     if names and store:
         mailbox_id = own_mailbox_id(project)
-        read = load(store, mailbox_id).read
-        decrypted = json.loads(_stored_names(mailbox_id).get(store) or "{}")
-        known = {name: decrypted.get(f"sync/{name}", f"sync/{name}") for name in names}
-        names = [
-            name
-            for name in names
-            if known[name] not in read and known[name].endswith((*wanted, ".enc"))
-        ]
-    return sum(home.size(project.path("sync", name)) for name in names)
+        read, decrypted = load(store, mailbox_id).read, _load(store, f"{mailbox_id}:names")
+        names = {file: name for file in names if (name := decrypted.get(file, file)) not in read}
+    return sum(home.size(project.path(file)) for file in names if names[file].endswith(wanted))

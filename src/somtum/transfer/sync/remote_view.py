@@ -1,14 +1,13 @@
 """A mailbox as one device sees it during one run: its files, and how far this store has got."""
 
 import os
-from collections.abc import Mapping
 
 from somtum.core import home
 from somtum.core.light_dataclass import Record
 from somtum.core.state import state_files
-from somtum.transfer.remotes.mailbox import KeepsHistory, Mailbox
+from somtum.transfer.remotes.mailbox import Mailbox
 from somtum.transfer.sync import identity, payload, progress, segments
-from somtum.transfer.sync.codec import PLAIN, Codec
+from somtum.transfer.sync.codec import Codec
 from somtum.transfer.sync.progress import IDENTITY
 from somtum.transfer.sync.segments import Segment
 
@@ -32,10 +31,10 @@ def temporary_name() -> str:
 
 
 class RemoteView:
-    def __init__(self, mailbox: Mailbox, codec: Codec = PLAIN) -> None:
+    def __init__(self, mailbox: Mailbox, codec: Codec) -> None:
         self.mailbox, self.codec, self.device = mailbox, codec, device()
         self.refresh()
-        self.state = progress.Progress()
+        self.state = progress.Progress(read=set(), written=set())
         self.problems: list[str] = []
         # What the user should know, though the run did not fail.
         self.cautions: list[str] = []
@@ -78,11 +77,7 @@ class RemoteView:
         self.files[name] = len(stored)
 
     def publish(
-        self,
-        content: str,
-        level: int | None = None,
-        is_read: bool = True,
-        suffix: str = segments.MEMORIES,
+        self, content: str, suffix: str, level: int | None = None, is_read: bool = True
     ) -> str:
         name = segments.for_content(self.device, content, level, suffix).name
         self.put(name, content)
@@ -93,7 +88,7 @@ class RemoteView:
 
     def drop_history(self) -> None:
         """Erased text would stay in a remote's earlier versions."""
-        if isinstance(self.mailbox, KeepsHistory) and not self.mailbox.drop_history():
+        if not self.mailbox.drop_history():
             self.cautions.append(
                 f"{self.mailbox.label} refuses a forced push, so its history still holds erased "
                 "text. Delete that branch there, and sync each device again."
@@ -104,7 +99,7 @@ class RemoteView:
         del self.files[name]
         self.state.written.discard(name)
 
-    def _description(self, name: str) -> Mapping[str, object]:
+    def _description(self, name: str) -> dict[str, object]:
         try:
             return payload.parsed(self.read(name) or b"{}")[0] if name in self.files else {}
         except (ValueError, IndexError):
@@ -124,4 +119,4 @@ class RemoteView:
         if create and not described:
             fields = {"format": identity.PLAIN_FORMAT, "remote": address}
             self.put(IDENTITY, segments.line_of(described := {"id": os.urandom(6).hex(), **fields}))
-        return progress.Identity.from_json(dict(described)).key
+        return progress.Identity.from_json(described).key

@@ -10,7 +10,7 @@ from somtum.core.state import notices
 from somtum.store import metadata
 from somtum.store.workspace import Workspace
 from somtum.transfer.remotes import addresses
-from somtum.transfer.remotes.mailbox import AmongFolders, FolderMailbox, Mailbox
+from somtum.transfer.remotes.mailbox import FolderMailbox, Mailbox
 from somtum.transfer.sync import (
     conflicted_copies,
     encryption,
@@ -49,7 +49,7 @@ def _connected(project: Project, address: str, name: str) -> Iterator[Mailbox]:
 
 
 def _has_synced(label: str) -> metadata.Number:
-    return metadata.has_synced(id_of(label))
+    return metadata.Number(f"remote:{id_of(label)}")
 
 
 def _follows_name(address: str, name: str, label: str) -> bool:
@@ -132,8 +132,7 @@ def sync(workspace: Workspace, address: str, *, pull: bool, push: bool) -> tuple
         plain_label = label.replace(name, project.id)
         # Asking for the plain place tells the project's id, so only a remote that knows it is asked.
         has_plain_place = (key and push and _follows_name(address, name, label)) and (
-            _has_synced(plain_label).get(workspace.store)
-            or (isinstance(mailbox, AmongFolders) and project.id in mailbox.neighbours())
+            _has_synced(plain_label).get(workspace.store) or project.id in mailbox.neighbours()
         )
     if has_plain_place:
         _close_plain_place(workspace, address, plain_label, outcome)

@@ -25,7 +25,7 @@ class Segment(NamedTuple):
     level: int
     records: int
     digest: str
-    suffix: str = MEMORIES
+    suffix: str
 
     @property
     def name(self) -> str:
@@ -42,13 +42,8 @@ def digest_of(content: bytes) -> str:
 
 
 def line_of(record: Mapping[str, Any]) -> str:
-    return (
-        json.dumps(
-            {key: value for key, value in record.items() if value is not None},
-            separators=(",", ":"),
-        )
-        + "\n"
-    )
+    present = {key: value for key, value in record.items() if value is not None}
+    return json.dumps(present, separators=(",", ":")) + "\n"
 
 
 def _level_for(size: int) -> int:
@@ -58,9 +53,7 @@ def _level_for(size: int) -> int:
     return TOP_LEVEL - 1 if size < BYTES / 10 else TOP_LEVEL
 
 
-def for_content(
-    device: str, content: str, level: int | None = None, suffix: str = MEMORIES
-) -> Segment:
+def for_content(device: str, content: str, level: int | None, suffix: str) -> Segment:
     if level is None:
         level = _level_for(len(content))
     return Segment(device, level, content.count("\n"), digest_of(content.encode()), suffix)

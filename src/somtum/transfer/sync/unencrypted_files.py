@@ -77,10 +77,10 @@ def foreign_files(remote: RemoteView) -> list[str]:
 
 def close_plain(store: Store, mailbox: Mailbox, cautions: list[str]) -> list[str]:
     """The project's former place, named by its id. From now on no version writes there."""
-    if not (described := identity.stored_in(mailbox)):
+    described = identity.stored_in(mailbox)
+    # A sealed one was encrypted where it lay, by another device.
+    if not described or described.get("sealed"):
         return []
-    if described.get("sealed"):
-        return []  # Another device encrypted it where it lay.
     if "project.json" in mailbox.listing():
         return [
             f"{mailbox.label} is another machine's own project folder, and with sync.encrypt `<id>` "
