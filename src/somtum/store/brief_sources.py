@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 
 from somtum.core import home
+from somtum.core.records.journal import JournalTurn
 from somtum.core.records.memory import Memory
 from somtum.store import brief_lines, markers, memory_writer
 from somtum.store.brief_lines import UNFOUNDED
@@ -12,9 +13,12 @@ from somtum.store.journal import passages, turns
 from somtum.store.journal.derived import Said, Tracer
 
 
+def _known_sources(store: Store, line: Memory) -> list[JournalTurn]:
+    return [turn for each in brief_lines.sources_of(line) if (turn := turns.get(store, each))]
+
+
 def _has_lost_its_ground(store: Store, line: Memory, gone: Collection[Said]) -> bool:
-    ids = brief_lines.sources_of(line)
-    known = list(filter(None, (turns.get(store, each) for each in ids)))
+    known = _known_sources(store, line)
     keys = {turn.key for turn in known}
     if not (gone := [each for each in gone if each.turn in keys]):
         return False
@@ -55,7 +59,7 @@ def with_a_purged_history(store: Store, gone: Collection[Said]) -> list[Memory]:
 
 def _hidden(store: Store, line: Memory) -> list[Said]:
     found = []
-    for turn in filter(None, (turns.get(store, each) for each in brief_lines.sources_of(line))):
+    for turn in _known_sources(store, line):
         said = [] if turn.rewound else passages.of_turn(store, turn)
         standing = {each.doc for each in said if not each.superseded_by}
         its = passages.of_turn(store, turn, include_forgotten=True)
@@ -69,19 +73,16 @@ def follow_hidden(store: Store) -> None:
         is_marked = UNFOUNDED in line.tags
         if brief_lines.is_users(line) or (line.deleted_at and not is_marked):
             continue
-        if not any(turns.get(store, each) for each in brief_lines.sources_of(line)):
+        if not _known_sources(store, line):
             continue  # Another device has the turns, and judges it.
-        if _has_lost_its_ground(store, line, _hidden(store, line)) != is_marked:
-            tags = (
-                [tag for tag in line.tags if tag != UNFOUNDED]
-                if is_marked
-                else [*line.tags, UNFOUNDED]
-            )
-            with store.writing():
-                deleted_at = None if is_marked else home.now()
-                memory_writer.update(
-                    store, line, keep_history=False, tags=tags, deleted_at=deleted_at
-                )
+        if _has_lost_its_ground(store, line, _hidden(store, line)) == is_marked:
+            continue
+        if is_marked:
+            tags, deleted_at = [tag for tag in line.tags if tag != UNFOUNDED], None
+        else:
+            tags, deleted_at = [*line.tags, UNFOUNDED], home.now()
+        with store.writing():
+            memory_writer.update(store, line, keep_history=False, tags=tags, deleted_at=deleted_at)
 
 
 def without_a_source(store: Store) -> list[str]:

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from somtum.core.light_dataclass import Record
-from somtum.store.database import Store
+from somtum.store.database import Store, marks
 
 
 class Answer(Record):
@@ -65,11 +65,8 @@ def count_usable(store: Store) -> int:
 def save(store: Store, answer: Answer) -> None:
     fields = answer.fields() | {"last_hit_at": answer.created_at}
     fields |= {name: json.dumps(fields[name]) for name in ("rests_on", "files_touched")}
-    names = ", ".join(fields)
-    store.run(
-        f"INSERT OR REPLACE INTO cache_entries ({names}) VALUES ({', '.join('?' * len(fields))})",
-        *fields.values(),
-    )
+    sql = f"INSERT OR REPLACE INTO cache_entries ({', '.join(fields)}) VALUES ({marks(fields)})"
+    store.run(sql, *fields.values())
 
 
 def was_retired(store: Store, entry_id: str) -> bool:

@@ -1,6 +1,6 @@
 """The one merge of two states of a memory, which gives the same result in any order.
 
-Each part (see `writes.PARTS`) is decided alone, by its counter and then by its content. So an
+Each part (see `memory_writer.PARTS`) is decided alone, by its counter and then by its content. So an
 edit never undoes a forgetting, and a wording that loses is kept in the history.
 """
 
@@ -14,14 +14,13 @@ from somtum.store.database import Store
 
 def _rank(memory: Memory, part: str) -> tuple[Any, ...]:
     counter = (memory.revisions or {}).get(part, 0)
-    content = memory_rows.compact_json(
-        [getattr(memory, name) for name in memory_writer.PARTS[part]]
-    )
+    values = [getattr(memory, name) for name in memory_writer.PARTS[part]]
+    content = memory_rows.compact_json(values)
     if part == "text":
         # A person's edit beats any capture, and a fuller capture a thinner one.
         edited = memory.edited_at is not None
         return (edited, 0 if edited else memory.extent, counter, content)
-    return (counter, any(getattr(memory, name) for name in memory_writer.PARTS[part]), content)
+    return (counter, any(values), content)
 
 
 def same_state(one: Memory, other: Memory) -> bool:
@@ -40,14 +39,9 @@ def reconcile(store: Store, incoming: Memory, history: Iterable[Mapping[str, Any
     loser, winner = (stored, incoming) if "text" in winning else (incoming, stored)
     # A fuller capture of the same turn replaces a thinner one without a trace.
     outgrown = 0 < loser.extent < winner.extent and loser.edited_at is None
-    if (
-        memory_writer.digest(memory_writer.wording(loser))
-        != memory_writer.digest(memory_writer.wording(winner))
-        and not outgrown
-    ):
-        versions.append(
-            memory_writer.add_version(store, stored.id, memory_writer.version_of(loser, rival=True))
-        )
+    if memory_writer.wording(loser) != memory_writer.wording(winner) and not outgrown:
+        rival = memory_writer.version_of(loser, rival=True)
+        versions.append(memory_writer.add_version(store, stored.id, rival))
     if not winning and not any(versions):
         return False
     taken = {

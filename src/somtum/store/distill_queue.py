@@ -11,8 +11,6 @@ _PLAIN = """observations.extent AND (kind != 'decision' OR body GLOB 'Asked: *')
     AND coalesce(deleted_at, edited_at, author) IS NULL AND NOT pinned"""
 _WAITING = f"""FROM distill_queue JOIN observations USING (id)
     WHERE text IS NOT NULL AND {_PLAIN} AND attempts < ?"""
-_PAST = f"""FROM observations WHERE {_PLAIN} AND superseded_by IS NULL
-    AND id NOT IN (SELECT id FROM distill_queue)"""
 
 
 def add(store: Store, memory_ids: Sequence[str]) -> None:
@@ -27,7 +25,9 @@ def add(store: Store, memory_ids: Sequence[str]) -> None:
 
 def past(store: Store) -> list[str]:
     """Those that were captured while distillation was off."""
-    return store.column(f"SELECT id {_PAST}")
+    sql = f"""SELECT id FROM observations WHERE {_PLAIN} AND superseded_by IS NULL
+        AND id NOT IN (SELECT id FROM distill_queue)"""
+    return store.column(sql)
 
 
 def waiting(store: Store, most_attempts: int, limit: int = -1) -> list[str]:

@@ -81,13 +81,9 @@ def update(store: Store) -> None:
             entry.set(store, value)
 
 
-def _records(folder: str, name: str) -> list[dict[str, Any]]:
-    return json_lines.read(os.path.join(folder, name))
-
-
 def keep_out_again(store: Store) -> None:
     """Call it before the transcripts are read again."""
-    for kept_out in _records(store.folder, SKIPPED):
+    for kept_out in json_lines.read(os.path.join(store.folder, SKIPPED)):
         store.run("UPDATE conversations SET deleted_at = NULL")
         skipped_turns.add(store, kept_out["turns"])
         for name, agent, deleted_at in kept_out["conversations"]:
@@ -96,7 +92,8 @@ def keep_out_again(store: Store) -> None:
 
 
 def turns_kept_out(folder: str) -> list[str]:
-    return [name for each in _records(folder, SKIPPED) for name in each["turns"]]
+    kept_out = json_lines.read(os.path.join(folder, SKIPPED))
+    return [name for each in kept_out for name in each["turns"]]
 
 
 def last_passage(store: Store) -> int:
@@ -105,7 +102,8 @@ def last_passage(store: Store) -> int:
 
 def hide_again(store: Store, reread_after: int) -> None:
     """Call it last. The passages after the row `reread_after` were cut from transcripts anew."""
-    for name, state in {each["turn"]: each for each in _records(store.folder, _HIDDEN)}.items():
+    states = json_lines.read(os.path.join(store.folder, _HIDDEN))
+    for name, state in {each["turn"]: each for each in states}.items():
         if turn := turns.get(store, name):
             _hide(store, turn, state, reread_after)
         elif (

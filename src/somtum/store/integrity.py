@@ -44,13 +44,11 @@ def is_index_whole(store: Store) -> bool:
         return False
     if store.value("SELECT count(*) FROM passages") != metadata.INDEXED_PASSAGES.get(store):
         return False
-    indexed = store.value("SELECT count(*) FROM keywords")
-    has_terms = bool(store.value("SELECT 1 FROM term_counts")) or not metadata.INDEXED_TERMS.get(
-        store
-    )
-    return has_terms and indexed == metadata.INDEXED_DOCS.get(store) == memory_reader.count(
-        store, memory_reader.Filter("kept")
-    )
+    if metadata.INDEXED_TERMS.get(store) and not store.value("SELECT 1 FROM term_counts"):
+        return False
+    kept = memory_reader.count(store, memory_reader.Filter("kept"))
+    indexed: int = store.value("SELECT count(*) FROM keywords")
+    return indexed == metadata.INDEXED_DOCS.get(store) == kept
 
 
 def _read_only(file: Path) -> sqlite3.Connection:
@@ -83,19 +81,12 @@ def readable_turns(file: Path) -> Iterator[entries.Entry]:
             store.run("CREATE TEMP VIEW turns AS SELECT *, 0 AS thread FROM main.turns")
         for key in _row_numbers(store.db, "main.turns", file) if store.format >= 2 else ():
             with suppress(*_UNREADABLE):
-                found = [
-                    entries.of_turn(store, turn)
-                    for turn in turns.by_key(store, [key]).values()
-                    if not turn.commit
-                ]
-                yield from (
-                    entry
-                    for entry in found
-                    if all(
-                        isinstance(each.text, str) and each.created_at >= 0
-                        for each in entry.passages
-                    )
-                )
+                turn = turns.by_key(store, [key])[key]
+                entry = entries.of_turn(store, turn)
+                if not turn.commit and all(
+                    isinstance(each.text, str) and each.created_at >= 0 for each in entry.passages
+                ):
+                    yield entry
 
 
 def readable_memories(file: Path) -> Iterator[Memory]:

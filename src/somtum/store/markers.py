@@ -4,9 +4,10 @@ A bare id stands for a passage, or for a memory with the turns that it came from
 """
 
 import zlib
+from collections.abc import Sequence
 
 from somtum.core.records.journal import split_passage_id
-from somtum.store.database import Store
+from somtum.store.database import Store, marks
 
 _CONVERSATION, _TURN, _MEMORY, _TEXT = "conversation:", "turn:", "memory:", "text:"
 
@@ -65,10 +66,15 @@ def any_is_set(store: Store) -> bool:
     return bool(store.value("SELECT 1 FROM purged"))
 
 
+def covered_among(store: Store, memory_ids: Sequence[str]) -> list[str]:
+    """The memories that were purged, with their turns or alone."""
+    names = [*memory_ids, *map(of_memory, memory_ids)]
+    found = set(store.column(f"SELECT id FROM purged WHERE id IN ({marks(names)})", *names))
+    return [each for each in memory_ids if each in found or of_memory(each) in found]
+
+
 def covers_memory(store: Store, memory_id: str) -> bool:
-    return bool(
-        store.value("SELECT 1 FROM purged WHERE id IN (?, ?)", memory_id, of_memory(memory_id))
-    )
+    return bool(covered_among(store, [memory_id]))
 
 
 def covers_a_passage_of(store: Store, turn_id: str) -> bool:

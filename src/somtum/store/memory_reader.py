@@ -9,7 +9,6 @@ from somtum.store.database import Store, marks
 from somtum.store.filters import RowFilter, file_test
 from somtum.store.memory_rows import COLUMNS, from_row
 
-LIVE = "deleted_at IS NULL AND superseded_by IS NULL"
 # The unary plus keeps SQLite off the indexes on these columns, which nearly every row matches.
 _LIVE_ROW = "+deleted_at IS NULL AND +superseded_by IS NULL"
 _OUTSIDE_JOURNAL = "NOT EXISTS (SELECT 1 FROM turn_memories WHERE memory = id)"

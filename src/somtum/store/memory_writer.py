@@ -43,28 +43,17 @@ def _row(store: Store, memory: Memory) -> list[object]:
 
 def insert(store: Store, memory: Memory) -> bool:
     """False if the id is taken, or was purged."""
-    sql = f"{_INSERT} ({marks(COLUMNS)}) ON CONFLICT (id) DO NOTHING"
-    return not markers.covers_memory(store, memory.id) and bool(
-        store.run(sql, *_row(store, memory))
-    )
+    return insert_many(store, [memory])[0]
 
 
 def insert_many(store: Store, memories: Sequence[Memory]) -> list[bool]:
-    """As `insert` for each, but far faster: FTS5 writes out its index after every statement."""
+    """Whether each was added. A statement of many rows is several times as fast as one for each."""
     inserted = []
     for start in range(0, len(memories), _ROWS_IN_A_STATEMENT):
         some = memories[start : start + _ROWS_IN_A_STATEMENT]
         ids = [memory.id for memory in some]
-        taken: set[str | None] = set()
-        for table in ("observations", "purged"):
-            taken.update(store.column(f"SELECT id FROM {table} WHERE id IN ({marks(ids)})", *ids))
-        alone = list(map(markers.of_memory, ids))
-        taken.update(
-            map(
-                markers.memory_in,
-                store.column(f"SELECT id FROM purged WHERE id IN ({marks(alone)})", *alone),
-            )
-        )
+        sql = f"SELECT id FROM observations WHERE id IN ({marks(ids)})"
+        taken = {*store.column(sql, *ids), *markers.covered_among(store, ids)}
         rows = []
         for memory in some:
             inserted.append(memory.id not in taken)
@@ -123,17 +112,10 @@ def version_key(version: Mapping[str, Any]) -> tuple[str, int]:
 
 
 def add_version(store: Store, memory_id: str, version: Mapping[str, Any]) -> bool:
-    return bool(
-        store.run(
-            "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?)",
-            memory_id,
-            digest(version),
-            version["revision"],
-            version["rival"],
-            version["replaced_at"],
-            compact_json({name: version[name] for name in WORDING}),
-        )
-    )
+    words = compact_json({name: version[name] for name in WORDING})
+    row = (*version_key(version), version["rival"], version["replaced_at"], words)
+    sql = "INSERT OR IGNORE INTO history VALUES (?, ?, ?, ?, ?, ?)"
+    return bool(store.run(sql, memory_id, *row))
 
 
 def history(store: Store, memory_id: str) -> list[dict[str, Any]]:

@@ -1,36 +1,36 @@
 """Small facts about a store, each with a name and a type, kept in the table `notes`."""
 
+from typing import Generic, TypeVar
+
 from somtum.store.database import Store
 
+Value = TypeVar("Value", int, str)
 
-class _Entry:
+
+class _Entry(Generic[Value]):
+    unset: Value
+
     def __init__(self, name: str) -> None:
         self.name = name
 
-    def _read(self, store: Store) -> object:
-        return store.value("SELECT value FROM notes WHERE name = ?", self.name)
+    def get(self, store: Store) -> Value:
+        value = store.value("SELECT value FROM notes WHERE name = ?", self.name)
+        return value if isinstance(value, type(self.unset)) else self.unset
 
-    def _write(self, store: Store, value: str | int) -> None:
+    def set(self, store: Store, value: Value) -> None:
         store.run("INSERT OR REPLACE INTO notes VALUES (?, ?)", self.name, value)
 
 
-class Number(_Entry):
-    def get(self, store: Store) -> int:
-        return value if isinstance(value := self._read(store), int) else 0
+class Number(_Entry[int]):
+    unset = 0
 
-    def set(self, store: Store, value: int) -> None:
-        self._write(store, value)
-
-    def add(self, store: Store, change: int) -> None:
-        self.set(store, self.get(store) + change)
+    def add(self, store: Store, change: int) -> int:
+        self.set(store, total := self.get(store) + change)
+        return total
 
 
-class Text(_Entry):
-    def get(self, store: Store) -> str:
-        return value if isinstance(value := self._read(store), str) else ""
-
-    def set(self, store: Store, value: str) -> None:
-        self._write(store, value)
+class Text(_Entry[str]):
+    unset = ""
 
 
 # Random, and new whenever the database is made afresh.
@@ -67,14 +67,6 @@ DECLINED_PINS = Text("declined_pins")
 
 def was_merged(identity: str) -> Number:
     return Number(f"merged:{identity}")
-
-
-def sync_progress(mailbox_id: str) -> Text:
-    return Text(f"sync:{mailbox_id}")
-
-
-def has_synced(remote_id: str) -> Number:
-    return Number(f"remote:{remote_id}")
 
 
 def model_number(name: str) -> Number:

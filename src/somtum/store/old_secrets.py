@@ -14,7 +14,7 @@ from somtum.core import home
 from somtum.core.errors import DamagedStoreError
 from somtum.core.text.rescan import Rescanner
 from somtum.store import backups, memory_writer, metadata, purge, sent_log
-from somtum.store.database import Store
+from somtum.store.database import Store, marks
 from somtum.store.index import indexer
 from somtum.store.memory_rows import compact_json
 
@@ -86,18 +86,15 @@ def find(store: Store, rescanner: Rescanner) -> Iterator[Finding]:
 def backups_with_secrets(store: Store, rescanner: Rescanner) -> list[Path]:
     found = []
     for file in backups.of(store):
-        try:
-            with closing(backups.connect(file)) as backup:
-                if any(find(backup, rescanner)):
-                    found.append(file)
-        except DamagedStoreError:
-            continue
+        with suppress(DamagedStoreError), closing(backups.connect(file)) as backup:
+            if any(find(backup, rescanner)):
+                found.append(file)
     return found
 
 
 def _rewrite(store: Store, finding: Finding) -> None:
     source, changes = finding.source, dict[str, Any](finding.redacted)
-    row = f"({source.key}) = ({', '.join('?' * len(finding.key))})"
+    row = f"({source.key}) = ({marks(finding.key)})"
     if source.is_disposable:
         store.run(f"DELETE FROM {source.table} WHERE {row}", *finding.key)
         return

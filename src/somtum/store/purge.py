@@ -22,9 +22,8 @@ def forgotten_before(store: Store, time: int) -> tuple[list[str], list[str]]:
     """The ids of the memories that were forgotten by then; and those of the turns and passages."""
     in_journal = """SELECT id FROM turns WHERE deleted_at <= ?1
         UNION SELECT id || '.' || place FROM passages JOIN turns ON key = turn WHERE passages.deleted_at <= ?1"""
-    return store.column("SELECT id FROM observations WHERE deleted_at <= ?", time), store.column(
-        in_journal, time
-    )
+    memories = store.column("SELECT id FROM observations WHERE deleted_at <= ?", time)
+    return memories, store.column(in_journal, time)
 
 
 def _tables_in(store: Store) -> list[Table]:

@@ -1,9 +1,10 @@
 """Counts and sums over a store."""
 
+from collections import Counter
 from typing import Any
 
 from somtum.core.records.memory import KINDS
-from somtum.store import memory_reader
+from somtum.store import memory_reader, named_files
 from somtum.store.database import Store
 from somtum.store.memory_reader import Filter
 
@@ -11,8 +12,8 @@ from somtum.store.memory_reader import Filter
 _QUARTER_HOUR = 900_000
 
 
-def by_kind(store: Store) -> dict[str, int]:
-    sql = "SELECT kind, count(*) FROM observations WHERE +deleted_at IS NULL GROUP BY +kind"
+def by_kind(store: Store, state: str = "kept") -> dict[str, int]:
+    sql = f"SELECT kind, count(*) FROM observations WHERE {Filter(state).sql} GROUP BY +kind"
     return dict.fromkeys(KINDS, 0) | dict(store.rows(sql))
 
 
@@ -55,17 +56,8 @@ def repeated_in(store: Store, memory_id: str) -> list[str]:
 
 def most_named_files(store: Store, limit: int) -> list[tuple[str, int, list[str]]]:
     """Each file, how many live memories name it, and the newest ten of their ids."""
-    rows = store.rows(
-        """SELECT key, count(*) FROM lookups WHERE key > 'file:' AND key < 'file;'
-        AND doc NOT IN (SELECT rowid FROM observations WHERE superseded_by IS NOT NULL)
-        GROUP BY key ORDER BY 2 DESC, 1 LIMIT ?""",
-        limit,
-    )
-    return [
-        (
-            key[5:],
-            count,
-            [found.id for found in memory_reader.looked_up(store, [key], 10) if found.live],
-        )
-        for key, count in rows
-    ]
+    found = []
+    for file, count in Counter(named_files.counts(store)).most_common(limit):
+        newest = memory_reader.looked_up(store, [f"file:{file}"], 10)
+        found.append((file, count, [each.id for each in newest if each.live]))
+    return found

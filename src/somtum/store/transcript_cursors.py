@@ -5,37 +5,25 @@ import json
 from somtum.core import home
 from somtum.core.records.transcript_cursor import Cursor
 from somtum.core.text import strings
-from somtum.store.database import Store
+from somtum.store.database import Store, marks
+
+_FIELDS = list(Cursor.field_types)
 
 
 def get(store: Store, location: str) -> Cursor:
-    sql = "SELECT resume_at, read_to, mark, context, unjournaled FROM transcripts WHERE path = ?"
-    for resume_at, read_to, mark, context, unjournaled in store.rows(
-        sql, strings.well_formed(location)
-    ):
-        return Cursor(
-            resume_at=resume_at,
-            read_to=read_to,
-            mark=mark,
-            unjournaled=unjournaled,
-            context=json.loads(context) or {},
-        )
+    sql = f"SELECT {', '.join(_FIELDS)} FROM transcripts WHERE path = ?"
+    for row in store.rows(sql, strings.well_formed(location)):
+        fields = dict(zip(_FIELDS, row, strict=True))
+        fields["context"] = json.loads(fields["context"]) or {}
+        return Cursor(**fields)
     return Cursor()
 
 
 def save(store: Store, location: str, cursor: Cursor) -> None:
-    store.run(
-        "INSERT OR REPLACE INTO transcripts VALUES (?, ?, ?, ?, ?, ?, ?)",
-        strings.well_formed(location),
-        *(
-            cursor.resume_at,
-            cursor.read_to,
-            cursor.mark,
-            json.dumps(cursor.context),
-            home.now(),
-            cursor.unjournaled,
-        ),
-    )
+    row = cursor.fields() | {"path": strings.well_formed(location), "read_at": home.now()}
+    row["context"] = json.dumps(cursor.context)
+    sql = f"INSERT OR REPLACE INTO transcripts ({', '.join(row)}) VALUES ({marks(row)})"
+    store.run(sql, *row.values())
 
 
 def read_since(store: Store, time: int) -> list[str]:

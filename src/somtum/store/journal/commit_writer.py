@@ -60,15 +60,15 @@ def _join(store: Store, commit: JournalTurn) -> None:
         AND passages.created_at BETWEEN ?1 - ?2 AND ?1 + ?3 ORDER BY abs(passages.created_at - ?1)""",
         *(commit.created_at, _BEFORE_MS, _HOOKS_MS, _LONGEST_TURN_MS),
     )
-    own = passages.of_turn(store, commit, include_forgotten=True) if written else []
+    if not (written and (own := passages.of_turn(store, commit, include_forgotten=True))):
+        return
     words = _words(" ".join(each.text for each in own))
-    subject = _words(own[0].text.partition("\n")[0]) if own else set()
+    subject = _words(own[0].text.partition("\n")[0])
     for turn_id, place, start in written:
         # One that was reworded since says something that the turn does not.
         said = _words(" ".join(text for its_id, _, text in written if its_id == turn_id))
-        is_it = subject and len(subject & _words(start.partition("\n")[0])) >= _SAME_SUBJECT * len(
-            subject
-        )
+        shared = subject & _words(start.partition("\n")[0])
+        is_it = subject and len(shared) >= _SAME_SUBJECT * len(subject)
         if is_it and len(words & said) >= _SAME_MESSAGE * len(words):
             sql = "UPDATE commits SET made_in = ?, place = ? WHERE hash = ?"
             store.run(sql, turn_id, place, commit.commit)

@@ -16,8 +16,6 @@ from somtum.store import memory_reader, memory_writer
 from somtum.store.database import Store
 from somtum.store.journal import turns
 
-_ITS_TURNS = "SELECT turn FROM turn_memories WHERE memory = ?"
-
 
 class Said(NamedTuple):
     doc: int
@@ -26,7 +24,7 @@ class Said(NamedTuple):
 
 
 def turns_of(store: Store, memory: Memory) -> list[int]:
-    return store.column(_ITS_TURNS, memory.id)
+    return store.column("SELECT turn FROM turn_memories WHERE memory = ?", memory.id)
 
 
 def memories_near(store: Store, gone: Collection[Said]) -> list[Memory]:

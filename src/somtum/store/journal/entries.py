@@ -65,14 +65,12 @@ def misplaced(ours: list[Passage], theirs: list[Passage]) -> list[Passage]:
     their_texts, our_texts = ({(each.kind, each.text) for each in its} for its in (theirs, ours))
 
     def differs(own: Passage, other: Passage | None) -> bool:
-        if other and (other.kind, other.text) == (own.kind, own.text):
-            return False
-        return (own.kind, own.text) in their_texts or bool(
-            other
-            and (
-                (other.kind, other.text) in our_texts
-                or (other.kind, other.step) != (own.kind, own.step)
-            )
+        if other is None:
+            return (own.kind, own.text) in their_texts
+        return (other.kind, other.text) != (own.kind, own.text) and (
+            (own.kind, own.text) in their_texts
+            or (other.kind, other.text) in our_texts
+            or (other.kind, other.step) != (own.kind, own.step)
         )
 
     return [each for each in ours if differs(each, at.get(each.place))]
@@ -128,15 +126,13 @@ def _later_states(
     by_place = {each.place: each for each in theirs}
     by_text = {(each.kind, each.text): each for each in theirs}
     moved = {each.place for each in displaced}
-    return [
-        other.replace(place=own.place)
-        for own in ours
-        if (
-            other := by_text.get((own.kind, own.text))
-            or (None if own.place in moved else by_place.get(own.place))
-        )
-        and _passage_hiding(other) > _passage_hiding(own)
-    ]
+    later = []
+    for own in ours:
+        in_its_place = None if own.place in moved else by_place.get(own.place)
+        other = by_text.get((own.kind, own.text), in_its_place)
+        if other and _passage_hiding(other) > _passage_hiding(own):
+            later.append(other.replace(place=own.place))
+    return later
 
 
 def _save(store: Store, turn: JournalTurn, entry: Entry) -> JournalTurn:

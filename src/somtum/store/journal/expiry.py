@@ -16,7 +16,7 @@ _OLD_MEMORIES = f"""SELECT rowid FROM observations
 
 
 def oldest_kept(keep_days: int) -> int:
-    return home.now() - keep_days * 86_400_000 if keep_days else 0
+    return home.now() - keep_days * dates.DAY if keep_days else 0
 
 
 def _is_behind(store: Store, before: int) -> bool:

@@ -1,6 +1,6 @@
 """Adding to the journal, and hiding parts of it. Call these inside `store.writing()`."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from somtum.core.records.journal import Conversation, JournalTurn, Passage
@@ -10,15 +10,12 @@ from somtum.store.index import passage_indexer
 from somtum.store.journal import turns
 from somtum.store.memory_rows import compact_json
 
-
-def _next_seq(store: Store) -> int:
-    metadata.JOURNAL_SEQ.set(store, seq := metadata.JOURNAL_SEQ.get(store) + 1)
-    return seq
+_PASSAGE_COLUMNS = "place kind text created_at step deleted_at superseded_by revision".split()
 
 
 def log_change(store: Store, turn_key: int) -> None:
     sql = "UPDATE turns SET seq = ?, came_from = NULL WHERE key = ?"
-    store.run(sql, _next_seq(store), turn_key)
+    store.run(sql, metadata.JOURNAL_SEQ.add(store, 1), turn_key)
 
 
 def save_conversation(store: Store, conversation: Conversation) -> int:
@@ -56,7 +53,7 @@ def has_gaps(store: Store, conversation_id: str) -> bool:
 
 def save_turn(store: Store, turn: JournalTurn, conversation_key: int) -> JournalTurn:
     """Add a turn, or replace all but the conversation of a known one."""
-    turn = turn.replace(seq=_next_seq(store))
+    turn = turn.replace(seq=metadata.JOURNAL_SEQ.add(store, 1))
     facts = {name: value for name, value in turn.facts.fields().items() if value}
     values: dict[str, Any] = {name: getattr(turn, name) for name in turns.COLUMNS if name != "key"}
     values |= {"files": compact_json(turn.files), "facts": compact_json(facts), "came_from": None}
@@ -74,23 +71,11 @@ def save_turn(store: Store, turn: JournalTurn, conversation_key: int) -> Journal
 def add_passages(store: Store, turn: JournalTurn, passages: Iterable[Passage]) -> int:
     """One whose place is taken, or was purged, is left out. Returns how many were added."""
     rows = [
-        (
-            turn.key,
-            each.place,
-            each.kind,
-            each.text,
-            each.created_at,
-            each.step,
-            each.deleted_at,
-            each.superseded_by,
-            each.revision,
-            each.id,
-        )
+        (turn.key, *(getattr(each, name) for name in _PASSAGE_COLUMNS), each.id)
         for each in passages
     ]
-    sql = """INSERT OR IGNORE INTO passages
-        (turn, place, kind, text, created_at, step, deleted_at, superseded_by, revision)
-        SELECT ?, ?, ?, ?, ?, ?, ?, ?, ? WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?)"""
+    sql = f"""INSERT OR IGNORE INTO passages (turn, {", ".join(_PASSAGE_COLUMNS)})
+        SELECT ?, {marks(_PASSAGE_COLUMNS)} WHERE NOT EXISTS (SELECT 1 FROM purged WHERE id = ?)"""
     return store.run_many(sql, rows) if rows else 0
 
 
@@ -100,21 +85,20 @@ def link(store: Store, turn: JournalTurn, memory_ids: Iterable[str]) -> None:
         log_change(store, turn.key)
 
 
-def _change(store: Store, turn: JournalTurn, values: Mapping[str, Any]) -> None:
-    settings = "".join(f"{name} = ?, " for name in values)
-    sql = f"UPDATE turns SET {settings}revision = revision + 1 WHERE key = ?"
-    store.run(sql, *values.values(), turn.key)
+def _change(store: Store, turn: JournalTurn, column: str, value: int | None) -> None:
+    sql = f"UPDATE turns SET {column} = ?, revision = revision + 1 WHERE key = ?"
+    store.run(sql, value, turn.key)
     log_change(store, turn.key)
 
 
 def set_forgotten(store: Store, found: Iterable[JournalTurn], deleted_at: int | None) -> None:
     for turn in list(found):
         if (turn.deleted_at is None) != (deleted_at is None):
-            _change(store, turn, {"deleted_at": deleted_at})
+            _change(store, turn, "deleted_at", deleted_at)
 
 
 def set_rewound(store: Store, turn: JournalTurn, rewound: bool) -> None:
-    _change(store, turn, {"rewound": rewound})
+    _change(store, turn, "rewound", rewound)
 
 
 def _change_passage(store: Store, passage: Passage, column: str, value: int | str | None) -> None:

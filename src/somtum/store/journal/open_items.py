@@ -57,12 +57,8 @@ def _item(row: Sequence[Any]) -> OpenItem:
 def of_turn(store: Store, turn: JournalTurn) -> list[OpenItem]:
     # A backup of an earlier format has no marks.
     names = _FIELDS if store.format >= 4 else "kind, text, subject"
-    return list(
-        map(
-            _item,
-            store.rows(f"SELECT {names} FROM open_items WHERE turn = ? ORDER BY number", turn.key),
-        )
-    )
+    rows = store.rows(f"SELECT {names} FROM open_items WHERE turn = ? ORDER BY number", turn.key)
+    return list(map(_item, rows))
 
 
 def _where(store: Store, clause: str, *parameters: object) -> list[StoredItem]:
@@ -81,7 +77,7 @@ def _where(store: Store, clause: str, *parameters: object) -> list[StoredItem]:
         )
         for row in rows
     ]
-    return [each for each in found if not repeats_what_is_hidden(store, each.turn, each.item)]
+    return [each for each in found if not _repeats_what_is_hidden(store, each.turn, each.item)]
 
 
 def since(
@@ -102,7 +98,7 @@ def with_id(store: Store, turn_id_part: str, number: int) -> list[StoredItem]:
     )
 
 
-def repeats_what_is_hidden(store: Store, turn: JournalTurn, item: OpenItem) -> bool:
+def _repeats_what_is_hidden(store: Store, turn: JournalTurn, item: OpenItem) -> bool:
     sql = """SELECT doc, turn, text FROM passages
         WHERE turn = ? AND coalesce(deleted_at, superseded_by) IS NOT NULL"""
     if not (hidden := store.rows(sql, turn.key)):

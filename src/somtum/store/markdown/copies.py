@@ -21,8 +21,8 @@ from somtum.store.markdown import index_page
 _PLAIN = re.compile(r"[0-9A-Za-z][0-9A-Za-z_-]{15,63}")
 ENDINGS = "endings.jsonl"
 _REPEATS = "SELECT id FROM repeats WHERE of = ?"
-_LIVE_ONE = """SELECT 1 FROM observations
-    WHERE observations.id = changes.id AND +deleted_at IS NULL AND +superseded_by IS NULL"""
+_LIVE = memory_reader.STATES["live"]
+_OPTIONAL = "files tags pinned folder author session_id source git_branch git_commit".split()
 _OWED_AT_ONCE = 1_000
 
 
@@ -36,17 +36,6 @@ def file_of(store: Store, memory_id: str, created_at: int) -> str:
 
 
 def render(memory: Memory) -> str:
-    optional = (
-        "files",
-        "tags",
-        "pinned",
-        "folder",
-        "author",
-        "session_id",
-        "source",
-        "git_branch",
-        "git_commit",
-    )
     # JSON is valid YAML, and keeps any value on its own line.
     front = [
         f"id: {memory.id if _PLAIN.fullmatch(memory.id) else strings.as_json(memory.id)}",
@@ -54,7 +43,7 @@ def render(memory: Memory) -> str:
         f"created: {home.iso(memory.created_at)}",
         *(
             f"{name}: {strings.as_json(value)}"
-            for name in optional
+            for name in _OPTIONAL
             if (value := getattr(memory, name))
         ),
         *([f"edited_at: {memory.edited_at}"] if memory.edited_at else []),
@@ -116,9 +105,9 @@ def _follow(store: Store, changes: list[Change]) -> None:
 def _without_new(store: Store, changes: list[Change], present: set[str]) -> list[Change]:
     """Less the live memories that have no copy yet. `present` has the names of the copies."""
     ids = [change.id for change in changes]
-    ended = f"SELECT id FROM changes WHERE id IN ({marks(ids)}) AND NOT EXISTS ({_LIVE_ONE})"
-    kept = set(store.column(ended, *ids))
-    return [each for each in changes if each.id in kept or _name_of(each.id) in present]
+    sql = f"SELECT id FROM observations WHERE id IN ({marks(ids)}) AND {_LIVE}"
+    live = set(store.column(sql, *ids))
+    return [each for each in changes if each.id not in live or _name_of(each.id) in present]
 
 
 def update(
@@ -175,24 +164,23 @@ def on_disk(store: Store) -> set[str]:
 
 
 def expected(store: Store) -> set[str]:
-    rows = store.rows(f"SELECT id, created_at FROM observations WHERE {memory_reader.LIVE}")
+    rows = store.rows(f"SELECT id, created_at FROM observations WHERE {_LIVE}")
     return {file_of(store, *row) for row in rows}
 
 
 def orphans(store: Store) -> set[str]:
     """The files that stand for no memory that the database has or has purged."""
-    strays = on_disk(store) - expected(store)
-    ids = (
-        [*store.column("SELECT id FROM observations"), *markers.purged_ids(store)] if strays else []
-    )
-    known = {os.path.basename(file_of(store, each, 0)) for each in ids}
-    return {file for file in strays if not known & {os.path.basename(file), _own_name(store, file)}}
+    if not (strays := on_disk(store) - expected(store)):
+        return set()
+    ids = [*store.column("SELECT id FROM observations"), *markers.purged_ids(store)]
+    known = set(map(_name_of, ids))
+    return {file for file in strays if not known & {os.path.basename(file), _own_name(file)}}
 
 
-def _own_name(store: Store, file: str) -> str | None:
+def _own_name(file: str) -> str | None:
     """The name that a renamed copy had."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return os.path.basename(file_of(store, parse(Path(file).read_text("utf-8")).id, 0))
+        return _name_of(parse(Path(file).read_text("utf-8")).id)
     return None
 
 
