@@ -341,6 +341,7 @@ def test_reverting_a_commit_leaves_the_turns_own_edits_standing(user):
         "git restore CHANGELOG.md",
         "git branch -D an-old-branch",
         "cd /tmp/probe && git reset --hard",
+        "cat > clean.sh <<'EOF'\ngit reset --hard\nEOF",
         "git commit -am 'Retry uploads' && git branch -D scratch",
         "git checkout main && git merge retries && git branch -D retries",
     ],
@@ -351,3 +352,25 @@ def test_tidying_up_after_work_that_is_kept_makes_no_dead_end(user, command):
     user.end_turn(talk)
     user.end_turn(talk.ask("now tidy up").run(command).say("Done."))
     assert user.titles() and "Dead end" not in str(user.titles())
+
+
+@pytest.mark.parametrize(
+    ("command", "is_kept"),
+    [
+        ("git add -A && git commit -m 'Try HTTP/2'", True),
+        ("SKIP=lint git -c commit.gpgsign=false commit -am wip", True),
+        (
+            "git commit -am \"$(cat <<'EOF'\n" + "Try HTTP/2 for the client.\n" * 40 + 'EOF\n)"',
+            True,
+        ),
+        ("git merge-base main HEAD", False),
+        ("git merge --abort", False),
+        ("grep -rn 'git commit' docs", False),
+        ("cat > release.sh <<'EOF'\ngit commit -am release\nEOF", False),
+        ("cd /tmp/probe && git commit -m probe", False),
+    ],
+)
+def test_only_a_real_commit_keeps_work_from_being_discarded(user, memories, command, is_kept):
+    talk = try_http2(user).run(command).run("git restore .")
+    (memory,) = memories.current(talk.say("The proxy resets every stream."))
+    assert memory["tags"] == ([] if is_kept else ["dead-end"])

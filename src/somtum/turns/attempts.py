@@ -72,22 +72,30 @@ def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
             yield from range(edits[0], end + 1)
 
 
-def _git_commands(command: str) -> Iterator[list[str]]:
-    """Those that run in the project, whose own root is spelt as "." by now."""
-    if "git " not in command:
-        return
-    for program, *rest in filter(None, shell_edits.commands(command)):
-        if program == "cd" and "".join(rest[:1]).startswith(("/", "~", "$")):
-            return
-        if program == "git" and rest:
-            yield rest
-
-
 @lru_cache(maxsize=1024)
-def _discarded_by(command: str) -> list[str]:
+def _git_commands(command: str) -> list[list[str]]:
+    """The arguments of those that run in the project, whose own root is spelt as "." by now."""
+    found = []
+    for words in shell_edits.commands(shell_edits.without_documents(command)):
+        if words[:1] == ["cd"] and "".join(words[1:2]).startswith(("/", "~", "$")):
+            break
+        if "git" in words and shell_commands.job_of(" ".join(words))[:1] == ["git"]:
+            arguments = words[words.index("git") + 1 :]
+            while arguments[:1] == ["-c"] or arguments[:2] == ["-C", "."]:
+                del arguments[:2]
+            found.append(arguments)
+    return [each for each in found if each and "--abort" not in each]
+
+
+def _git_run_by(step: RedactedStep) -> list[list[str]]:
+    has_run = step.action == "command" and step.succeeded and "git " in step.target
+    return _git_commands(step.target) if has_run else []
+
+
+def _discarded_by(step: RedactedStep) -> list[str]:
     """The paths whose changes it throws away. "." stands for all."""
     paths, has_left = [], False
-    for verb, *rest in _git_commands(command):
+    for verb, *rest in _git_run_by(step):
         if verb == "commit":
             break  # No edit is left to throw away.
         named = [each.strip("/").removeprefix("./") for each in rest if not each.startswith("-")]
@@ -104,17 +112,16 @@ def _discarded_by(command: str) -> list[str]:
 
 
 def keeps_work(step: RedactedStep) -> bool:
-    return bool(step.succeeded) and ("git commit" in step.target or "git merge" in step.target)
+    return any(verb in ("commit", "merge") for verb, *_ in _git_run_by(step))
 
 
 def reverts_a_commit(step: RedactedStep) -> bool:
-    commands = _git_commands(step.target) if step.action == "command" and step.succeeded else []
-    return any(words[0] == "revert" and "--abort" not in words for words in commands)
+    return any(verb == "revert" for verb, *_ in _git_run_by(step))
 
 
 def discards(step: RedactedStep, files: Sequence[str]) -> bool:
     """A git command that throws edits away, unless it names only other files than these."""
-    paths = _discarded_by(step.target) if step.action == "command" and step.succeeded else []
+    paths = _discarded_by(step)
     # The command may have run in a subfolder, or name a folder or a pattern.
     return any(path == "." or not files for path in paths) or any(
         fnmatchcase(f"/{file}/", f"*/{path}/*") or path.endswith(f"/{file}")

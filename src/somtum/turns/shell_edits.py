@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -25,17 +26,20 @@ def commands(line: str) -> Iterator[list[str]]:
     lexer = shlex.shlex(line.replace("\\\n", " "), posix=True, punctuation_chars="&|;<>\n")
     lexer.whitespace, lexer.whitespace_split = " \t", True
     words: list[str] = []
-    try:
-        for word in lexer:
-            if not word.strip(_SEPARATORS):
-                if word:
-                    yield words
-                    words = []
-            else:
+    # A long command is cut short, which may leave a quote open.
+    with suppress(ValueError):
+        for word in filter(None, lexer):
+            if word.strip(_SEPARATORS):
                 words.append(word)
-    except ValueError:
-        words = []  # A quote is left open, so the rest cannot be read.
+            else:
+                yield words
+                words = []
     yield words
+
+
+def without_documents(command: str) -> str:
+    """The lines of a here-document are text, and no commands."""
+    return _HERE_DOCUMENT.sub(r"\2", command)
 
 
 def _literal(pattern: str) -> str:
