@@ -104,6 +104,8 @@ def choose(turn: RedactedTurn, opens_conversation: bool = False, with_ask: bool 
 def of_rule(rule: str) -> str:
     words = rule.split()
     while len(words) > 1 and words[0].lower().strip(",.!:—-") in {"", *_RUN_UP}:
+        if words[0].lower() == "no":
+            break  # "No," is a run-up, but in "no emojis" it is the point.
         del words[0]
     return _fitted(" ".join(words))
 
