@@ -374,3 +374,36 @@ def test_only_a_real_commit_keeps_work_from_being_discarded(user, memories, comm
     talk = try_http2(user).run(command).run("git restore .")
     (memory,) = memories.current(talk.say("The proxy resets every stream."))
     assert memory["tags"] == ([] if is_kept else ["dead-end"])
+
+
+def test_work_done_under_a_rule_can_be_a_dead_end_and_the_rule_stays(user, followed):
+    talk = user.conversation().ask("Never use floats for money.").edit("fees.py")
+    followed.end_turn(talk.say("The card fee is now a Decimal."))
+    talk.ask("That broke the reports, take it out").run("git restore fees.py")
+    rule, dead_end = followed.current(talk.say("Restored the file."))
+    assert (rule["kind"], rule["title"]) == ("decision", "Never use floats for money")
+    assert dead_end["title"] == "Dead end: The changes for the rule: Never use floats for money"
+    assert dead_end["files"] == ["fees.py"] and "broke the reports" in dead_end["Failed"]
+
+
+def test_a_fix_made_under_a_rule_is_superseded_when_its_error_is_back(user, followed):
+    talk = user.conversation().ask("Never keep a connection open.")
+    talk.run("pytest", TIMEOUT, failed=True).say("The cause is the small pool.").edit("db.py")
+    followed.end_turn(talk.run("pytest").say("Raised the limit to 50."))
+    talk.ask(f"$ pytest\n{TIMEOUT}").edit("export.py")
+    rule, fix = followed.current(talk.say("The export now closes its cursor."))
+    assert rule["body"] == "Never keep a connection open."
+    assert "pool" in fix["Did not help"] and "cursor" in fix["title"]
+
+
+@pytest.mark.parametrize(
+    ("ask", "title"),
+    [
+        ("No emojis in commit messages from now on.", "No emojis in commit messages from now on"),
+        ("Oh, and no mocks in tests from now on.", "No mocks in tests from now on"),
+        ("No, never use floats for money.", "Never use floats for money"),
+    ],
+)
+def test_the_title_of_a_rule_loses_its_run_up_and_keeps_its_negation(user, memories, ask, title):
+    (rule,) = memories.current(user.conversation().ask(ask).say("OK."))
+    assert rule["title"] == title

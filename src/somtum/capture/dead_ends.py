@@ -51,8 +51,10 @@ def within(turn: RedactedTurn, asked: str, files: list[str]) -> Note | None:
 
 
 def of_earlier(turn: RedactedTurn, earlier: Memory) -> Note:
-    before = memory_parts.parse(earlier.body)
+    before = memory_parts.among_words(earlier.body)
     reports = [before.get("Cause", ""), before.get("Outcome", ""), turn.asks[0].text, turn.answer]
     error = _last_error(turn) or before.get("Error", "")
     tried = before.get("Asked") or earlier.title
+    if not memory_parts.parse(earlier.body):
+        tried = f"The changes for the rule: {earlier.title}"
     return _note(turn, tried, _how_it_failed(reports), error, list(earlier.files))

@@ -1,6 +1,6 @@
 """What a turn shows about the one before it: the same error is back, or its edits were undone."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from somtum.capture import causes, dead_ends, titles
 from somtum.capture.note import Note
@@ -8,7 +8,7 @@ from somtum.core.light_dataclass import Record
 from somtum.core.records import memory_parts
 from somtum.core.records.memory import Memory
 from somtum.core.records.redacted_turn import RedactedTurn
-from somtum.core.text import error_lines, prose
+from somtum.core.text import prose
 from somtum.turns import attempts
 
 _LINES_KEPT = 64
@@ -29,6 +29,8 @@ class Trace(Record):
     """What the next turn has to know of a turn. It is saved with the cursor, so it holds no text."""
 
     id: str = ""
+    # A fix made under a rule has a memory of its own.
+    fix_id: str = ""
     # Checksums of the paths that it changed, and of samples of the lines that it wrote and erased.
     files: list[int] = []
     lines: list[int] = []
@@ -37,63 +39,52 @@ class Trace(Record):
     @classmethod
     def of(cls, turn: RedactedTurn) -> "Trace":
         wrote, erased = _net_change(turn)
-        files = {step.file for step in turn.changes}
-        return cls(id=turn.id, files=_sample(files), lines=_sample(wrote), erased=_sample(erased))
-
-
-@dataclass
-class FollowUp:
-    """A turn, with the memory and the trace of the turn before it."""
-
-    turn: RedactedTurn
-    earlier: Memory
-    trace: Trace
-
-    def __post_init__(self) -> None:
-        self._before = memory_parts.parse(self.earlier.body)
-
-    def revised(self, note: Note | None) -> Note | None:
-        """The note that takes the earlier memory's place, or None if that memory still stands."""
-        if not (self._before and self.trace.files) or memory_parts.DEAD_END in self.earlier.tags:
-            return None
-        if self._only_undoes():
-            return dead_ends.of_earlier(self.turn, self.earlier)
-        return self._second_try(note) if note and self._fails_again() else None
-
-    def _only_undoes(self) -> bool:
-        """It takes the earlier work out, and puts nothing in its place."""
-        if not self.turn.changes:
-            steps, files = self.turn.steps, self.earlier.files
-            discarded = sum(
-                any(attempts.discards(step, [file]) for step in steps) for file in files
-            )
-            # A turn that commits has kept the work, whatever else it tidied away.
-            is_dropped = 2 * discarded > len(files) and not any(map(attempts.keeps_work, steps))
-            return is_dropped or any(map(attempts.reverts_a_commit, steps))
-        wrote, erased = _net_change(self.turn)
-        is_taken_out = 2 * len(erased.intersection(self.trace.lines)) > len(self.trace.lines)
-        return is_taken_out and _sample(wrote) == self.trace.erased
-
-    def _fails_again(self) -> bool:
-        before = error_lines.signature(error_lines.core(self._before.get("Error", "")))
-        again = error_lines.signature(error_lines.core(causes.pasted_error(self.turn.asks[0].text)))
-        return len(before.split()) > 1 and before == again
-
-    def _second_try(self, note: Note) -> Note:
-        """A pasted error rarely names its subject, so the note takes over the first request."""
-        before, asked = self._before, self._before.get("Asked", "")
-        claim = before.get("Cause") or prose.gist(before.get("Outcome", ""), 220)
-        guesses = (
-            before.get("Did not help"),
-            claim,
-            note.parts.get("Did not help"),
+        return cls(
+            id=turn.id,
+            fix_id=turn.asks[0].memory_id("fix"),
+            files=_sample({step.file for step in turn.changes}),
+            lines=_sample(wrote),
+            erased=_sample(erased),
         )
-        note.parts |= {
-            "Asked": asked,
-            "Did not help": prose.joined(filter(None, guesses), 400),
-            "Error": note.parts.get("Error") or before["Error"],
-        }
-        note.kind = "bugfix" if self.turn.changes else note.kind
-        note.files = note.files or list(self.earlier.files)
-        note.title = titles.choose(self.turn, with_ask=False) or self.earlier.title
-        return note
+
+
+def _only_undoes(turn: RedactedTurn, files: Sequence[str], trace: Trace) -> bool:
+    """It takes the earlier work out, and puts nothing in its place."""
+    if not turn.changes:
+        steps = turn.steps
+        discarded = sum(any(attempts.discards(step, [file]) for step in steps) for file in files)
+        # A turn that commits has kept the work, whatever else it tidied away.
+        is_dropped = 2 * discarded > len(files) and not any(map(attempts.keeps_work, steps))
+        return is_dropped or any(map(attempts.reverts_a_commit, steps))
+    wrote, erased = _net_change(turn)
+    is_taken_out = 2 * len(erased.intersection(trace.lines)) > len(trace.lines)
+    return is_taken_out and _sample(wrote) == trace.erased
+
+
+def _fails_again(turn: RedactedTurn, error: str) -> bool:
+    before = attempts.signature(error)
+    again = attempts.signature(causes.pasted_error(turn.asks[0].text))
+    return len(before.split()) > 1 and before == again
+
+
+def revised(turn: RedactedTurn, note: Note | None, earlier: Memory, trace: Trace) -> Note | None:
+    """The note that overtakes the memory of the turn before, or None if that memory still stands."""
+    before = memory_parts.among_words(earlier.body)
+    if not (before and trace.files) or memory_parts.DEAD_END in earlier.tags:
+        return None
+    if _only_undoes(turn, earlier.files, trace):
+        return dead_ends.of_earlier(turn, earlier)
+    if not (note and _fails_again(turn, before.get("Error", ""))):
+        return None
+    claim = before.get("Cause") or prose.gist(before.get("Outcome", ""), 220)
+    guesses = (before.get("Did not help"), claim, note.parts.get("Did not help"))
+    # A pasted error rarely names its subject, so the note takes over the first request.
+    note.parts |= {
+        "Asked": before.get("Asked", ""),
+        "Did not help": prose.joined(filter(None, guesses), 400),
+        "Error": note.parts.get("Error") or before["Error"],
+    }
+    note.kind = "bugfix" if turn.changes else note.kind
+    note.files = note.files or list(earlier.files)
+    note.title = titles.choose(turn, with_ask=False) or earlier.title
+    return note

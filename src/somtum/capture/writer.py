@@ -3,10 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from somtum.capture import extractor, repeats
-from somtum.capture.follow_ups import FollowUp, Trace
+from somtum.capture import extractor, follow_ups, repeats
+from somtum.capture.follow_ups import Trace
 from somtum.capture.note import Note
 from somtum.core.light_dataclass import Record
+from somtum.core.records import memory_parts
 from somtum.core.records.memory import Memory, sanitized
 from somtum.core.records.redacted_turn import RedactedTurn, TurnGroup
 from somtum.core.records.withheld import Withheld
@@ -85,10 +86,9 @@ class MemoryWriter:
         self._pending.clear()
 
     def _store_group(self, pending: _Pending) -> None:
-        store, turn = self._workspace.store, pending.turn
-        earlier, revised = self._open_to_change(pending.earlier.id), None
-        if earlier:
-            revised = FollowUp(turn, earlier, pending.earlier).revised(pending.work)
+        store, turn, trace = self._workspace.store, pending.turn, pending.earlier
+        earlier = self._open_to_change(trace.fix_id) or self._open_to_change(trace.id)
+        revised = earlier and follow_ups.revised(turn, pending.work, earlier, trace)
         if revised:
             notes = [revised, *(replace(rule, part="rule") for rule in pending.rules)]
         else:
@@ -99,7 +99,9 @@ class MemoryWriter:
                 self._store(rest)
         if earlier and revised and memory_reader.get(store, turn.id):
             still = memory_reader.get(store, earlier.id)
-            if still and still.live and not (still.revisions or {}).get("superseded"):
+            is_open = still and still.live and not (still.revisions or {}).get("superseded")
+            # A rule in the user's words outlasts the work that was done under it.
+            if still and is_open and memory_parts.parse(still.body):
                 memory_writer.update(store, still, superseded_by=turn.id)
 
     def _open_to_change(self, memory_id: str) -> Memory | None:

@@ -33,7 +33,7 @@ def explains(sentence: str) -> bool:
     return bool(_CAUSE.search(sentence))
 
 
-def _signature(error: str) -> str:
+def signature(error: str) -> str:
     return error_lines.signature(error_lines.core(error))
 
 
@@ -44,16 +44,16 @@ def reports_no_change(sentence: str) -> bool:
 def _failed_as_before(turn: RedactedTurn, runs: Sequence[tuple[int, RedactedStep]]) -> int | None:
     """For the last of the runs, which failed: where the attempt that it refutes began."""
     end, failure = runs[-1]
-    job, signature = shell_commands.job_of(failure.target), _signature(failure.error)
+    job, error = shell_commands.job_of(failure.target), signature(failure.error)
     reaction = " ".join(step.remark for step in turn.steps[end + 1 : end + 4]) or turn.answer
     if _MORE_OF_THE_SAME.search(reaction):
         return None
     for start, earlier in reversed(runs[:-1]):
         if shell_commands.job_of(earlier.target) == job and "\n" not in failure.target:
-            is_same = earlier.succeeded is False and _signature(earlier.error) == signature
+            is_same = earlier.succeeded is False and signature(earlier.error) == error
             return start + 1 if is_same else None
     # It was never run before, so the user or the agent has to say that the failure is the old one.
-    reported = len(signature.split()) > 1 and signature in error_lines.signature(turn.asks[0].text)
+    reported = len(error.split()) > 1 and error in error_lines.signature(turn.asks[0].text)
     return 0 if reported or _NO_BETTER.search(reaction[:300]) else None
 
 

@@ -48,3 +48,8 @@ def parse(body: str) -> dict[str, str]:
             return {}
         parts[label] = text
     return parts
+
+
+def among_words(body: str) -> dict[str, str]:
+    """The parts of a body that may also have free text, as a rule has the user's own words."""
+    return {label: text for line in body.splitlines() for label, text in parse(line).items()}
