@@ -1,9 +1,10 @@
 """A commit as an entry of the journal: redacted, and with checksums in place of its patch."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from somtum.core import anchors, code_marks
-from somtum.core.git.commit_log import Commit, FileChange
+from somtum.core.git.commit_log import Commit
+from somtum.core.git.patches import FileChange
 from somtum.core.ids import derived_id
 from somtum.core.records.journal import COMMIT, Conversation, JournalTurn, Passage, TurnFacts
 from somtum.core.records.turn import bounded
@@ -19,12 +20,14 @@ _REASON, _REASON_OF_A_MERGE = 9, 24
 _LINE_READ = 300
 
 
-def _lines(changes: Mapping[str, FileChange]) -> dict[str, tuple[set[int], set[int]]]:
-    """What it wrote in each file, and what it erased. A line that only moved is in neither."""
+def _edits(changes: Mapping[str, FileChange], names: Mapping[str, str]) -> Iterator[Edit]:
+    """`names` has each file's name as it is stored. A line that only moved was not erased."""
     added = {file: anchors.of_text("\n".join(each.added)) for file, each in changes.items()}
-    removed = {file: anchors.of_text("\n".join(each.removed)) for file, each in changes.items()}
-    anywhere = set().union(*added.values())
-    return {file: (added[file] - removed[file], removed[file] - anywhere) for file in changes}
+    anywhere = set[int]().union(*added.values())
+    for file, name in names.items():
+        removed = anchors.of_text("\n".join(changes.get(file, FileChange()).removed))
+        wrote = added.get(file, set()) - removed
+        yield Edit(file=name, wrote=frozenset(wrote), erased=frozenset(removed - anywhere))
 
 
 def marks_of(changes: Mapping[str, FileChange]) -> dict[int, str]:
@@ -66,19 +69,9 @@ def entry_of(
             muted=[] if has_reason else list(range(len(texts))),
         ),
     )
-    lines = _lines(changes)
-    return Entry(
-        Conversation(id=turn.conversation, agent="git"),
-        turn,
-        [
-            Passage(turn=turn, place=place, kind="git", text=text, created_at=turn.created_at)
-            for place, text in enumerate(texts)
-        ],
-        [],
-        [
-            Edit(file=name, wrote=frozenset(wrote), erased=frozenset(erased))
-            for file, name in files.items()
-            for wrote, erased in [lines.get(file, (set(), set()))]
-        ],
-        [],
-    )
+    said = [
+        Passage(turn=turn, place=place, kind="git", text=text, created_at=turn.created_at)
+        for place, text in enumerate(texts)
+    ]
+    conversation = Conversation(id=turn.conversation, agent="git")
+    return Entry(conversation, turn, said, [], list(_edits(changes, files)), [])

@@ -3,9 +3,10 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from somtum.core.git.repository import PATCH, GitUnavailableError, Repository
+from somtum.core.git.patches import PATCH, FileChange, changes_in
+from somtum.core.git.repository import GitUnavailableError, Repository
 
 # Tools keep their own data on these branches.
 _NOT_WORK = ("refs/heads/entire/", "refs/heads/somtum-sync/")
@@ -32,12 +33,6 @@ class Commit:
     # The commit that it undoes, by git's own line in the message.
     reverts: str
     files: list[str]
-
-
-@dataclass
-class FileChange:
-    added: list[str] = field(default_factory=list)
-    removed: list[str] = field(default_factory=list)
 
 
 def without_trailers(message: str) -> str:
@@ -105,19 +100,6 @@ def _milliseconds(seconds: str) -> int:
     return int(seconds) * 1000 + 999 if seconds.isdigit() and len(seconds) < 12 else 0
 
 
-def changes_in(patch: str) -> dict[str, FileChange]:
-    changes: dict[str, FileChange] = {}
-    for part in f"\n{patch}".split("\ndiff --git ")[1:]:
-        header, _, hunks = part.partition("\n@@")
-        if names := re.findall(r'(?m)^(?:---|\+\+\+) "?\w/(.*?)["\t]*$', header):
-            lines = hunks.split("\n")
-            changes[names[-1]] = FileChange(
-                [line[1:] for line in lines if line.startswith("+")],
-                [line[1:] for line in lines if line.startswith("-")],
-            )
-    return changes
-
-
 def patches(repository: Repository, wanted: Sequence[str]) -> dict[str, dict[str, FileChange]]:
     """By commit and file. A partial clone that lacks the files gives none."""
     try:
@@ -150,9 +132,7 @@ def of_line(repository: Repository, file: str, line: int, most: int) -> dict[str
 
 def dropped(repository: Repository, before: Sequence[str], now: Sequence[str]) -> list[str]:
     """What the tips `before` led to, and those of `now` do not."""
+    if not before:
+        return []
     given = [*before, *(f"^{each}" for each in now)]
-    return (
-        _asked(repository, "rev-list", "--ignore-missing", "--stdin", given=given).split()
-        if before
-        else []
-    )
+    return _asked(repository, "rev-list", "--ignore-missing", "--stdin", given=given).split()

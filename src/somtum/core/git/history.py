@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property, lru_cache
 from typing import Any
 
-from somtum.core.git.repository import PATCH, GitUnavailableError, Repository, is_commit
+from somtum.core.git.repository import GitUnavailableError, Repository, is_commit
 from somtum.core.light_dataclass import Record
 from somtum.core.project import Project, id_of, read_git_file
 from somtum.core.records.memory import Memory
@@ -31,13 +31,6 @@ def _read(file: str, _version: tuple[int, int]) -> GitAnswers:
     return state_files.read(file, GitAnswers)
 
 
-def _changed_lines(patch: str) -> set[str]:
-    lines = (line for line in patch.split("\n") if not line.startswith(("+++ ", "--- ")))
-    return {
-        line[0] + line[1:].strip() for line in lines if line[:1] in ("+", "-") and line[1:].strip()
-    }
-
-
 class History:
     def __init__(self, project: Project, timeout: float) -> None:
         self.project, self.repository = project, Repository(project)
@@ -59,8 +52,8 @@ class History:
         return self.repository.run(*arguments, given=given)
 
     def _cached(
-        self, topic: str, state: str, question: str, ask: "Callable[[], Any]", kind: type
-    ) -> "Any":
+        self, topic: str, state: str, question: str, ask: Callable[[], Any], kind: type
+    ) -> Any:
         """Ask git once for each state of the checkout. The answer is of the type `kind`."""
         file = self.project.path("git_answers", f"{topic}_{id_of(self.project.root)}.json")
         try:
@@ -143,18 +136,15 @@ class History:
                 return False
             if memory.git_before_first_commit and tip == commit:
                 return bool(standing)  # The branch's work was never committed.
-            waiting = self._cached("merges", self.head, tip, lambda: self._waiting(tip), list)
+            waiting = self._waiting(tip)
             if (
-                not waiting
-                or not commit
-                or commit[:12] in waiting
-                or memory.git_before_first_commit
+                waiting
+                and commit
+                and not (commit[:12] in waiting or memory.git_before_first_commit)
             ):
-                return bool(waiting)
-            # It may be from an earlier stretch of the branch, which was merged.
-            return bool(
-                self._cached("merges", self.head, commit, lambda: self._waiting(commit), list)
-            )
+                # It may be from an earlier stretch of the branch, which was merged.
+                waiting = self._waiting(commit)
+            return bool(waiting)
         except GitUnavailableError:
             return bool(standing)
 
@@ -174,29 +164,31 @@ class History:
             left = (line.partition("\tcheckout: moving from ") for line in self._reflog())
             return {move.split(" ")[0]: entry.split(" ")[0] for entry, _, move in left if move}
 
-        tips: dict[str, str] = self._cached(
-            "tips", f"{self.branch} {self.head}", "tips", read, dict
-        )
-        return tips
+        return dict(self._cached("tips", f"{self.branch} {self.head}", "tips", read, dict))
 
     def _waiting(self, tip: str) -> list[str]:
         """The commits up to `tip` whose work has not reached HEAD, and the one they start from."""
-        commits = (self._git("rev-list", "-300", tip, "^HEAD", "--") or "").split()
-        base = commits and self._git("merge-base", tip, "HEAD")
-        if not base:
+
+        def ask() -> list[str]:
+            commits = (self._git("rev-list", "-300", tip, "^HEAD", "--") or "").split()
+            if base := commits and self._git("merge-base", tip, "HEAD"):
+                commits = [] if self._arrived(tip, "HEAD") >= _ARRIVED else [*commits, base]
             return [commit[:12] for commit in commits]
-        has_arrived = self._arrived(tip, "HEAD") >= _ARRIVED
-        return [] if has_arrived else [commit[:12] for commit in (*commits, base)]
+
+        return list(self._cached("merges", self.head or "", tip, ask, list))
 
     def _arrived(self, tip: str, target: str) -> float:
         """The share of the lines changed on the way to `tip` that were also changed on that to `target`."""
+        # A hook nearly always finds the answer cached, and is spared this import.
+        from somtum.core.git.patches import PATCH, changed_lines
+
         if not (base := self._git("merge-base", tip, target)):
             return 0
         names = self._git("diff", "--name-only", "-z", "--no-renames", base, tip) or ""
         files = list(filter(None, names.split("\0")[:100]))
-        own = _changed_lines(self._git("diff", *PATCH, base, tip, "--", *files) or "")
+        own = changed_lines(self._git("diff", *PATCH, base, tip, "--", *files) or "")
         since = self._git("log", *PATCH, "--format=", "-300", f"{base}..{target}", "--", *files)
-        return len(own & _changed_lines(since or "")) / max(len(own), 1)
+        return len(own & changed_lines(since or "")) / max(len(own), 1)
 
     @cached_property
     def moves(self) -> dict[str, str]:
@@ -216,12 +208,8 @@ class History:
             )
         except (GitUnavailableError, OSError):
             return {}
-        latest = _followed(staged or "")
-        return (
-            {old: latest.get(new, new) for old, new in past.items()} | latest
-            if latest
-            else dict(past)
-        )
+        latest = _followed(staged)
+        return {old: latest.get(new, new) for old, new in past.items()} | latest
 
 
 def _followed(listing: str) -> dict[str, str]:

@@ -6,9 +6,7 @@ from somtum.core import home
 from somtum.core.project import Project, read_git_file
 
 # A user's settings must not change what is parsed here.
-_SETTINGS = ("core.quotePath", "color.ui", "log.showSignature", "log.follow", "diff.noprefix")
-# Asks for a patch as bare lines.
-PATCH = ("-U0", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames")
+_SETTINGS = ("core.quotePath", "color.ui", "log.showSignature", "log.follow")
 _OPTIONS = (
     "--literal-pathspecs",
     *(word for name in _SETTINGS for word in ("-c", f"{name}=false")),
@@ -119,17 +117,13 @@ class Repository:
             return target.removeprefix(origin)
         return next((name for name in ("main", "master", "trunk") if self.tip(name)), None)
 
-    def contains(self, commit: str, ancestor: str) -> bool:
-        if commit == ancestor:
-            return True
-        return self.run("merge-base", "--is-ancestor", ancestor, commit) is not None
-
     def has_no_commits_of_its_own(self, branch: str | None, commit: str | None) -> bool:
         default = self.default_branch()
         if not (branch and commit and default) or branch == default:
             return False
+        tip = self.tip(default) or commit
         try:
-            return self.contains(self.tip(default) or commit, commit)
+            return tip == commit or self.run("merge-base", "--is-ancestor", commit, tip) is not None
         except GitUnavailableError:
             return False
 
