@@ -32,7 +32,7 @@ def recovery_in(turn: RedactedTurn) -> Recovery | None:
         each
         for each in shell_commands.recoveries(turn.steps)
         if each.start < first_edit
-        or (len(turn.steps) <= _SHORT_TURN and each.by_editing and _was_puzzling(turn, each))
+        or (len(turn.steps) <= _SHORT_TURN and each.by_editing and _was_puzzling(turn))
         or (not each.by_editing and "command not found" in each.failure.error)
     ]
     return next((each for each in found if each.by_editing), next(iter(found), None))
@@ -42,10 +42,9 @@ def reports_trouble(ask: str) -> bool:
     return bool(_TROUBLE.search(ask))
 
 
-def _was_puzzling(turn: RedactedTurn, recovery: Recovery) -> bool:
-    return reports_trouble(turn.asks[0].text) or any(
-        attempts.explains(step.remark) for step in turn.steps
-    )
+def _was_puzzling(turn: RedactedTurn) -> bool:
+    remarks = (step.remark for step in turn.steps)
+    return reports_trouble(turn.asks[0].text) or any(map(attempts.explains, remarks))
 
 
 def pasted_error(ask: str) -> str:
@@ -83,14 +82,13 @@ def ruled_out(turn: RedactedTurn) -> str:
 
 
 def _names_the_cause(sentence: str) -> bool:
-    return any(
-        map(sentence.lower().__contains__, (" cause", "the issue", "the problem", "the bug", "เหตุ"))
-    )
+    names = (" cause", "the issue", "the problem", "the bug", "เหตุ")
+    return any(name in sentence.lower() for name in names)
 
 
 def _stated_cause(turn: RedactedTurn, has_wrong_guesses: bool) -> str:
     """With no run to confirm a guess, only what was said of the finished work counts."""
-    if not _TROUBLE.search(" ".join([*(ask.text for ask in turn.asks), turn.answer[:80]])):
+    if not reports_trouble(" ".join([*(ask.text for ask in turn.asks), turn.answer[:80]])):
         return ""
     said = [turn.answer, *turn.said("commit"), *turn.said("plan"), turn.proposal]
     if len(turn.steps) <= _SHORT_TURN and not has_wrong_guesses:

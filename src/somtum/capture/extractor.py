@@ -15,8 +15,8 @@ _FILES_KEPT = 20
 _RULE_CHARACTERS, _ACKNOWLEDGEMENT = 1500, 300
 
 
-def changed_files(turn: RedactedTurn, most: int = _FILES_KEPT) -> list[str]:
-    return strings.distinct(step.target for step in turn.done("edit"))[:most]
+def changed_files(turn: RedactedTurn) -> list[str]:
+    return strings.distinct(step.target for step in turn.done("edit"))[:_FILES_KEPT]
 
 
 def _files_discussed(turn: RedactedTurn) -> list[str]:
@@ -74,15 +74,14 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     recovery, outcome = causes.recovery_in(turn), _outcome(turn)
     title = titles.choose(turn, opens_conversation)
     if not (turn.changes or recovery) or (turn.proposal and not turn.changes):
-        return _talk(turn, title, outcome)
-    is_detour = recovery is not None and not recovery.by_editing
-    parts["Decided"] = proposals.answers_to_questions(turn)
-    parts["Failed"] = (
-        shell_commands.shown(recovery.failure.target) if recovery and is_detour else ""
-    )
-    error = recovery.failure.error if recovery else causes.pasted_error(ask.text)
+        return _talk(turn, parts, title, outcome)
+    detour = recovery if recovery and not recovery.by_editing else None
     failing = None if recovery else causes.left_failing(turn)
-    if failing:
+    error = recovery.failure.error if recovery else causes.pasted_error(ask.text)
+    parts["Decided"] = proposals.answers_to_questions(turn)
+    if detour:
+        parts["Failed"] = shell_commands.shown(detour.failure.target)
+    elif failing:
         parts["Failed"] = f"{shell_commands.shown(failing.target)}, after the last change"
     parts["Error"] = strings.shorten(failing.error if failing else error, 240)
     parts["Cause"] = causes.cause(turn, recovery, outcome)
@@ -93,12 +92,12 @@ def _work(turn: RedactedTurn, opens_conversation: bool) -> Note | None:
     parts["Outcome"] = outcome if outcome or turn.answer or commit else "Left unfinished."
     parts["Commit"] = commit
     parts["Worked"] = ", ".join(shell_commands.that_work(turn.steps))
-    is_fix = (recovery or error or parts["Cause"]) and not (is_detour or failing)
+    is_fix = (recovery or error or parts["Cause"]) and not (detour or failing)
     kind = "bugfix" if is_fix else "other"
-    if recovery and is_detour:
-        parts["Worked"] = shell_commands.shown(recovery.success.target)
+    if detour:
+        parts["Worked"] = shell_commands.shown(detour.success.target)
         if not turn.changes:
-            kind, title = "command", titles.of_detour(recovery) or title
+            kind, title = "command", titles.of_detour(detour) or title
     title = title or error or f"Changed {', '.join(changed[:3]) or 'a file'}"
     if kind == "other" and (parts["Decided"] or parts.get("Proposed")):
         kind = "decision"
@@ -123,11 +122,11 @@ def _only_looks_back(turn: RedactedTurn) -> bool:
     return bool(asks_back) and len(prose.requests(ask)) == 1 and not turn.done("read")
 
 
-def _talk(turn: RedactedTurn, title: str, outcome: str) -> Note | None:
+def _talk(turn: RedactedTurn, parts: dict[str, str], title: str, outcome: str) -> Note | None:
     """A turn that changed no file: an answer, a job done in the shell, or chatter."""
     if _only_looks_back(turn):
         return None
-    ask, parts = turn.asks[0], _asked(turn)
+    ask = turn.asks[0]
     if is_passing := _is_passing(turn):
         outcome = prose.gist(turn.answer, 600)
     commit = _commit(turn, outcome)
@@ -157,20 +156,16 @@ def rule_in(ask: RedactedAsk) -> Note | None:
         and intent.is_only_directives(ask.text)
         and len(ask.text) <= _RULE_CHARACTERS
     )
-    said = intent.directives(ask.text, lasting_only=not whole)
-    if ask.is_rule and not said:
-        said = [ask.text]
+    lasting = intent.directives(ask.text, lasting_only=True)
+    said = (intent.directives(ask.text) or [ask.text]) if whole else lasting
     # In "That's wrong. Never use floats.", the rule is the title.
-    telling = intent.directives(ask.text, lasting_only=True) or said
-    title = next((titles.of_rule(each) for each in telling if tokenizer.words(each)), "")
+    title = next((titles.of_rule(each) for each in lasting or said if tokenizer.words(each)), "")
     if not title:
         return None
     typed = strings.printable(ask.text)
     if not whole or " ".join(pastes.typed_lines(ask.text)).split() != typed.split():
         typed = strings.shorten("\n".join(said), _RULE_CHARACTERS)
-    is_passing = not intent.directives(ask.text, lasting_only=True) and any(
-        map(intent.is_transient, prose.requests(ask.text))
-    )
+    is_passing = not lasting and any(map(intent.is_transient, prose.requests(ask.text)))
     part = "" if whole else "rule"
     tags = [TRANSIENT] if is_passing else []
     return Note(ask, "decision", title, words=typed, part=part, tags=tags)
@@ -188,7 +183,7 @@ def _name_subject(work: Note, turn: RedactedTurn, in_focus: list[str]) -> None:
 
 
 def of(
-    turn: RedactedTurn, in_focus: list[str], opens_conversation: bool = False
+    turn: RedactedTurn, in_focus: list[str], opens_conversation: bool
 ) -> tuple[Note | None, list[Note]]:
     """The note on the work, if there is one, and a note for each ask that laid down a rule.
 

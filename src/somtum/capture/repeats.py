@@ -16,19 +16,11 @@ def is_negated(text: str) -> bool:
     return len(_NEGATION.findall(text)) % 2 == 1
 
 
-def _stems(text: str) -> set[str]:
-    return set(stems(tokenizer.words(text)).values())
-
-
 def _numbers(text: str) -> list[str]:
     return [word for word in tokenizer.words(text) if any(map(str.isdigit, word))]
 
 
-def _overlap(one: set[str], other: set[str]) -> float:
-    return len(one & other) / len(one | other) if one | other else 1.0
-
-
-def _word_order(text: str) -> list[str]:
+def _stems(text: str) -> list[str]:
     words = tokenizer.words(text)
     stem = stems(words)
     return [stem[word] for word in words]
@@ -45,12 +37,12 @@ def _says_the_same(one: Memory, other: Memory) -> bool:
     if not (
         set(one.files) <= set(other.files)
         and set(_numbers(one.body)) <= set(_numbers(other.body))
-        and _word_order(one.title) == _word_order(other.title)
+        and _stems(one.title) == _stems(other.title)
         and is_negated(one.body) == is_negated(other.body)
     ):
         return False
-    mine, theirs = _stems(one.body), _stems(other.body)
-    return topic_terms(one.body) <= theirs and _overlap(mine, theirs) >= 0.5
+    mine, theirs = set(_stems(one.body)), set(_stems(other.body))
+    return topic_terms(one.body) <= theirs and 2 * len(mine & theirs) >= len(mine | theirs)
 
 
 def original_of(store: Store, memory: Memory, default_branch: str | None) -> Memory | None:

@@ -12,5 +12,4 @@ def derived_id(moment: int, seed: str) -> str:
 
 def stable_id(created_at: int | None, *parts: object) -> str:
     """The same for the same parts, so that importing twice adds nothing."""
-    digest = hashlib.sha256(repr(parts).encode("utf-8", "replace")).digest()
-    return str(ULID.from_bytes((created_at or 0).to_bytes(6) + digest[:10]))
+    return derived_id(created_at or 0, repr(parts))

@@ -142,9 +142,8 @@ def todos_after(turn: RedactedTurn, before: dict[str, bool]) -> dict[str, bool]:
 
 
 def todos_ticked(turn: RedactedTurn) -> list[str]:
-    return [_todo_subject(turn, item) for item, is_done in _todos(turn).items() if is_done][
-        -_MOST_SUBJECTS:
-    ]
+    ticked = [_todo_subject(turn, item) for item, is_done in _todos(turn).items() if is_done]
+    return ticked[-_MOST_SUBJECTS:]
 
 
 def left_by(turn: RedactedTurn) -> list[OpenItem]:
@@ -157,31 +156,24 @@ def left_by(turn: RedactedTurn) -> list[OpenItem]:
     ][:_MOST_ITEMS]
     if failure := _last_failure(turn):
         text = f"{shell_commands.shown(failure.target)}: {failure.error}".removesuffix(": ")
-        items.insert(
-            0,
-            OpenItem(kind="failure", text=text, subject=" ".join(_runs_that_cover(failure.target))),
-        )
+        subject = " ".join(_runs_that_cover(failure.target))
+        items.insert(0, OpenItem(kind="failure", text=text, subject=subject))
     plans = [message for message in turn.messages if message.kind == "plan"]
+    request = prose.joined(prose.requests(turn.asks[0].text), _ITEM_UNITS)
     if plans and not any(
         step.action == "edit" and step.target for step in turn.steps[plans[-1].step :]
     ):
         title = next(filter(None, (line.strip("#* ") for line in plans[-1].text.split("\n"))), "")
         items.insert(
-            0, OpenItem(kind="plan", text=title if tokenizer.has_topic(title) else _request(turn))
+            0, OpenItem(kind="plan", text=title if tokenizer.has_topic(title) else request)
         )
-    elif (
-        turn.interrupted and not turn.secondhand and tokenizer.has_topic(request := _request(turn))
-    ):
+    elif turn.interrupted and not turn.secondhand and tokenizer.has_topic(request):
         items.insert(0, OpenItem(kind="interruption", text=request))
     return [
         item.replace(text=strings.shorten(strings.one_line(item.text), _ITEM_UNITS))
         for item in items
         if item.text
     ]
-
-
-def _request(turn: RedactedTurn) -> str:
-    return prose.joined(prose.requests(turn.asks[0].text), _ITEM_UNITS)
 
 
 def _listed_in(store: Store, turn: JournalTurn) -> set[str]:
@@ -223,19 +215,16 @@ def close_finished(store: Store) -> None:
     """Check each open item against the turns that were stored since it was last checked."""
     latest = metadata.JOURNAL_SEQ.get(store)
     found = open_items.since(store, home.now() - OPEN_DAYS * dates.DAY, _MOST_CHECKED)
-    if not (waiting := {each.id: each for each in found if each.checked_to < latest}):
+    if not (waiting := [each for each in found if each.checked_to < latest]):
         return
-    closed = []
-    checked_to = min(each.checked_to for each in waiting.values())
+    checked_to, closed = min(each.checked_to for each in waiting), set()
     for later in turns.changed_after(store, checked_to, found[-1].turn.created_at):
-        is_own = later.facts.author in ("", AUTOMATIC, SCRIPT, AGENT)
-        for each in list(waiting.values()) if is_own and not later.rewound else ():
-            if max(each.turn.created_at, each.item.marked_at) < later.created_at and _finishes(
-                store, later, each
-            ):
-                closed.append(waiting.pop(each.id))
+        if later.rewound or later.facts.author not in ("", AUTOMATIC, SCRIPT, AGENT):
+            continue
+        for each in waiting:
+            is_later = max(each.turn.created_at, each.item.marked_at) < later.created_at
+            if is_later and each.id not in closed and _finishes(store, later, each):
+                closed.add(each.id)
     with store.writing():
-        for each in closed:
-            open_items.note_checked(store, each, True, latest)
-        for each in waiting.values():
-            open_items.note_checked(store, each, False, latest)
+        for each in waiting:
+            open_items.note_checked(store, each, each.id in closed, latest)

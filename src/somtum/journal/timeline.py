@@ -1,11 +1,11 @@
 """What was worked on in a period: each conversation, day by day."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import TypeVar
 
 from somtum.core import dates
 from somtum.core.light_dataclass import Record
-from somtum.core.records.journal import JournalTurn
+from somtum.core.records.journal import Conversation, JournalTurn
 from somtum.core.records.memory import NO_CONVERSATION, Memory
 from somtum.core.text import intent, prose, strings, tokenizer
 from somtum.recall.freshness import Freshness
@@ -17,7 +17,7 @@ from somtum.store.workspace import ProjectView
 
 Item = TypeVar("Item", JournalTurn, Memory)
 
-_MOST_FILES, _MOST_TOPICS = 20, 8
+_MOST_FILES, _MOST_TOPICS, _OUTCOME_UNITS = 20, 8, 200
 _GIT_SECONDS = 1
 
 
@@ -47,24 +47,22 @@ def request_of(store: Store, turn: JournalTurn) -> str:
     """What the turn was asked for, or "" for a mere go-ahead."""
     if turn.commit:
         return commits.message_of(store, turn).partition("\n")[0]
-    asks = (each for each in passages.prompt_of(store, turn) if not each.superseded_by)
-    ask = next((each.text for each in asks), "")
-    return (
-        ""
-        if intent.is_assent(ask) or not tokenizer.has_topic(ask)
-        else prose.joined(prose.requests(ask), 160)
+    ask = next(
+        (each.text for each in passages.prompt_of(store, turn) if not each.superseded_by), ""
     )
+    is_request = tokenizer.has_topic(ask) and not intent.is_assent(ask)
+    return prose.joined(prose.requests(ask), 160) if is_request else ""
 
 
-def outcome_of(store: Store, turn: JournalTurn, limit: int = 200) -> str:
+def _outcome_of(store: Store, turn: JournalTurn) -> str:
     said = passages.of_turn(store, turn)
     if turn.ending == "failed" and (errors := [each.text for each in said if each.kind == "error"]):
-        return strings.shorten(strings.one_line(errors[-1]), limit)
+        return strings.shorten(strings.one_line(errors[-1]), _OUTCOME_UNITS)
     answer = [each for each in said if each.is_answer]
     corrections = memory_reader.with_ids(store, [each.superseded_by or "" for each in answer])
     corrected = [f"Corrected: {each.body or each.title}" for each in corrections if each.live]
     standing = (each.text for each in answer if not each.superseded_by)
-    return prose.gist("\n\n".join([*corrected, *standing]), limit)
+    return prose.gist("\n\n".join([*corrected, *standing]), _OUTCOME_UNITS)
 
 
 def _topic_of(store: Store, turn: JournalTurn, is_last: bool) -> str:
@@ -78,19 +76,13 @@ def _topic_of(store: Store, turn: JournalTurn, is_last: bool) -> str:
     return strings.shorten(request_of(store, turn), 80)
 
 
-def _title_of(store: Store, conversation_id: str) -> tuple[str, str]:
-    """The agent's name, and its title for the conversation unless that may mention something forgotten."""
-    conversation = turns.conversation(store, conversation_id)
-    if not conversation:
-        return "", ""
-    return conversation.agent, "" if turns.has_forgotten(
-        store, conversation_id
-    ) else conversation.title or ""
-
-
 def of_turns(store: Store, in_order: list[JournalTurn]) -> Entry:
     first, last = in_order[0], in_order[-1]
-    agent, title = _title_of(store, first.conversation)
+    conversation = turns.conversation(store, first.conversation) or Conversation(
+        id=first.conversation
+    )
+    # The client's title may mention something forgotten.
+    title = "" if turns.has_forgotten(store, first.conversation) else conversation.title
     opening = [turn for turn in in_order if not turn.continues] or [first]
     # Of a long day, the start says what it was about, and the end where it got to.
     sample = opening if len(opening) <= _MOST_TOPICS else opening[:2] + opening[2 - _MOST_TOPICS :]
@@ -98,13 +90,13 @@ def of_turns(store: Store, in_order: list[JournalTurn]) -> Entry:
     return Entry(
         date=str(dates.local_day(first.created_at)),
         conversation=first.conversation,
-        agent=agent,
+        agent=conversation.agent,
         author=first.facts.author,
         title=title or (topics.pop(0) if topics else "(untitled)"),
         branch=last.branch,
         files=strings.distinct(file for turn in in_order for file in turn.files)[:_MOST_FILES],
         ending=last.ending,
-        outcome=outcome_of(store, last),
+        outcome=_outcome_of(store, last),
         topics=topics,
         turns=len(in_order),
         created_at=first.created_at,
@@ -141,40 +133,31 @@ def of_memories(in_order: list[Memory]) -> Entry:
     )
 
 
-def _by_day(
-    newest_first: Iterable[tuple[str, Item]], limit: int
-) -> dict[tuple[object, str], list[Item]]:
+def _by_day(newest_first: Iterable[Item], limit: int) -> dict[tuple[object, str], list[Item]]:
     """Grouped by day and conversation, each group in order. It stops after the day on which `limit` is reached."""
     groups: dict[tuple[object, str], list[Item]] = {}
     last_day = None
-    for conversation, item in newest_first:
+    for item in newest_first:
         day = dates.local_day(item.created_at)
         if day != last_day and len(groups) >= limit:
             break
+        conversation = item.session_id if isinstance(item, Memory) else item.conversation
         groups.setdefault((last_day := day, conversation), []).insert(0, item)
     return groups
-
-
-def _unjournaled(store: Store, wanted: Filter) -> Iterator[tuple[str, Memory]]:
-    for memory in memory_reader.newest(store, wanted, outside_journal=True):
-        if memory.session_id not in NO_CONVERSATION:
-            yield memory.session_id, memory
 
 
 def _groups(
     store: Store, since: int | None, until: int | None, branch: str | None, limit: int
 ) -> tuple[list[list[JournalTurn]], list[list[Memory]]]:
     """Each conversation's turns of a day, and the memories of those that the journal lacks."""
-    journaled = _by_day(
-        ((turn.conversation, turn) for turn in turns.newest(store, since, until, branch)), limit
-    )
+    journaled = _by_day(turns.newest(store, since, until, branch), limit)
+    wanted = Filter("kept", branch=branch, since=since, until=until)
+    memories = memory_reader.newest(store, wanted, outside_journal=True)
     remembered = _by_day(
-        _unjournaled(store, Filter("kept", branch=branch, since=since, until=until)), limit
+        (each for each in memories if each.session_id not in NO_CONVERSATION), limit
     )
-    return (
-        list(journaled.values()),
-        [group for key, group in remembered.items() if key not in journaled],
-    )
+    lacking = [group for key, group in remembered.items() if key not in journaled]
+    return list(journaled.values()), lacking
 
 
 def of_period(

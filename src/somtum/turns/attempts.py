@@ -64,10 +64,9 @@ def refuted_steps(turn: RedactedTurn) -> Iterator[int]:
         if run.succeeded is not False:
             continue
         start = _failed_as_before(turn, runs[max(position - _RUNS_COMPARED, 0) : position + 1])
-        edits = (
-            [] if start is None else [at for at in range(start, end) if turn.steps[at].is_change]
-        )
-        if start is not None and edits:
+        if start is None:
+            continue
+        if edits := [at for at in range(start, end) if turn.steps[at].is_change]:
             yield from (at for at in range(start, edits[0]) if explains(turn.steps[at].remark))
             yield from range(edits[0], end + 1)
 

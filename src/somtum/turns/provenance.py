@@ -65,9 +65,8 @@ class Provenance:
         written: dict[str, set[int]] = {file: set() for file in files}
         for step in turn.done("edit"):
             if step.target in written:
-                written[step.target] = (written[step.target] - step.erased) | (
-                    step.wrote - step.uncertain
-                )
+                written[step.target] -= step.erased
+                written[step.target] |= step.wrote - step.uncertain
         found = {}
         for file, lines in written.items():
             path = os.path.join(self.project.root, file)

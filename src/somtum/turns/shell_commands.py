@@ -32,6 +32,7 @@ _MESSAGE_ARGUMENT = re.compile(
 )
 # A script, a probe or a path of one machine is of no use next time.
 _ONE_OFF = ("\n", "nohup ", "curl ", "wget ", " /", ">/", "--help", "--version")
+_COMMANDS_SHOWN = 3
 _CHECKS = "test spec build lint check make mypy pyright tsc ruff clippy migrat".split()
 
 
@@ -119,9 +120,9 @@ def recoveries(steps: Sequence[RedactedStep]) -> list[Recovery]:
         if start <= settled or failure.succeeded is not False:
             continue
         for end, later in all_runs[position + 1 : position + 30]:
-            recovery = Recovery(failure, later, steps[start + 1 : end], start)
             if not later.succeeded:
                 continue
+            recovery = Recovery(failure, later, steps[start + 1 : end], start)
             if _does_the_job(failure, later, recovery.by_editing):
                 found.append(recovery)
             elif bare(later.target) == bare(failure.target):
@@ -140,7 +141,7 @@ def shown(command: str) -> str:
     return f"`{strings.shorten(first, 200)}{' …' if rest else ''}`"
 
 
-def that_work(steps: Sequence[RedactedStep], most: int = 3) -> list[str]:
+def that_work(steps: Sequence[RedactedStep]) -> list[str]:
     """The latest short commands whose last run passed."""
     last_runs = {bare(step.target): step for _, step in runs(steps)}
     by_job = {
@@ -150,7 +151,7 @@ def that_work(steps: Sequence[RedactedStep], most: int = 3) -> list[str]:
     }
     worked = list(by_job.values())
     checks = [command for command in worked if any(map(command.__contains__, _CHECKS))]
-    return [shown(command) for command in (checks or worked)[-most:]]
+    return [shown(command) for command in (checks or worked)[-_COMMANDS_SHOWN:]]
 
 
 def written_message(command: str) -> str:

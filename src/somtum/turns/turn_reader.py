@@ -28,9 +28,8 @@ def ids_of(turns: Iterable[Turn]) -> list[str]:
 def _commits_of(turns: Iterable[Turn]) -> list[str]:
     """Or git would bring back what they said."""
     commands = (step.target for turn in turns for step in turn.steps if step.action == "command")
-    return list(
-        map(skipped_turns.of_commit, filter(None, map(shell_commands.written_message, commands)))
-    )
+    messages = map(shell_commands.written_message, commands)
+    return [skipped_turns.of_commit(message) for message in messages if message]
 
 
 def _only_repeats(turn: Turn) -> bool:

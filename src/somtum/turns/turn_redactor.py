@@ -111,10 +111,9 @@ class TurnRedactor:
         path, old, new = self._relative(folder, edit.file), edit.old, edit.new
         if old and new.strip():
             # A substitution gives only a part of each line, and the file has the rest.
-            content = anchors.read_source(os.path.join(self._project.root, path)) or b""
-            lines = [each for each in content.decode("utf-8", "replace").split("\n") if new in each]
-            if lines:
-                old, new = "\n".join(lines).replace(new, old), "\n".join(lines)
+            content = _text_of(os.path.join(self._project.root, path))
+            if lines := "\n".join(each for each in content.split("\n") if new in each):
+                old, new = lines.replace(new, old), lines
         before, after = anchors.of_text(old), anchors.of_text(new)
         wrote, erased = frozenset(after - before), frozenset(before - after)
         return RedactedStep("edit", clean(path), succeeded=True, wrote=wrote, erased=erased)
@@ -150,6 +149,10 @@ class TurnRedactor:
         )
 
 
+def _text_of(file: str) -> str:
+    return (anchors.read_source(file) or b"").decode("utf-8", "replace")
+
+
 def _checksum(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "replace"))
 
@@ -183,17 +186,14 @@ class _Cleaner:
             command = command[: max(command.find("\n", _COMMAND_CHARACTERS), 0) or None]
         command = self(command)[:_COMMAND_CHARACTERS]
         for root in self._roots:
-            if root in command:
-                command = re.sub(re.escape(root) + r"(?![\w.-])", ".", command)
+            command = re.sub(re.escape(root) + r"(?![\w.-])", ".", command)
         return command
 
 
 def _changed_lines(step: Step, file: str) -> tuple[frozenset[int], frozenset[int], frozenset[int]]:
     """Where the file still holds a replacement, it shows the whole lines that were changed."""
     whole, uncertain = Step("edit", wrote=set(step.wrote), erased=set(step.erased)), set()
-    content = (
-        (anchors.read_source(file) or b"").decode("utf-8", "replace") if step.fragments else ""
-    )
+    content = _text_of(file) if step.fragments else ""
     for old, new in step.fragments:
         if new.strip() and content.count(new) == 1:
             before, _, after = content.partition(new)
@@ -210,19 +210,17 @@ def _messages(
 ) -> Iterator[RedactedMessage]:
     for number, message in enumerate(turn.messages):
         if message.kind == "command":
-            said = _of_command(turn.steps[message.step], steps[message.step], clean)
+            kind, text = _of_command(turn.steps[message.step], steps[message.step], clean)
         else:
-            said = [(message.kind, clean(message.text))]
-        for kind, text in said:
-            yield RedactedMessage(
-                kind, text, message.at, message.step, None if message.provisional else number
-            )
+            kind, text = message.kind, clean(message.text)
+        place = None if message.provisional else number
+        yield RedactedMessage(kind, text, message.at, message.step, place)
 
 
-def _of_command(raw: Step, step: RedactedStep, clean: _Cleaner) -> list[tuple[str, str]]:
+def _of_command(raw: Step, step: RedactedStep, clean: _Cleaner) -> tuple[str, str]:
     """Of a script only the first line is kept, since the rest may be a file's contents."""
     if step.succeeded and (written := shell_commands.written_message(raw.target)):
-        return [("commit", clean(written))]
+        return "commit", clean(written)
     text = shell_commands.shown(step.target)
     if raw.purpose:
         text = f"{strings.shorten(strings.one_line(clean(raw.purpose)), 120)}: {text}"
@@ -230,10 +228,6 @@ def _of_command(raw: Step, step: RedactedStep, clean: _Cleaner) -> list[tuple[st
     if step.error and not errors and not error_lines.only_shows_text(step.target):
         errors = [step.error]
     if errors:
-        return [
-            (
-                "error",
-                "\n".join([f"{text} failed:", *(strings.shorten(line, 200) for line in errors)]),
-            )
-        ]
-    return [("command", f"{text} failed" if step.succeeded is False else text)]
+        lines = [f"{text} failed:", *(strings.shorten(line, 200) for line in errors)]
+        return "error", "\n".join(lines)
+    return "command", f"{text} failed" if step.succeeded is False else text

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -74,8 +75,6 @@ def notes_in(reply: str) -> list[Note] | None:
     """The valid notes. None if the reply is not a list of notes at all, or has no valid one."""
     items, found = object_in(reply).get("observations"), []
     for item in items if isinstance(items, list) else ():
-        try:
+        with suppress(ValidationError):
             found.append(Note.model_validate(item))
-        except ValidationError:
-            continue
     return found if found or items == [] else None

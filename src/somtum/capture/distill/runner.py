@@ -43,9 +43,8 @@ def request_for(batch: Sequence[Account]) -> Request:
 def next_batch(caller: Caller, queued: Sequence[Account]) -> list[Account]:
     # A small model mixes up the threads of a batch.
     most = 1 if caller.backend.is_local else _BATCH_THREADS
-    batch = list(
-        queued[: min(caller.workspace.settings.extraction_max_observations_per_session, most)]
-    )
+    allowed = caller.workspace.settings.extraction_max_observations_per_session
+    batch = list(queued[: min(allowed, most)])
     while len(batch) > 1 and (
         request_for(batch).tokens > _BATCH_TOKENS
         or prompt.reply_tokens([each.text for each in batch]) > OUTPUT_TOKENS

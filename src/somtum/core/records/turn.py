@@ -82,14 +82,6 @@ class Step:
         elif old or new:
             self.fragments.append((old, new))
 
-    def note_output(self, output: str) -> None:
-        output = without_private(output)
-        if len(output) > 2 * _OUTPUT_KEPT:
-            # Whole lines only: half a secret would not be recognised as one.
-            head, tail = output[:_OUTPUT_KEPT], output[-_OUTPUT_KEPT:]
-            output = head.rpartition("\n")[0] + "\n" + tail.partition("\n")[2]
-        self.output = output
-
 
 @dataclass(slots=True)
 class Message:
@@ -190,17 +182,19 @@ class Turn:
         return step
 
     def finish_command(self, step: Step, succeeded: bool | None, output: str) -> None:
-        step.succeeded = succeeded
-        step.note_output(output)
+        output = without_private(output)
+        if len(output) > 2 * _OUTPUT_KEPT:
+            # Whole lines only: half a secret would not be recognised as one.
+            head, tail = output[:_OUTPUT_KEPT], output[-_OUTPUT_KEPT:]
+            output = head.rpartition("\n")[0] + "\n" + tail.partition("\n")[2]
+        step.succeeded, step.output = succeeded, output
         place = next(at for at in reversed(range(len(self.steps))) if self.steps[at] is step)
         self.messages.append(Message("command", "", self.ended_at, place))
 
 
 def bounded(text: str) -> str:
     """A text without injected or private parts, and with the middle of a very long one cut out."""
-    if "<" in text or "[" in text or "&lt;" in text:
-        text = without_private(without_blocks(text, *_INJECTED_BLOCKS))
-    text = text.strip()
+    text = without_private(without_injected(text)).strip()
     if len(text) <= _HEAD_KEPT + _TAIL_KEPT:
         return text
     # Whole words only: half a secret would not be recognised as one.
@@ -214,9 +208,8 @@ def bounded(text: str) -> str:
 def without_blocks(text: str, *pairs: tuple[str, str]) -> str:
     """Remove what lies between each pair of markers, in linear time."""
     for opening, closing in pairs:
-        if opening in text:
-            first, *rest = text.split(opening)
-            text = first + "".join(part.partition(closing)[2] for part in rest)
+        first, *rest = text.split(opening)
+        text = first + "".join(part.partition(closing)[2] for part in rest)
     return text
 
 

@@ -40,14 +40,11 @@ def is_paused(project: Project) -> bool:
 
 def set_paused(project: Project | None, paused: bool) -> None:
     """Pause or resume one project, or with None all of them."""
-    past = _spans(project)
-    was_paused = any(end == _STILL_PAUSED for _, end in past)
-    if paused and not was_paused:
-        _save(project, [*past, (home.now(), _STILL_PAUSED)])
-    elif was_paused and not paused:
-        _save(
-            project, [(start, home.now() if end == _STILL_PAUSED else end) for start, end in past]
-        )
+    past, now = _spans(project), home.now()
+    if paused == any(end == _STILL_PAUSED for _, end in past):
+        return
+    ended = [(start, now if end == _STILL_PAUSED else end) for start, end in past]
+    _save(project, [*past, (now, _STILL_PAUSED)] if paused else ended)
 
 
 def inherit(project: Project, former: Project) -> None:

@@ -17,9 +17,8 @@ def post() -> None:
 
 def take() -> str:
     """The message if it is due, which only one caller ever gets."""
-    due = home.path("journal.unannounced")
     try:
-        os.replace(due, home.path("journal.announced"))
+        os.replace(home.path("journal.unannounced"), home.path("journal.announced"))
     except OSError:
         return ""
     return MESSAGE

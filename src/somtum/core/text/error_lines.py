@@ -37,10 +37,8 @@ _SOURCE_CODE = (
 
 
 def _lines_of(output: str) -> list[str]:
-    lines = (
-        line.strip()
-        for line in strings.printable(output[:4000] + "\n" + output[4000:][-4000:]).split("\n")
-    )
+    ends = output[:4000] + "\n" + output[4000:][-4000:]
+    lines = map(str.strip, strings.printable(ends).split("\n"))
     is_code = re.compile(_SOURCE_CODE).match
     return [
         line
@@ -65,9 +63,10 @@ def error_lines(output: str, most: int = 3) -> list[str]:
 
 def first_error(output: str) -> str:
     """In a long log the first error is the fault, and later ones only report it."""
-    is_error = re.compile(f"{_ERROR_LINES[0]}|(?i:{_ERROR_LINES[1].removeprefix('(?i)')})").search
-    found = map(_tidy, filter(is_error, _lines_of(output)))
-    return next(found, "") or "".join(error_lines(output, 1))
+    for line in _lines_of(output):
+        if any(re.search(pattern, line) for pattern in _ERROR_LINES[:2]):
+            return _tidy(line)
+    return "".join(error_lines(output, 1))
 
 
 def error_line(output: str) -> str:
@@ -91,11 +90,6 @@ def signature(line: str) -> str:
     return " ".join(re.findall(r"\w+", steady))
 
 
-def _shows_failure(output: str) -> bool:
-    """Whether output tells of a failure, whatever the exit status was."""
-    return bool(re.search(_FAILED, output[:4000] + output[4000:][-4000:]))
-
-
 def only_shows_text(command: str) -> bool:
     """An error in a log or a source file that is being read is not this command's."""
     return command.split(" ", 1)[0] in ("cat", "head", "tail", "grep", "rg", "sed", "git", "somtum")
@@ -103,4 +97,5 @@ def only_shows_text(command: str) -> bool:
 
 def hidden_failure(command: str, output: str) -> bool:
     """Whether a command failed without saying so by its status."""
-    return _shows_failure(output) and not only_shows_text(command)
+    ends = output[:4000] + output[4000:][-4000:]
+    return bool(re.search(_FAILED, ends)) and not only_shows_text(command)

@@ -7,6 +7,7 @@ from somtum.core.text.redaction.shapes import is_marked_public
 from somtum.core.text.redaction.values import (
     Span,
     is_generated,
+    is_given,
     is_password,
     is_random,
     is_stand_in,
@@ -108,11 +109,7 @@ _RULES: list[tuple[str, str, Callable[[str], bool]]] = [
     (_PASSWORD, _TOKEN, _is_made_up),
     (_ACCESS, _TOKEN, _has_every_kind),
     (_SECOND_FACTOR, _BASE32, _is_seed),
-    (
-        _CODES,
-        _CODE,
-        _is_code,
-    ),
+    (_CODES, _CODE, _is_code),
     (_SIGNING, _HEX, is_random),
     (
         "passphrase|pass phrase|master password|mnemonic|seed phrase|recovery phrase",
@@ -125,16 +122,12 @@ _RULES: list[tuple[str, str, Callable[[str], bool]]] = [
         _WHOLE_PHRASE,
         lambda value: "pass" not in value.lower() and not is_stand_in(value),
     ),
-    (
-        "password|passwd|passphrase|secret|token|_key",
-        _REJECTED,
-        lambda value: not is_stand_in(value),
-    ),
+    ("password|passwd|passphrase|secret|token|_key", _REJECTED, is_given),
     ("password|passcode|pin ", _NUMBER, bool),
     ("password|passphrase", _PHRASE, lambda value: _is_chosen_phrase(value.lower())),
     ("hmac|secret|token|sid,|auth", _QUOTED, is_generated),
     ("mnemonic", r"(?i:mnemonic)\W{1,4}((?:[A-Za-z]{3,9} ){11,23}[A-Za-z]{3,9})[\"']", bool),
-    ("login|log in|sign in|creds|credentials|account", _PAIR, lambda value: not is_stand_in(value)),
+    ("login|log in|sign in|creds|credentials|account", _PAIR, is_given),
 ]
 CUES = frozenset(cue for cues, _, _ in _RULES for cue in cues.split("|"))
 
