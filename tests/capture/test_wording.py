@@ -1,7 +1,7 @@
 import pytest
 
 from somtum.core.records import memory_parts
-from somtum.core.text import intent
+from somtum.core.text import intent, prose
 
 
 @pytest.mark.parametrize(
@@ -41,3 +41,30 @@ def test_a_body_is_read_back_as_its_parts_and_free_text_is_not():
 )
 def test_agreement_is_a_whole_word(ask, agrees):
     assert intent.agrees(ask) is agrees
+
+
+@pytest.mark.parametrize(
+    ("ask", "is_one"),
+    [
+        ("Never use floats for money.", True),
+        ("Prefer pathlib to os.path.", True),
+        ("In this repository, tests live beside the code.", True),
+        ("Remember to run the linter.", True),
+        ("Nevertheless the export test fails.", False),
+        ("Nevermind the export test.", False),
+        ("Preferences are lost after a restart.", False),
+        ("I preferred the old layout.", False),
+        ("In this report the totals are wrong.", False),
+        ("Remember tomorrow is the release.", False),
+        ("This is notable: the cache is cold.", False),
+    ],
+)
+def test_a_rule_is_known_by_whole_words(ask, is_one):
+    assert intent.directives(ask) == [ask] * is_one
+
+
+def test_an_acknowledgement_and_narration_are_known_by_whole_words():
+    assert intent.was_taken_as_a_rule("Invoice totals are in satang", "Will do.")
+    assert not intent.was_taken_as_a_rule("Check the invoice totals", "Will double-check them.")
+    answer = "Let me look. Should include the header now. Should I go on?"
+    assert list(prose.statements(answer)) == ["Should include the header now."]

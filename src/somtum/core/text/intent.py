@@ -32,14 +32,14 @@ _QUESTION = re.compile(
 _OPENERS = r"(?:(?:and|but|also|please|pls|oh|ok|okay|note|rule|important|btw|one more thing|no)\b[\s,:!-]*)*"
 # An order has a verb's plain form after "always" or "never". Other forms report what happens.
 _ORDER = (
-    r"(?:always|never)(?! ?mind| (?:the|an?|this|that|before|once|in|on|at|so|such|has|\w+(?<![su])s"
+    r"(?:always|never)\b(?! mind| (?:the|an?|this|that|before|once|in|on|at|so|such|has|\w+(?<![su])s"
     r"|\w+(?<!e)(?<!emb)ed|\w{3,}ing|been|seen|saw|had|heard|got|gotten|knew|known|thought|met|done"
     r"|did|were|came|went|ran|made|felt|found|said|told|meant|understood|happy|good|nice)\b)"
 )
 _LASTING = re.compile(
     rf"(?i)^{_OPENERS}(?:{_ORDER}"
-    r"|remember(?: that| to|:)|prefer|rule:)"
-    rf"|^{_OPENERS}(?:(?:i|we) prefer|i['’]d rather you|(?:ask|check with) me before"
+    r"|remember(?: that\b| to\b|:)|prefer(?:ably)?\b|rule:)"
+    rf"|^{_OPENERS}(?:(?:i|we) prefer\b|i['’]d rather you|(?:ask|check with) me before"
     r"|(?:all|every) [\w ]{2,40} must\b)"
     r"|\b(?:from now on|going forward|in (?:the )?future,|under no circumstances|as a rule)"
     rf"|(?:\b(?:must|should|shall|to|we|you|please)|[,:;]) {_ORDER}\b"
@@ -51,10 +51,10 @@ _LASTING = re.compile(
 _PROHIBITION = re.compile(
     rf"(?i)^{_OPENERS}(?:(?:do not|don['’]?t)(?! (?:worry|know|think|forget|bother|mind|understand))"
     r"|avoid|stop \w+ing|only use|make sure)\b"
-    r"|^(?:in|for) this (?:repo|project|codebase)|อย่า(?!ง)|不要|不准|必须|别再|ないで"
+    r"|^(?:in|for) this (?:repo(?:sitory)?|project|codebase)\b|อย่า(?!ง)|不要|不准|必须|别再|ないで"
 )
 _CORRECTION = re.compile(
-    r"(?i)^(?:no|nope|wrong|actually)\s*[,.!:—-]|^(?:that['’]s|that is|this is) (?:wrong|not|incorrect)"
+    r"(?i)^(?:no|nope|wrong|actually)\s*[,.!:—-]|^(?:that['’]s|that is|this is) (?:wrong|not|incorrect)\b"
     r"|^not (?:like )?that|\bi (?:told you|said|meant)\b|^(?:please )?use \S.{0,80}?(?:, not"
     r"|instead|rather than)"
     r"|^ไม่ใช่|^ผิด|^不对|^不是|^错了|^違|^いや"
@@ -62,7 +62,7 @@ _CORRECTION = re.compile(
 # Thai and Chinese questions often go without a question mark.
 _ASKING = ("ทำไม", "ไหม", "มั้ย", "为什么", "吗")
 _ACKNOWLEDGING = re.compile(
-    r"(?i)\W*(?:understood|noted|got it|will do|รับทราบ|เข้าใจแล้ว|明白|承知)"
+    r"(?i)\W*(?:(?:understood|noted|got it|will do)\b|รับทราบ|เข้าใจแล้ว|明白|承知)"
     r"|.{0,60}\bI(?:['’]ll| will) (?:follow|keep|remember|avoid|stick|always|never|make sure)\b"
 )
 _FOR_NOW = re.compile(

@@ -37,9 +37,9 @@ _EXCLAMATION = re.compile(
     r"(?:\s*[!.,:—–]+|\s+-)\s*)+"
 )
 _NARRATION = re.compile(
-    r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me|let['’]s|i['’]ll|i will|i['’]m going to"
+    r"(?i)(?:(?:now|next|first|then|finally),? )?(?:let me\b|let['’]s|i['’]ll|i will|i['’]m going to"
     r"|i need to|i now (?:have|understand)|i can see|i apologi[sz]e|sorry|would you like|want me to"
-    r"|do you want|should i|shall i|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
+    r"|do you want|should i\b|shall i\b|feel free|if you(?:['’]d)? (?:like|want|need)|hope this"
     r"|you['’]re not wrong|that['’]s it[.!]|this is (?:an? |way more )(?:fascinating|crucial|great|interesting)"
     r"|here(?:['’]s| is| are) (?:what|a |an |the |my |how|\d)|what do you think|please let me"
     r"|(?:i['’]m (?:so |really )?(?:excited|glad|happy)(?: too| to help)?|try (?:it |that "
