@@ -121,6 +121,7 @@ def test_prompts_that_lean_on_the_conversation_or_the_moment_are_not_cached(user
         "yes",
         "and the other one?",
         "Why does it round down?",
+        "What is the cost of this approach to rounding?",
         "Are the cart tests passing?",
         "What is the git status?",
         "แล้วอีกอันล่ะ",

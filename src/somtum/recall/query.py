@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from math import log
 
@@ -33,9 +32,9 @@ def excerpt(text: str) -> str:
 def _last_name(word: str) -> str:
     """Half of a project shares a file's folders and ending, or a link's site, so only its name counts."""
     if "://" in word:
-        return re.split("[?#]", word)[0].rstrip("/.,;:)>").rpartition("/")[2]
+        return word.partition("?")[0].partition("#")[0].rstrip("/.,;:)>").rpartition("/")[2]
     path, dot, ending = word.rstrip(".,;:!?`'\")").partition(":")[0].rpartition(".")
-    return re.split(r"[/\\]", path)[-1] if dot and ending in _FILE_ENDINGS else word
+    return path.replace("\\", "/").rpartition("/")[2] if dot and ending in _FILE_ENDINGS else word
 
 
 def without_paths(prompt: str) -> str:

@@ -85,7 +85,7 @@ def _answered_otherwise(exchange: Exchange) -> Iterator[str]:
 
 def _given_up(outline: Outline) -> Iterator[str]:
     for memory in outline.aftermath.memories:
-        parts = memory_parts.parse(memory.body) if memory.live else {}
+        parts = memory_parts.among_words(memory.body) if memory.live else {}
         for label in ("Turned down", "Tried", "Did not help"):
             if label in parts:
                 why = f" {parts['Why']}" if "Why" in parts else ""
