@@ -125,7 +125,7 @@ def test_a_read_only_config_of_codex_is_left_as_it_is(user):
     file = user.write(".codex/config.toml", 'model = "x"\n')
     file.chmod(0o444)
     assert "is read-only" in user.run("init", "-y", "--agent", "codex", status=1).stderr
-    assert file.read_text() == 'model = "x"\n'
+    assert file.read_text() == 'model = "x"\n' and list(file.parent.iterdir()) == [file]
 
 
 def test_codexs_config_keeps_its_comments_and_a_broken_one_is_untouched(user):

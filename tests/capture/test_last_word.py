@@ -363,6 +363,12 @@ def test_tidying_up_after_work_that_is_kept_makes_no_dead_end(user, command):
             "git commit -am \"$(cat <<'EOF'\n" + "Try HTTP/2 for the client.\n" * 40 + 'EOF\n)"',
             True,
         ),
+        ('cd "$(git rev-parse --show-toplevel)" && git commit -am wip', True),
+        ("cd ~/shop && git -C . commit -am wip", True),
+        ("git add -A # stage\ngit commit -m wip", True),
+        ('env GIT_AUTHOR_NAME="A B" /usr/bin/git --no-pager commit -am wip', True),
+        ("if pytest; then (git commit -am wip); fi", True),
+        ("bash -lc 'git commit -am wip'", True),
         ("git merge-base main HEAD", False),
         ("git merge --abort", False),
         ("grep -rn 'git commit' docs", False),
@@ -386,6 +392,17 @@ def test_work_done_under_a_rule_can_be_a_dead_end_and_the_rule_stays(user, follo
     assert dead_end["files"] == ["fees.py"] and "broke the reports" in dead_end["Failed"]
 
 
+def test_a_reverted_fix_that_was_made_under_a_rule_does_not_make_the_rule_a_dead_end(
+    user, followed
+):
+    talk = user.conversation().ask("Never keep a connection open.")
+    talk.run("pytest", TIMEOUT, failed=True).say("The cause is the small pool.").edit("db.py")
+    followed.end_turn(talk.run("pytest").say("Raised the limit to 50."))
+    talk.ask("That broke the reports, take it out").run("git restore db.py")
+    titles = [each["title"] for each in followed.current(talk.say("Restored the file."))]
+    assert titles == ["Never keep a connection open", "Dead end: Raised the limit to 50"]
+
+
 def test_a_fix_made_under_a_rule_is_superseded_when_its_error_is_back(user, followed):
     talk = user.conversation().ask("Never keep a connection open.")
     talk.run("pytest", TIMEOUT, failed=True).say("The cause is the small pool.").edit("db.py")
@@ -402,6 +419,8 @@ def test_a_fix_made_under_a_rule_is_superseded_when_its_error_is_back(user, foll
         ("No emojis in commit messages from now on.", "No emojis in commit messages from now on"),
         ("Oh, and no mocks in tests from now on.", "No mocks in tests from now on"),
         ("No, never use floats for money.", "Never use floats for money"),
+        ("no always use tabs in Makefiles", "Always use tabs in Makefiles"),
+        ("No - never use floats for money", "Never use floats for money"),
     ],
 )
 def test_the_title_of_a_rule_loses_its_run_up_and_keeps_its_negation(user, memories, ask, title):

@@ -106,6 +106,8 @@ def test_a_file_that_changed_after_it_was_read_is_not_cached(user):
         lambda talk: talk.run("pytest"),
         lambda talk: talk.run("git status"),
         lambda talk: talk.run("cat pricing.py > copy.py"),
+        lambda talk: talk.run(f"grep -E '{'rate|' * 200}vat' pricing.py && python stats.py"),
+        lambda talk: talk.run(f"grep rate {'pricing.py ' * 100}&& python stats.py"),
         lambda talk: talk.tool("WebSearch", query="vat"),
         lambda talk: talk.tool("Read", file_path="/etc/hosts"),
         lambda talk: talk.tool("mcp__tracker__issue", id="1"),
@@ -131,6 +133,12 @@ def test_prompts_that_lean_on_the_conversation_or_the_moment_are_not_cached(user
         answered(user, prompt)
     assert user.json("cache", "list") == []
     assert user.holders_of(TOKEN) == []
+
+
+@pytest.mark.parametrize("project", ["app", "application", "repository"])
+def test_a_question_about_this_project_leans_on_nothing(user, project):
+    answered(user, f"How does this {project} compute VAT?")
+    assert len(user.json("cache", "list")) == 1
 
 
 def test_a_backfill_caches_nothing(user):

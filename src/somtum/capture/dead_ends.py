@@ -50,11 +50,11 @@ def within(turn: RedactedTurn, asked: str, files: list[str]) -> Note | None:
     return _note(turn, asked, failed, error, files) if is_discarded or (error and failed) else None
 
 
-def of_earlier(turn: RedactedTurn, earlier: Memory) -> Note:
+def of_earlier(turn: RedactedTurn, earlier: Memory, asked_was_a_rule: bool) -> Note:
     before = memory_parts.among_words(earlier.body)
     reports = [before.get("Cause", ""), before.get("Outcome", ""), turn.asks[0].text, turn.answer]
     error = _last_error(turn) or before.get("Error", "")
-    tried = before.get("Asked") or earlier.title
+    tried = earlier.title if asked_was_a_rule else before.get("Asked") or earlier.title
     if not memory_parts.parse(earlier.body):
         tried = f"The changes for the rule: {earlier.title}"
     return _note(turn, tried, _how_it_failed(reports), error, list(earlier.files))

@@ -73,7 +73,7 @@ def revised(turn: RedactedTurn, note: Note | None, earlier: Memory, trace: Trace
     if not (before and trace.files) or memory_parts.DEAD_END in earlier.tags:
         return None
     if _only_undoes(turn, earlier.files, trace):
-        return dead_ends.of_earlier(turn, earlier)
+        return dead_ends.of_earlier(turn, earlier, asked_was_a_rule=earlier.id == trace.fix_id)
     if not (note and _fails_again(turn, before.get("Error", ""))):
         return None
     claim = before.get("Cause") or prose.gist(before.get("Outcome", ""), 220)

@@ -15,6 +15,7 @@ _FOLDERS = re.compile(r"(?<!\S)@?(?:[\w.-]+/){2,}(?=[\w-]+\.\w)|(?<!\S)@(?=\S+\.
 _CLAUSE_END = re.compile(r"[,;:] | [-—–] | \(| (?:so that|because|which|while|where|by|and|but) ")
 _COMMIT_TYPE = re.compile(r"^[a-z]+(?:\([^)]*\))?!?: ")
 _RUN_UP = frozenset(("no", "nope", "actually", "and", "also", "oh"))
+_AFTER_A_RUN_UP = frozenset("- — always never don't don’t do only use from please i we you".split())
 _ABOUT_THE_TALK = frozenset(("i", "you", "your", "however", "but", "or", "and"))
 _SENTENCES_TRIED = 4
 
@@ -104,8 +105,9 @@ def choose(turn: RedactedTurn, opens_conversation: bool = False, with_ask: bool 
 def of_rule(rule: str) -> str:
     words = rule.split()
     while len(words) > 1 and words[0].lower().strip(",.!:—-") in {"", *_RUN_UP}:
-        if words[0].lower() == "no":
-            break  # "No," is a run-up, but in "no emojis" it is the point.
+        # "No" is a run-up to what is a rule without it, but in "no emojis" it is the point.
+        if words[0].lower() == "no" and words[1].lower() not in _AFTER_A_RUN_UP:
+            break
         del words[0]
     return _fitted(" ".join(words))
 

@@ -46,7 +46,8 @@ def export(
 
     by_name = {".jsonl": "jsonl", ".md": "markdown"}.get(os.path.splitext(file)[1], "json")
     formatted = exporter.formatter("json" if as_json else format_name or by_name)
-    read, counts = exporter.of_all_stores if everything else exporter.of_project, Counter[str]()
+    read = exporter.of_all_stores if everything else exporter.of_project
+    counts = Counter[str]()
     with reading() as workspace:
         text = formatted(_counting(read(workspace, include_deleted, journal), counts))
         if file == "-":

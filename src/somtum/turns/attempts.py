@@ -25,6 +25,8 @@ _MORE_OF_THE_SAME = re.compile(
     r"(?i)\b(?:same (?:fix|change|bug|mistake)|also needs?|missed (?:one|a|another)"
     r"|(?:another|second|one more) (?:place|occurrence|instance|call|caller|usage))\b"
 )
+_KEEPING = re.compile(r"\bgit (?:-[cC] \S+ |-\S+ )*(?:commit|merge)(?![\w-]| --abort)")
+_QUOTING = ("echo", "printf", "grep", "rg", "sed")
 _RUNS_COMPARED = 30
 
 
@@ -86,9 +88,12 @@ def _git_commands(command: str) -> list[list[str]]:
     return [each for each in found if each and "--abort" not in each]
 
 
+def _has_run_git(step: RedactedStep) -> bool:
+    return step.action == "command" and bool(step.succeeded) and "git " in step.target
+
+
 def _git_run_by(step: RedactedStep) -> list[list[str]]:
-    has_run = step.action == "command" and step.succeeded and "git " in step.target
-    return _git_commands(step.target) if has_run else []
+    return _git_commands(step.target) if _has_run_git(step) else []
 
 
 def _discarded_by(step: RedactedStep) -> list[str]:
@@ -111,7 +116,15 @@ def _discarded_by(step: RedactedStep) -> list[str]:
 
 
 def keeps_work(step: RedactedStep) -> bool:
-    return any(verb in ("commit", "merge") for verb, *_ in _git_run_by(step))
+    """It errs towards yes, however the command is wrapped: a false dead end does more harm."""
+    if not _has_run_git(step):
+        return False
+    for words in shell_edits.commands(shell_edits.without_documents(step.target)):
+        if words[:1] == ["cd"] and "".join(words[1:2]).startswith("/"):
+            break
+        if _KEEPING.search(" ".join(words)) and words[0] not in _QUOTING:
+            return True
+    return False
 
 
 def reverts_a_commit(step: RedactedStep) -> bool:

@@ -180,11 +180,13 @@ class _Cleaner:
         return cleaned
 
     def command(self, command: str) -> str:
-        command = command.strip()
-        if len(command) > _COMMAND_CHARACTERS:
-            # Whole lines only: half a secret would not be recognised as one.
-            command = command[: max(command.find("\n", _COMMAND_CHARACTERS), 0) or None]
-        command = self(command)[:_COMMAND_CHARACTERS]
+        """One that is cut short ends in "…"."""
+        whole = command.strip()
+        # Whole lines only: half a secret would not be recognised as one.
+        lines = whole[: max(whole.find("\n", _COMMAND_CHARACTERS), 0) or None]
+        command = self(lines)
+        if lines != whole or len(command) > _COMMAND_CHARACTERS:
+            command = f"{command[:_COMMAND_CHARACTERS]} …"
         for root in self._roots:
             command = re.sub(re.escape(root) + r"(?![\w.-])", ".", command)
         return command

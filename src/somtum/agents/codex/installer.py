@@ -73,7 +73,8 @@ def _installation(project: Project, place: Project | None, scope: str) -> Instal
         if found := hook_entries.installation_in(checkout, "codex", scope, file, HOOK_SPECS):
             if not _folder(place).is_dir():
                 problem = "Codex runs no hook in a worktree that has no .codex folder."
-            found.problem, config = problem or found.problem, _config(place)
+            found.problem = problem or found.problem
+            config = _config(place)
             # A cloned repository's commands are untrusted, and `doctor` would run them.
             found.server = None if is_shared(place, config.path) else config.server()
             return found
@@ -93,7 +94,8 @@ class CodexInstaller(Installer):
         made = [path.name for path in ours if not path.exists()]
         files: list[SettingsFile | ConfigFile] = [hooks, *map(_without_our_hooks, ignored)]
         if options.server:
-            files.append(config := _config(project))
+            # First, so that no hooks are left behind if it cannot be written.
+            files.insert(0, config := _config(project))
             config.put_server()
         changed = [file.path for file in files if file.save()]
         # Without a folder of its own, a worktree does not get the main checkout's hooks.

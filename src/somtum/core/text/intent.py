@@ -70,7 +70,7 @@ _FOR_NOW = re.compile(
 )
 _LEANING = re.compile(
     r"(?i)\b(?:it|its|that|those|these|them|they|above|previous|earlier|again|same|other one|instead"
-    r"|also|too|this(?! (?:repo|project|codebase|app|code base|repository|service|package)\b)|then)\b"
+    r"|also|too|this(?! (?:repo|project|codebase|app|application|code base|repository|service|package)\b)|then)\b"
     r"|^(?:and|but|so|or|what about|how about)\b"
     r"|อันนี้|อันนั้น|อีกอัน|เมื่อกี้|ข้างบน|ด้านบน|มัน|^แล้ว|ล่ะ|这个|那个|它|上面|刚才|另一个|それ|これ|さっき|上記"
 )

@@ -21,7 +21,7 @@ _EVERYTHING = "./"
 _INSTRUCTIONS = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", ".claude/CLAUDE.md")
 _LOOKING = frozenset("ls cat head tail grep rg find wc nl sort tree".split())
 _MORE_THAN_LOOKING = re.compile(
-    r"""[<>`$~#\n]|(?:^|[\s"'=])(?:/|\.\.)|-(?:exec|delete|ok|fprint|[amc]time|[amc]min|newer)| -[io]\b"""
+    r"""[<>`$~#\n…]|(?:^|[\s"'=])(?:/|\.\.)|-(?:exec|delete|ok|fprint|[amc]time|[amc]min|newer)| -[io]\b"""
 )
 _SLACK_MS = 120_000
 

@@ -78,9 +78,12 @@ def unread_bytes_at_home(project: Project, store: Store | None, settings: Settin
     """How much other devices have left in this project's own folder. Cheap enough for a hook."""
     wanted = (".jsonl", ".enc", ".journal") if takes_journal(settings) else (".jsonl", ".enc")
     files = [f"sync/{name}" for name in home.names_in(project.path("sync"))]
-    names = {file: file for file in files if file.endswith(wanted)}
-    if names and store:
+    unread = [file for file in files if file.endswith(wanted)]
+    if unread and store:
         mailbox_id = own_mailbox_id(project)
         read, decrypted = load(store, mailbox_id).read, _load(store, f"{mailbox_id}:names")
-        names = {file: name for file in names if (name := decrypted.get(file, file)) not in read}
-    return sum(home.size(project.path(file)) for file in names if names[file].endswith(wanted))
+        names = {file: decrypted.get(file, file) for file in unread}
+        unread = [
+            file for file, name in names.items() if name.endswith(wanted) and name not in read
+        ]
+    return sum(home.size(project.path(file)) for file in unread)
