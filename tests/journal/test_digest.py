@@ -58,3 +58,12 @@ def test_a_start_on_the_branch_gets_a_few_lines(user, branch):
     assert "Add coupon codes" in told and "now a table" in told
     user.git("checkout", "-q", "main")
     assert "coupon" not in user.told("session_start", session="other")
+
+
+def test_a_start_tells_what_was_last_done_and_not_the_words_that_lead_up_to_it(user, branch):
+    talk = user.conversation("later", branch="coupons").ask("Limit each coupon").edit("coupons.py")
+    talk.say("Perfect! Here's a summary of the changes:\n\nA coupon now works once for a customer.")
+    user.end_turn(
+        talk.ask("Tidy the coupon code").edit("coupons.py").say("Let me update the task:")
+    )
+    assert "last done] A coupon now works once for a customer." in user.told("session_start")

@@ -5,6 +5,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 import pytest
+from support.agents import Rollout
 from support.decisions import ABOUT_REFUNDS, LOGGING, REFUNDS, THUMBNAILS, talk_through
 
 OTHER_SUBJECT = (
@@ -63,6 +64,17 @@ def test_a_fork_is_told_nothing_that_it_copied(user, past):
     assert "nearest-neighbour" in user.prompt(OTHER_SUBJECT, session="fork")
     user.hook("session_start", session="fork", source="compact")
     assert REFUNDS[5] in user.prompt(ABOUT_REFUNDS, session="fork")
+
+
+def test_a_fork_of_codex_is_known_by_its_header_before_its_copy_is_written(user):
+    parent = Rollout(user)
+    for ask, answer in zip(REFUNDS[::2], REFUNDS[1::2], strict=True):
+        parent.task(ask, answer)
+    user.run("capture", parent.path)
+    for header, is_told in (({"forked_from_id": parent.session}, False), ({}, True)):
+        talk = Rollout(user, **header)
+        user.hook("session_start", session=talk.session, transcript_path=talk.path)
+        assert bool(user.prompt(ABOUT_REFUNDS, session=talk.session)) == is_told
 
 
 def test_a_fork_with_no_transcript_yet_is_known_by_the_time_of_its_last_answer(user, past):

@@ -76,3 +76,9 @@ def test_a_file_that_many_tasks_change_brings_only_what_somebody_wrote(user, lib
     user.run("backfill")
     told = str(reading(user, "shop/export.py", session_id="late"))
     assert "UTF-8" in told and "because" not in told
+
+
+def test_a_rule_that_is_its_own_title_is_told_once_at_its_file(user, library):
+    rule = "always pass a valid cart id"
+    library.remember(rule, title=rule.capitalize(), kind="decision", files=["shop/cart.py"])
+    assert str(reading(user, "shop/cart.py")["hookSpecificOutput"]).lower().count(rule) == 1

@@ -95,6 +95,10 @@ class Transcripts(ABC):
     def ends_with_answer(self, location: str, start: int) -> bool:
         """Whether a finished answer lies past `start`, with no turn under way after it."""
 
+    def forked_from(self, location: str) -> str:
+        """The conversation whose turns this one began with, where the agent names it."""
+        return ""
+
     def size(self, location: str) -> int | None:
         """The position of its end, without opening it; None if it is not there."""
         return os.path.getsize(location) if os.path.isfile(location) else None

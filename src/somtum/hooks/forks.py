@@ -28,8 +28,8 @@ def inherit(call: Call, conversation: ConversationState) -> None:
         # Claude Code writes a fork's transcript only after its first prompt.
         last = turns.ended_nearest(store, call.event.answered_at, _SAME_ANSWER_MS)
         parent = last.conversation if last else ""
-    elif call.agent.transcripts.size(call.transcript_location):
-        parent = _by_first_turn(call, store)
+    elif call.agent.transcripts.size(location := call.transcript_location):
+        parent = call.agent.transcripts.forked_from(location) or _by_first_turn(call, store)
     if parent not in ("", conversation.session_id):
         with ConversationState(call.project, parent) as its:
             conversation.inherit(its)

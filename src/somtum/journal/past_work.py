@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from somtum.core import home
-from somtum.core.records.journal import COMMIT, OPEN_DAYS
+from somtum.core.records.journal import COMMIT, OPEN_DAYS, Passage
 from somtum.core.text import strings
 from somtum.recall import context_block
 from somtum.recall.conversation_state import ConversationState, Source
@@ -213,6 +214,18 @@ def _commits(
     return _framed(introduction, listed, conversation, room)
 
 
+def _last_done(said: list[Passage]) -> list[tuple[Passage, str]]:
+    """The latest answer that says what was changed, without its "Here is a summary"."""
+    answers = [each for each in said if each.is_answer and each.turn.files]
+    for _, group in groupby(reversed(answers), lambda each: each.turn.key):
+        from somtum.core.text import prose
+
+        answer = list(group)[::-1]
+        if gist := prose.gist("\n\n".join(each.text for each in answer), _BRANCH_LINE):
+            return [(answer[0], gist)]
+    return []
+
+
 def branch_so_far(view: ProjectView, conversation: ConversationState, room: int) -> str:
     """For a start: what the earlier work on this branch was for, and where it got to."""
     from somtum.core.git.repository import Repository
@@ -231,18 +244,16 @@ def branch_so_far(view: ProjectView, conversation: ConversationState, room: int)
         for each in passages.of_turns(store, thread.turns)
         if not (each.is_muted or each.superseded_by or conversation.holds(each.turn))
     ]
-    goal = next((each for each in said if each.kind == "prompt"), None)
-    answers = [each for each in said if each.is_answer and each.turn.files]
-    latest = next((each for each in answers if each.turn is answers[-1].turn), None)
+    goal = [(each, each.text) for each in said if each.kind == "prompt"][:1]
     listed = [
         (
             Source(type="passage", id=each.id, conversation=each.turn.conversation),
             context_block.heading(
                 [each.short_id, context_block.day_of(each.created_at), name],
-                strings.shorten(strings.one_line(each.text), _BRANCH_LINE),
+                strings.shorten(strings.one_line(text), _BRANCH_LINE),
             ),
         )
-        for name, each in (("first asked", goal), ("last done", latest))
-        if each
+        for name, found in (("first asked", goal), ("last done", _last_done(said)))
+        for each, text in found
     ]
     return _framed(_BRANCH, listed, conversation, room)

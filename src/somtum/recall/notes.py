@@ -82,7 +82,9 @@ class NoteTelling:
         lines, room = [heading(self.hit.item, self.hit.label)], room - self.least
         if self._is_brief:
             point = strings.shorten(context_block.indented(self.hit.item.body), room - 1)
-            is_news = room >= _SHORTEST_CUT and point.strip(" .") not in lines[0]
+            is_news = (
+                room >= _SHORTEST_CUT and point.strip(" .").casefold() not in lines[0].casefold()
+            )
             return "\n".join([*lines, point] if is_news else lines)
         parts, query = _paragraphs(self.hit.item, room - len(_MORE)), self._query
         if sum(strings.units(part) + 1 for part in parts) <= room:

@@ -50,6 +50,9 @@ class CodexTranscripts(Transcripts):
     def resume_command(self, session_id: str) -> list[str]:
         return ["codex", "resume", session_id]
 
+    def forked_from(self, location: str) -> str:
+        return text_at(rollouts.header(location), "forked_from_id")
+
     def recent(self, project: Project, current: str) -> list[str]:
         newest = (path for path in islice(rollouts.every(), _RECENT) if path.endswith(".jsonl"))
         return [path for path in newest if _belongs(project, *_started_in(path))]
