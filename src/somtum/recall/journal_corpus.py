@@ -4,7 +4,7 @@ Both rest on one look at which passages hold the query's terms, and which are ne
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from somtum.core.records.journal import SPEAKERS, JournalTurn, Passage, Thread
 from somtum.recall.nearness import Closeness, Nearness
@@ -121,6 +121,15 @@ class _Evidence:
             bits = self._bits(self._common)
             self._add(keywords.holders(self._store, bits, self._wanted, self._after, spans))
 
+    def said_in(self, number: int, turns: Mapping[int, JournalTurn]) -> list[int]:
+        """A thread's passages in those turns. A compaction's summary repeats every subject."""
+        rows = (self.rows[doc] for doc in self.docs_of.get(number, ()))
+        return [
+            doc
+            for doc, _, key, _, place, kind in rows
+            if key in turns and kind != "summary" and place not in turns[key].facts.muted
+        ]
+
     def in_context(self, doc: int) -> float:
         weights, (_, _, turn, thread, _, _) = self.weights, self.rows[doc]
         return (
@@ -197,21 +206,24 @@ class Threads:
         self, query: Query, evidence: _Evidence, thread: Thread, number: int, telling: set[str]
     ) -> Hit[Thread]:
         turns = {turn.key: turn for turn in thread.turns if not self._skips(turn)}
-        weights, by_turn, counted = evidence.weights, dict.fromkeys(turns, 0), []
-        for doc in evidence.docs_of.get(number, ()):
-            _, _, key, _, place, kind = evidence.rows[doc]
-            # A compaction's summary repeats every subject of its conversation.
-            if key in turns and kind != "summary" and place not in turns[key].facts.muted:
+        weights, counted = evidence.weights, evidence.said_in(number, turns)
+        by_turn, held, reported = dict.fromkeys(turns, 0), [], [0]
+        for doc in counted:
+            _, _, key, _, _, kind = evidence.rows[doc]
+            if kind == "report":
+                reported.append(evidence.held[doc])
+            else:
+                held.append(evidence.held[doc])
                 by_turn[key] |= evidence.held[doc]
-                counted.append(doc)
-        held = [evidence.held[doc] for doc in counted]
+        # A subagent surveys much that the work was not about, so only its best passage counts.
+        held.append(max(reported, key=weights.__getitem__))
         times = {term: sum(bool(each & bit) for each in held) for term, bit in weights.bits.items()}
         terms = list(filter(times.get, times))
         length = sum(turn.places for turn in thread.turns) / _USUAL_PASSAGES
         spread = sum(query.weights[term] * saturation(times[term], length) for term in terms)
         hit = Hit(
             item=thread,
-            bm25=_PASSAGE_SHARE * max(map(weights.__getitem__, held), default=0)
+            bm25=_PASSAGE_SHARE * max(map(weights.__getitem__, held))
             + _TURN_SHARE * max(map(weights.__getitem__, by_turn.values()))
             + _THREAD_SHARE * spread / _HIGHEST_SATURATION,
             covered=max(map(weights.__getitem__, by_turn.values())),
