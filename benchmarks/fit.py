@@ -29,7 +29,7 @@ from somtum.store.workspace import Workspace
 GATES = {
     "threads, meaning": (
         "coverage words_lead cosine_lead answer_cosine thread_size sentence_length",
-        0.085,
+        0.06,
     ),
     "threads, keywords": ("coverage words_lead thread_size sentence_length", 0.08),
     "across languages": ("cosine best_cosine prompt_length", 0.10),

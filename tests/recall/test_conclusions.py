@@ -415,3 +415,14 @@ def test_a_commit_message_of_the_work_is_told_though_it_matches_less_than_the_an
     talk.run(f'git commit -m "Round VAT once for invoice exports" -m "{reason}"')
     user.end_turn(talk.say("The VAT on invoice exports is now rounded once, and committed."))
     assert reason in user.prompt("Why was the VAT on invoice exports off by a cent?")
+
+
+def test_what_a_subagent_surveyed_is_not_what_its_thread_was_about(user):
+    subjects = "coupons vouchers refunds banks tariffs parcels wallets depots invoices".split()
+    filler = "It has its own module, with tests, fixtures and a page in the manual. " * 5
+    survey = "\n\n".join(f"The code handles {each}. {filler}" for each in subjects)
+    talk = user.conversation().ask("Add a favicon to the storefront")
+    talk.tool("Agent", survey, prompt="Survey the code").edit("index.html")
+    user.end_turn(talk.say("The storefront now has a favicon."))
+    assert user.prompt(f"Translate the pages for {', '.join(subjects)}") == ""
+    assert "The code handles tariffs" in str(user.passages("tariffs"))

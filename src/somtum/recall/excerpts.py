@@ -15,7 +15,7 @@ _NEARLY = 0.7
 # For each place: what it is worth in itself, and what a full match adds.
 _OUTCOME, _RULING, _FINDING = (0.7, 0.7), (0.65, 0.5), (0.25, 0.9)
 _DOCUMENT, _PROPOSAL, _LEFT_OUT = (0.05, 0.9), (0.0, 0.55), (0.0, 0.0)
-# A remark or an error between steps is told only where it matches well enough to bring its last words.
+# A remark between steps is told only where it matches well enough to bring its last words.
 _ASIDE = (0.0, 0.7)
 _WORTH_TELLING = 0.5
 # Each paragraph of an answer is worth this much less than the one before.
@@ -65,7 +65,7 @@ def _place_of(outline: Outline, exchange: Exchange, paragraph: Paragraph) -> tup
         return _OUTCOME
     if paragraph.first.kind == "commit":
         return _FINDING
-    return _DOCUMENT if paragraph.first.kind in ("plan", "report") else _ASIDE
+    return _ASIDE if paragraph.first.kind in ("prose", "command") else _DOCUMENT
 
 
 def _with_its_context(
