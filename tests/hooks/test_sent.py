@@ -12,7 +12,6 @@ from somtum.agents import registry
 from somtum.app import service
 from somtum.app.correcting import forgotten
 from somtum.app.reports import sent
-from somtum.core.errors import InputError
 from somtum.core.project import locate
 from somtum.hooks import trial
 from somtum.store import activity_log
@@ -91,7 +90,7 @@ def test_a_start_without_rules_a_subagent_and_past_work_name_their_sources(user)
     assert {each["state"] for card in cards(user) for each in card["sources"]} == {"forgotten"}
 
 
-def test_a_cached_answer_is_restored_only_if_it_was_forgotten(user):
+def test_a_cached_answer_that_was_forgotten_can_be_restored(user):
     cache_an_answer(user)
     [(entry_id,)] = user.sql("SELECT id FROM cache_entries")
     with service.writing(locate(str(user.project))) as workspace:
@@ -99,8 +98,6 @@ def test_a_cached_answer_is_restored_only_if_it_was_forgotten(user):
         assert [each.type for each in forgotten.all_in(workspace)] == ["cache"]
         forgotten.set_state(workspace, "cache", entry_id, False)
         assert forgotten.all_in(workspace) == []
-        with pytest.raises(InputError, match="nothing to restore"):
-            forgotten.set_state(workspace, "cache", entry_id, False)
 
 
 def test_a_gated_file_a_hint_a_cached_answer_and_a_warm_start_are_recorded(user):

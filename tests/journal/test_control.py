@@ -78,11 +78,10 @@ def test_restoring_what_is_not_hidden_says_that_there_is_nothing_to_restore(user
     user.run("backfill")
     wanted = id_of(user, what, talk) + (".t" if what == "thread" else "")
 
-    refused = user.run("restore", wanted, status=1)
-    assert "nothing to restore" in refused.stderr and not refused.stdout
+    assert "left as it is" in user.run("restore", wanted).stdout
     user.run("forget", wanted)
     assert "Restored" in user.run("restore", wanted).stdout
-    assert "nothing to restore" in user.run("restore", wanted, status=1).stderr
+    assert user.json("restore", wanted)["restored"] is False
 
 
 @pytest.mark.parametrize("agent", [claude_code, codex])

@@ -6,7 +6,6 @@ from somtum.agents.registry import open_transcript
 from somtum.app import memories
 from somtum.app.correcting import erasure, forgetting
 from somtum.app.ingest.pipeline import Pipeline
-from somtum.core.errors import InputError
 from somtum.store import memory_reader
 from somtum.store.journal import passages, turns
 
@@ -145,14 +144,7 @@ class RandomWork:
         return {text for turn in kept for text in turn.texts} - self.purged_remarks
 
 
-def _restore(workspace, item):
-    try:
-        forgetting.restore(workspace, item)
-    except InputError as error:
-        assert "nothing to restore" in str(error)
-
-
-_ACTIONS = {"forget": forgetting.forget, "restore": _restore, "purge": erasure.purge_one}
+_ACTIONS = {"forget": forgetting.forget, "restore": forgetting.restore, "purge": erasure.purge_one}
 
 
 def _body(memory):

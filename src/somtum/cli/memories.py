@@ -170,11 +170,12 @@ def restore(memory_id: AnyId, as_json: AsJson = False) -> None:
     """Bring back what was forgotten or superseded."""
     with writing() as workspace:
         item = journal.find(workspace, memory_id)
-        forgetting.restore(workspace, item)
+        is_back = forgetting.restore(workspace, item)
         name = item.title if isinstance(item, Memory) else forgetting.name_of(item)
         successor_id = item.superseded_by if isinstance(item, Memory | Passage) else None
         successor = memories.find_kept(workspace, successor_id) if successor_id else None
-    output.result(as_json, {"id": item.id, "restored": True}, f"Restored: {name}")
+    outcome = "Restored" if is_back else "Not itself forgotten or superseded, so left as it is"
+    output.result(as_json, {"id": item.id, "restored": is_back}, f"{outcome}: {name}")
     if successor and not as_json:
         output.note(
             f"{successor.title!r}, which replaced it, is kept too. "

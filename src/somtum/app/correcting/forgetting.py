@@ -120,7 +120,8 @@ def forget_many(workspace: Workspace, branch: str | None = None) -> int:
         return _set_memories(store, memory_reader.newest(store, Filter("kept", branch=branch)), now)
 
 
-def restore(workspace: Workspace, item: Item) -> None:
+def restore(workspace: Workspace, item: Item) -> bool:
+    """False if it was not itself forgotten or superseded."""
     store = workspace.store
     message = [each for each in message_elsewhere(store, item) if each.deleted_at]
     for passage in message:
@@ -134,10 +135,7 @@ def restore(workspace: Workspace, item: Item) -> None:
             is_back = _restore_thread(store, item)
         else:
             is_back = _restore_conversation(store, item)
-        if not (is_back or message):
-            raise InputError(
-                f"There is nothing to restore: {name_of(item)} was not itself forgotten or superseded."
-            )
+    return is_back or bool(message)
 
 
 def _restore_memory(workspace: Workspace, memory: Memory) -> bool:

@@ -7,7 +7,7 @@ from typing import Literal
 from somtum.app.browsing import conversations
 from somtum.app.correcting import forgetting
 from somtum.core import home
-from somtum.core.errors import InputError, NotFoundError
+from somtum.core.errors import NotFoundError
 from somtum.core.records.journal import Conversation, Passage
 from somtum.core.records.memory import BRIEF, NO_CONVERSATION
 from somtum.store import brief_lines, cached_answers, memory_reader
@@ -71,12 +71,9 @@ def is_answer_forgotten(store: Store, turn_id: str) -> bool:
 def _set_answer_state(workspace: Workspace, turn_id: str, is_forgotten: bool) -> None:
     """With what the cached answer was made of: its turn's last words, or without a journal its memory."""
     store = workspace.store
-    was_retired = cached_answers.was_retired(store, turn_id)
     change = cached_answers.retire if is_forgotten else cached_answers.reinstate
     if not change(store, turn_id):
         raise NotFoundError(turn_id, "cached answer")
-    if not (is_forgotten or was_retired):
-        raise InputError("There is nothing to restore: that cached answer was not forgotten.")
     if turn := turns.get(store, turn_id):
         deleted_at = home.now() if is_forgotten else None
         with derived.following(store, turn.conversation):
