@@ -296,3 +296,19 @@ def test_a_memory_that_outlives_its_turn_is_embedded_with_its_body(user, model):
 
     after = user.sql("SELECT doc, vector FROM vectors")
     assert len(after) == len(before) > 0 and set(after).isdisjoint(before)
+
+
+def test_with_the_journal_off_it_is_searched_and_only_memories_are_injected(user):
+    aside = "The carrier has no API for return labels, only for outbound ones."
+    talk = user.conversation().ask("Let customers print a return slip for a parcel").say(aside)
+    talk.write("returns.py", "PDF = True\n").todos(**{"Email the slip": "pending"})
+    user.end_turn(talk.say("Return slips are now rendered as our own PDF."))
+    prompt = "Does the carrier have an API for return labels, or do customers print a return slip?"
+    assert aside in user.prompt(prompt, session="on")
+
+    user.set("journal.enabled", "false")
+    told = user.prompt(prompt, session="off")
+    assert "our own PDF" in told and aside not in told
+    assert "Email the slip" not in user.told("session_start", session="start")
+    assert "Conversations on" not in user.prompt("What did we do today?", session="period")
+    assert aside in user.passages("outbound")

@@ -426,3 +426,18 @@ def test_what_a_subagent_surveyed_is_not_what_its_thread_was_about(user):
     user.end_turn(talk.say("The storefront now has a favicon."))
     assert user.prompt(f"Translate the pages for {', '.join(subjects)}") == ""
     assert "The code handles tariffs" in str(user.passages("tariffs"))
+
+
+def test_in_a_small_journal_an_ordinary_noun_makes_no_sequel(user):
+    talk_through(user, *REFUNDS, days_ago=40)
+    slip = "Return slips are rendered as our own PDF."
+    talk_through(user, "Let customers print a return slip for an order.", slip, days_ago=5)
+    told = user.prompt(ABOUT_REFUNDS)
+    assert REFUNDS[5] in told and slip not in told
+
+
+def test_why_says_that_a_sequel_is_told_as_one(user):
+    talk_through(user, *REFUNDS, days_ago=40)
+    talk_through(user, *AMENDMENT, days_ago=5)
+    explained = user.run("why", "Does finance let us send refunds to the customer's bank account?")
+    assert explained.stdout.count("it came later on the subject") == 1

@@ -67,7 +67,7 @@ def open_work(
     view: ProjectView, conversation: ConversationState, room: int, days: int = _FRESH_DAYS
 ) -> str:
     """The open items of this branch that the conversation does not know of."""
-    if not (store := view.ready_store()):
+    if not (store := view.journal()):
         return ""
     from somtum.store.journal import open_items
 
@@ -154,7 +154,7 @@ def for_prompt(
     from somtum.core.text import looking_back
 
     wants_open_work = looking_back.asks_for_open_work(prompt)
-    if not (wants_open_work or looking_back.about_work(prompt)) or not view.ready_store():
+    if not (wants_open_work or looking_back.about_work(prompt)) or not view.journal():
         return None
     from somtum.core import dates
     from somtum.core.text import periods
@@ -231,7 +231,7 @@ def branch_so_far(view: ProjectView, conversation: ConversationState, room: int)
     from somtum.core.git.repository import Repository
     from somtum.store.journal import passages, threads
 
-    store, branch = view.ready_store(), _branch(view)
+    store, branch = view.journal(), _branch(view)
     if not (store and branch) or Repository(view.project).default_branch() in (branch, None):
         return ""
     numbers = threads.latest_on(store, branch, threads.OF_A_BRANCH + 1)

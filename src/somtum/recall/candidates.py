@@ -32,7 +32,7 @@ _ONLY_THE_FORM = "it shares the request's form, but not its subject"
 
 
 def notes_for(view: ProjectView, query: Query, meaning: Nearness | None) -> list[Hit[Memory]]:
-    corpus = Memories(view.project, view.ready_stores(), NoteFilter())
+    corpus = Memories(view.project, view.ready_stores(), NoteFilter(view.settings.journal_enabled))
     return rank(corpus, query, min(view.settings.injection_k, 50) + _SPARE_NOTES, meaning)
 
 
@@ -184,7 +184,7 @@ def judged(
     """Best first."""
     if meaning:
         meaning.start_reading(query.text)
-    store = view.ready_store()
+    store = view.journal()
     found, made = (
         _judge_threads(view, store, conversation, query, moment, meaning)
         if store and query.passages

@@ -51,6 +51,8 @@ class Hit(Record, Generic[Item]):
     confidence: float = 1.0
     # Another window did it while this conversation was open.
     is_parallel: bool = False
+    # It is told because it came back to the subject of another, however it matches the prompt.
+    is_sequel: bool = False
     # A caution that goes wherever it is shown.
     label: str = ""
     # In a search across projects: the name of its own.

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from somtum.recall.ranking import AnyHit
 
 _EXPLAINED = 10
+_SEQUEL = "it came later on the subject of another that is told"
 
 
 def source_of(hit: AnyHit) -> Source:
@@ -47,7 +48,7 @@ class Recalled(Record):
                 "id": hit.id,
                 "global": not isinstance(hit.item, Thread) and hit.item.project_id == GLOBAL_ID,
                 "told": not hit.held_back,
-                "reason": hit.held_back or hit.label,
+                "reason": hit.held_back or hit.label or (_SEQUEL if hit.is_sequel else ""),
                 "score": round(hit.score, 3),
                 "bm25": round(hit.bm25, 2),
                 "cosine": hit.cosine and round(hit.cosine, 3),

@@ -142,6 +142,7 @@ class Selection:
             sequel = known.get(hit.id) or self._telling(hit, query)
             if sequel.gist != earlier.gist and not self._is_known(sequel) and self._passes(sequel):
                 self._hits += [] if ranked else [hit]
+                hit.is_sequel = hit.id not in known
                 known[hit.id], sequel.weight = sequel, max(sequel.weight, _SEQUEL)
                 yield sequel
 

@@ -3,6 +3,7 @@
 Whether it amends, reverses or only continues the earlier word is left to the reader.
 """
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 
 from somtum.core.records.journal import JournalTurn, Thread
@@ -20,7 +21,9 @@ from somtum.store.workspace import ProjectView
 _SHARED_WORDS = 0.2
 # How alike the two must be. Less will do for one that matches the prompt nearly as well.
 _SAME_SUBJECT, _WITH_THE_PROMPT = 0.28, 0.18
-_SHORT_REQUEST, _FEW_PASSAGES = 200, 8
+_SHORT_REQUEST, _FEW_PASSAGES, _SMALL_JOURNAL = 200, 8, 1_000
+# Alone in backticks, or with a capital in the middle of a sentence.
+_NAME = r"`[^\W_]+`|(?<=[\w,] )[A-Z]\w+"
 _COMPARED, _MOST, _EDITS_READ = 3, 2, 40
 
 
@@ -40,8 +43,12 @@ def _takes_up(store: Store, later: Thread, settled: Query) -> bool:
         for each in passages.prompt_of(store, turn)[:1]
         if len(each.text) < _SHORT_REQUEST
     )
+    # In a small journal every word is rare, so there it must also be written as a name.
+    is_small = settled.passages < _SMALL_JOURNAL
+    names = settled.terms_in([" ".join(re.findall(_NAME, settled.text))])[0]
     return any(
-        settled.is_specific(term)
+        (term in names or not is_small)
+        and settled.is_specific(term)
         and not tokenizer.gram_size(term[0])
         and settled.times[term] > 1
         and settled.in_passages[term] <= _FEW_PASSAGES
@@ -98,7 +105,7 @@ def of(
     ]
     found = [hit for hit in notes if _may_correct(hit, earlier)]
     compared = [hit for hit in notes if hit.matched][:_COMPARED]
-    if store := view.ready_store():
+    if store := view.journal():
         # Work on files is followed by its own commit, which would only say it again.
         is_work = files and isinstance(earlier.item, Thread) and not earlier.item.commit
         corpus = Threads(

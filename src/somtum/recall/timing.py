@@ -1,6 +1,5 @@
 """When to speak. A prompt's place in its conversation decides that, before anything is ranked."""
 
-import re
 from collections.abc import Iterable
 
 from somtum.core.light_dataclass import Record
@@ -60,7 +59,7 @@ class Moment(Record):
 def _form(prompt: str) -> list[str]:
     """Its words, without numbers, hashes and names of branches or paths."""
     words = prompt[:_COMPARED].split()[:-1]
-    return ["" if re.search(r"[\d/]", word) else word for word in words]
+    return ["" if "/" in word or any(map(str.isdecimal, word)) else word for word in words]
 
 
 def _recurs(store: Store, conversation: ConversationState, prompt: str) -> bool:

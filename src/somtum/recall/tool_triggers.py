@@ -39,7 +39,7 @@ def about_file(view: ProjectView, file: str) -> tuple[list[Memory], list[Journal
         from somtum.core.git.history import History
 
         names += [old for old, new in History(project, 0.3).moves.items() if new == file]
-    if metadata.COMMIT_PASSAGES.get(store) and view.settings.git_enabled:
+    if view.journal() and view.settings.git_enabled and metadata.COMMIT_PASSAGES.get(store):
         from somtum.recall import file_commits
 
         made = file_commits.candidates(store, names)

@@ -100,10 +100,11 @@ class Filter(RowFilter):
 class NoteFilter(Filter):
     """The live memories that no thread speaks for: written, imported, distilled or edited ones."""
 
-    def __init__(self) -> None:
+    def __init__(self, threads_are_told: bool) -> None:
         super().__init__()
         self.sql += f" AND session_id != '{BRIEF}'"
-        self.sql += f" AND (edited_at OR source IS 'distilled' OR {_OUTSIDE_JOURNAL})"
+        if threads_are_told:
+            self.sql += f" AND (edited_at OR source IS 'distilled' OR {_OUTSIDE_JOURNAL})"
 
 
 def newest(

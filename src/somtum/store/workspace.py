@@ -60,6 +60,10 @@ class ProjectView:
         store = self.existing(self.project.id)
         return store if store and store.is_current else None
 
+    def journal(self) -> Store | None:
+        """The store whose journal may be injected. With the journal off, it is only searched."""
+        return self.ready_store() if self.settings.journal_enabled else None
+
     def close(self) -> None:
         while self._open:
             store = self._open.popitem()[1]
