@@ -126,3 +126,12 @@ def test_log_shows_errors_and_follows(user):
             assert b"[pre_read]" in process.stdout.readline()
         finally:
             process.terminate()
+
+
+def test_the_commits_are_read_again_after_a_recovery(user):
+    user.commit("Lower the timeout\n\nThe balancer cuts at sixty seconds.")
+    user.run("remember", "Carts live in Redis")
+    assert user.passages("balancer")
+    (user.folder / "db.sqlite").write_text("junk")
+    user.run("doctor", "--fix", status=None)
+    assert user.passages("balancer")

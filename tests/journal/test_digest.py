@@ -67,3 +67,16 @@ def test_a_start_tells_what_was_last_done_and_not_the_words_that_lead_up_to_it(u
         talk.ask("Tidy the coupon code").edit("coupons.py").say("Let me update the task:")
     )
     assert "last done] A coupon now works once for a customer." in user.told("session_start")
+
+
+def test_the_default_branchs_digest_has_only_its_own_commits_and_no_answer_as_a_proposal(
+    user, branch
+):
+    user.run("backfill")
+    user.git("checkout", "-q", "main")
+    talk = user.conversation("queue").ask("Which queue runs the invoice jobs?").read("jobs.py")
+    talk.say("Invoice jobs run on the RQ queue.").ask("Always store money in satang.")
+    user.end_turn(talk.say("Understood."))
+    text = user.run("digest", "main").stdout
+    assert "Start" in text and "coupons table" not in text
+    assert "Turned down" not in text and not [line for line in text.split("\n") if line[-1:] == "]"]

@@ -70,9 +70,8 @@ def timeline(
     """
     with reading() as workspace:
         if unfinished:
-            return show_open_work(
-                journal.open_work(workspace, branch, limit, since, until), as_json
-            )
+            show_open_work(journal.open_work(workspace, branch, limit, since, until), as_json)
+            return
         entries = [] if only_commits else journal.days(workspace, since, until, branch, limit + 1)
         # A commit is on many branches, and `digest` gives those of one.
         start = entries[limit - 1].created_at if len(entries) > limit else since
@@ -86,13 +85,15 @@ def timeline(
         output.note("There are earlier ones. Use --limit or --until.")
     elif not (entries or made or as_json):
         given = {"--since": since, "--until": until, "--branch": branch}
-        filters = " ".join(f"{flag} {value}" for flag, value in given.items() if value)
-        output.note(
-            f"No conversations match {strings.one_line(filters)}."
-            if has_others
-            else "No conversations here. `somtum backfill` reads past ones."
+        filters = strings.one_line(
+            " ".join(f"{flag} {given[flag]}" for flag in given if given[flag])
         )
-    return None
+        if only_commits:
+            output.note(f"No commits match {filters}." if filters else "No commits are stored.")
+        elif has_others:
+            output.note(f"No conversations match {filters}.")
+        else:
+            output.note("No conversations here. `somtum backfill` reads past ones.")
 
 
 def show_open_work(items: list[dict[str, Any]], as_json: bool = False) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from somtum.app.browsing import journal, threads
 from somtum.core import dates
 from somtum.core.errors import InputError
+from somtum.core.git import commit_log
 from somtum.core.git.repository import GitUnavailableError, Repository
 from somtum.core.records import memory_parts
 from somtum.core.records.journal import Thread
@@ -76,7 +77,8 @@ def _constraints(exchange: Exchange) -> Iterator[str]:
 def _answered_otherwise(exchange: Exchange) -> Iterator[str]:
     """A proposal and the user's reply, unless that only gave the go-ahead. The reader judges the rest."""
     reply = exchange.following
-    is_proposal = exchange.answer and not exchange.turn.files
+    is_looked_up = exchange.only_asks and exchange.turn.facts.steps
+    is_proposal = exchange.answer and not (exchange.turn.files or is_looked_up)
     if is_proposal and reply and reply.reply and not (reply.turn.continues or reply.only_asks):
         proposed = prose.gist("\n\n".join(each.text for each in exchange.answer), _LINE)
         if proposed:
@@ -106,7 +108,8 @@ def _add(workspace: Workspace, digest: Digest, thread: Thread) -> None:
     if last and (told := threads.conclusion(workspace, thread)):
         gist = prose.gist("\n\n".join(each.text for each in last.answer), _LONG_LINE)
         facts = [thread.short_id, context_block.day_of(thread.created_at), told.label]
-        digest.outcomes.append(context_block.heading(facts, f"{gist} {told.account}"))
+        if gist or told.account:
+            digest.outcomes.append(context_block.heading(facts, f"{gist} {told.account}"))
 
 
 def _commit_line(commit: CommitSummary) -> str:
@@ -124,6 +127,16 @@ def _commits_of_branch(workspace: Workspace, branch: str) -> list[CommitSummary]
             hashes = (repository.run(*log) or "").split()
             return commit_summaries.with_hashes(workspace, workspace.store, hashes)
     return []
+
+
+def _that_it_has(
+    repository: Repository, branch: str, made: list[CommitSummary]
+) -> list[CommitSummary]:
+    if made and (tip := repository.tip(branch)):
+        with suppress(GitUnavailableError):
+            elsewhere = commit_log.dropped(repository, [each.hash for each in made], [tip])
+            return [each for each in made if each.hash not in elsewhere]
+    return made
 
 
 def of(workspace: Workspace, branch: str | None = None, since: str | int | None = None) -> Digest:
@@ -147,6 +160,7 @@ def of(workspace: Workspace, branch: str | None = None, since: str | int | None 
         made = _commits_of_branch(workspace, branch) or commit_summaries.made_in(store, found)
     else:
         made = journal.commits_of(workspace, start, None, _MOST_COMMITS)[::-1]
+        made = _that_it_has(repository, branch, made) if branch else made
     digest.commits = [_commit_line(each) for each in made if each.created_at >= (start or 0)]
     digest.open_work = [
         f"{each['kind']}: {_line(each['text'])}"

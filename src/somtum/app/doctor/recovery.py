@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from somtum.app.ingest import backfill
+from somtum.app.ingest import backfill, git_position
 from somtum.app.ingest.pipeline import Pipeline
 from somtum.app.runtime import lifecycle
 from somtum.app.worker import runner as worker
@@ -184,6 +184,7 @@ def recover(project: Project, project_id: str) -> str:
             lifecycle.publish_store(store)
             count = memory_reader.count(store)
             stamp.renew(store)
+    git_position.forget_head(view)
     with suppress(OSError):
         os.rmdir(os.path.join(os.path.dirname(path), "damaged"))
     note = f"it holds {strings.count(count)} again"

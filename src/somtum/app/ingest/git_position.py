@@ -44,6 +44,11 @@ def note_head(view: ProjectView) -> None:
         home.write(_head_file(view), _head(view))
 
 
+def forget_head(view: ProjectView) -> None:
+    """So that the next command or hook reads the commits again."""
+    home.remove(_head_file(view))
+
+
 def has_head_moved(view: ProjectView) -> bool:
     """Since this checkout's commits were last read, or their settings have changed."""
     return has_history(view) and read_git_file(_head_file(view)) != _head(view)
