@@ -312,3 +312,9 @@ def test_with_the_journal_off_it_is_searched_and_only_memories_are_injected(user
     assert "Email the slip" not in user.told("session_start", session="start")
     assert "Conversations on" not in user.prompt("What did we do today?", session="period")
     assert aside in user.passages("outbound")
+
+
+def test_editing_a_passage_says_how_to_correct_it(user):
+    talk = claude_code(user)
+    user.run("backfill")
+    assert "somtum supersede" in user.run("edit", id_of(user, "passage", talk), status=1).stderr

@@ -85,7 +85,12 @@ def remember(
 def edit(memory_id: MemoryId) -> None:
     """Edit a memory in $VISUAL or $EDITOR."""
     with writing() as workspace:
-        memory = memories.find(workspace, memory_id)
+        memory = journal.find(workspace, memory_id)
+        if not isinstance(memory, Memory):
+            raise InputError(
+                f"Only a memory can be edited. To correct {forgetting.name_of(memory)}, "
+                "`somtum remember` the right words and then `somtum supersede` it."
+            )
         edited = editor.edit(workspace, memory)
     output.say("No change." if edited == memory else f"Saved {edited.id}: {edited.title}")
 

@@ -112,7 +112,7 @@ class Values:
         "injection.min_relevance_score",
         0,
         "number",
-        "A further floor on the confidence that `somtum why` shows, from 0 to 1.",
+        "The least confidence, from 0 to 1, at which a match is told. Its sequels go with it.",
     )
     injection_min_matched_terms: int = _key("injection.min_matched_terms", 2, "positive", NO_EFFECT)
     injection_show_budget: bool = _key(
