@@ -3,6 +3,7 @@
 import json
 import subprocess
 
+import pytest
 from support.agents import write_lines
 from support.gemini import Chat
 
@@ -14,6 +15,7 @@ def capture_check(user, status):
     return next(each for each in checks if each["name"] == "capture")["detail"]
 
 
+@pytest.mark.e2e
 def test_cursors_here_document_reaches_the_hook(user):
     user.remember(RULE, "--pin")
     user.run("init", "-y", "--agent", "cursor")
@@ -69,6 +71,7 @@ def test_a_small_transcript_in_which_no_turn_is_found_is_named(user):
     assert "No turn could be read" in user.json("backfill")["errors"][0]
 
 
+@pytest.mark.e2e
 def test_doctor_says_whether_the_client_has_run_its_hooks(user):
     user.run("init", "-y")
     assert "has not run its hooks yet" in capture_check(user, status=0)

@@ -44,6 +44,7 @@ def test_the_real_codex_loads_a_worktrees_hooks_and_a_rewind_and_a_goal_are_foll
     assert user.passages("Postgres") and not user.passages("codex_internal_context")
 
 
+@pytest.mark.e2e
 def test_doctor_and_uninstall_follow_a_worktrees_hooks(user, worktree):
     user.run("init", "-y", "--agent", "codex", cwd=worktree)
     read, ignored = user.project / ".codex/hooks.json", worktree / ".codex/hooks.json"

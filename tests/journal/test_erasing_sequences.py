@@ -171,7 +171,7 @@ class World:
         assert [word for word in self.visible if word not in exported] == []
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.e2e) for n in (1, 2, 3))])
 def test_an_erased_word_is_nowhere_and_every_other_is_found(user, new_user, seed):
     world = World(user, new_user(), seed)
     actions = {"capture": 5, "fork": 1, "compact": 2, "pause": 1, "forget": 2, "correct": 2}
