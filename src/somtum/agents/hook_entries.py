@@ -135,7 +135,7 @@ def installation(
 ) -> Installation | None:
     """Its problem names those of `specs` that have no entry."""
     hooks = [_name_and_line(entry) for _, entry in entries]
-    present = {(event, _name_and_line(entry)[0]) for event, entry in entries}
+    present = {(event, name) for (event, _), (name, _) in zip(entries, hooks, strict=True)}
     absent = dict.fromkeys(spec.event for spec in specs if (spec.event, spec.hook) not in present)
     problem = f"it has no hook for {', '.join(absent)}" if absent else ""
     return Installation(agent, file, scope, hooks, problem=problem) if hooks else None

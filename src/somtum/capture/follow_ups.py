@@ -8,7 +8,7 @@ from somtum.core.light_dataclass import Record
 from somtum.core.records import memory_parts
 from somtum.core.records.memory import Memory
 from somtum.core.records.redacted_turn import RedactedTurn
-from somtum.core.text import prose
+from somtum.core.text import error_lines, prose
 from somtum.turns import attempts
 
 _LINES_KEPT = 64
@@ -62,8 +62,8 @@ def _only_undoes(turn: RedactedTurn, files: Sequence[str], trace: Trace) -> bool
 
 
 def _fails_again(turn: RedactedTurn, error: str) -> bool:
-    before = attempts.signature(error)
-    again = attempts.signature(causes.pasted_error(turn.asks[0].text))
+    before = error_lines.core_signature(error)
+    again = error_lines.core_signature(causes.pasted_error(turn.asks[0].text))
     return len(before.split()) > 1 and before == again
 
 

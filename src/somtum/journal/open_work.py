@@ -159,21 +159,26 @@ def left_by(turn: RedactedTurn) -> list[OpenItem]:
         subject = " ".join(_runs_that_cover(failure.target))
         items.insert(0, OpenItem(kind="failure", text=text, subject=subject))
     plans = [message for message in turn.messages if message.kind == "plan"]
-    request = prose.joined(prose.requests(turn.asks[0].text), _ITEM_UNITS)
     if plans and not any(
         step.action == "edit" and step.target for step in turn.steps[plans[-1].step :]
     ):
         title = next(filter(None, (line.strip("#* ") for line in plans[-1].text.split("\n"))), "")
         items.insert(
-            0, OpenItem(kind="plan", text=title if tokenizer.has_topic(title) else request)
+            0, OpenItem(kind="plan", text=title if tokenizer.has_topic(title) else _request(turn))
         )
-    elif turn.interrupted and not turn.secondhand and tokenizer.has_topic(request):
+    elif (
+        turn.interrupted and not turn.secondhand and tokenizer.has_topic(request := _request(turn))
+    ):
         items.insert(0, OpenItem(kind="interruption", text=request))
     return [
         item.replace(text=strings.shorten(strings.one_line(item.text), _ITEM_UNITS))
         for item in items
         if item.text
     ]
+
+
+def _request(turn: RedactedTurn) -> str:
+    return prose.joined(prose.requests(turn.asks[0].text), _ITEM_UNITS)
 
 
 def _listed_in(store: Store, turn: JournalTurn) -> set[str]:

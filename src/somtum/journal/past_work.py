@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -214,16 +215,14 @@ def _commits(
     return _framed(introduction, listed, conversation, room)
 
 
-def _last_done(said: list[Passage]) -> list[tuple[Passage, str]]:
-    """The latest answer that says what was changed, without its "Here is a summary"."""
-    answers = [each for each in said if each.is_answer and each.turn.files]
-    for _, group in groupby(reversed(answers), lambda each: each.turn.key):
-        from somtum.core.text import prose
+def _last_done(answers: list[Passage]) -> Iterator[tuple[Passage, str]]:
+    """Each answer that says what was changed, without its "Here is a summary"; the latest first."""
+    from somtum.core.text import prose
 
-        answer = list(group)[::-1]
+    by_turn = [list(group) for _, group in groupby(answers, lambda each: each.turn.key)]
+    for answer in reversed(by_turn):
         if gist := prose.gist("\n\n".join(each.text for each in answer), _BRANCH_LINE):
-            return [(answer[0], gist)]
-    return []
+            yield answer[0], gist
 
 
 def branch_so_far(view: ProjectView, conversation: ConversationState, room: int) -> str:
@@ -244,7 +243,12 @@ def branch_so_far(view: ProjectView, conversation: ConversationState, room: int)
         for each in passages.of_turns(store, thread.turns)
         if not (each.is_muted or each.superseded_by or conversation.holds(each.turn))
     ]
-    goal = [(each, each.text) for each in said if each.kind == "prompt"][:1]
+    lines = []
+    if goal := next((each for each in said if each.kind == "prompt"), None):
+        lines.append(("first asked", goal, goal.text))
+    answers = [each for each in said if each.is_answer and each.turn.files]
+    if answers and (latest := next(_last_done(answers), None)):
+        lines.append(("last done", *latest))
     listed = [
         (
             Source(type="passage", id=each.id, conversation=each.turn.conversation),
@@ -253,7 +257,6 @@ def branch_so_far(view: ProjectView, conversation: ConversationState, room: int)
                 strings.shorten(strings.one_line(text), _BRANCH_LINE),
             ),
         )
-        for name, found in (("first asked", goal), ("last done", _last_done(said)))
-        for each, text in found
+        for name, each, text in lines
     ]
     return _framed(_BRANCH, listed, conversation, room)

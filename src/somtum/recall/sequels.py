@@ -43,16 +43,16 @@ def _takes_up(store: Store, later: Thread, settled: Query) -> bool:
         for each in passages.prompt_of(store, turn)[:1]
         if len(each.text) < _SHORT_REQUEST
     )
-    # In a small journal every word is rare, so there it must also be written as a name.
-    is_small = settled.passages < _SMALL_JOURNAL
-    names = settled.terms_in([" ".join(re.findall(_NAME, settled.text))])[0]
+    (named,) = settled.terms_in([asked])
+    if named and settled.passages < _SMALL_JOURNAL:
+        # There every word is rare, so it must also be written as a name.
+        named &= settled.terms_in([" ".join(re.findall(_NAME, settled.text))])[0]
     return any(
-        (term in names or not is_small)
-        and settled.is_specific(term)
+        settled.is_specific(term)
         and not tokenizer.gram_size(term[0])
         and settled.times[term] > 1
         and settled.in_passages[term] <= _FEW_PASSAGES
-        for term in settled.terms_in([asked])[0]
+        for term in named
     )
 
 

@@ -107,7 +107,7 @@ def for_file(
 
 def error_words(output: str) -> str:
     """What a memory must hold to be about this error. A stored error line may have been cut short."""
-    signature = error_lines.signature(error_lines.core(error_lines.error_line(output)))
+    signature = error_lines.core_signature(error_lines.error_line(output))
     return " ".join(signature.split()[:_ERROR_WORDS])
 
 
@@ -118,7 +118,7 @@ def about_error(view: ProjectView, output: str) -> list[Hit[Memory]]:
     from somtum.recall.ranking import rank
 
     line = error_lines.error_line(output)
-    signature = error_lines.signature(error_lines.core(line))
+    signature = error_lines.core_signature(line)
     if len(signature.split()) < 2 or not tokenizer.has_topic(line):
         return []
     stores = view.ready_stores()

@@ -35,10 +35,6 @@ def explains(sentence: str) -> bool:
     return bool(_CAUSE.search(sentence))
 
 
-def signature(error: str) -> str:
-    return error_lines.signature(error_lines.core(error))
-
-
 def reports_no_change(sentence: str) -> bool:
     return bool(_NO_BETTER.search(sentence))
 
@@ -46,13 +42,15 @@ def reports_no_change(sentence: str) -> bool:
 def _failed_as_before(turn: RedactedTurn, runs: Sequence[tuple[int, RedactedStep]]) -> int | None:
     """For the last of the runs, which failed: where the attempt that it refutes began."""
     end, failure = runs[-1]
-    job, error = shell_commands.job_of(failure.target), signature(failure.error)
+    job, error = shell_commands.job_of(failure.target), error_lines.core_signature(failure.error)
     reaction = " ".join(step.remark for step in turn.steps[end + 1 : end + 4]) or turn.answer
     if _MORE_OF_THE_SAME.search(reaction):
         return None
     for start, earlier in reversed(runs[:-1]):
         if shell_commands.job_of(earlier.target) == job and "\n" not in failure.target:
-            is_same = earlier.succeeded is False and signature(earlier.error) == error
+            is_same = (
+                earlier.succeeded is False and error_lines.core_signature(earlier.error) == error
+            )
             return start + 1 if is_same else None
     # It was never run before, so the user or the agent has to say that the failure is the old one.
     reported = len(error.split()) > 1 and error in error_lines.signature(turn.asks[0].text)

@@ -56,7 +56,7 @@ def error_lines(output: str, most: int = 3) -> list[str]:
     lines = _lines_of(output)
     for pattern in _ERROR_LINES:
         if found := list(filter(re.compile(pattern).search, lines)):
-            by_signature = {signature(core(line)): _tidy(line) for line in reversed(found[:20])}
+            by_signature = {core_signature(line): _tidy(line) for line in reversed(found[:20])}
             return sorted(by_signature.values(), key=list(map(_tidy, found[:20])).index)[:most]
     return []
 
@@ -88,6 +88,11 @@ def signature(line: str) -> str:
     )
     steady = re.sub(r"0x[0-9a-f]+|(?<![a-z_\d])\d+", "", " ".join(words))
     return " ".join(re.findall(r"\w+", steady))
+
+
+def core_signature(error: str) -> str:
+    """The same for one error, whichever program reports it."""
+    return signature(core(error))
 
 
 def only_shows_text(command: str) -> bool:
